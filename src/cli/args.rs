@@ -1,0 +1,230 @@
+//! The command line, as it was typed.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use cellflip::internals::parse_origin;
+use cellflip::{Cell, CellForm, ColumnForm, Field, Notation, OnError, Order};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
+
+use super::examples;
+use super::generate::Generate;
+
+/// Converts spreadsheet coordinates between A1 and R1C1: BC23 <-> R23C55
+#[derive(Parser)]
+#[command(name = "cellflip", version, after_help = examples::ROOT, max_term_width = 100)]
+#[command(subcommand_value_name = "MODE", subcommand_help_heading = "Modes")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub default_mode: WithCommon<CellArgs>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// BC23 <-> R23C55 (the default)
+    #[command(after_help = examples::CELL)]
+    Cell(WithCommon<CellArgs>),
+    /// BC <-> 55
+    #[command(after_help = examples::COLUMN)]
+    Column(WithCommon<ColumnArgs>),
+    /// Every reference in a formula, with Excel's meaning
+    #[command(after_help = examples::FORMULA)]
+    Formula(WithCommon<FormulaArgs>),
+    /// A word -> its moves on the alphabet board
+    #[command(after_help = examples::PATH)]
+    Path(WithCommon<PathArgs>),
+    /// A chess board -> the number of pawns that the rook can capture
+    #[command(after_help = examples::ROOK)]
+    Rook(WithCommon<RookArgs>),
+    /// Write seeded input for benchmarks
+    #[command(after_help = examples::GENERATE)]
+    Generate(Generate),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to complete in
+        shell: Shell,
+    },
+    /// Print the manual page, as roff
+    Man,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct WithCommon<Own: Args> {
+    #[command(flatten)]
+    pub own: Own,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct CellArgs {
+    /// Write this form, whatever the line has; a pair is row,column
+    #[arg(long, value_name = "FORM", value_parser = one_of(CELL_FORMS), ignore_case = true)]
+    pub to: Option<CellForm>,
+    /// Accept only this form; pairs are read only when named here
+    #[arg(long, value_name = "FORM", value_parser = one_of(CELL_FORMS), ignore_case = true)]
+    pub from: Option<CellForm>,
+    /// Pairs count from 0
+    #[arg(long)]
+    pub zero_based: bool,
+    /// A cell beyond XFD1048576 is invalid
+    #[arg(long)]
+    pub excel: bool,
+}
+
+#[derive(Args)]
+pub struct ColumnArgs {
+    /// Write this form, whatever the line has
+    #[arg(long, value_name = "FORM", value_parser = one_of(COLUMN_FORMS), ignore_case = true)]
+    pub to: Option<ColumnForm>,
+    /// Numbers count from 0
+    #[arg(long)]
+    pub zero_based: bool,
+    /// A column beyond XFD is invalid
+    #[arg(long)]
+    pub excel: bool,
+}
+
+#[derive(Args)]
+pub struct FormulaArgs {
+    /// The notation to write; required, because R5 and C:C are valid in both
+    #[arg(long, value_name = "NOTATION", value_parser = one_of(NOTATIONS), ignore_case = true)]
+    pub to: Notation,
+    /// The cell that the formulas stand in, in either notation
+    #[arg(long, value_name = "CELL", value_parser = origin)]
+    pub origin: Option<Cell>,
+    /// With --field: the field that holds each row's origin
+    #[arg(long, value_name = "N|NAME", value_parser = field, conflicts_with = "origin")]
+    pub origin_field: Option<Field>,
+    /// Every record is a formula, even with no = at its start
+    #[arg(long)]
+    pub bare: bool,
+    /// A relative reference that leaves the grid wraps round, as in defined names
+    #[arg(long)]
+    pub wrap: bool,
+}
+
+#[derive(Args)]
+pub struct PathArgs {
+    /// Which way to move first [default: horizontal]
+    #[arg(long, value_parser = one_of(ORDERS), ignore_case = true)]
+    pub order: Option<Order>,
+    /// Turn moves back into the word
+    #[arg(long, conflicts_with = "order")]
+    pub decode: bool,
+}
+
+#[derive(Args)]
+pub struct RookArgs {
+    /// Add a tab and the squares of the pawns
+    #[arg(long)]
+    pub squares: bool,
+}
+
+const IN_AND_OUT: &str = "Input and output";
+const TABLES: &str = "Tables";
+const TUNING: &str = "Tuning";
+
+// These may stand on either side of the mode's name, so `plan` checks how they combine.
+#[derive(Args, Default, PartialEq)]
+pub struct Common {
+    /// Files to read in order; none or - is standard input
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+
+    /// Convert TEXT instead of reading; repeatable
+    #[arg(short = 'e', long = "value", value_name = "TEXT", help_heading = IN_AND_OUT)]
+    #[arg(allow_hyphen_values = true)]
+    pub values: Vec<OsString>,
+    /// Write to FILE, all or nothing; it may be an input
+    #[arg(short, long, value_name = "FILE", help_heading = IN_AND_OUT)]
+    pub output: Option<PathBuf>,
+    /// At an invalid record: stop, drop it, copy it, or leave its place empty [default: stop]
+    #[arg(long, value_name = "ACTION", value_parser = one_of(POLICIES), ignore_case = true)]
+    #[arg(help_heading = IN_AND_OUT)]
+    pub on_error: Option<OnError>,
+    /// Copy the first N lines unconverted; 1 if N is left out
+    #[arg(long, value_name = "N", help_heading = IN_AND_OUT)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    pub header: Option<u64>,
+    /// No progress bar, and no reports of records that --on-error let pass
+    #[arg(short, long, help_heading = IN_AND_OUT)]
+    pub quiet: bool,
+
+    /// Convert one column of a CSV or TSV file, by its number from 1 or its name
+    #[arg(short, long, value_name = "N|NAME", value_parser = field, help_heading = TABLES)]
+    pub field: Option<Field>,
+    /// The character between fields, or "tab" [default: found from the first rows]
+    #[arg(short, long, value_name = "C", value_parser = delimiter, help_heading = TABLES)]
+    pub delimiter: Option<u8>,
+    /// Keep the field, and add the result as a last column, named NAME or "result"
+    #[arg(long, value_name = "NAME", require_equals = true, help_heading = TABLES)]
+    pub append: Option<Option<String>>,
+    /// Double quotes are plain text
+    #[arg(long, help_heading = TABLES)]
+    pub no_quotes: bool,
+
+    /// The most threads to use [default: the cores available]
+    #[arg(short = 'j', long, value_name = "N", help_heading = TUNING)]
+    pub threads: Option<usize>,
+    /// Read files instead of mapping them
+    #[arg(long, help_heading = TUNING)]
+    pub no_mmap: bool,
+    /// Use the portable kernel
+    #[arg(long, help_heading = TUNING)]
+    pub no_simd: bool,
+    /// Print records, bytes, seconds, throughput, threads and kernel on standard error
+    #[arg(long, help_heading = TUNING)]
+    pub stats: bool,
+}
+
+type Choices<T> = &'static [(&'static str, T)];
+
+const CELL_FORMS: Choices<CellForm> =
+    &[("a1", CellForm::A1), ("r1c1", CellForm::R1C1), ("pair", CellForm::Pair)];
+const COLUMN_FORMS: Choices<ColumnForm> =
+    &[("letters", ColumnForm::Letters), ("number", ColumnForm::Number)];
+const NOTATIONS: Choices<Notation> = &[("a1", Notation::A1), ("r1c1", Notation::R1C1)];
+const ORDERS: Choices<Order> = &[("horizontal", Order::Horizontal), ("vertical", Order::Vertical)];
+const POLICIES: Choices<OnError> = &[
+    ("stop", OnError::Stop),
+    ("skip", OnError::Skip),
+    ("keep", OnError::Keep),
+    ("blank", OnError::Blank),
+];
+
+/// Parses one of the library's enums, which know nothing of clap.
+fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |typed| {
+        let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
+        choice.map(|&(_, value)| value).ok_or("not one of the choices")
+    })
+}
+
+fn origin(text: &str) -> Result<Cell, cellflip::Invalid> {
+    parse_origin(text.trim().as_bytes())
+}
+
+fn field(text: &str) -> Result<Field, &'static str> {
+    if text.trim().is_empty() {
+        Err("expected a number or a name")
+    } else if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        text.parse::<NonZeroUsize>().map(Field::Number).or(Err("fields count from 1"))
+    } else {
+        Ok(Field::Name(text.to_owned()))
+    }
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | br"\t" => Ok(b'\t'),
+        b"\"" | b"\r" | b"\n" => Err("a quote or a line end can't be the delimiter"),
+        &[byte] => Ok(byte),
+        _ => Err("expected one ASCII character, or \"tab\""),
+    }
+}

@@ -1,0 +1,168 @@
+//! Runs a conversion: each input in turn, into one output.
+
+use std::fs::File;
+use std::io::{self, BufWriter, ErrorKind, IsTerminal};
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow, bail};
+use cellflip::internals::{Engine, Observer, Sink};
+use cellflip::{BadRecord, Error, OnError, Summary};
+use same_file::Handle;
+
+use super::inputs::{Input, printable};
+use super::messages::{self, Status, Wording, say};
+use super::output::Output;
+use super::plan::Conversion;
+use super::progress::Progress;
+use super::signals;
+
+pub fn run(plan: &Conversion) -> Result<Status> {
+    let started = Instant::now();
+    signals::install();
+    let (output, output_name) = match &plan.output {
+        Some(path) => (Output::create(path), printable(path)),
+        None => (Output::stdout(), "<stdout>".to_owned()),
+    };
+    let output = output.context(output_name.clone())?;
+    refuse_feedback(&plan.inputs, output.file())?;
+
+    let engine = Engine::new(&plan.options);
+    let mut sink = Sink::new(BufWriter::new(output.file()));
+    let run = Run {
+        plan,
+        engine: &engine,
+        output_name: &output_name,
+        progress: progress(plan, output.file()),
+    };
+    let status = run.all_inputs(&mut sink)?;
+    let summary = sink.into_summary();
+
+    if summary.invalid > 0 && !plan.quiet {
+        say(invalid_total(&summary, plan.options.on_error));
+    }
+    if status == Status::Done {
+        output.commit().context(output_name)?;
+    }
+    if plan.stats {
+        say(stats(&summary, started.elapsed().as_secs_f64(), &engine));
+    }
+    Ok(status)
+}
+
+/// `cellflip f >> f` would read its own output for ever.
+fn refuse_feedback(inputs: &[Input], output: &File) -> Result<()> {
+    if output.metadata().is_ok_and(|metadata| metadata.is_file())
+        && let Ok(output) = output.try_clone().and_then(Handle::from_file)
+        && let Some(input) = inputs.iter().find(|input| input.is_same_file(&output))
+    {
+        bail!("{}: the input is also the output (-o replaces a file safely)", input.name());
+    }
+    Ok(())
+}
+
+/// A bar would be in the way of results on the screen, and of typing.
+fn progress(plan: &Conversion, output: &File) -> Option<Progress> {
+    let has_screen_to_itself = !output.is_terminal() && !plan.inputs.iter().any(Input::is_typed);
+    (!plan.quiet && io::stderr().is_terminal() && has_screen_to_itself).then(Progress::start)
+}
+
+struct Run<'a> {
+    plan: &'a Conversion,
+    engine: &'a Engine<'a>,
+    output_name: &'a str,
+    progress: Option<Progress>,
+}
+
+impl Run<'_> {
+    fn all_inputs(self, sink: &mut Sink<BufWriter<&File>>) -> Result<Status> {
+        let mut status = Status::Done;
+        for input in &self.plan.inputs {
+            let wording = Wording { input, options: &self.plan.options };
+            let name = input.name();
+            if input.is_typed() && !self.plan.quiet {
+                say("waiting for input: type lines and end with Ctrl-D, or see cellflip --help");
+            }
+            signals::set_bus_error_message(&messages::line(format_args!(
+                "{name}: the file shrank or its device failed while it was being read"
+            )));
+            let mut source = input
+                .open(self.engine, self.plan.may_map)
+                .map_err(|error| self.cannot_open(input, &error))?;
+            if let Some(progress) = &self.progress {
+                progress.begin_input(name, source.size());
+            }
+            let mut reporter =
+                Reporter { wording, quiet: self.plan.quiet, progress: self.progress.as_ref() };
+            match self.engine.run(&mut source, sink, &mut reporter) {
+                Ok(()) => {}
+                // A wrong count fails the run, but every record is still converted.
+                Err(error @ Error::Count { .. }) => {
+                    reporter.say(wording.failure(error, self.output_name).to_string());
+                    status = Status::InvalidInput;
+                }
+                Err(error) => return Err(wording.failure(error, self.output_name)),
+            }
+        }
+        Ok(status)
+    }
+
+    fn cannot_open(&self, input: &Input, error: &io::Error) -> anyhow::Error {
+        let is_value = matches!(input, Input::File(path)
+            if error.kind() == ErrorKind::NotFound
+                && self.plan.options.table.is_none()
+                && self.engine.accepts(path.as_os_str().as_encoded_bytes()));
+        let hint = if is_value { " (to convert it as a value, use -e)" } else { "" };
+        anyhow!("{}: {error}{hint}", input.name())
+    }
+}
+
+struct Reporter<'a> {
+    wording: Wording<'a>,
+    quiet: bool,
+    progress: Option<&'a Progress>,
+}
+
+impl Reporter<'_> {
+    fn say(&self, message: String) {
+        match self.progress {
+            Some(progress) => progress.suspend(|| say(message)),
+            None => say(message),
+        }
+    }
+}
+
+impl Observer for Reporter<'_> {
+    fn let_pass(&mut self, record: &BadRecord) {
+        if !self.quiet {
+            self.say(self.wording.bad_record(record));
+        }
+    }
+
+    fn advanced(&mut self, bytes: u64) {
+        if let Some(progress) = self.progress {
+            progress.advance_to(bytes);
+        }
+    }
+}
+
+fn invalid_total(summary: &Summary, on_error: OnError) -> String {
+    let fate = match on_error {
+        OnError::Keep => "kept",
+        OnError::Blank => "left blank",
+        _ => "skipped",
+    };
+    format!("{} of {} records invalid and {fate}", summary.invalid, summary.records)
+}
+
+fn stats(summary: &Summary, seconds: f64, engine: &Engine<'_>) -> String {
+    let Summary { records, bytes, .. } = *summary;
+    let millions_a_second = |count: u64| count as f64 / seconds / 1e6;
+    let threads = engine.threads_used();
+    format!(
+        "{records} records, {bytes} bytes, {seconds:.3} s, {:.1} M records/s, {:.0} MB/s, {threads} thread{}, {} kernel",
+        millions_a_second(records),
+        millions_a_second(bytes),
+        if threads == 1 { "" } else { "s" },
+        engine.kernel(),
+    )
+}

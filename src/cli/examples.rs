@@ -1,0 +1,48 @@
+//! The examples at the end of each `--help`.
+
+pub const ROOT: &str = "\
+Examples:
+  cellflip -e BC23 -e R1C1                 R23C55 and A1
+  cellflip cells.txt -o flipped.txt        each line to the other notation
+  cellflip -f cell audit.csv               the column headed \"cell\"; all else is copied
+  cellflip formula --help                  each mode has its own help
+
+Exit status: 0 done, 1 invalid input, 2 usage or I/O error.";
+
+pub const CELL: &str = "\
+Examples:
+  cellflip cell -e 'Data!A1:B2'            Data!R1C1:R2C2
+  cellflip cell --to pair -e BC23          23,55
+  cellflip cell --from pair -e '(23, 55)'  BC23
+  cellflip cell --to a1 --excel cells.txt  all to A1, and all on Excel's grid";
+
+pub const COLUMN: &str = "\
+Examples:
+  cellflip column -e BC -e 27              55 and AA
+  cellflip column --zero-based -e 0        A";
+
+pub const FORMULA: &str = "\
+Examples:
+  cellflip formula --to r1c1 --origin C5 -e '=B2*$A$1'       =R[-3]C[-1]*R1C1
+  cellflip formula --to a1 --origin C5 -e '=SUM(C[1])'       =SUM(D:D)
+  cellflip formula --to r1c1 -f 2 --origin-field 1 dump.tsv  each row has its own origin";
+
+pub const PATH: &str = "\
+The board's rows are abcde, fghij, klmno, pqrst, uvwxy and z. Each word starts at a.
+
+Examples:
+  cellflip path -e leet                    RDD!RRRUU!!DDD!
+  cellflip path --order vertical -e leet   DDR!UURRR!!DDD!
+  cellflip path --decode -e 'RR!RRDD!'     co";
+
+pub const ROOK: &str = "\
+A board is FEN or EPD, or is made of . R B p as 64 characters, 8 rows, or a list.
+
+Examples:
+  cellflip rook boards.txt
+  cellflip rook --squares -e 8/8/8/1p1R3p/8/8/8/8    2, a tab, and b5 h5";
+
+pub const GENERATE: &str = "\
+Examples:
+  cellflip generate contest --count-line > contest.txt
+  cellflip generate rook -n 1000 --seed 7 | cellflip rook";

@@ -1,0 +1,71 @@
+//! The inputs that the command line names.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Cursor, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use cellflip::internals::{Engine, Source};
+use same_file::Handle;
+
+use super::stdio;
+
+pub enum Input {
+    Stdin,
+    File(PathBuf),
+    /// The text of a `-e`, and which of them it is.
+    Value {
+        number: usize,
+        text: OsString,
+    },
+}
+
+impl Input {
+    pub fn from_operand(operand: PathBuf) -> Self {
+        if operand.as_os_str() == "-" { Self::Stdin } else { Self::File(operand) }
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Stdin => "<stdin>".to_owned(),
+            Self::File(path) => printable(path),
+            Self::Value { number, .. } => format!("<value {number}>"),
+        }
+    }
+
+    pub fn open(&self, engine: &Engine<'_>, may_map: bool) -> io::Result<Source<'static>> {
+        let file = match self {
+            Self::Stdin => stdio::as_file(io::stdin())?,
+            Self::File(path) => File::open(path)?,
+            Self::Value { text, .. } => {
+                let line = [text.as_encoded_bytes(), b"\n"].concat();
+                return Source::from_reader(Cursor::new(line), engine.reading());
+            }
+        };
+        Source::from_file(file, may_map, engine.reading())
+    }
+
+    /// Whether someone types it.
+    pub fn is_typed(&self) -> bool {
+        matches!(self, Self::Stdin) && io::stdin().is_terminal()
+    }
+
+    /// Whether it is the regular file that `other` has open.
+    pub fn is_same_file(&self, other: &Handle) -> bool {
+        let handle = match self {
+            Self::Stdin => Handle::stdin(),
+            // Opening a FIFO would wait for its writer, and then cut it off.
+            Self::File(path) if path.is_file() => Handle::from_path(path),
+            _ => return false,
+        };
+        handle.is_ok_and(|handle| handle == *other)
+    }
+}
+
+/// A path that is safe to show on one line of a terminal.
+pub fn printable(path: &Path) -> String {
+    let escape =
+        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
+    path.to_string_lossy().chars().map(escape).collect()
+}

@@ -1,0 +1,119 @@
+//! What the command says on standard error, and the exit status that goes with it.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use cellflip::{BadRecord, Error, Invalid, Options};
+
+use super::inputs::Input;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Done = 0,
+    InvalidInput = 1,
+    /// A usage or I/O error.
+    Trouble = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+/// A message about input that is invalid, as against one that can't be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct InvalidInput(String);
+
+pub fn line(message: impl Display) -> String {
+    format!("cellflip: {message}\n")
+}
+
+pub fn say(message: impl Display) {
+    // With standard error gone, there is nobody to tell.
+    _ = io::stderr().write_all(line(message).as_bytes());
+}
+
+/// Says why the run failed, and chooses the exit status.
+pub fn report(failure: &anyhow::Error) -> Status {
+    if failure
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        // The reader has all that it wants, as in `| head`.
+        return Status::Done;
+    }
+    say(format_args!("{failure:#}"));
+    if failure.is::<InvalidInput>() { Status::InvalidInput } else { Status::Trouble }
+}
+
+/// Words the faults of one input.
+#[derive(Clone, Copy)]
+pub struct Wording<'a> {
+    pub input: &'a Input,
+    pub options: &'a Options,
+}
+
+impl Wording<'_> {
+    pub fn failure(self, error: Error, output_name: &str) -> anyhow::Error {
+        let name = self.input.name();
+        match error {
+            Error::Write(error) => anyhow::Error::new(error).context(output_name.to_owned()),
+            Error::Record(record) => InvalidInput(self.bad_record(&record)).into(),
+            Error::Count { line, .. } => InvalidInput(format!(
+                "{name}:{line}: {error} (--header copies a first line that is no count)"
+            ))
+            .into(),
+            Error::RepeatedName { line, .. } => {
+                anyhow::anyhow!("{name}:{line}: {error} (give its number)")
+            }
+            Error::UnclearDelimiter { line, .. } => {
+                anyhow::anyhow!("{name}:{line}: {error} (name one with -d)")
+            }
+            _ => anyhow::anyhow!("{name}: {error}"),
+        }
+    }
+
+    pub fn bad_record(self, record: &BadRecord) -> String {
+        let BadRecord { line, cause, excerpt, .. } = record;
+        let hint = self.hint(record).map(|hint| format!(" ({hint})")).unwrap_or_default();
+        format!("{}:{line}: {cause}{hint}: \"{excerpt}\"", self.input.name())
+    }
+
+    /// The option that mends the record.
+    fn hint(self, record: &BadRecord) -> Option<&'static str> {
+        let table = self.options.table.as_ref();
+        let may_be_heading = record.line == 1 && !matches!(self.input, Input::Value { .. });
+        Some(match record.cause {
+            Invalid::LooksLikeFormula => "use the formula mode",
+            Invalid::LooksLikePair => "use --from pair",
+            Invalid::LooksLikeTableRow if table.is_none() => "choose one with --field",
+            Invalid::LooksLikeTableRow | Invalid::MissingField { .. } => "-d names the delimiter",
+            Invalid::NotAFormula => "--bare converts it, --on-error keep copies it",
+            Invalid::NoOrigin if table.is_none() => "give --origin",
+            Invalid::NoOrigin => "give --origin or --origin-field",
+            Invalid::LeavesGrid => "--wrap lets it wrap round",
+            Invalid::AlreadyA1 | Invalid::AlreadyR1C1 => "--to may be the wrong way round",
+            Invalid::WrongNotation => "see --from",
+            Invalid::StrayQuote { .. } => "--no-quotes makes quotes plain text",
+            Invalid::TooLong if table.is_some_and(|table| table.quotes) => {
+                "if a quote never closes, --no-quotes makes it plain text"
+            }
+            Invalid::NeedsQuotes => "drop --no-quotes",
+            Invalid::Word
+            | Invalid::MissingRow
+            | Invalid::NotACell
+            | Invalid::NotAColumn
+            | Invalid::NotAPair
+            | Invalid::NotABoard
+            | Invalid::BadOrigin
+                if may_be_heading =>
+            {
+                "--header copies a heading"
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! The command: arguments, messages, signals and output files. The library does the converting.
+
+mod args;
+mod convert;
+mod examples;
+mod generate;
+mod inputs;
+mod manual;
+mod messages;
+mod output;
+mod plan;
+mod progress;
+mod signals;
+mod stdio;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Context, Result, bail};
+use clap::Parser;
+
+pub use self::messages::{Status, report};
+use self::output::Output;
+use self::plan::Plan;
+
+pub fn run() -> Result<Status> {
+    let cli = match args::Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() => {
+            bail!("{}", usage.to_string().trim_start_matches("error: ").trim_end())
+        }
+        Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),
+    };
+    let escaped = std::env::args_os().skip_while(|arg| arg != "--").skip(1).count();
+    match Plan::new(cli, escaped)? {
+        Plan::Convert(conversion) => convert::run(&conversion),
+        Plan::Generate(generate) => print(|out| generate.write(out)),
+        Plan::Completions(shell) => print(|out| manual::write_completions(shell, out)),
+        Plan::Man => print(|out| manual::write_man(out)),
+    }
+}
+
+fn print(write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<Status> {
+    let written = Output::stdout().and_then(|output| {
+        let mut out = BufWriter::with_capacity(64 << 10, output.file());
+        write(&mut out)?;
+        out.flush()
+    });
+    written.context("<stdout>").map(|()| Status::Done)
+}

@@ -1,0 +1,174 @@
+//! From arguments to a plan that is known to make sense. No argument is silently ignored.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use cellflip::{
+    CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Options, PathOptions,
+    RookOptions, Table,
+};
+use clap::Subcommand;
+use clap_complete::Shell;
+
+use super::args::{CellArgs, Cli, Command, Common, WithCommon};
+use super::generate::Generate;
+use super::inputs::Input;
+
+pub enum Plan {
+    Convert(Box<Conversion>),
+    Generate(Generate),
+    Completions(Shell),
+    Man,
+}
+
+pub struct Conversion {
+    pub options: Options,
+    pub inputs: Vec<Input>,
+    pub output: Option<PathBuf>,
+    pub may_map: bool,
+    pub stats: bool,
+    pub quiet: bool,
+}
+
+impl Plan {
+    /// The last `escaped` arguments came after `--`.
+    pub fn new(Cli { command, default_mode }: Cli, escaped: usize) -> Result<Self> {
+        const FILE_FIRST: &str =
+            "a FILE goes after the mode's name; write a file named like a mode as ./NAME";
+        let Some(command) = command else {
+            // In `cellflip FILE column`, clap takes the mode for a second file.
+            let mut operands = default_mode.common.files.iter().rev().skip(escaped);
+            ensure!(
+                !operands.any(|file| file.to_str().is_some_and(Command::has_subcommand)),
+                FILE_FIRST
+            );
+            return convert(cell_mode(default_mode.own)?, default_mode.common, None);
+        };
+        let WithCommon { own, common: before } = default_mode;
+        ensure!(own == CellArgs::default(), "a mode's own options go after its name");
+        ensure!(before.files.is_empty(), FILE_FIRST);
+
+        let mut origin_field = None;
+        let (mode, after) = match command {
+            Command::Cell(WithCommon { own, common }) => (cell_mode(own)?, common),
+            Command::Column(WithCommon { own, common }) => {
+                let mut options = ColumnOptions::default();
+                (options.to, options.zero_based, options.excel) =
+                    (own.to, own.zero_based, own.excel);
+                (Mode::Column(options), common)
+            }
+            Command::Formula(WithCommon { own, common }) => {
+                let mut options = FormulaOptions::new(own.to);
+                (options.origin, options.bare, options.wrap) = (own.origin, own.bare, own.wrap);
+                origin_field = own.origin_field;
+                (Mode::Formula(options), common)
+            }
+            Command::Path(WithCommon { own, common }) => {
+                let mut options = PathOptions::default();
+                (options.order, options.decode) = (own.order.unwrap_or_default(), own.decode);
+                (Mode::Path(options), common)
+            }
+            Command::Rook(WithCommon { own, common }) => {
+                let mut options = RookOptions::default();
+                options.squares = own.squares;
+                (Mode::Rook(options), common)
+            }
+            _ if before != Common::default() => {
+                bail!("the options before the mode's name are only for the modes that convert")
+            }
+            Command::Generate(generate) => return Ok(Self::Generate(generate)),
+            Command::Completions { shell } => return Ok(Self::Completions(shell)),
+            Command::Man => return Ok(Self::Man),
+        };
+        convert(mode, merge(before, after)?, origin_field)
+    }
+}
+
+fn cell_mode(CellArgs { to, from, zero_based, excel }: CellArgs) -> Result<Mode> {
+    let has_pairs = [to, from].contains(&Some(CellForm::Pair));
+    ensure!(has_pairs || !zero_based, "--zero-based needs --to pair or --from pair");
+    let mut options = CellOptions::default();
+    (options.to, options.from, options.zero_based, options.excel) = (to, from, zero_based, excel);
+    Ok(Mode::Cell(options))
+}
+
+/// Joins the common options from the two sides of the mode's name.
+fn merge(before: Common, after: Common) -> Result<Common> {
+    fn once<T: Default + PartialEq>(name: &str, before: T, after: T) -> Result<T> {
+        match (before == T::default(), after == T::default()) {
+            (true, _) => Ok(after),
+            (false, true) => Ok(before),
+            (false, false) => bail!("{name} stands on both sides of the mode's name"),
+        }
+    }
+    Ok(Common {
+        files: after.files,
+        values: once("-e", before.values, after.values)?,
+        output: once("--output", before.output, after.output)?,
+        on_error: once("--on-error", before.on_error, after.on_error)?,
+        header: once("--header", before.header, after.header)?,
+        field: once("--field", before.field, after.field)?,
+        delimiter: once("--delimiter", before.delimiter, after.delimiter)?,
+        append: once("--append", before.append, after.append)?,
+        threads: once("--threads", before.threads, after.threads)?,
+        quiet: before.quiet || after.quiet,
+        no_quotes: before.no_quotes || after.no_quotes,
+        no_mmap: before.no_mmap || after.no_mmap,
+        no_simd: before.no_simd || after.no_simd,
+        stats: before.stats || after.stats,
+    })
+}
+
+fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Plan> {
+    let mut options = Options::new(mode);
+    options.table = table(&common, origin_field)?;
+    options.on_error = common.on_error.unwrap_or_default();
+    options.header = common.header.unwrap_or(0);
+    options.count_line = common.values.is_empty() && common.header.is_none();
+    options.threads = common.threads.and_then(NonZeroUsize::new);
+    options.simd = !common.no_simd;
+
+    let inputs = if !common.values.is_empty() {
+        ensure!(common.files.is_empty(), "-e can't be used with a FILE");
+        ensure!(common.field.is_none(), "-e can't be used with --field");
+        ensure!(common.header.is_none(), "-e can't be used with --header");
+        (1..).zip(common.values).map(|(number, text)| Input::Value { number, text }).collect()
+    } else if common.files.is_empty() {
+        vec![Input::Stdin]
+    } else {
+        common.files.into_iter().map(Input::from_operand).collect()
+    };
+    let Common { output, no_mmap, stats, quiet, .. } = common;
+    Ok(Plan::Convert(Box::new(Conversion {
+        options,
+        inputs,
+        output,
+        may_map: !no_mmap,
+        stats,
+        quiet,
+    })))
+}
+
+fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> {
+    let Some(field) = &common.field else {
+        ensure!(common.delimiter.is_none(), "--delimiter needs --field");
+        ensure!(common.append.is_none(), "--append needs --field");
+        ensure!(!common.no_quotes, "--no-quotes needs --field");
+        ensure!(origin_field.is_none(), "--origin-field needs --field");
+        return Ok(None);
+    };
+    let mut table = Table::new(field.clone());
+    table.origin_field = origin_field;
+    table.delimiter = common.delimiter;
+    table.quotes = !common.no_quotes;
+    if let Some(name) = &common.append {
+        let is_named = |field: &Field| matches!(field, Field::Name(_));
+        let has_header = is_named(field)
+            || table.origin_field.as_ref().is_some_and(is_named)
+            || common.header.is_some_and(|rows| rows > 0);
+        ensure!(has_header || name.is_none(), "--append=NAME needs --header or --field NAME");
+        table.append = Some(name.clone().unwrap_or_else(|| "result".to_owned()));
+    }
+    Ok(Some(table))
+}

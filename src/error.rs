@@ -1,0 +1,130 @@
+//! Why a stream could not be converted.
+
+use std::{fmt, io};
+
+use bstr::ByteSlice;
+
+use crate::Invalid;
+
+/// Why [`convert`](crate::convert) failed. The results of all earlier records were written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A record is invalid.
+    #[error("line {line}: {0}", line = .0.line)]
+    Record(BadRecord),
+    /// The count line is wrong. Every record was converted all the same.
+    #[error("the count line says {declared}, but the number of records is {found}")]
+    #[non_exhaustive]
+    Count {
+        /// Where the count line is, from 1.
+        line: u64,
+        /// Its digits, which may be too many for an integer.
+        declared: String,
+        /// How many records follow it.
+        found: u64,
+    },
+    /// No header row has the field's name.
+    #[error("no field is named {name:?}; the names found are {}", Names(found))]
+    #[non_exhaustive]
+    MissingName {
+        /// The name that was asked for.
+        name: String,
+        /// The names in the likeliest header row.
+        found: Vec<String>,
+    },
+    /// The header row has the field's name more than once.
+    #[error("more than one field is named {name:?}")]
+    #[non_exhaustive]
+    RepeatedName {
+        /// Where the header row is, from 1.
+        line: u64,
+        /// The name that was asked for.
+        name: String,
+    },
+    /// The row that should show the delimiter has several.
+    #[error("can't tell the delimiter: the row has {}", Names(found))]
+    #[non_exhaustive]
+    UnclearDelimiter {
+        /// Where the row is, from 1.
+        line: u64,
+        /// The delimiters that it has.
+        found: Vec<String>,
+    },
+    /// The input can't be read, is damaged, or is in a format that is refused.
+    #[error(transparent)]
+    Read(io::Error),
+    /// The output can't be written.
+    #[error(transparent)]
+    Write(io::Error),
+}
+
+/// An invalid record, and where it is. It displays as `cause: "text"`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BadRecord {
+    /// The line that it starts on, from 1.
+    pub line: u64,
+    /// What is wrong with it.
+    pub cause: Invalid,
+    /// The start of its text, with control characters and stray bytes escaped.
+    pub excerpt: String,
+}
+
+impl BadRecord {
+    pub(crate) fn new(line: u64, cause: Invalid, text: &[u8]) -> Self {
+        Self { line, cause, excerpt: excerpt(text) }
+    }
+}
+
+impl fmt::Display for BadRecord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: \"{}\"", self.cause, self.excerpt)
+    }
+}
+
+/// The start of `text`, safe to show on one line of a terminal.
+pub(crate) fn excerpt(text: &[u8]) -> String {
+    const MOST_BYTES: usize = 80;
+    let mut shown = String::new();
+    for (start, end, character) in text.char_indices() {
+        match character {
+            _ if shown.len() >= MOST_BYTES => return shown + "...",
+            '\'' => shown.push(character),
+            char::REPLACEMENT_CHARACTER => {
+                shown.extend(text[start..end].escape_ascii().map(char::from));
+            }
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    shown
+}
+
+struct Names<'a>(&'a [String]);
+
+impl fmt::Display for Names<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MOST_NAMES: usize = 30;
+        for (index, name) in self.0.iter().take(MOST_NAMES).enumerate() {
+            let gap = if index == 0 { "" } else { ", " };
+            write!(f, "{gap}\"{}\"", excerpt(name.as_bytes()))?;
+        }
+        match self.0.len() {
+            0 => f.write_str("none"),
+            count if count > MOST_NAMES => write!(f, " and {} more", count - MOST_NAMES),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_is_short_and_cannot_drive_a_terminal() {
+        assert_eq!(excerpt(b"\x1b[2J\r\n\xff'\""), r#"\u{1b}[2J\r\n\xff'\""#);
+        assert_eq!(excerpt("é\u{202e}".as_bytes()), r"é\u{202e}");
+        assert_eq!(excerpt(&[b'x'; 500]), "x".repeat(80) + "...");
+    }
+}

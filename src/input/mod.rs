@@ -1,0 +1,123 @@
+//! From a file or a reader to plain UTF-8, handed out in chunks.
+
+mod decode;
+mod format;
+mod line_ends;
+mod mapped;
+mod stream;
+mod system;
+#[cfg(test)]
+mod tests;
+mod utf16;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+
+use self::mapped::{Mapped, Pages};
+use self::stream::{Readiness, Stream};
+pub use self::system::widen_pipe;
+
+/// How to open an input.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// About how many bytes a chunk has.
+    pub chunk_size: usize,
+    /// Leave a lone CR as it is, instead of reading it as LF.
+    pub keep_line_ends: bool,
+}
+
+/// An open input. Bytes first become *unread*, and are then taken from the front.
+pub struct Source<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    Mapped(Mapped),
+    Stream(Stream<'a>),
+}
+
+/// Bytes taken from a [`Source`]. Its buffer goes round for the next chunk.
+#[derive(Default)]
+pub struct Chunk {
+    pages: Option<Pages>,
+    buffer: Vec<u8>,
+    range: Range<usize>,
+}
+
+impl Chunk {
+    pub fn bytes(&self) -> &[u8] {
+        self.pages.as_ref().map_or_else(|| &self.buffer[self.range.clone()], Pages::bytes)
+    }
+
+    /// Lets go of the bytes.
+    pub fn clear(&mut self) {
+        (self.pages, self.range) = (None, 0..0);
+    }
+}
+
+impl<'a> Source<'a> {
+    /// Opens `file` at its current position. It is mapped if `may_map`, and if that can help.
+    pub fn from_file(file: File, may_map: bool, reading: Reading) -> io::Result<Self> {
+        let file = system::Watched::new(file)?;
+        if may_map
+            && let Some(mapped) = Mapped::new(&file, reading.chunk_size)
+            && decode::is_plain(mapped.unread(), reading.keep_line_ends)
+        {
+            file.skip_to_end()?;
+            return Ok(Self(Kind::Mapped(mapped)));
+        }
+        let (readiness, size) = (file.readiness(), file.remaining());
+        Stream::open(Box::new(file), readiness, size, reading)
+            .map(|stream| Self(Kind::Stream(stream)))
+    }
+
+    /// Opens a reader, in any encoding.
+    pub fn from_reader(reader: impl Read + Send + 'a, reading: Reading) -> io::Result<Self> {
+        let stream = Stream::open(Box::new(reader), Readiness::Always, None, reading)?;
+        Ok(Self(Kind::Stream(stream)))
+    }
+
+    pub(crate) fn unread(&self) -> &[u8] {
+        match &self.0 {
+            Kind::Mapped(mapped) => mapped.unread(),
+            Kind::Stream(stream) => stream.unread(),
+        }
+    }
+
+    /// Adds to the unread bytes with at most one read, so that no answer waits for a full buffer.
+    /// It may add none. Returns `false` if the input has ended.
+    pub(crate) fn fill(&mut self) -> io::Result<bool> {
+        match &mut self.0 {
+            Kind::Mapped(mapped) => mapped.fill(),
+            Kind::Stream(stream) => stream.fill(),
+        }
+    }
+
+    /// Whether `fill` might wait for another process.
+    pub(crate) fn may_block(&self) -> bool {
+        matches!(&self.0, Kind::Stream(stream) if stream.may_block())
+    }
+
+    /// Drops the first `length` unread bytes.
+    pub(crate) fn consume(&mut self, length: usize) {
+        match &mut self.0 {
+            Kind::Mapped(mapped) => drop(mapped.take(length)),
+            Kind::Stream(stream) => stream.consume(length),
+        }
+    }
+
+    /// Moves the first `length` unread bytes to `chunk`.
+    pub(crate) fn take(&mut self, length: usize, chunk: &mut Chunk) {
+        match &mut self.0 {
+            Kind::Mapped(mapped) => chunk.pages = Some(mapped.take(length)),
+            Kind::Stream(stream) => chunk.range = stream.take(length, &mut chunk.buffer),
+        }
+    }
+
+    /// How many bytes there are in all, if that is known in advance.
+    pub fn size(&self) -> Option<u64> {
+        match &self.0 {
+            Kind::Mapped(mapped) => Some(mapped.size()),
+            Kind::Stream(stream) => stream.size(),
+        }
+    }
+}

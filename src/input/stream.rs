@@ -1,0 +1,112 @@
+//! Buffered reads from anything that is not mapped.
+
+use std::fs::File;
+use std::io::{self, ErrorKind};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::decode::{self, Reader};
+use super::{Reading, system};
+
+/// How to tell whether a read would return at once.
+pub enum Readiness {
+    Always,
+    Ask(Arc<File>),
+    Unknown,
+}
+
+pub struct Stream<'a> {
+    reader: Reader<'a>,
+    readiness: Readiness,
+    size: Option<u64>,
+    chunk_size: usize,
+    buffer: Vec<u8>,
+    unread: Range<usize>,
+    /// A terminal can be read again after its end, and would wait for a second one.
+    has_ended: bool,
+}
+
+impl<'a> Stream<'a> {
+    pub fn open(
+        raw: Reader<'a>,
+        readiness: Readiness,
+        size: Option<u64>,
+        reading: Reading,
+    ) -> io::Result<Self> {
+        let decoded = decode::open(raw, reading.keep_line_ends)?;
+        Ok(Self {
+            reader: decoded.reader,
+            readiness: match readiness {
+                // Bytes that are ready may not be enough for the decompressor.
+                Readiness::Ask(_) if decoded.is_compressed => Readiness::Unknown,
+                readiness => readiness,
+            },
+            size: size.filter(|_| decoded.keeps_size),
+            chunk_size: reading.chunk_size,
+            buffer: Vec::new(),
+            unread: 0..0,
+            has_ended: false,
+        })
+    }
+
+    pub fn size(&self) -> Option<u64> {
+        self.size
+    }
+
+    pub fn unread(&self) -> &[u8] {
+        &self.buffer[self.unread.clone()]
+    }
+
+    pub fn may_block(&self) -> bool {
+        match &self.readiness {
+            Readiness::Always => false,
+            Readiness::Ask(file) => !system::is_readable(file),
+            Readiness::Unknown => true,
+        }
+    }
+
+    pub fn fill(&mut self) -> io::Result<bool> {
+        if self.has_ended {
+            return Ok(false);
+        }
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+            self.unread = 0..self.unread.len();
+        }
+        let room = self.unread.end..self.unread.end + self.chunk_size;
+        self.grow_to(room.end);
+        match self.reader.read(&mut self.buffer[room]) {
+            Ok(0) => self.has_ended = true,
+            Ok(length) => self.unread.end += length,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        Ok(!self.has_ended)
+    }
+
+    pub fn consume(&mut self, length: usize) {
+        self.unread.start += length;
+    }
+
+    /// Trades buffers with the caller, so that only the unfinished record is copied.
+    pub fn take(&mut self, length: usize, buffer: &mut Vec<u8>) -> Range<usize> {
+        std::mem::swap(&mut self.buffer, buffer);
+        let taken = self.unread.start..self.unread.start + length;
+        let rest = &buffer[taken.end..self.unread.end];
+        self.unread = 0..rest.len();
+        self.grow_to(rest.len());
+        self.buffer[..rest.len()].copy_from_slice(rest);
+        taken
+    }
+
+    fn grow_to(&mut self, length: usize) {
+        /// Room for an unfinished record of a usual length, so that a buffer grows only once.
+        const SLACK: usize = 4096;
+        if self.buffer.len() < length {
+            // Fresh zeroed memory costs nothing until it is read into.
+            let mut larger = vec![0; length.max(self.chunk_size).next_multiple_of(SLACK) + SLACK];
+            larger[..self.buffer.len()].copy_from_slice(&self.buffer);
+            self.buffer = larger;
+        }
+    }
+}

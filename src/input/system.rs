@@ -1,0 +1,100 @@
+//! What the operating system knows about an open file.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::stream::Readiness;
+
+/// A file that fails, instead of ending early, if it shrinks.
+#[derive(Clone)]
+pub struct Watched {
+    file: Arc<File>,
+    /// From the position to the size that a regular file had when it was opened.
+    extent: Option<Range<u64>>,
+}
+
+impl Watched {
+    pub fn new(file: File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        let position = metadata.is_file().then(|| (&file).stream_position().ok()).flatten();
+        if position.is_none() {
+            widen_pipe(&file);
+        }
+        Ok(Self { file: Arc::new(file), extent: position.map(|start| start..metadata.len()) })
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn extent(&self) -> Option<Range<u64>> {
+        self.extent.clone()
+    }
+
+    /// `None` for a size of 0 too, which the files in `/proc` have whatever they hold.
+    pub fn remaining(&self) -> Option<u64> {
+        self.extent().filter(|extent| !extent.is_empty()).map(|extent| extent.end - extent.start)
+    }
+
+    /// Leaves a shared descriptor where reading would have.
+    pub fn skip_to_end(&self) -> io::Result<()> {
+        self.extent()
+            .map_or(Ok(()), |extent| self.file().seek(SeekFrom::Start(extent.end)).map(drop))
+    }
+
+    pub fn check_size(&self) -> io::Result<()> {
+        match self.extent() {
+            Some(extent) if self.file.metadata()?.len() < extent.end => {
+                Err(io::Error::other("the file shrank while it was being read"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn readiness(&self) -> Readiness {
+        match self.extent {
+            Some(_) => Readiness::Always,
+            None => Readiness::Ask(Arc::clone(&self.file)),
+        }
+    }
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.file().read(buffer)? {
+            0 => self.check_size().map(|()| 0),
+            length => Ok(length),
+        }
+    }
+}
+
+/// Whether a read of `file` is sure to return at once.
+#[cfg(unix)]
+pub fn is_readable(file: &File) -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let mut asked = [PollFd::new(file, PollFlags::IN)];
+    // macOS answers NVAL for a terminal.
+    poll(&mut asked, Some(&Timespec::default())).is_ok()
+        && asked[0].revents().intersects(PollFlags::IN | PollFlags::HUP)
+}
+
+#[cfg(not(unix))]
+pub fn is_readable(_: &File) -> bool {
+    false
+}
+
+/// Asks for a pipe that holds several chunks, so that its two ends wait less for each other.
+/// It is no fault if `file` is not a pipe, or the system refuses.
+#[cfg(target_os = "linux")]
+pub fn widen_pipe(file: &File) {
+    const SIZE: usize = 1 << 20;
+    if rustix::pipe::fcntl_getpipe_size(file).is_ok_and(|size| size < SIZE) {
+        _ = rustix::pipe::fcntl_setpipe_size(file, SIZE);
+    }
+}
+
+/// Only Linux can resize a pipe.
+#[cfg(not(target_os = "linux"))]
+pub fn widen_pipe(_: &File) {}

@@ -1,0 +1,189 @@
+//! Why a record can't be converted.
+
+/// Why a record can't be converted.
+///
+/// Its `Display` text names the cause, and may be reworded between releases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Invalid {
+    /// The text is no cell in either notation.
+    #[error("not a cell such as BC23 or R23C55")]
+    NotACell,
+    /// The text is neither column letters nor a column number.
+    #[error("not a column such as BC or 55")]
+    NotAColumn,
+    /// The text is not a row number and a column number.
+    #[error("not a pair of row and column such as 23,55")]
+    NotAPair,
+    /// Four or more letters that are not all capitals, as in `Sheet1`.
+    #[error("a word, not a coordinate: four or more letters must be capitals")]
+    Word,
+    /// Column letters alone.
+    #[error("column letters with no row")]
+    MissingRow,
+    /// A formula, a relative R1C1 reference, or whole rows or columns, where a cell must be.
+    #[error("a formula or a reference that is not a plain position")]
+    LooksLikeFormula,
+    /// Two numbers, where pairs were not asked for.
+    #[error("a pair of numbers, not a cell")]
+    LooksLikePair,
+    /// Several delimited fields, where one value must be.
+    #[error("several fields, not one value")]
+    LooksLikeTableRow,
+    /// A row or column of 0.
+    #[error("rows and columns count from 1")]
+    Zero,
+    /// A row or column past 4,294,967,295.
+    #[error("past the last row or column, number 4294967295")]
+    TooLarge,
+    /// A row or column past Excel's last cell.
+    #[error("beyond Excel's grid, which ends at XFD1048576")]
+    OffGrid,
+    /// A cell in another notation than the one that was asked for.
+    #[error("a cell in the other notation than the one named for input")]
+    WrongNotation,
+    /// A range with one corner in each notation.
+    #[error("the corners of the range are in different notations")]
+    MixedRange,
+    /// What stands before `!` is no sheet name.
+    #[error("not a sheet name before the '!'; one with spaces or signs needs single quotes")]
+    BadSheet,
+    /// A range or a sheet prefix, which a pair can't hold.
+    #[error("a range or a sheet prefix has no pair")]
+    NoPair,
+
+    /// The text does not start with `=` or `{=`.
+    #[error("not a formula: it does not start with '='")]
+    NotAFormula,
+    /// A relative reference, and no cell for it to be relative to.
+    #[error("a relative reference needs the cell that the formula stands in")]
+    NoOrigin,
+    /// The field that should hold a formula's origin holds something else.
+    #[error("the origin is not one cell of Excel's grid")]
+    BadOrigin,
+    /// A relative reference that points outside the grid.
+    #[error("a relative reference leaves the grid")]
+    LeavesGrid,
+    /// An offset as large as the grid.
+    #[error("an offset is as large as Excel's grid")]
+    OffsetTooLarge,
+    /// An R1C1 offset that is not a whole number in brackets.
+    #[error("a malformed offset: expected a whole number in brackets, as in R[-1]C")]
+    MalformedOffset,
+    /// An A1 reference in a formula that should be in R1C1.
+    #[error("an A1 reference in R1C1 input")]
+    AlreadyA1,
+    /// An R1C1 reference in a formula that should be in A1.
+    #[error("an R1C1 reference in A1 input")]
+    AlreadyR1C1,
+    /// A `"` with no partner.
+    #[error("a string is not closed")]
+    UnclosedString,
+    /// A `'` with no partner.
+    #[error("a sheet name's quote is not closed")]
+    UnclosedSheetQuote,
+    /// A `[` with no partner.
+    #[error("a bracket is not closed")]
+    UnclosedBracket,
+
+    /// A word has a character that is not on the alphabet board.
+    #[error("character {position} is not a letter from a to z")]
+    NotALetter {
+        /// Which character, from 1.
+        position: usize,
+    },
+    /// A path has a character that is no move.
+    #[error("character {position} is not one of U, D, L, R and !")]
+    NotAMove {
+        /// Which character, from 1.
+        position: usize,
+    },
+    /// A path leaves the alphabet board.
+    #[error("move {position} leaves the board")]
+    LeavesBoard {
+        /// Which character, from 1.
+        position: usize,
+    },
+    /// A path ends in moves that pick no letter.
+    #[error("the moves from {position} on have no '!' after them")]
+    TrailingMoves {
+        /// The first of them, from 1.
+        position: usize,
+    },
+
+    /// The text is a chess board in none of the forms.
+    #[error("not a board: expected 64 squares, 8 rows, a list or FEN")]
+    NotABoard,
+    /// An unbroken line of squares that is not 64 long.
+    #[error("the board has {squares} squares, not 64")]
+    BoardLength {
+        /// How many it has.
+        squares: usize,
+    },
+    /// A board's row is too short or too long.
+    #[error("row {row} has {squares} squares, not 8")]
+    RowLength {
+        /// Which row, from 1.
+        row: usize,
+        /// How many it has.
+        squares: usize,
+    },
+    /// A board has too few or too many rows.
+    #[error("the board ends after row {rows}, not row 8")]
+    RowCount {
+        /// How many it has.
+        rows: usize,
+    },
+    /// A square holds something that its form does not allow.
+    #[error("row {row}, square {square} is not a piece or an empty square of this form")]
+    BadSquare {
+        /// Which row, from 1.
+        row: usize,
+        /// Which square of the row, from 1.
+        square: usize,
+    },
+    /// A board that is not FEN has no rook, or several.
+    #[error("the board has {rooks} rooks, not one")]
+    RookCount {
+        /// How many it has.
+        rooks: usize,
+    },
+    /// A list's brackets or quotes are out of place, or it does not close.
+    #[error("the list is malformed or cut off at row {row}")]
+    MalformedList {
+        /// Which row, from 1.
+        row: usize,
+    },
+    /// A board's closing bracket is followed by more than punctuation.
+    #[error("text after the board's closing bracket")]
+    TextAfterBoard,
+
+    /// A table row ends before a field that is needed.
+    #[error("the row has no field {field}, only {fields}")]
+    MissingField {
+        /// The field that is needed, from 1.
+        field: usize,
+        /// How many the row has.
+        fields: usize,
+    },
+    /// A table row is wider than the header that named the field.
+    #[error("the row has {fields} fields, and the header only {header}")]
+    ExtraFields {
+        /// How many the row has.
+        fields: usize,
+        /// How many the header has.
+        header: usize,
+    },
+    /// A field's quote never closes, or closes on a later line with text after it.
+    #[error("a quote does not close at the end of its field, in a row of {lines} line(s)")]
+    StrayQuote {
+        /// How many lines the row took in.
+        lines: u64,
+    },
+    /// The result needs quotes, and quotes are turned off.
+    #[error("the result holds the delimiter, and quoting is off")]
+    NeedsQuotes,
+    /// The record is over the limit of 1 MiB.
+    #[error("the record is longer than 1 MiB")]
+    TooLong,
+}

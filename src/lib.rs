@@ -1,0 +1,56 @@
+//! Converts spreadsheet coordinates between A1 and R1C1: `BC23` <-> `R23C55`.
+//!
+//! | to convert | use |
+//! | --- | --- |
+//! | a stream of lines, or one field of a table | [`convert`], with [`Options`] |
+//! | one cell | [`Cell`] |
+//! | one column | [`column_letters`], [`column_number`] |
+//! | one formula | [`convert_formula`] |
+//! | a word on the alphabet board | [`path_moves`], [`path_word`] |
+//! | a chess board | [`rook_captures`] |
+//!
+//! ```
+//! use cellflip::{Mode, OnError, Options};
+//!
+//! let mut options = Options::new(Mode::Column(Default::default()));
+//! options.on_error = OnError::Keep;
+//! let mut out = Vec::new();
+//! let summary = cellflip::convert(&b"BC\n?\n27\n"[..], &mut out, &options)?;
+//! assert_eq!(out, b"55\n?\nAA\n");
+//! assert_eq!(summary.first_invalid[0].line, 2);
+//! # Ok::<(), cellflip::Error>(())
+//! ```
+//!
+//! The library never prints or exits. Turn off the default `cli` feature to leave out the crates
+//! that only the command needs.
+
+mod error;
+mod input;
+mod invalid;
+mod modes;
+mod options;
+mod pipeline;
+mod record;
+#[cfg(test)]
+mod testing;
+
+pub use error::{BadRecord, Error};
+pub use invalid::Invalid;
+pub use modes::Mode;
+pub use modes::cell::{Cell, CellForm, CellOptions, Notation};
+pub use modes::column::{ColumnForm, ColumnOptions, column_letters, column_number};
+pub use modes::formula::{FormulaOptions, convert_formula};
+pub use modes::path::{Order, PathOptions, path_moves, path_word};
+pub use modes::rook::{Captures, RookOptions, rook_captures};
+pub use options::Options;
+pub use pipeline::{Summary, convert};
+pub use record::{Field, OnError, Table};
+
+/// For the command, the benchmarks and the fuzz targets. It is no part of the API, and may change
+/// in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::input::{Source, widen_pipe};
+    pub use crate::modes::cell::parse_origin;
+    pub use crate::pipeline::{Engine, Observer, Sink};
+}

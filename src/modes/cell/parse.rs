@@ -1,0 +1,153 @@
+//! The readable parser. It reads every form, and the kernels are tested against it.
+
+use std::str::FromStr;
+
+use memchr::memchr;
+
+use super::position::{Cell, Notation};
+use crate::Invalid;
+use crate::modes::axis::{
+    Grid, digits_value, index, is_number, is_word, letters_value, split_run, strip_dollar,
+};
+use crate::modes::sheet::{Sheets, is_name_byte, quoted_length};
+use crate::record::trim;
+
+/// A cell or a range, perhaps on a named sheet.
+pub struct Reference<'a> {
+    /// Up to and with the `!`, or empty.
+    pub prefix: &'a [u8],
+    pub notation: Notation,
+    pub first: Cell,
+    pub last: Option<Cell>,
+}
+
+/// Reads `BC23`, `R1C1:R2C2`, `Data!A1` and the like.
+pub fn reference(text: &[u8], grid: Grid) -> Result<Reference<'_>, Invalid> {
+    match corner(text, grid) {
+        Ok((first, notation)) => Ok(Reference { prefix: b"", notation, first, last: None }),
+        Err(Invalid::NotACell) => compound(text, grid).map_err(|cause| match cause {
+            Invalid::NotACell | Invalid::MissingRow | Invalid::BadSheet => {
+                resemblance(text).unwrap_or(cause)
+            }
+            _ => cause,
+        }),
+        Err(cause) => Err(cause),
+    }
+}
+
+fn compound(text: &[u8], grid: Grid) -> Result<Reference<'_>, Invalid> {
+    let (prefix, body) = text.split_at(prefix_length(text)?);
+    let colon = memchr(b':', body);
+    let (first, notation) = corner(&body[..colon.unwrap_or(body.len())], grid)?;
+    let last = match colon.map(|colon| corner(&body[colon + 1..], grid)).transpose()? {
+        Some((_, other)) if other != notation => return Err(Invalid::MixedRange),
+        last => last.map(|(cell, _)| cell),
+    };
+    Ok(Reference { prefix, notation, first, last })
+}
+
+/// Only a well-formed prefix is copied: in `A1+Data!B2`, copying would leave `A1` unconverted.
+fn prefix_length(text: &[u8]) -> Result<usize, Invalid> {
+    if memchr(b'!', text).is_none() {
+        return Ok(0);
+    }
+    if text.starts_with(b"'") {
+        return match quoted_length(text) {
+            Some(length @ 3..) if text.get(length) == Some(&b'!') => Ok(length + 1),
+            _ => Err(Invalid::BadSheet),
+        };
+    }
+    let workbook = match text {
+        [b'[', ..] => memchr(b']', text).ok_or(Invalid::BadSheet)? + 1,
+        _ => 0,
+    };
+    let sheets = Sheets::read(&text[workbook..]).ok_or(Invalid::BadSheet)?;
+    if workbook == 0 && sheets.last.is_some() && corner(sheets.first, Grid::WIDEST).is_ok() {
+        // `A1:Data!B2` is a range from a cell, not a run of sheets.
+        return Err(Invalid::LooksLikeFormula);
+    }
+    Ok(text.len() - sheets.rest.len())
+}
+
+/// Reads one cell, in either notation.
+#[inline]
+fn corner(text: &[u8], grid: Grid) -> Result<(Cell, Notation), Invalid> {
+    let (row, column, notation) = if let Some((row, column)) = r1c1_digits(text) {
+        (digits_value(row), digits_value(column), Notation::R1C1)
+    } else {
+        let (letters, rest) = split_run(strip_dollar(text).1, u8::is_ascii_alphabetic);
+        let row = strip_dollar(rest).1;
+        if letters.is_empty() || !(rest.is_empty() || is_number(row)) {
+            return Err(Invalid::NotACell);
+        } else if is_word(letters) {
+            return Err(Invalid::Word);
+        } else if rest.is_empty() {
+            return Err(Invalid::MissingRow);
+        }
+        (digits_value(row), letters_value(letters), Notation::A1)
+    };
+    Ok((Cell { row: index(row, grid.rows)?, column: index(column, grid.columns)? }, notation))
+}
+
+#[inline]
+fn r1c1_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let [b'R' | b'r', rest @ ..] = text else { return None };
+    match split_run(rest, u8::is_ascii_digit) {
+        (row @ [_, ..], [b'C' | b'c', column @ ..]) if is_number(column) => Some((row, column)),
+        _ => None,
+    }
+}
+
+/// Reads `23,55`, `23 55` or `(23, 55)`, whose numbers start at `first`.
+pub fn pair(text: &[u8], first: u32, grid: Grid) -> Result<Cell, Invalid> {
+    let (row, column) = pair_digits(text).ok_or(Invalid::NotAPair)?;
+    let from_one = |digits| digits_value(digits) + u64::from(1 - first);
+    Ok(Cell {
+        row: index(from_one(row), grid.rows)?,
+        column: index(from_one(column), grid.columns)?,
+    })
+}
+
+fn pair_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let text = match text {
+        [b'(', inner @ .., b')'] => trim(inner),
+        _ => text,
+    };
+    let (row, rest) = split_run(text, u8::is_ascii_digit);
+    let rest = trim(rest);
+    let column = trim(rest.strip_prefix(b",").unwrap_or(rest));
+    (is_number(row) && is_number(column)).then_some((row, column))
+}
+
+/// What `text`, which is no reference, was probably meant as.
+fn resemblance(text: &[u8]) -> Option<Invalid> {
+    let body = &text[prefix_length(text).unwrap_or(0)..];
+    let is_whole_line = |side: &[u8]| {
+        let side = strip_dollar(side).1;
+        is_number(side) || (!side.is_empty() && side.iter().all(u8::is_ascii_alphabetic))
+    };
+    let is_relative = matches!(body, [b'R' | b'r' | b'C' | b'c', ..]) && body.contains(&b'[');
+    if text.starts_with(b"=") || text.starts_with(b"{=") {
+        Some(Invalid::LooksLikeFormula)
+    } else if pair_digits(text).is_some() {
+        Some(Invalid::LooksLikePair)
+    } else if body.iter().any(|byte| b",;\t|".contains(byte)) {
+        Some(Invalid::LooksLikeTableRow)
+    } else if is_relative || (body.contains(&b':') && body.split(|&b| b == b':').all(is_whole_line))
+    {
+        Some(Invalid::LooksLikeFormula)
+    } else {
+        let names_a_sheet = |byte| is_name_byte(byte) || b"$:!".contains(byte);
+        let has_two_sheets = body.contains(&b'!') && body.iter().all(names_a_sheet);
+        (has_two_sheets && body.len() < text.len()).then_some(Invalid::LooksLikeFormula)
+    }
+}
+
+impl FromStr for Cell {
+    type Err = Invalid;
+
+    /// Reads one cell in either notation. `$` signs are dropped.
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        corner(text.as_bytes(), Grid::WIDEST).map(|(cell, _)| cell)
+    }
+}

@@ -1,0 +1,91 @@
+//! A cell's position, and its notations.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+use bstr::ByteSlice;
+
+use crate::modes::axis::{push_letters, push_number};
+
+/// A way to write a reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Notation {
+    /// Column letters, then the row: `BC23`.
+    A1,
+    /// Row and column as numbers: `R23C55`.
+    R1C1,
+}
+
+impl Notation {
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::A1 => Self::R1C1,
+            Self::R1C1 => Self::A1,
+        }
+    }
+}
+
+/// A position on a sheet. Rows and columns run from 1 to 4,294,967,295.
+///
+/// It parses from either notation, and displays as A1. Cells sort by row, then by column.
+///
+/// ```
+/// use cellflip::{Cell, Notation};
+///
+/// let cell: Cell = "R23C55".parse()?;
+/// assert_eq!((cell.row(), cell.column()), (23, 55));
+/// assert_eq!(cell.to_string(), "BC23");
+/// assert_eq!(cell.display(Notation::R1C1).to_string(), "R23C55");
+/// # Ok::<(), cellflip::Invalid>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    pub(super) row: NonZeroU32,
+    pub(super) column: NonZeroU32,
+}
+
+impl Cell {
+    /// The cell at `row` and `column`, or `None` if either is 0.
+    pub fn new(row: u32, column: u32) -> Option<Self> {
+        Some(Self { row: NonZeroU32::new(row)?, column: NonZeroU32::new(column)? })
+    }
+
+    /// The row, from 1.
+    pub fn row(self) -> u32 {
+        self.row.get()
+    }
+
+    /// The column, from 1.
+    pub fn column(self) -> u32 {
+        self.column.get()
+    }
+
+    /// Displays the cell in `notation`.
+    pub fn display(self, notation: Notation) -> impl fmt::Display {
+        let mut text = Vec::new();
+        self.push(notation, &mut text);
+        text.chars().collect::<String>()
+    }
+
+    #[inline]
+    pub(super) fn push(self, notation: Notation, out: &mut Vec<u8>) {
+        match notation {
+            Notation::A1 => {
+                push_letters(out, self.column);
+                push_number(out, self.row());
+            }
+            Notation::R1C1 => {
+                out.push(b'R');
+                push_number(out, self.row());
+                out.push(b'C');
+                push_number(out, self.column());
+            }
+        }
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.display(Notation::A1).fmt(f)
+    }
+}

@@ -1,0 +1,135 @@
+//! `BC` <-> `55`.
+
+use std::num::NonZeroU32;
+
+use super::axis::{
+    Grid, digits_value, index, is_number, is_word, letters_value, push_letters, push_number,
+    strip_dollar,
+};
+use crate::Invalid;
+use crate::record::Convert;
+
+/// A way to write a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ColumnForm {
+    /// `BC`.
+    Letters,
+    /// `55`.
+    Number,
+}
+
+/// Options for converting columns. By default letters become a number, and a number letters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ColumnOptions {
+    /// Write this form, whatever the record has.
+    pub to: Option<ColumnForm>,
+    /// Numbers count from 0.
+    pub zero_based: bool,
+    /// A column beyond XFD is invalid.
+    pub excel: bool,
+}
+
+impl Convert for ColumnOptions {
+    fn record(&self, text: &[u8], _: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
+        let shift = u32::from(self.zero_based);
+        let (value, other_form) = if is_number(text) {
+            (digits_value(text) + u64::from(shift), ColumnForm::Letters)
+        } else {
+            (read_letters(text)?, ColumnForm::Number)
+        };
+        let column = index(value, Grid::new(self.excel).columns)?;
+        match self.to.unwrap_or(other_form) {
+            ColumnForm::Letters => push_letters(out, column),
+            ColumnForm::Number => push_number(out, column.get() - shift),
+        }
+        Ok(())
+    }
+}
+
+fn read_letters(text: &[u8]) -> Result<u64, Invalid> {
+    let letters = strip_dollar(text).1;
+    if text.iter().any(|byte| b",;\t|".contains(byte)) {
+        Err(Invalid::LooksLikeTableRow)
+    } else if letters.is_empty() || !letters.iter().all(u8::is_ascii_alphabetic) {
+        Err(Invalid::NotAColumn)
+    } else if is_word(letters) {
+        Err(Invalid::Word)
+    } else {
+        Ok(letters_value(letters))
+    }
+}
+
+/// The letters of column `number`, counting from 1.
+///
+/// ```
+/// assert_eq!(cellflip::column_letters(55)?, "BC");
+/// # Ok::<(), cellflip::Invalid>(())
+/// ```
+///
+/// # Errors
+///
+/// There is no column 0.
+pub fn column_letters(number: u32) -> Result<String, Invalid> {
+    let mut letters = Vec::new();
+    push_letters(&mut letters, NonZeroU32::new(number).ok_or(Invalid::Zero)?);
+    Ok(letters.into_iter().map(char::from).collect())
+}
+
+/// The number of the column with these `letters`, counting from 1.
+///
+/// ```
+/// assert_eq!(cellflip::column_number("BC"), Ok(55));
+/// assert_eq!(cellflip::column_number("name"), Err(cellflip::Invalid::Word));
+/// ```
+///
+/// # Errors
+///
+/// If the text is not letters with an optional `$`, is a word (four or more letters that are not
+/// all capitals), or is past column 4,294,967,295.
+pub fn column_number(letters: &str) -> Result<u32, Invalid> {
+    index(read_letters(letters.as_bytes())?, u32::MAX).map(NonZeroU32::get)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::column_names;
+
+    #[test]
+    fn every_column_to_a_million_converts_both_ways() {
+        for (number, name) in (1..=1_000_000).zip(column_names()) {
+            assert_eq!(column_letters(number).as_ref(), Ok(&name));
+            assert_eq!(column_number(&name), Ok(number));
+        }
+    }
+
+    #[test]
+    fn options_choose_form_base_and_grid() {
+        let plain = ColumnOptions::default();
+        let zero_based = ColumnOptions { zero_based: true, ..plain };
+        let to_number = ColumnOptions { to: Some(ColumnForm::Number), ..plain };
+        let to_letters = ColumnOptions { to: Some(ColumnForm::Letters), ..plain };
+        let excel = ColumnOptions { excel: true, ..plain };
+        for (options, text, expected) in [
+            (plain, "$bc", Ok("55")),
+            (plain, "4294967295", Ok("MWLQKWU")),
+            (plain, "4294967296", Err(Invalid::TooLarge)),
+            (plain, "MWLQKWV", Err(Invalid::TooLarge)),
+            (plain, "0", Err(Invalid::Zero)),
+            (plain, "A1", Err(Invalid::NotAColumn)),
+            (plain, "$", Err(Invalid::NotAColumn)),
+            (plain, "A,B", Err(Invalid::LooksLikeTableRow)),
+            (zero_based, "0", Ok("A")),
+            (zero_based, "BC", Ok("54")),
+            (zero_based, "4294967295", Err(Invalid::TooLarge)),
+            (to_number, "007", Ok("7")),
+            (to_letters, "xfd", Ok("XFD")),
+            (excel, "16384", Ok("XFD")),
+            (excel, "XFE", Err(Invalid::OffGrid)),
+        ] {
+            assert_eq!(options.record_to_string(text), expected.map(String::from), "{text}");
+        }
+    }
+}

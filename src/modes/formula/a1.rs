@@ -1,0 +1,81 @@
+//! References in A1.
+
+use std::num::NonZeroU32;
+
+use super::reference::{Axis, Candidate, Found, Reference, split_colon};
+use crate::modes::axis::{
+    digits_value, index, letters_value, push_letters, push_number, split_run, strip_dollar,
+};
+
+/// A row or a column.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub index: NonZeroU32,
+    pub is_absolute: bool,
+}
+
+/// Reads the reference that `text` starts with. What is off the grid is a name.
+#[inline]
+pub fn read(text: &[u8]) -> Found<'_, Part> {
+    let (axis, (first, rest)) = match part(Axis::Column, text) {
+        Some(found) => (Axis::Column, found),
+        None => (Axis::Row, part(Axis::Row, text)?),
+    };
+    if axis == Axis::Column
+        && let Some((row, rest)) = part(Axis::Row, rest)
+    {
+        let has_dollar = row.is_absolute || first.is_absolute;
+        let candidate = if has_dollar { Candidate::Cell } else { Candidate::CellOrFunction };
+        return candidate
+            .ends_before(rest)
+            .then_some((Reference::Cell { row, column: first }, rest));
+    }
+    let (colon, rest) = split_colon(rest)?;
+    let (last, rest) = part(axis, rest)?;
+    Candidate::Lines
+        .ends_before(rest)
+        .then_some((Reference::Lines { axis, first, colon, last }, rest))
+}
+
+#[inline(always)]
+fn part(axis: Axis, text: &[u8]) -> Option<(Part, &[u8])> {
+    let (is_absolute, text) = strip_dollar(text);
+    let (value, rest) = match axis {
+        Axis::Row => {
+            let (digits, rest) = split_run(text, u8::is_ascii_digit);
+            (digits_value(digits), rest)
+        }
+        Axis::Column => {
+            // A fourth letter is enough to be off the grid.
+            let (letters, _) = split_run(&text[..text.len().min(4)], u8::is_ascii_alphabetic);
+            (letters_value(letters), &text[letters.len()..])
+        }
+    };
+    Some((Part { index: index(value, axis.size()).ok()?, is_absolute }, rest))
+}
+
+#[inline]
+pub fn push(reference: Reference<'_, Part>, out: &mut Vec<u8>) {
+    match reference {
+        Reference::Cell { row, column } => {
+            push_part(Axis::Column, column, out);
+            push_part(Axis::Row, row, out);
+        }
+        Reference::Lines { axis, first, colon, last } => {
+            push_part(axis, first, out);
+            out.extend_from_slice(colon);
+            push_part(axis, last, out);
+        }
+    }
+}
+
+#[inline]
+fn push_part(axis: Axis, part: Part, out: &mut Vec<u8>) {
+    if part.is_absolute {
+        out.push(b'$');
+    }
+    match axis {
+        Axis::Row => push_number(out, part.index.get()),
+        Axis::Column => push_letters(out, part.index),
+    }
+}

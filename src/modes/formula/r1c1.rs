@@ -1,0 +1,110 @@
+//! References in R1C1.
+
+use super::reference::{Axis, Candidate, Found, Reference, split_colon};
+use crate::Invalid;
+use crate::modes::axis::{digits_value, push_number, split_run};
+
+/// A row or a column, not yet checked against the grid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Index(u64),
+    Offset(i64),
+}
+
+impl Axis {
+    fn letter(self) -> u8 {
+        if self == Self::Row { b'R' } else { b'C' }
+    }
+}
+
+/// Reads the reference that `text` starts with.
+#[inline]
+pub fn read(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
+    let found = token(text)?;
+    if let Some((Reference::Lines { axis, first, .. }, rest)) = found
+        && let Some((colon, rest)) = split_colon(rest)
+        && let Some((Reference::Lines { axis: other, last, .. }, rest)) = token(rest)?
+        && other == axis
+    {
+        return Ok(Some((Reference::Lines { axis, first, colon, last }, rest)));
+    }
+    Ok(found)
+}
+
+/// Reads one cell, one row or one column.
+#[inline]
+fn token(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
+    let (row, rest) = part(Axis::Row, text)?;
+    let (column, rest) = part(Axis::Column, rest)?;
+    let one_line = |axis, part| Reference::Lines { axis, first: part, colon: b":", last: part };
+    let (reference, candidate) = match (row, column) {
+        (Some(row), Some(column)) => (Reference::Cell { row, column }, Candidate::Cell),
+        (Some(row), None) => (one_line(Axis::Row, row), Candidate::Lines),
+        (None, Some(column)) => (one_line(Axis::Column, column), Candidate::Lines),
+        (None, None) => return Ok(None),
+    };
+    if candidate.ends_before(rest) {
+        Ok(Some((reference, rest)))
+    } else if text[..text.len() - rest.len()].contains(&b'[') || rest.starts_with(b"[") {
+        // No name has a bracket, so `R[1]Cx` can't be passed over as one.
+        Err(Invalid::MalformedOffset)
+    } else {
+        Ok(None)
+    }
+}
+
+#[inline(always)]
+fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
+    match text {
+        [letter, ..] if letter.to_ascii_uppercase() != axis.letter() => Ok((None, text)),
+        [] => Ok((None, text)),
+        [_, b'[', offset @ ..] => {
+            let (sign, offset) = match offset {
+                [b'-', rest @ ..] => (-1, rest),
+                [b'+', rest @ ..] | rest => (1, rest),
+            };
+            match split_run(offset, u8::is_ascii_digit) {
+                (digits @ [_, ..], [b']', rest @ ..]) => {
+                    Ok((Some(Part::Offset(sign * digits_value(digits) as i64)), rest))
+                }
+                _ => Err(Invalid::MalformedOffset),
+            }
+        }
+        [_, rest @ ..] => Ok(match split_run(rest, u8::is_ascii_digit) {
+            ([], rest) => (Some(Part::Offset(0)), rest),
+            (digits, rest) => (Some(Part::Index(digits_value(digits))), rest),
+        }),
+    }
+}
+
+#[inline]
+pub fn push(reference: Reference<'_, Part>, out: &mut Vec<u8>) {
+    match reference {
+        Reference::Cell { row, column } => {
+            push_part(Axis::Row, row, out);
+            push_part(Axis::Column, column, out);
+        }
+        Reference::Lines { axis, first, colon, last } => {
+            push_part(axis, first, out);
+            // Excel writes `$A:$A` as `C1`.
+            if first != last || colon != b":" {
+                out.extend_from_slice(colon);
+                push_part(axis, last, out);
+            }
+        }
+    }
+}
+
+#[inline]
+fn push_part(axis: Axis, part: Part, out: &mut Vec<u8>) {
+    out.push(axis.letter());
+    match part {
+        Part::Index(index) => push_number(out, index),
+        Part::Offset(0) => {}
+        Part::Offset(offset) => {
+            out.push(b'[');
+            push_number(out, offset);
+            out.push(b']');
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! What references in both notations share: their forms, and where one may end.
+
+use crate::Invalid;
+use crate::modes::axis::{Grid, split_run};
+use crate::modes::cell::Cell;
+use crate::modes::sheet::is_name_byte;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Axis {
+    Row,
+    Column,
+}
+
+impl Axis {
+    /// How many rows or columns Excel's grid has.
+    pub fn size(self) -> u32 {
+        match self {
+            Self::Row => Grid::EXCEL.rows,
+            Self::Column => Grid::EXCEL.columns,
+        }
+    }
+
+    /// The origin's row or column.
+    pub fn of(self, origin: Option<Cell>) -> Result<i64, Invalid> {
+        let origin = origin.ok_or(Invalid::NoOrigin)?;
+        Ok(i64::from(if self == Self::Row { origin.row() } else { origin.column() }))
+    }
+}
+
+/// A reference, whose rows and columns are `Part`s of one notation. A range of cells is two
+/// references with a colon between them.
+#[derive(Clone, Copy)]
+pub enum Reference<'a, Part> {
+    Cell {
+        row: Part,
+        column: Part,
+    },
+    /// Whole rows or whole columns.
+    Lines {
+        axis: Axis,
+        first: Part,
+        colon: &'a [u8],
+        last: Part,
+    },
+}
+
+/// A reference, and the text after it.
+pub type Found<'a, Part> = Option<(Reference<'a, Part>, &'a [u8])>;
+
+impl<'a, Part> Reference<'a, Part> {
+    #[inline]
+    pub fn try_map<New>(
+        self,
+        change: impl Fn(Axis, Part) -> Result<New, Invalid>,
+    ) -> Result<Reference<'a, New>, Invalid> {
+        Ok(match self {
+            Self::Cell { row, column } => Reference::Cell {
+                row: change(Axis::Row, row)?,
+                column: change(Axis::Column, column)?,
+            },
+            Self::Lines { axis, first, colon, last } => Reference::Lines {
+                axis,
+                first: change(axis, first)?,
+                colon,
+                last: change(axis, last)?,
+            },
+        })
+    }
+}
+
+/// Whether `byte` continues a token.
+#[inline]
+pub fn is_token_byte(byte: &u8) -> bool {
+    is_name_byte(byte) || *byte == b'$'
+}
+
+/// Splits off a colon, with the dots that make it a trimming one: `:`, `.:`, `:.` or `.:.`.
+#[inline]
+pub fn split_colon(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let length = match text {
+        [b'.', b':', b'.', ..] => 3,
+        [b'.', b':', ..] | [b':', b'.', ..] => 2,
+        [b':', ..] => 1,
+        _ => return None,
+    };
+    Some(text.split_at(length))
+}
+
+/// What a token would be, if it is a reference.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Candidate {
+    Lines,
+    /// Such as `LOG10`.
+    CellOrFunction,
+    /// It has a `$` or is R1C1, so no function has its name.
+    Cell,
+}
+
+impl Candidate {
+    /// Whether it is a whole token, and so a reference, when `rest` follows it.
+    #[inline]
+    pub fn ends_before(self, rest: &[u8]) -> bool {
+        let (tail, after) = split_run(rest, is_token_byte);
+        let is_cell = self != Self::Lines;
+        match (tail, after.first()) {
+            (_, Some(b'!')) => false,
+            ([b'.'], Some(b':')) => true,
+            ([b'.'], next) => is_cell && next == Some(&b'['),
+            // Only a data type's field may go on from a cell, as in `A2.High`.
+            ([first, ..], _) if *first != b'.' || !is_cell => false,
+            ([_, b'0'..=b'9' | b'.' | b'$', ..], _) => false,
+            (_, Some(b'(')) => self == Self::Cell,
+            (_, Some(b'[')) => tail.ends_with(b"."),
+            _ => true,
+        }
+    }
+}

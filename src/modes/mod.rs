@@ -1,0 +1,68 @@
+//! The conversions themselves. They are pure: bytes in, bytes out.
+
+mod axis;
+pub mod cell;
+pub mod column;
+pub mod formula;
+pub mod path;
+pub mod rook;
+mod sheet;
+mod swar;
+
+use self::cell::{CellMode, CellOptions};
+use self::column::ColumnOptions;
+use self::formula::FormulaOptions;
+use self::path::PathOptions;
+use self::rook::{Boards, RookOptions};
+use crate::record::{Convert, Lines, Spans};
+
+/// What each record is, and what it becomes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Mode {
+    /// `BC23` <-> `R23C55`.
+    Cell(CellOptions),
+    /// `BC` <-> `55`.
+    Column(ColumnOptions),
+    /// Every reference in a formula.
+    Formula(FormulaOptions),
+    /// A word to its moves on the alphabet board, or back.
+    Path(PathOptions),
+    /// A chess board to the number of pawns that the rook can capture.
+    Rook(RookOptions),
+}
+
+impl Default for Mode {
+    fn default() -> Self {
+        Self::Cell(CellOptions::default())
+    }
+}
+
+impl Mode {
+    pub(crate) fn converter(self, simd: bool) -> Box<dyn Convert> {
+        match self {
+            Self::Cell(options) => Box::new(CellMode::new(options, simd)),
+            Self::Column(options) => Box::new(options),
+            Self::Formula(options) => Box::new(options),
+            Self::Path(options) => Box::new(options),
+            Self::Rook(options) => Box::new(options),
+        }
+    }
+
+    /// How the mode's records stand in a file that is not a table.
+    pub(crate) fn lines(self) -> Lines {
+        Lines {
+            unquote: !matches!(self, Self::Formula(_)),
+            spans: matches!(self, Self::Rook(_)).then_some(&Boards as &dyn Spans),
+        }
+    }
+
+    /// Whether a first line of digits is a count, and can't be a record.
+    pub(crate) fn has_count_line(self) -> bool {
+        match self {
+            Self::Cell(options) => options.from != Some(cell::CellForm::Pair),
+            Self::Path(_) | Self::Rook(_) => true,
+            Self::Column(_) | Self::Formula(_) => false,
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! Paths on the alphabet board of LeetCode 1138, whose rows are `abcde` to `uvwxy`, and then `z`.
+
+use crate::Invalid;
+use crate::record::{Convert, Cursor, line_by_line, line_end_length, push_prefix};
+
+const WIDTH: usize = 5;
+const LETTERS: usize = 26;
+const Z: usize = LETTERS - 1;
+
+/// Which of the shortest paths to take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// Sideways first, unless standing on `z`.
+    #[default]
+    Horizontal,
+    /// Up or down first, unless going to `z`, as LeetCode 1138 prints it.
+    Vertical,
+}
+
+/// Options for the alphabet board. By default words become moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PathOptions {
+    /// Which of the shortest paths to take.
+    pub order: Order,
+    /// Turn moves back into words, in whatever order they are.
+    pub decode: bool,
+}
+
+/// The moves from one letter to another with their `!`, and their number in the last byte.
+type Leg = [u8; 16];
+type Legs = [[Leg; LETTERS]; LETTERS];
+
+static HORIZONTAL: Legs = legs(Order::Horizontal);
+static VERTICAL: Legs = legs(Order::Vertical);
+
+const fn legs(order: Order) -> Legs {
+    let mut legs = [[[0; 16]; LETTERS]; LETTERS];
+    let mut pair = 0;
+    while pair < LETTERS * LETTERS {
+        let (from, to) = (pair / LETTERS, pair % LETTERS);
+        legs[from][to] = leg(from, to, order);
+        pair += 1;
+    }
+    legs
+}
+
+const fn leg(from: usize, to: usize, order: Order) -> Leg {
+    // `z` has no neighbour beside it, so it is entered last and left first.
+    let sideways_first = match order {
+        Order::Horizontal => from != Z,
+        Order::Vertical => to == Z,
+    };
+    let (mut leg, mut length, mut at) = ([b'!'; 16], 0, from);
+    while at != to {
+        let is_sideways = at % WIDTH != to % WIDTH && (sideways_first || at / WIDTH == to / WIDTH);
+        (leg[length], at) = match is_sideways {
+            true if at % WIDTH < to % WIDTH => (b'R', at + 1),
+            true => (b'L', at - 1),
+            false if at < to => (b'D', at + WIDTH),
+            false => (b'U', at - WIDTH),
+        };
+        length += 1;
+    }
+    leg[15] = length as u8 + 1;
+    leg
+}
+
+/// Appends the moves for the letters at the start of `text`, and returns how many letters it has.
+#[inline(always)]
+fn push_moves(text: &[u8], order: Order, out: &mut Vec<u8>) -> usize {
+    let legs = if order == Order::Horizontal { &HORIZONTAL } else { &VERTICAL };
+    let mut from = 0;
+    for (index, byte) in text.iter().enumerate() {
+        let to = usize::from((byte | 0x20).wrapping_sub(b'a'));
+        let Some(leg) = legs[from].get(to) else { return index };
+        push_prefix(out, leg, leg[15].into());
+        from = to;
+    }
+    text.len()
+}
+
+fn push_word(moves: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+    let (mut at, mut last_pick) = (0, 0);
+    for (position, step) in (1..).zip(moves) {
+        at = match step.to_ascii_uppercase() {
+            b'!' => {
+                out.push(b'a' + at as u8);
+                last_pick = position;
+                at
+            }
+            b'U' if at >= WIDTH => at - WIDTH,
+            b'D' if at + WIDTH <= Z => at + WIDTH,
+            b'L' if at % WIDTH > 0 => at - 1,
+            b'R' if at % WIDTH < WIDTH - 1 && at != Z => at + 1,
+            b'U' | b'D' | b'L' | b'R' => return Err(Invalid::LeavesBoard { position }),
+            _ => return Err(Invalid::NotAMove { position }),
+        };
+    }
+    if last_pick < moves.len() {
+        return Err(Invalid::TrailingMoves { position: last_pick + 1 });
+    }
+    Ok(())
+}
+
+impl Convert for PathOptions {
+    fn record(&self, text: &[u8], _: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
+        if self.decode {
+            return push_word(text, out);
+        }
+        match push_moves(text, self.order, out) {
+            letters if letters == text.len() => Ok(()),
+            letters => Err(Invalid::NotALetter { position: letters + 1 }),
+        }
+    }
+
+    fn tidy_lines(&self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
+        /// Longer words are left to the loop that knows the record limit.
+        const LONGEST: usize = 4096;
+        if self.decode {
+            return;
+        }
+        line_by_line(lines, cursor, out, |rest, out| {
+            let start = out.len();
+            let letters = push_moves(&rest[..rest.len().min(LONGEST)], self.order, out);
+            let line_end = line_end_length(&rest[letters..]).filter(|_| letters > 0);
+            match line_end {
+                Some(_) => out.push(b'\n'),
+                None => out.truncate(start),
+            }
+            line_end.map(|length| letters + length)
+        });
+    }
+}
+
+/// A shortest run of moves that spells `word` on the alphabet board, starting at `a`.
+///
+/// ```
+/// use cellflip::{Order, path_moves};
+///
+/// assert_eq!(path_moves("leet", Order::Vertical)?, "DDR!UURRR!!DDD!");
+/// # Ok::<(), cellflip::Invalid>(())
+/// ```
+///
+/// # Errors
+///
+/// If `word` has anything but the letters from a to z, in either case.
+pub fn path_moves(word: &str, order: Order) -> Result<String, Invalid> {
+    PathOptions { order, decode: false }.record_to_string(word)
+}
+
+/// The word that `moves` spell on the alphabet board, starting at `a`.
+///
+/// ```
+/// assert_eq!(cellflip::path_word("RR!DDRR!UUL!R!")?, "code");
+/// # Ok::<(), cellflip::Invalid>(())
+/// ```
+///
+/// # Errors
+///
+/// If a character is no move, a move leaves the board, or moves follow the last `!`.
+pub fn path_word(moves: &str) -> Result<String, Invalid> {
+    PathOptions { decode: true, ..PathOptions::default() }.record_to_string(moves)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::VecDeque;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::Mode;
+    use crate::testing::{assert_fast_path_changes_nothing, seeded};
+
+    const BOARD: [&str; 6] = ["abcde", "fghij", "klmno", "pqrst", "uvwxy", "z"];
+    type Square = (usize, usize);
+
+    fn letter_at((row, column): Square) -> Option<char> {
+        BOARD.get(row)?.chars().nth(column)
+    }
+
+    fn step((row, column): Square, direction: char) -> Option<Square> {
+        let next = match direction {
+            'U' => (row.checked_sub(1)?, column),
+            'D' => (row + 1, column),
+            'L' => (row, column.checked_sub(1)?),
+            _ => (row, column + 1),
+        };
+        letter_at(next).map(|_| next)
+    }
+
+    fn breadth_first_distance(from: Square, to: char) -> usize {
+        let (mut queue, mut seen) = (VecDeque::from([(from, 0)]), vec![from]);
+        loop {
+            let (at, distance) = queue.pop_front().unwrap();
+            if letter_at(at) == Some(to) {
+                return distance;
+            }
+            for next in "UDLR".chars().filter_map(|direction| step(at, direction)) {
+                if !seen.contains(&next) {
+                    seen.push(next);
+                    queue.push_back((next, distance + 1));
+                }
+            }
+        }
+    }
+
+    fn replay(word: &str, order: Order) {
+        let moves = path_moves(word, order).unwrap();
+        let legs: Vec<_> = moves.split_terminator('!').collect();
+        assert_eq!(legs.len(), word.len());
+        let mut at = (0, 0);
+        for (leg, letter) in legs.into_iter().zip(word.to_lowercase().chars()) {
+            assert_eq!(leg.len(), breadth_first_distance(at, letter), "{word}: {moves}");
+            at = leg.chars().try_fold(at, step).expect("stays on the board");
+            assert_eq!(letter_at(at), Some(letter));
+        }
+        assert_eq!(path_word(&moves), Ok(word.to_lowercase()));
+    }
+
+    #[test]
+    fn every_pair_of_letters_has_a_shortest_path_on_the_board() {
+        for (from, to) in ('a'..='z').flat_map(|from| ('a'..='z').map(move |to| (from, to))) {
+            replay(&format!("{from}{to}"), Order::Horizontal);
+            replay(&format!("{from}{to}"), Order::Vertical);
+        }
+    }
+
+    #[test]
+    fn the_order_picks_among_shortest_paths() {
+        assert_eq!(path_moves("leet", Order::Horizontal).unwrap(), "RDD!RRRUU!!DDD!");
+        assert_eq!(path_moves("zdz", Order::Horizontal).unwrap(), "DDDDD!UUUUURRR!LLLDDDDD!");
+        assert_eq!(path_moves("ezz", Order::Vertical).unwrap(), "RRRR!LLLLDDDDD!!");
+    }
+
+    #[test]
+    fn faults_name_their_position() {
+        assert_eq!(path_moves("café", Order::Vertical), Err(Invalid::NotALetter { position: 4 }));
+        assert_eq!(path_word("DDDDDR!"), Err(Invalid::LeavesBoard { position: 6 }));
+        assert_eq!(path_word("RDDDDD!"), Err(Invalid::LeavesBoard { position: 6 }));
+        assert_eq!(path_word("RRRRR!"), Err(Invalid::LeavesBoard { position: 5 }));
+        assert_eq!(path_word("RX!"), Err(Invalid::NotAMove { position: 2 }));
+        assert_eq!(path_word("DDR!UU"), Err(Invalid::TrailingMoves { position: 5 }));
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn words_replay(word in "[a-zA-Z]{1,20}") {
+            replay(&word, Order::Horizontal);
+            replay(&word, Order::Vertical);
+        }
+
+        #[test]
+        fn the_fast_path_changes_nothing(text in "([a-zA-Z]{0,9}[ \"@`{\\[\r1é]?\r?\n?){0,40}") {
+            assert_fast_path_changes_nothing(Mode::Path(PathOptions::default()), text.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Which lines make one board.
+//!
+//! A bad board must not spoil the next, so a board ends early at any line that starts another.
+
+use bstr::ByteSlice;
+use memchr::{memchr, memchr2, memchr2_iter, memrchr_iter};
+
+use super::parse::{LONGEST_ROW, census, is_separator, is_square, starts_with_fen};
+use crate::modes::axis::split_run;
+use crate::record::{Spans, first_line, trim, unwrap_value};
+
+pub struct Boards;
+
+/// What a line is, seen alone.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// Blank, or a label such as `Input:`.
+    Ignored,
+    /// A whole board, good or bad, that is not a list.
+    Whole,
+    /// It has an opening bracket.
+    List,
+    Row,
+    Other,
+}
+
+fn is_label(line: &[u8]) -> bool {
+    [":", "：", "="].iter().any(|end| line.ends_with(end.as_bytes())) && !starts_with_fen(line)
+}
+
+fn kind(line: &[u8]) -> Kind {
+    let line = unwrap_value(line);
+    if line.is_empty() || is_label(line) {
+        return Kind::Ignored;
+    } else if starts_with_fen(line) {
+        return Kind::Whole;
+    } else if line.contains(&b'[') {
+        return Kind::List;
+    }
+    let (squares, good) = census(line);
+    // Eight of anything are a row too, so that one mistake makes one invalid board.
+    let is_eight = squares == 8 && matches!(line.len(), 8 | 15);
+    match 2 * good > squares || is_eight {
+        true if squares > LONGEST_ROW => Kind::Whole,
+        true => Kind::Row,
+        false => Kind::Other,
+    }
+}
+
+/// Whether the first of `lines` can't belong to a list that is still open.
+fn breaks_list(lines: &[u8]) -> bool {
+    let (line, length) = first_line(lines);
+    match (kind(line), memchr(b'[', line)) {
+        (Kind::List, Some(bracket)) => {
+            let inside = match trim(&line[bracket + 1..]) {
+                [] => trim(first_line(&lines[length..]).0),
+                inside => inside,
+            };
+            is_preface(&line[..bracket]) || starts_with_row(inside)
+        }
+        // Rows and squares in quotes are what lists are made of.
+        (Kind::Whole, _) => starts_with_fen(unwrap_value(line)) || !has_quote(unwrap_value(line)),
+        (Kind::Row, _) => !has_quote(line),
+        (kind, _) => kind == Kind::Ignored,
+    }
+}
+
+fn has_quote(text: &[u8]) -> bool {
+    memchr2(b'"', b'\'', text).is_some()
+}
+
+/// Whether what stands before a bracket is like `board = `, and not the end of the row before.
+fn is_preface(text: &[u8]) -> bool {
+    let is_of_list = |c| is_square(c) || is_separator(c) || matches!(c, '"' | '\'');
+    !text.contains(&b']') && !text.chars().all(is_of_list)
+}
+
+/// Whether a list that starts so holds rows, and so is a board and not itself a row.
+fn starts_with_row(inside: &[u8]) -> bool {
+    match inside {
+        [b'[', ..] => true,
+        [quote @ (b'"' | b'\''), string @ ..] => {
+            split_run(string, |byte| byte != quote).0.len() >= 8
+        }
+        _ => false,
+    }
+}
+
+/// How many brackets are open after `line`. It stays 0 once the list has closed.
+fn depth_after(mut depth: usize, line: &[u8]) -> usize {
+    for at in memchr2_iter(b'[', b']', line) {
+        match (line[at], depth) {
+            (b'[', _) => depth += 1,
+            (_, 0) => {}
+            (_, 1) => return 0,
+            _ => depth -= 1,
+        }
+    }
+    depth
+}
+
+struct Extent {
+    length: usize,
+    lines: u64,
+    /// The lines ran out, and another could extend the board.
+    is_open: bool,
+}
+
+fn first_extent(lines: &[u8]) -> Extent {
+    let (line, mut length) = first_line(lines);
+    let first = kind(line);
+    // The rows that are still to come, or the brackets that are still to close.
+    let mut lacking = match first {
+        Kind::Row => 7,
+        Kind::List => depth_after(0, line),
+        _ => 0,
+    };
+    let mut count = 1;
+    while lacking > 0 && length < lines.len() {
+        let rest = &lines[length..];
+        let (line, line_length) = first_line(rest);
+        lacking = match first {
+            Kind::Row if matches!(kind(line), Kind::Row | Kind::Other) => lacking - 1,
+            Kind::List if !breaks_list(rest) => depth_after(lacking, line),
+            _ => return Extent { length, lines: count, is_open: false },
+        };
+        length += line_length;
+        count += 1;
+    }
+    Extent { length, lines: count, is_open: lacking > 0 }
+}
+
+/// Whether the first of `lines` starts a record, whatever came before it.
+fn is_sure_start(lines: &[u8]) -> bool {
+    kind(first_line(lines).0) != Kind::Row && breaks_list(lines)
+}
+
+impl Spans for Boards {
+    fn cut(&self, lines: &[u8]) -> usize {
+        /// Enough for a list with a line for each square. Only bare rows have no sure start.
+        const LOOK_BACK: usize = 100;
+        let starts = memrchr_iter(b'\n', lines).skip(1).take(LOOK_BACK).map(|end| end + 1);
+        let mut cut = { starts }.find(|&start| is_sure_start(&lines[start..])).unwrap_or(0);
+        while cut < lines.len() {
+            match first_extent(&lines[cut..]) {
+                Extent { is_open: true, .. } => break,
+                Extent { length, .. } => cut += length,
+            }
+        }
+        cut
+    }
+
+    fn first(&self, lines: &[u8]) -> (usize, u64) {
+        let Extent { length, lines, .. } = first_extent(lines);
+        (length, lines)
+    }
+
+    fn ignores(&self, line: &[u8]) -> bool {
+        is_label(line)
+    }
+}

@@ -1,0 +1,86 @@
+//! The fast path: 64 squares on a line, or a nested list on a line as JSON writers print it.
+//!
+//! Its loops have a fixed length and no early exit, so the compiler turns them into vector code.
+
+use super::board::Board;
+use crate::modes::swar::splat;
+use crate::record::line_end_length;
+
+/// The board on the first line of `rest` if it is tidy, and that line's length with its end.
+#[inline(always)]
+pub fn take_board(rest: &[u8]) -> Option<(Board, usize)> {
+    let (board, length) = match *rest.first_chunk()? {
+        [b'[', _, b'"', _, _, _, b' '] => Spaced::take(rest, &const { Spaced::template(b'"') })?,
+        [b'[', _, b'"', ..] => Compact::take(rest, &const { Compact::template(b'"') })?,
+        [b'[', _, _, _, _, _, b' '] => Spaced::take(rest, &const { Spaced::template(b'\'') })?,
+        [b'[', ..] => Compact::take(rest, &const { Compact::template(b'\'') })?,
+        _ => (from_squares(rest.first_chunk()?)?, 64),
+    };
+    Some((board, length + line_end_length(&rest[length..])?))
+}
+
+#[inline(always)]
+fn from_squares(squares: &[u8; 64]) -> Option<Board> {
+    let is_square = |s: u8| (s == b'.') | (s == b'R') | (s == b'B') | (s == b'p');
+    if squares.iter().fold(0, |bad, &square| bad | u8::from(!is_square(square))) != 0 {
+        return None;
+    }
+    // Two bits tell the four apart: bit 4 is set in `R` and `p`, and bit 5 in `.` and `p`.
+    let plane = |bit: u32| {
+        /// Moves the low bit of each byte to the top byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        squares.as_chunks().0.iter().fold(0, |plane: u64, &row| {
+            let bits = u64::from_le_bytes(row) >> bit & splat(1);
+            plane >> 8 | bits.wrapping_mul(GATHER) & 0xff << 56
+        })
+    };
+    let (four, five) = (plane(4), plane(5));
+    let board = Board { rooks: four & !five, pawns: four & five, occupied: four | !five };
+    board.rooks.is_power_of_two().then_some(board)
+}
+
+/// A nested list of `LENGTH` bytes, with `GAP` bytes between items: a comma, and perhaps a space.
+struct List<const GAP: usize, const LENGTH: usize>;
+type Compact = List<1, 273>;
+type Spaced = List<2, 336>;
+
+impl<const GAP: usize, const LENGTH: usize> List<GAP, LENGTH> {
+    /// In a template, the place of a square.
+    const HOLE: u8 = 0;
+
+    const fn place(square: usize) -> usize {
+        // Each square has two quotes and a gap, and each row two brackets.
+        3 + square * (3 + GAP) + square / 8 * 2
+    }
+
+    const fn template(quote: u8) -> [u8; LENGTH] {
+        let mut template = [b' '; LENGTH];
+        let mut square = 0;
+        while square < 64 {
+            let at = Self::place(square);
+            (template[at - 1], template[at], template[at + 1]) = (quote, Self::HOLE, quote);
+            match square % 8 {
+                0 => (template[at - 2], template[at + 2]) = (b'[', b','),
+                7 => (template[at + 2], template[at + 3]) = (b']', b','),
+                _ => template[at + 2] = b',',
+            }
+            square += 1;
+        }
+        (template[0], template[LENGTH - 1]) = (b'[', b']');
+        template
+    }
+
+    #[inline(always)]
+    fn take(rest: &[u8], template: &[u8; LENGTH]) -> Option<(Board, usize)> {
+        let line = rest.first_chunk::<LENGTH>()?;
+        let differs = |(&byte, &wanted)| u8::from((byte != wanted) & (wanted != Self::HOLE));
+        if line.iter().zip(template).map(differs).fold(0, |any, one| any | one) != 0 {
+            return None;
+        }
+        let mut squares = [0; 64];
+        for (row, squares) in squares.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            *squares = std::array::from_fn(|column| line[Self::place(8 * row + column)]);
+        }
+        Some((from_squares(&squares)?, LENGTH))
+    }
+}

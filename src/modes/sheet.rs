@@ -1,0 +1,59 @@
+//! Names, and the sheet prefixes that are made of them.
+
+use memchr::memchr;
+
+use super::axis::split_run;
+
+/// Whether `byte` can be part of a name. Every byte of a non-ASCII character can.
+#[inline]
+pub fn is_name_byte(byte: &u8) -> bool {
+    const NAME_BYTES: [bool; 256] = {
+        let mut table = [true; 256];
+        let mut byte = 0u8;
+        while byte.is_ascii() {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'\\' | b'?');
+            byte += 1;
+        }
+        table
+    };
+    NAME_BYTES[usize::from(*byte)]
+}
+
+/// The length of the quoted run that `text` starts with, in which a doubled quote is a plain one.
+/// `None` if it does not close.
+pub fn quoted_length(text: &[u8]) -> Option<usize> {
+    let quote = *text.first()?;
+    let mut at = 1;
+    loop {
+        at += memchr(quote, &text[at..])? + 1;
+        if text.get(at) != Some(&quote) {
+            return Some(at);
+        }
+        at += 1;
+    }
+}
+
+/// An unquoted `Data!` or `Jan:Mar!`.
+pub struct Sheets<'a> {
+    pub first: &'a [u8],
+    pub last: Option<&'a [u8]>,
+    /// What follows the `!`.
+    pub rest: &'a [u8],
+}
+
+impl<'a> Sheets<'a> {
+    /// Reads the prefix that `text` starts with.
+    #[inline]
+    pub fn read(text: &'a [u8]) -> Option<Self> {
+        match split_run(text, is_name_byte) {
+            ([], _) => None,
+            (first, [b'!', rest @ ..]) => Some(Self { first, last: None, rest }),
+            (first, [b':', rest @ ..]) => match split_run(rest, is_name_byte) {
+                (last @ [_, ..], [b'!', rest @ ..]) => Some(Self { first, last: Some(last), rest }),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

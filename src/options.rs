@@ -1,0 +1,50 @@
+//! What to convert, and how.
+
+use std::num::NonZeroUsize;
+
+use crate::modes::Mode;
+use crate::record::{OnError, Table};
+
+/// Options for [`convert`](crate::convert). The default flips cells, one to a line.
+///
+/// Start from [`Options::new`] or the default, and set the fields that you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// What each record is, and what it becomes.
+    pub mode: Mode,
+    /// What to do with an invalid record.
+    pub on_error: OnError,
+    /// Copy this many lines, or rows of a table, unconverted.
+    pub header: u64,
+    /// Take a first line of digits as the number of records, in the modes that have a contest
+    /// format and when there is no header or table. On by default.
+    pub count_line: bool,
+    /// Convert one field of each row of a table, instead of whole lines.
+    pub table: Option<Table>,
+    /// The most threads to use. By default, one for each available core.
+    pub threads: Option<NonZeroUsize>,
+    /// Use vector instructions where the CPU has them. On by default; results are the same.
+    pub simd: bool,
+}
+
+impl Options {
+    /// The default options for `mode`.
+    pub fn new(mode: Mode) -> Self {
+        Self {
+            mode,
+            on_error: OnError::Stop,
+            header: 0,
+            count_line: true,
+            table: None,
+            threads: None,
+            simd: true,
+        }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(Mode::default())
+    }
+}

@@ -1,0 +1,199 @@
+//! Chunks in, converted on rayon, out in order.
+
+mod ring;
+mod sink;
+#[cfg(test)]
+mod tests;
+mod workers;
+
+use std::cell::OnceCell;
+use std::io::{BufWriter, Read, Write};
+use std::num::NonZeroUsize;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use self::sink::{Observer, Sink, Summary};
+use self::workers::Workers;
+use crate::input::{Reading, Source};
+use crate::record::{Convert, Framing, Job, Lookahead, Preamble};
+use crate::{Error, Invalid, Options};
+
+/// With its output, a chunk stays in one core's L2 cache.
+const CHUNK_SIZE: usize = 128 << 10;
+/// Fewer chunks than this are converted sooner than threads start.
+const CHUNKS_WORTH_THREADS: usize = 4;
+/// One writer can't keep more busy, and each costs buffers.
+const MOST_THREADS: usize = 64;
+
+/// Converts all of `input` to `output`, in parallel and in bounded memory.
+///
+/// The input may be UTF-8, UTF-16 with a byte order mark, or gzip of either. Neither side needs a
+/// buffer. Results are written and flushed as soon as their lines have been read.
+///
+/// ```
+/// let mut out = Vec::new();
+/// let summary = cellflip::convert(&b"BC23\nR1C1\n"[..], &mut out, &Default::default())?;
+/// assert_eq!(out, b"R23C55\nA1\n");
+/// assert_eq!(summary.records, 2);
+/// # Ok::<(), cellflip::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// See [`Error`]. With several threads, a read that is under way must return before the error can.
+pub fn convert(
+    input: impl Read + Send,
+    output: impl Write + Send,
+    options: &Options,
+) -> Result<Summary, Error> {
+    let engine = Engine::new(options);
+    let mut source = Source::from_reader(input, engine.reading()).map_err(Error::Read)?;
+    let mut sink = Sink::new(BufWriter::new(output));
+    engine.run(&mut source, &mut sink, &mut ())?;
+    Ok(sink.into_summary())
+}
+
+/// Converts inputs one after another, with the same options and threads.
+pub struct Engine<'a> {
+    options: &'a Options,
+    mode: Box<dyn Convert>,
+    chunk_size: usize,
+    threads: usize,
+    /// Private, because rayon's global pool panics where threads can't start. Then it is `None`.
+    helpers: OnceCell<Option<ThreadPool>>,
+}
+
+impl<'a> Engine<'a> {
+    /// No thread starts until an input is large enough to need it.
+    pub fn new(options: &'a Options) -> Self {
+        let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
+        Self {
+            options,
+            mode: options.mode.converter(options.simd),
+            chunk_size: CHUNK_SIZE,
+            threads: threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS),
+            helpers: OnceCell::new(),
+        }
+    }
+
+    /// Lets tests put a chunk's edge everywhere.
+    pub fn with_chunk_size(self, chunk_size: NonZeroUsize) -> Self {
+        Self { chunk_size: chunk_size.get(), ..self }
+    }
+
+    /// How inputs for this engine are to be opened.
+    pub fn reading(&self) -> Reading {
+        Reading { chunk_size: self.chunk_size, keep_line_ends: self.options.table.is_some() }
+    }
+
+    /// The name of the fast path.
+    pub fn kernel(&self) -> &'static str {
+        if self.options.table.is_some() { "portable" } else { self.mode.kernel() }
+    }
+
+    /// How many threads have run so far.
+    pub fn threads_used(&self) -> usize {
+        if matches!(self.helpers.get(), Some(Some(_))) { self.threads } else { 1 }
+    }
+
+    /// Whether `text` is a valid record, or would be with an origin.
+    pub fn accepts(&self, text: &[u8]) -> bool {
+        let result = self.mode.record(text, None, &mut Vec::new());
+        !text.is_empty() && matches!(result, Ok(()) | Err(Invalid::NoOrigin))
+    }
+
+    /// Converts one input, and flushes the output even if it fails.
+    pub fn run<W: Write + Send>(
+        &self,
+        source: &mut Source<'_>,
+        sink: &mut Sink<W>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        match self.read_all(source, sink, observer) {
+            result @ Err(Error::Write(_)) => result,
+            result => sink.flush().and(result),
+        }
+    }
+
+    fn read_all<W: Write + Send>(
+        &self,
+        source: &mut Source<'_>,
+        sink: &mut Sink<W>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        let Options { mode, header, count_line, table, .. } = self.options;
+        let records_before = sink.summary.records;
+        let mut flow = Flow { source, sink, observer };
+        let mut preamble = Preamble::new(&mut flow);
+        if let Some(table) = table {
+            let rows = preamble.before_rows(table, *header)?;
+            self.read_records(&rows, preamble.lines, flow)?;
+            sink.end_table(rows.newline);
+            Ok(())
+        } else {
+            let may_count = *count_line && *header == 0 && mode.has_count_line();
+            let count = preamble.before_lines(mode.lines(), *header, may_count)?;
+            self.read_records(&mode.lines(), preamble.lines, flow)?;
+            count.map_or(Ok(()), |count| count.check(sink.summary.records - records_before))
+        }
+    }
+
+    fn read_records<F: Framing, W: Write + Send>(
+        &self,
+        framing: &F,
+        lines_before: u64,
+        Flow { source, sink, observer }: Flow<'_, '_, W>,
+    ) -> Result<(), Error> {
+        sink.flush()?;
+        let worth_threads = (CHUNKS_WORTH_THREADS * self.chunk_size) as u64;
+        let mut known_size = source.size().filter(|&size| size >= worth_threads).unwrap_or(0);
+        let job = Job { framing, mode: &*self.mode, on_error: self.options.on_error };
+        let workers = Workers::new(job, source, sink, observer, lines_before, self.threads);
+        while known_size < worth_threads {
+            let Some(length) = workers.step() else { return workers.finish() };
+            known_size += length as u64;
+        }
+        match self.helpers() {
+            Some(pool) => pool.in_place_scope(|scope| {
+                scope.spawn_broadcast(|_, _| workers.work());
+                workers.work();
+            }),
+            None => workers.work(),
+        }
+        workers.finish()
+    }
+
+    /// The threads that work beside the calling one.
+    fn helpers(&self) -> Option<&ThreadPool> {
+        let count = NonZeroUsize::new(self.threads - 1)?;
+        let start = || ThreadPoolBuilder::new().num_threads(count.get()).build().ok();
+        self.helpers.get_or_init(start).as_ref()
+    }
+}
+
+/// One input on its way to the output.
+struct Flow<'a, 's, W> {
+    source: &'a mut Source<'s>,
+    sink: &'a mut Sink<W>,
+    observer: &'a mut dyn Observer,
+}
+
+impl<W: Write> Lookahead for Flow<'_, '_, W> {
+    fn unread(&self) -> &[u8] {
+        self.source.unread()
+    }
+
+    fn more(&mut self) -> Result<bool, Error> {
+        self.sink.flush()?;
+        self.source.fill().map_err(Error::Read)
+    }
+
+    fn consume(&mut self, length: usize) {
+        self.sink.summary.bytes += length as u64;
+        self.source.consume(length);
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.sink.write(bytes)
+    }
+}

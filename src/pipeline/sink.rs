@@ -1,0 +1,94 @@
+//! Where converted chunks go, in order: the output, and the totals.
+
+use std::io::Write;
+
+use crate::record::{Converted, REPORTED};
+use crate::{BadRecord, Error};
+
+/// What a conversion did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many records there were, valid or not. Blank lines and headers are not records.
+    pub records: u64,
+    /// How many bytes of text were read, after any decompression and decoding.
+    pub bytes: u64,
+    /// How many invalid records [`OnError`](crate::OnError) let pass.
+    pub invalid: u64,
+    /// The first ten of those.
+    pub first_invalid: Vec<BadRecord>,
+}
+
+/// Hears of a conversion while it runs.
+pub trait Observer: Send {
+    /// `record` is one of the first ten that were let pass. The output is written up to it.
+    fn let_pass(&mut self, _record: &BadRecord) {}
+
+    /// `bytes` of this input are done.
+    fn advanced(&mut self, _bytes: u64) {}
+}
+
+impl Observer for () {}
+
+/// The output of a whole run, over all its inputs.
+pub struct Sink<W> {
+    writer: W,
+    pub(super) summary: Summary,
+    /// The last byte that was written.
+    last: Option<u8>,
+    /// A line end that the next input's output must start with.
+    owed: &'static [u8],
+}
+
+impl<W: Write> Sink<W> {
+    /// `writer` is flushed after every chunk, and before every wait for input.
+    pub fn new(writer: W) -> Self {
+        Self { writer, summary: Summary::default(), last: None, owed: b"" }
+    }
+
+    /// Each run has flushed what it wrote.
+    pub fn into_summary(self) -> Summary {
+        self.summary
+    }
+
+    pub(super) fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        if let Some(&last) = bytes.last() {
+            self.writer.write_all(std::mem::take(&mut self.owed)).map_err(Error::Write)?;
+            self.writer.write_all(bytes).map_err(Error::Write)?;
+            self.last = Some(last);
+        }
+        Ok(())
+    }
+
+    pub(super) fn flush(&mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(Error::Write)
+    }
+
+    /// Makes any further output start on a new line.
+    pub(super) fn end_table(&mut self, newline: &'static [u8]) {
+        if self.owed.is_empty() && !matches!(self.last, None | Some(b'\n' | b'\r')) {
+            self.owed = newline;
+        }
+    }
+
+    /// Writes a chunk that follows `lines_before` lines of its input, and accounts for it.
+    pub(super) fn deliver(
+        &mut self,
+        chunk: &mut Converted,
+        lines_before: u64,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        self.write(&chunk.out)?;
+        self.flush()?;
+        let place =
+            |record: BadRecord| BadRecord { line: lines_before + 1 + record.line, ..record };
+        let room = REPORTED - self.summary.first_invalid.len();
+        for record in chunk.first_passed.drain(..).take(room).map(place) {
+            observer.let_pass(&record);
+            self.summary.first_invalid.push(record);
+        }
+        self.summary.records += chunk.records;
+        self.summary.invalid += chunk.passed;
+        chunk.fatal.take().map_or(Ok(()), |record| Err(Error::Record(place(record))))
+    }
+}

@@ -1,0 +1,137 @@
+//! The loop that every thread runs: take a chunk, convert it, hand it in.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+
+use memchr::memchr2;
+
+use super::ring::{Ring, Ticket, lock};
+use super::sink::{Observer, Sink};
+use crate::Error;
+use crate::input::{Chunk, Source};
+use crate::record::{Converted, Framing, Job, RECORD_LIMIT};
+
+/// The buffers of one chunk.
+#[derive(Default)]
+struct Buffers {
+    chunk: Chunk,
+    converted: Converted,
+    /// A failed read takes its place in the order, so that all before it is written first.
+    read_error: Option<io::Error>,
+}
+
+struct Reader<'a, 's> {
+    source: &'a mut Source<'s>,
+    /// Whether the unread bytes may hold a whole record.
+    is_fresh: bool,
+    has_ended: bool,
+}
+
+struct Writer<'a, W> {
+    sink: &'a mut Sink<W>,
+    observer: &'a mut dyn Observer,
+    lines: u64,
+    bytes: u64,
+    result: Result<(), Error>,
+}
+
+/// What the threads share while they convert one input.
+pub struct Workers<'a, 's, F, W> {
+    job: Job<'a, F>,
+    reader: Mutex<Reader<'a, 's>>,
+    ring: Ring<Buffers>,
+    writer: Mutex<Writer<'a, W>>,
+}
+
+impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
+    /// `source` has been read up to its records, past `lines` lines.
+    pub fn new(
+        job: Job<'a, F>,
+        source: &'a mut Source<'s>,
+        sink: &'a mut Sink<W>,
+        observer: &'a mut dyn Observer,
+        lines: u64,
+        threads: usize,
+    ) -> Self {
+        Self {
+            job,
+            reader: Mutex::new(Reader { source, is_fresh: true, has_ended: false }),
+            ring: Ring::new(2 * threads + 2),
+            writer: Mutex::new(Writer { sink, observer, lines, bytes: 0, result: Ok(()) }),
+        }
+    }
+
+    /// Works until the input ends or fails.
+    pub fn work(&self) {
+        let _guard = self.ring.stop_on_panic();
+        while self.step().is_some() {}
+    }
+
+    /// Converts one chunk, and returns its length. `None` when there is no more to do.
+    pub fn step(&self) -> Option<usize> {
+        let (ticket, mut buffers) = self.next_chunk()?;
+        let length = buffers.chunk.bytes().len();
+        self.job.convert(buffers.chunk.bytes(), &mut buffers.converted);
+        self.ring.finish(ticket, buffers, |buffers| lock(&self.writer).drain(buffers));
+        Some(length)
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        std::mem::replace(&mut lock(&self.writer).result, Ok(()))
+    }
+
+    fn next_chunk(&self) -> Option<(Ticket, Buffers)> {
+        let reader = &mut *lock(&self.reader);
+        if reader.has_ended {
+            return None;
+        }
+        let (ticket, mut buffers) = self.ring.acquire()?;
+        let length = loop {
+            let unread = reader.source.unread().len();
+            if std::mem::take(&mut reader.is_fresh) || unread > RECORD_LIMIT {
+                match self.job.framing.cut(reader.source.unread()) {
+                    0 => {}
+                    length => break length,
+                }
+            }
+            if reader.source.may_block() {
+                // An earlier chunk may yet end the run, which a blocked thread would hold up.
+                self.ring.wait_for_turn(&ticket)?;
+            }
+            match reader.source.fill() {
+                Ok(true) => {
+                    let added = &reader.source.unread()[unread..];
+                    reader.is_fresh = memchr2(b'\n', b'\r', added).is_some();
+                }
+                Ok(false) => {
+                    reader.has_ended = true;
+                    break unread;
+                }
+                Err(error) => {
+                    // The unfinished record is dropped: `BC2` is not the `BC23` it was cut from.
+                    (reader.has_ended, buffers.read_error) = (true, Some(error));
+                    break 0;
+                }
+            }
+        };
+        reader.source.take(length, &mut buffers.chunk);
+        Some((ticket, buffers))
+    }
+}
+
+impl<W: Write> Writer<'_, W> {
+    fn drain(&mut self, buffers: &mut Buffers) -> ControlFlow<()> {
+        self.result = match buffers.read_error.take() {
+            Some(error) => Err(Error::Read(error)),
+            None => self.sink.deliver(&mut buffers.converted, self.lines, self.observer),
+        };
+        let length = buffers.chunk.bytes().len() as u64;
+        buffers.chunk.clear();
+        self.lines += buffers.converted.lines;
+        self.bytes += length;
+        self.sink.summary.bytes += length;
+        self.observer.advanced(self.bytes);
+        if self.result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}

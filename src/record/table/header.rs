@@ -1,0 +1,237 @@
+//! The top of a table: its `sep=` line, its header, and from those its dialect.
+
+use std::cmp::Reverse;
+
+use super::dialect::{Dialect, QUOTE, quote_from};
+use super::rows::Rows;
+use super::survey::{Survey, USUAL_DELIMITERS};
+use super::{Field, Table};
+use crate::record::lines::without_end;
+use crate::record::preamble::Preamble;
+use crate::record::trim::{trim, unwrap_value};
+use crate::{BadRecord, Error, Invalid};
+
+/// How far down a header with the field's name is looked for.
+const SEARCHED_ROWS: u64 = 20;
+
+impl Preamble<'_> {
+    /// Copies the top of `table`, with at least `header` rows, and returns the framing of the rest.
+    pub fn before_rows(&mut self, table: &Table, header: u64) -> Result<Rows, Error> {
+        let survey = Survey { delimiter: table.delimiter, newline: None, quotes: table.quotes };
+        let held = self.take_bom()?.to_vec();
+        let mut top = Top { preamble: self, table, survey, held, row: Vec::new(), rows: 0 };
+        top.read_sep_line()?;
+        let names = top.find_names()?;
+        let width = top.read_header(header)?;
+        if top.survey.delimiter.is_none() || top.survey.newline.is_none() {
+            top.survey_first_row()?;
+        }
+        top.flush()?;
+
+        let index = |field| names.index(field);
+        Ok(Rows {
+            dialect: top.dialect(),
+            field: index(&table.field)?,
+            origin_field: table.origin_field.as_ref().map(index).transpose()?,
+            append: table.append.is_some(),
+            width: names.width().unwrap_or(width),
+            most_fields: names.width().unwrap_or(usize::MAX),
+            newline: top.survey.newline.unwrap_or(b"\n"),
+        })
+    }
+}
+
+/// The header row that holds the field's name. It is empty if no name or no row was given.
+#[derive(Default)]
+struct Names {
+    line: u64,
+    names: Vec<String>,
+}
+
+impl Names {
+    fn width(&self) -> Option<usize> {
+        (!self.names.is_empty()).then_some(self.names.len())
+    }
+
+    fn positions(&self, name: &str) -> impl Iterator<Item = usize> {
+        let fold = |name: &str| name.trim().to_lowercase();
+        let wanted = fold(name);
+        (0..self.names.len()).filter(move |&index| fold(&self.names[index]) == wanted)
+    }
+
+    fn index(&self, field: &Field) -> Result<usize, Error> {
+        let name = match field {
+            Field::Number(number) => return Ok(number.get() - 1),
+            Field::Name(_) if self.names.is_empty() => return Ok(0),
+            Field::Name(name) => name.clone(),
+        };
+        match self.positions(&name).take(2).collect::<Vec<_>>()[..] {
+            [index] => Ok(index),
+            [] => Err(Error::MissingName { name, found: self.names.clone() }),
+            _ => Err(Error::RepeatedName { line: self.line, name }),
+        }
+    }
+}
+
+struct Top<'a, 'b> {
+    preamble: &'a mut Preamble<'b>,
+    table: &'a Table,
+    survey: Survey,
+    /// Output that waits until the table is known to be usable.
+    held: Vec<u8>,
+    /// The row that was last peeked at, with its line end.
+    row: Vec<u8>,
+    /// How many header rows were consumed.
+    rows: u64,
+}
+
+impl Top<'_, '_> {
+    fn dialect(&self) -> Dialect {
+        let delimiter = self.survey.delimiter.unwrap_or(b',');
+        Dialect { delimiter, line_end: self.survey.line_end(), quotes: self.table.quotes }
+    }
+
+    fn peek(&mut self) -> Result<bool, Error> {
+        let found = self.preamble.peek(&mut self.row, |bytes| self.survey.row_length(bytes))?;
+        self.survey.learn_newline(&self.row);
+        Ok(found)
+    }
+
+    /// Consumes the row that was peeked at, and holds it for output.
+    fn hold(&mut self) {
+        self.held.extend_from_slice(&self.row);
+        self.preamble.input.consume(self.row.len());
+        self.preamble.lines += self.dialect().count_line_ends(&self.row);
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        self.preamble.input.write(&self.held)?;
+        self.held.clear();
+        Ok(())
+    }
+
+    /// Excel hides this line, so it is not one of the header's rows.
+    fn read_sep_line(&mut self) -> Result<(), Error> {
+        self.peek()?;
+        let line = without_end(&self.row);
+        let line = if line.starts_with(&[QUOTE]) { unwrap_value(line) } else { line };
+        if let [key @ .., delimiter] = line
+            && key.eq_ignore_ascii_case(b"sep=")
+            && delimiter.is_ascii()
+            && *delimiter != QUOTE
+        {
+            self.survey.delimiter.get_or_insert(*delimiter);
+            self.hold();
+        }
+        Ok(())
+    }
+
+    /// Holds the rows above the one with the field's name, and leaves that one to be read again.
+    fn find_names(&mut self) -> Result<Names, Error> {
+        let Some(name) = self.table.first_name() else { return Ok(Names::default()) };
+        let mut widest = Vec::new();
+        while self.rows < SEARCHED_ROWS && self.peek()? {
+            let known = self.survey.delimiter;
+            let delimiters = known.as_ref().map_or(USUAL_DELIMITERS, std::slice::from_ref);
+            let mut readings: Vec<_> = delimiters.iter().map(|&d| (d, self.names(d))).collect();
+            // Every delimiter finds a name that is alone in its row. That makes it a comma.
+            readings
+                .sort_by_key(|(delimiter, read)| (Reverse(read.names.len()), *delimiter != b','));
+            for (delimiter, read) in readings {
+                if read.positions(name).next().is_some() {
+                    self.table.fields().try_for_each(|field| read.index(field).map(drop))?;
+                    self.survey.delimiter = Some(delimiter);
+                    return Ok(read);
+                } else if read.names.len() > widest.len() {
+                    widest = read.names;
+                }
+            }
+            self.hold();
+            self.rows += 1;
+        }
+        match self.rows {
+            0 => Ok(Names::default()),
+            _ => Err(Error::MissingName { name: name.to_owned(), found: widest }),
+        }
+    }
+
+    fn names(&self, delimiter: u8) -> Names {
+        let mut names = Vec::new();
+        Dialect { delimiter, ..self.dialect() }.split(&self.row, |_, span| {
+            let mut name = Vec::new();
+            span.unescape(&self.row, &mut name);
+            names.push(String::from_utf8_lossy(trim(&name)).into_owned());
+        });
+        names.resize(names.len().max(1), String::new());
+        Names { line: self.preamble.lines + 1, names }
+    }
+
+    /// Copies the rest of the header, and returns how many fields its last row has.
+    fn read_header(&mut self, rows: u64) -> Result<usize, Error> {
+        let rows = rows.max(self.rows + u64::from(self.table.first_name().is_some()));
+        let mut width = 0;
+        while self.rows < rows && self.peek()? {
+            self.rows += 1;
+            let is_last = self.rows == rows;
+            if is_last {
+                self.choose_delimiter()?;
+            }
+            let row = self.dialect().split(&self.row, |_, _| {});
+            // Such a header would take the rows below with it, unconverted.
+            if row.has_stray_quote && (is_last || !row.is_whole) {
+                let cause = Invalid::StrayQuote { lines: row.lines };
+                return Err(self.preamble.bad_record(cause, &self.row));
+            }
+            width = row.fields;
+            self.hold();
+            if is_last && let Some(name) = &self.table.append {
+                self.append_name(name, row.length - row.end)?;
+            }
+            self.flush()?;
+        }
+        Ok(width)
+    }
+
+    fn append_name(&mut self, name: &str, line_end_length: usize) -> Result<(), Error> {
+        let dialect = self.dialect();
+        let line_end = self.held.split_off(self.held.len() - line_end_length);
+        self.held.push(dialect.delimiter);
+        let start = self.held.len();
+        self.held.extend_from_slice(name.as_bytes());
+        match (dialect.needs_quotes(name.as_bytes()), dialect.quotes) {
+            (true, false) => {
+                let cause = Invalid::NeedsQuotes;
+                return Err(Error::Record(BadRecord::new(
+                    self.preamble.lines,
+                    cause,
+                    name.as_bytes(),
+                )));
+            }
+            (needs_quotes, true) if needs_quotes || name.contains('"') => {
+                quote_from(start, &mut self.held)
+            }
+            _ => {}
+        }
+        self.held.extend(line_end);
+        Ok(())
+    }
+
+    /// Blank rows show no delimiter, so they are copied until a row can.
+    fn survey_first_row(&mut self) -> Result<(), Error> {
+        while self.peek()? && without_end(&self.row).iter().all(|&byte| byte == b' ') {
+            self.hold();
+            self.flush()?;
+        }
+        self.choose_delimiter()
+    }
+
+    fn choose_delimiter(&mut self) -> Result<(), Error> {
+        let found = self.survey.delimiters_in(&self.row);
+        if found.len() > 1 {
+            let found = found.into_iter().map(|byte| char::from(byte).to_string()).collect();
+            return Err(Error::UnclearDelimiter { line: self.preamble.lines + 1, found });
+        }
+        self.survey.delimiter.get_or_insert(found.first().copied().unwrap_or(b','));
+        Ok(())
+    }
+}

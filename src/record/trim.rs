@@ -1,0 +1,61 @@
+//! What is ignored around a record.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+/// Whether `c` is a space that is ignored around a record.
+pub fn is_padding(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\u{a0}' | '\u{3000}')
+}
+
+/// Where `text` is, without the spaces, tabs, no-break and ideographic spaces around it.
+#[inline]
+pub fn trimmed_range(text: &[u8]) -> Range<usize> {
+    let is_solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_solid(text.first()) && is_solid(text.last()) {
+        return 0..text.len();
+    }
+    let rest = text.trim_start_with(is_padding);
+    let start = text.len() - rest.len();
+    start..start + rest.trim_end_with(is_padding).len()
+}
+
+/// `text` without the spaces around it.
+#[inline]
+pub fn trim(text: &[u8]) -> &[u8] {
+    &text[trimmed_range(text)]
+}
+
+/// `text` without the spaces and one pair of double quotes around it.
+#[inline]
+pub fn unwrap_value(text: &[u8]) -> &[u8] {
+    match trim(text) {
+        [b'"', inner @ .., b'"'] => trim(inner),
+        bare => bare,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_space_goes() {
+        assert_eq!(trim(" \t\u{a0}A 1\u{3000} ".as_bytes()), b"A 1");
+        assert_eq!(trim(" \u{a0}".as_bytes()), b"");
+    }
+
+    #[test]
+    fn half_a_character_is_not_a_space() {
+        assert_eq!(trim("voilà".as_bytes()), "voilà".as_bytes());
+        assert_eq!(trim(b"\xa0A1\xff"), b"\xa0A1\xff");
+    }
+
+    #[test]
+    fn only_one_whole_pair_of_quotes_goes() {
+        assert_eq!(unwrap_value(br#" " A1 " "#), b"A1");
+        assert_eq!(unwrap_value(br#"""A1"""#), br#""A1""#);
+        assert_eq!(unwrap_value(br#"""#), br#"""#);
+    }
+}
