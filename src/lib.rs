@@ -26,6 +26,8 @@
 
 mod error;
 mod input;
+#[doc(hidden)]
+pub mod internals;
 mod invalid;
 mod modes;
 mod options;
@@ -45,12 +47,3 @@ pub use modes::rook::{Captures, RookOptions, rook_captures};
 pub use options::Options;
 pub use pipeline::{Summary, convert};
 pub use record::{Field, OnError, Table};
-
-/// For the command, the benchmarks and the fuzz targets. It is no part of the API, and may change
-/// in any release.
-#[doc(hidden)]
-pub mod internals {
-    pub use crate::input::{Source, widen_pipe};
-    pub use crate::modes::cell::parse_origin;
-    pub use crate::pipeline::{Engine, Observer, Sink};
-}

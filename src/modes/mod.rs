@@ -9,7 +9,7 @@ pub mod rook;
 mod sheet;
 mod swar;
 
-use self::cell::{CellMode, CellOptions};
+use self::cell::{CellMode, CellOptions, Instructions};
 use self::column::ColumnOptions;
 use self::formula::FormulaOptions;
 use self::path::PathOptions;
@@ -39,9 +39,9 @@ impl Default for Mode {
 }
 
 impl Mode {
-    pub(crate) fn converter(self, simd: bool) -> Box<dyn Convert> {
+    pub(crate) fn converter(self, widest: Instructions) -> Box<dyn Convert> {
         match self {
-            Self::Cell(options) => Box::new(CellMode::new(options, simd)),
+            Self::Cell(options) => Box::new(CellMode::new(options, widest)),
             Self::Column(options) => Box::new(options),
             Self::Formula(options) => Box::new(options),
             Self::Path(options) => Box::new(options),

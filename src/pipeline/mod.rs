@@ -15,6 +15,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use self::sink::{Observer, Sink, Summary};
 use self::workers::Workers;
 use crate::input::{Reading, Source};
+use crate::modes::cell::Instructions;
 use crate::record::{Convert, Framing, Job, Lookahead, Preamble};
 use crate::{Error, Invalid, Options};
 
@@ -69,7 +70,11 @@ impl<'a> Engine<'a> {
         let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
         Self {
             options,
-            mode: options.mode.converter(options.simd),
+            mode: options.mode.converter(if options.simd {
+                Instructions::Avx512
+            } else {
+                Instructions::Portable
+            }),
             chunk_size: CHUNK_SIZE,
             threads: threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS),
             helpers: OnceCell::new(),

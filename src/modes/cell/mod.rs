@@ -6,6 +6,7 @@ mod position;
 #[cfg(test)]
 mod tests;
 
+pub use kernel::Instructions;
 pub use position::{Cell, Notation};
 
 use self::kernel::{Kernel, Scope};
@@ -54,7 +55,7 @@ pub struct CellMode {
 }
 
 impl CellMode {
-    pub fn new(options: CellOptions, simd: bool) -> Self {
+    pub fn new(options: CellOptions, widest: Instructions) -> Self {
         let flips = |notation: Notation| {
             options.from.is_none_or(|from| from == notation.into())
                 && options.to.is_none_or(|to| to == notation.other().into())
@@ -64,7 +65,7 @@ impl CellMode {
             r1c1: flips(Notation::R1C1),
             grid: Grid::new(options.excel),
         };
-        Self { options, kernel: Kernel::new(scope, simd) }
+        Self { options, kernel: Kernel::new(scope, widest) }
     }
 
     fn first_in_pairs(&self) -> u32 {

@@ -2,12 +2,25 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
 #[cfg(test)]
 mod tests;
 
 use crate::modes::axis::Grid;
 use crate::record::{Cursor, line_by_line};
+
+/// The widest instructions that a kernel may use, if the CPU has them.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Instructions {
+    /// Only those of every CPU.
+    Portable,
+    /// 256-bit vectors.
+    Avx2,
+    /// 512-bit vectors with byte permutes.
+    Avx512,
+}
 
 /// The lines that the options let a kernel flip. It declines all others.
 #[derive(Clone, Copy)]
@@ -21,17 +34,25 @@ pub enum Kernel {
     Portable(Scope),
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
 }
 
 impl Kernel {
     /// The best kernel for this CPU, or `None` if no line is in `scope`.
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    pub fn new(scope: Scope, simd: bool) -> Option<Self> {
+    pub fn new(scope: Scope, widest: Instructions) -> Option<Self> {
         if !scope.a1 && !scope.r1c1 {
             return None;
         }
         #[cfg(target_arch = "x86_64")]
-        if simd && let Some(kernel) = avx2::Avx2::new(scope) {
+        if widest >= Instructions::Avx512
+            && let Some(kernel) = avx512::Avx512::new(scope)
+        {
+            return Some(Self::Avx512(kernel));
+        } else if widest >= Instructions::Avx2
+            && let Some(kernel) = avx2::Avx2::new(scope)
+        {
             return Some(Self::Avx2(kernel));
         }
         Some(Self::Portable(scope))
@@ -44,6 +65,8 @@ impl Kernel {
             }
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(kernel) => kernel.convert(lines, cursor, out),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(kernel) => kernel.convert(lines, cursor, out),
         }
     }
 
@@ -52,6 +75,8 @@ impl Kernel {
             Self::Portable(_) => "portable",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
         }
     }
 }

@@ -19,6 +19,8 @@ const BATCH_BYTES: usize = 4096;
 const BLOCK: usize = 64;
 /// The last block can add a line for each of its bytes.
 const MOST_LINES: usize = BATCH_LINES + BLOCK;
+/// How far ahead input is asked for: past the next batch.
+const PREFETCH: usize = BATCH_BYTES;
 const VECTOR: usize = size_of::<Bytes>();
 
 /// Exists only on a CPU that has the features, so holding one makes the calls safe.
@@ -143,6 +145,8 @@ impl<'a> Batch<'a> {
             }
             // SAFETY: `find` left `VECTOR` bytes after the last that it searched.
             let line = unsafe { _mm_loadu_si128(self.bytes.as_ptr().add(start).cast()) };
+            // A mapped file comes from main memory. Asking from this loop spreads the requests out.
+            _mm_prefetch::<_MM_HINT_T0>(self.bytes.as_ptr().wrapping_add(start + PREFETCH).cast());
             let letters = _mm_movemask_epi8(_mm_cmpgt_epi8(line, _mm_set1_epi8(b'9' as i8))) as u8;
             let id = tables.shape_ids[length.min(OVERLONG)][usize::from(letters)];
             let shape = &tables.shapes[usize::from(id)];

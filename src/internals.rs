@@ -1,0 +1,48 @@
+//! For the command, the benchmarks and the fuzz targets. It is no part of the API, and may change
+//! in any release.
+
+pub use crate::input::{Source, widen_pipe};
+pub use crate::modes::cell::{Instructions, parse_origin};
+pub use crate::pipeline::{Engine, Observer, Sink};
+use crate::record::{Convert, Converted, Job};
+use crate::{BadRecord, Invalid, Mode, OnError};
+
+/// The chunk loop alone, with no I/O and no threads. Invalid lines are left blank.
+pub struct ChunkLoop {
+    mode: Mode,
+    convert: Box<dyn Convert>,
+    converted: Converted,
+}
+
+impl ChunkLoop {
+    /// With `None` there is no fast path: each line takes a `memchr` call and the readable parser.
+    pub fn new(mode: Mode, fast_path: Option<Instructions>) -> Self {
+        let convert = match fast_path {
+            Some(widest) => mode.converter(widest),
+            None => Box::new(WithoutFastPath(mode.converter(Instructions::Portable))),
+        };
+        Self { mode, convert, converted: Converted::default() }
+    }
+
+    /// The name of the kernel that the CPU allowed.
+    pub fn kernel(&self) -> &'static str {
+        self.convert.kernel()
+    }
+
+    /// Returns the output, the numbers of lines and records, and the first invalid records.
+    pub fn convert(&mut self, lines: &[u8]) -> (&[u8], u64, u64, &[BadRecord]) {
+        let job =
+            Job { framing: &self.mode.lines(), mode: &*self.convert, on_error: OnError::Blank };
+        job.convert(lines, &mut self.converted);
+        let Converted { out, lines, records, first_passed, .. } = &self.converted;
+        (out, *lines, *records, first_passed)
+    }
+}
+
+struct WithoutFastPath(Box<dyn Convert>);
+
+impl Convert for WithoutFastPath {
+    fn record(&self, text: &[u8], origin: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
+        self.0.record(text, origin, out)
+    }
+}
