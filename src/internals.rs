@@ -5,7 +5,7 @@ pub use crate::input::{Source, widen_pipe};
 pub use crate::modes::cell::{Instructions, parse_origin};
 pub use crate::pipeline::{Engine, Observer, Sink};
 use crate::record::{Convert, Converted, Job};
-use crate::{BadRecord, Invalid, Mode, OnError};
+use crate::{Invalid, Mode, OnError};
 
 /// The chunk loop alone, with no I/O and no threads. Invalid lines are left blank.
 pub struct ChunkLoop {
@@ -29,13 +29,12 @@ impl ChunkLoop {
         self.convert.kernel()
     }
 
-    /// Returns the output, the numbers of lines and records, and the first invalid records.
-    pub fn convert(&mut self, lines: &[u8]) -> (&[u8], u64, u64, &[BadRecord]) {
+    /// Converts `lines` as one chunk.
+    pub fn convert(&mut self, lines: &[u8]) -> &Converted {
         let job =
             Job { framing: &self.mode.lines(), mode: &*self.convert, on_error: OnError::Blank };
         job.convert(lines, &mut self.converted);
-        let Converted { out, lines, records, first_passed, .. } = &self.converted;
-        (out, *lines, *records, first_passed)
+        &self.converted
     }
 }
 

@@ -1,1 +1,86 @@
+//! What the unit tests share.
 
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::internals::{ChunkLoop, Engine, Instructions, Sink, Source};
+use crate::{Error, Mode, Options, Summary};
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(55), failure_persistence: None, ..Config::default() }
+}
+
+/// A, B, ... Z, AA and so on. It counts like an odometer, so it shares no arithmetic with the code.
+pub fn column_names() -> impl Iterator<Item = String> {
+    std::iter::successors(Some("A".to_owned()), |name| {
+        let mut head = name.trim_end_matches('Z').to_owned();
+        let carried = name.len() - head.len();
+        let next = head.pop().map_or('A', |letter| char::from(letter as u8 + 1));
+        Some(format!("{head}{next}{}", "A".repeat(carried)))
+    })
+}
+
+/// Holds each fast path that this CPU can run against the readable parser alone.
+pub fn assert_fast_path_changes_nothing(mode: Mode, lines: &[u8]) {
+    let mut readable = ChunkLoop::new(mode, None);
+    let expected = readable.convert(lines);
+    for widest in Instructions::ALL {
+        let mut fast = ChunkLoop::new(mode, Some(widest));
+        assert_eq!(fast.convert(lines), expected, "{widest:?} on {}", lines.escape_ascii());
+    }
+}
+
+/// A reader that gives at most `step` bytes at a time.
+struct Trickle<'a> {
+    bytes: &'a [u8],
+    step: usize,
+}
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let most = buffer.len().min(self.step);
+        self.bytes.read(&mut buffer[..most])
+    }
+}
+
+/// All that a run shows: its output, and its totals or the message of its error.
+pub type Outcome = (String, Result<Summary, String>);
+
+pub fn run_in_chunks(
+    input: impl Read + Send,
+    options: &Options,
+    chunk_size: usize,
+    threads: usize,
+) -> Outcome {
+    let options = Options { threads: NonZeroUsize::new(threads), ..options.clone() };
+    let engine = Engine::new(&options).with_chunk_size(NonZeroUsize::new(chunk_size).unwrap());
+    let mut out = Vec::new();
+    let mut sink = Sink::new(&mut out);
+    let source = Source::from_reader(input, engine.reading()).map_err(Error::Read);
+    let result = source.and_then(|mut source| engine.run(&mut source, &mut sink, &mut ()));
+    let result = result.map(|()| sink.into_summary()).map_err(|error| error.to_string());
+    (out.escape_ascii().to_string(), result)
+}
+
+/// Converts `input` whole, and checks that no edge of a chunk or a read changes the outcome.
+pub fn convert_every_way(input: &[u8], options: &Options) -> (Vec<u8>, Result<Summary, Error>) {
+    let mut out = Vec::new();
+    let result = crate::convert(input, &mut out, options);
+    let whole = run_in_chunks(input, options, 1 << 20, 1);
+    assert_eq!(whole.0, out.escape_ascii().to_string());
+    for (chunk_size, step, threads) in [(1, 1, 1), (7, 7, 2), (300, 300, 8), (4096, 1, 2)] {
+        let in_pieces = run_in_chunks(Trickle { bytes: input, step }, options, chunk_size, threads);
+        assert_eq!(in_pieces, whole, "chunks of {chunk_size}, reads of {step}, {threads} threads");
+    }
+    (out, result)
+}
+
+/// The output for `input`, which must convert.
+pub fn converted(input: impl AsRef<[u8]>, options: &Options) -> String {
+    let (out, result) = convert_every_way(input.as_ref(), options);
+    result.unwrap();
+    String::from_utf8(out).unwrap()
+}

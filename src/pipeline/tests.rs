@@ -1,1 +1,168 @@
+use std::io::{self, ErrorKind};
 
+use proptest::prelude::*;
+
+use super::*;
+use crate::record::RECORD_LIMIT;
+use crate::testing::{convert_every_way, converted, run_in_chunks, seeded};
+use crate::{Field, Mode, OnError, Table};
+
+const POLICIES: [OnError; 4] = [OnError::Stop, OnError::Skip, OnError::Keep, OnError::Blank];
+
+fn on_error(on_error: OnError) -> Options {
+    Options { on_error, ..Options::default() }
+}
+
+#[test]
+fn one_line_in_is_one_line_out() {
+    let input = "\n \"BC23\"\t\r\n\u{a0}\nR1C1\u{3000}";
+    assert_eq!(converted(input, &Options::default()), "\nR23C55\n\nA1\n");
+    assert_eq!(converted("", &Options::default()), "");
+}
+
+#[test]
+fn each_policy_treats_an_invalid_line_its_own_way() {
+    let expected = ["R1C1\n", "R1C1\nR2C2\n", "R1C1\n ?\nR2C2\n", "R1C1\n\nR2C2\n"];
+    for (policy, expected) in POLICIES.into_iter().zip(expected) {
+        let (out, result) = convert_every_way(b"A1\n ?\r\nB2\n", &on_error(policy));
+        assert_eq!(out, expected.as_bytes());
+        assert_eq!(result.is_err(), policy == OnError::Stop);
+    }
+}
+
+#[test]
+fn the_first_ten_invalid_lines_are_described_and_all_are_counted() {
+    let input = ("A1\n".repeat(99) + "?\n").repeat(25);
+    let summary = convert_every_way(input.as_bytes(), &on_error(OnError::Skip)).1.unwrap();
+    assert_eq!((summary.records, summary.invalid, summary.bytes), (2500, 25, input.len() as u64));
+    assert!(summary.first_invalid.iter().map(|record| record.line).eq((100..=1000).step_by(100)));
+}
+
+#[test]
+fn a_count_line_is_checked_after_every_record_is_converted() {
+    assert_eq!(converted("\n2\nA1\n\nB2\n", &Options::default()), "\nR1C1\n\nR2C2\n");
+    for (count, policy) in ["0", "1", "3", "99999999999999999999999"].into_iter().zip(POLICIES) {
+        let input = format!("{count}\nA1\nB2\n");
+        let (out, result) = convert_every_way(input.as_bytes(), &on_error(policy));
+        assert_eq!(out, b"R1C1\nR2C2\n");
+        let message = format!("the count line says {count}, but the number of records is 2");
+        assert_eq!(result.unwrap_err().to_string(), message);
+    }
+}
+
+#[test]
+fn digits_are_no_count_in_a_header_or_among_columns() {
+    assert_eq!(
+        converted("7\r\nx\nA1\n", &Options { header: 2, ..Options::default() }),
+        "7\nx\nR1C1\n"
+    );
+    assert_eq!(converted("7\nB\n", &Options::new(Mode::Column(Default::default()))), "G\n2\n");
+}
+
+#[test]
+fn the_record_limit_is_exact() {
+    for (excess, end) in [(0, "\n"), (0, "\r\n"), (0, ""), (1, "\n"), (1, "")] {
+        let input = format!("A1\n{}B2{end}", " ".repeat(RECORD_LIMIT - 2 + excess));
+        for chunk_size in [4096, 4 << 20] {
+            let (out, result) =
+                run_in_chunks(input.as_bytes(), &on_error(OnError::Skip), chunk_size, 2);
+            assert_eq!(out, [r"R1C1\nR2C2\n", r"R1C1\n"][excess]);
+            assert_eq!(result.is_err(), excess > 0);
+        }
+    }
+}
+
+#[test]
+fn an_endless_record_is_refused_under_every_policy_and_framing() {
+    let table = Some(Table::new(Field::Number(NonZeroUsize::MIN)));
+    for policy in POLICIES {
+        let rook = Options { mode: Mode::Rook(Default::default()), ..on_error(policy) };
+        for (options, start, byte) in [
+            (on_error(policy), "", b'1'),
+            (on_error(policy), "A1\n", b'A'),
+            (Options { header: 1, ..on_error(policy) }, "", b'x'),
+            (Options { table: table.clone(), ..on_error(policy) }, "A1\n\"", b'\n'),
+            (rook, "[\n", b','),
+        ] {
+            let input = start.as_bytes().chain(io::repeat(byte));
+            let message = run_in_chunks(input, &options, CHUNK_SIZE, 2).1.unwrap_err();
+            assert!(message.contains("longer than 1 MiB"), "{message}");
+        }
+    }
+}
+
+/// Fails once with this kind of error, and then ends.
+struct Fault(Option<ErrorKind>);
+
+impl Read for Fault {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), |kind| Err(io::Error::new(kind, "injected")))
+    }
+}
+
+#[test]
+fn a_read_error_is_never_the_end_of_input_and_an_interruption_is_no_error() {
+    let input = "BC23\n".repeat(20);
+    for (at, threads) in (0..=input.len()).flat_map(|at| [(at, 1), (at, 8)]) {
+        let run = |kind| {
+            let (front, back) = input.as_bytes().split_at(at);
+            let reader = front.chain(Fault(Some(kind))).chain(back);
+            run_in_chunks(reader, &Options::default(), 8, threads)
+        };
+        for kind in [ErrorKind::Other, ErrorKind::UnexpectedEof] {
+            assert_eq!(run(kind), (r"R23C55\n".repeat(at / 5), Err("injected".into())), "{at}");
+        }
+        assert_eq!(run(ErrorKind::Interrupted).0, r"R23C55\n".repeat(20));
+    }
+}
+
+#[test]
+fn a_write_error_ends_the_run_wherever_it_comes() {
+    let input = "A1\n".repeat(400_000);
+    for room in [0, 3, 700_000, 1_999_999] {
+        let mut out = vec![0; room];
+        let result = convert(input.as_bytes(), &mut out[..], &Options::default());
+        assert!(matches!(result, Err(Error::Write(_))), "{room}");
+        assert!(out == "R1C1\n".repeat(400_000).as_bytes()[..room]);
+    }
+}
+
+#[test]
+fn a_panic_in_the_callers_writer_reaches_the_caller_and_hangs_no_thread() {
+    struct Bomb(usize);
+    impl Write for Bomb {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0 = self.0.checked_sub(bytes.len()).expect("the writer's own panic");
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let options = Options { threads: NonZeroUsize::new(4), ..Options::default() };
+    let run = || convert("A1\n".repeat(2_000_000).as_bytes(), Bomb(2_000_000), &options);
+    assert!(std::panic::catch_unwind(run).is_err());
+}
+
+#[test]
+fn line_numbers_go_past_32_bits() {
+    let options = Options::default();
+    let engine = Engine::new(&options);
+    let mut source = Source::from_reader(&b"A1\n?\n"[..], engine.reading()).unwrap();
+    let flow = Flow { source: &mut source, sink: &mut Sink::new(io::sink()), observer: &mut () };
+    let result = engine.read_records(&options.mode.lines(), 1 << 32, flow);
+    assert!(matches!(result, Err(Error::Record(record)) if record.line == (1 << 32) + 2));
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn chunks_reads_and_threads_change_nothing(
+        text in "(([A-Z]{1,3}[1-9][0-9]{0,5}|R[1-9]C[1-9]{1,5}| b2|[0-9?]|)(\n|\n|\n|\r\n|\r)){0,300}",
+        policy in prop::sample::select(&POLICIES[..]),
+    ) {
+        let (out, _) = convert_every_way(text.as_bytes(), &on_error(policy));
+        prop_assert!(out.is_empty() || out.ends_with(b"\n"));
+    }
+}

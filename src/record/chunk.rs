@@ -23,7 +23,7 @@ pub enum OnError {
 }
 
 /// A converted chunk. Its line numbers count from 0 at the start of the chunk.
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Converted {
     pub out: Vec<u8>,
     pub lines: u64,

@@ -1,1 +1,97 @@
+use super::*;
 
+fn convert(options: CellOptions, text: &str) -> Result<String, Invalid> {
+    CellMode::new(options, Instructions::Portable).record_to_string(text)
+}
+
+fn forms(from: Option<CellForm>, to: Option<CellForm>) -> CellOptions {
+    CellOptions { from, to, ..CellOptions::default() }
+}
+
+#[test]
+fn each_notation_becomes_the_other() {
+    for (a1, r1c1) in [
+        ("BC23", "R23C55"),
+        ("RC23", "R23C471"),
+        ("R5", "R5C18"),
+        ("C5", "R5C3"),
+        ("MWLQKWU4294967295", "R4294967295C4294967295"),
+        ("B2:A1", "R2C2:R1C1"),
+        ("Data!A1", "Data!R1C1"),
+        ("Jan:Mar!A1", "Jan:Mar!R1C1"),
+        ("[b.xlsx]Données!A1", "[b.xlsx]Données!R1C1"),
+        ("'Q1 ''24, B2!'!A1:B2", "'Q1 ''24, B2!'!R1C1:R2C2"),
+    ] {
+        assert_eq!(convert(CellOptions::default(), a1).as_deref(), Ok(r1c1));
+        assert_eq!(convert(CellOptions::default(), r1c1).as_deref(), Ok(a1));
+    }
+}
+
+#[test]
+fn case_zeros_and_dollars_are_read_and_not_written() {
+    for (text, expected) in [
+        ("bc23", "R23C55"),
+        ("r23c55", "BC23"),
+        ("A01", "R1C1"),
+        ("R0000000000000000000001C02", "B1"),
+        ("$B$2:C$3", "R2C2:R3C3"),
+    ] {
+        assert_eq!(convert(CellOptions::default(), text).as_deref(), Ok(expected));
+    }
+}
+
+#[test]
+fn what_is_no_cell_is_refused_with_its_cause() {
+    for (cause, texts) in [
+        (Invalid::Word, &["Sheet1", "column1", "cell"][..]),
+        (Invalid::MissingRow, &["BC", "id"]),
+        (Invalid::LooksLikeFormula, &["R[-1]C", "A:C", "3:5", "=A1+1", "A1:Data!B2"]),
+        (Invalid::LooksLikeTableRow, &["7,BC23,x", "A1\tB2"]),
+        (Invalid::LooksLikePair, &["23,55", "(23, 55)"]),
+        (Invalid::Zero, &["A0", "R0C1", "R1C0"]),
+        (Invalid::TooLarge, &["A4294967296", "MWLQKWV1", "R1C18446744073709551617"]),
+        (Invalid::MixedRange, &["A1:R2C2"]),
+        (Invalid::BadSheet, &["A1+Data!B2", "!A1", "'open!A1"]),
+        (Invalid::NotACell, &["23", "A1B", "R1C", "A 1", "A-1", "A1:", "A1:B2:C3", "Ａ1", "A1\0"]),
+    ] {
+        for text in texts {
+            assert_eq!(convert(CellOptions::default(), text), Err(cause), "{text}");
+        }
+    }
+}
+
+#[test]
+fn options_choose_the_forms_and_the_grid() {
+    use CellForm::{A1, Pair, R1C1};
+    let excel = CellOptions { excel: true, ..CellOptions::default() };
+    let from_zero = |options| CellOptions { zero_based: true, ..options };
+    for (options, text, expected) in [
+        (forms(None, Some(A1)), "$bc$23", Ok("BC23")),
+        (forms(None, Some(Pair)), "BC23", Ok("23,55")),
+        (forms(None, Some(Pair)), "A1:B2", Err(Invalid::NoPair)),
+        (forms(None, Some(Pair)), "Data!A1", Err(Invalid::NoPair)),
+        (forms(Some(A1), None), "R1C1", Err(Invalid::WrongNotation)),
+        (forms(Some(Pair), None), "( 23 , 55 )", Ok("BC23")),
+        (forms(Some(Pair), Some(R1C1)), "23\t55", Ok("R23C55")),
+        (forms(Some(Pair), None), "2355", Err(Invalid::NotAPair)),
+        (forms(Some(Pair), None), "0,1", Err(Invalid::Zero)),
+        (from_zero(forms(Some(Pair), None)), "0 0", Ok("A1")),
+        (from_zero(forms(Some(Pair), None)), "4294967295,0", Err(Invalid::TooLarge)),
+        (from_zero(forms(None, Some(Pair))), "B1", Ok("0,1")),
+        (excel, "XFD1048576", Ok("R1048576C16384")),
+        (excel, "XFE1", Err(Invalid::OffGrid)),
+        (excel, "A1:A1048577", Err(Invalid::OffGrid)),
+    ] {
+        assert_eq!(convert(options, text), expected.map(String::from), "{text}");
+    }
+}
+
+#[test]
+fn a_cell_parses_displays_and_sorts() {
+    let cell = |text: &str| text.parse::<Cell>();
+    assert_eq!(cell("$bc$23").ok(), Cell::new(23, 55));
+    assert_eq!(cell("A1:B2"), Err(Invalid::NotACell));
+    assert_eq!(format!("{:>5}", cell("R2C27").unwrap()), "  AA2");
+    assert!(cell("Z1").unwrap() < cell("A2").unwrap());
+    assert_eq!(Cell::new(0, 1), None);
+}

@@ -1,1 +1,210 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
 
+use super::*;
+use crate::column_letters;
+use crate::testing::seeded;
+
+fn at(origin: &str, to: Notation) -> FormulaOptions {
+    FormulaOptions { origin: origin.parse().ok(), bare: true, ..FormulaOptions::new(to) }
+}
+
+fn to_r1c1(formula: &str) -> Result<String, Invalid> {
+    convert_formula(formula, &at("C5", Notation::R1C1))
+}
+
+fn to_a1(formula: &str) -> Result<String, Invalid> {
+    convert_formula(formula, &at("C5", Notation::A1))
+}
+
+fn assert_both_ways(pairs: &[(&str, &str)]) {
+    for &(a1, r1c1) in pairs {
+        assert_eq!(to_r1c1(a1).as_deref(), Ok(r1c1));
+        assert_eq!(to_a1(r1c1).as_deref(), Ok(a1));
+    }
+}
+
+#[test]
+fn cells_rows_and_columns() {
+    assert_both_ways(&[
+        ("$B$2+B2+$B2+B$2+C5", "R2C2+R[-3]C[-1]+R[-3]C2+R2C[-1]+RC"),
+        ("$A:$A,$A:$B,C:C,A:$A", "C1,C1:C2,C,C[-2]:C1"),
+        ("$1:$1,2:3,5:5", "R1,R[-3]:R[-2],R"),
+        ("D7:D7", "R[2]C[1]:R[2]C[1]"),
+        ("A1:INDEX(D:D,2)", "R[-4]C[-2]:INDEX(C[1],2)"),
+        ("D8#*@D8", "R[3]C[1]#*@R[3]C[1]"),
+        ("$XFD$1048576", "R1048576C16384"),
+        ("R5+RC5", "RC[15]+RC[468]"),
+    ]);
+}
+
+#[test]
+fn a_cell_stays_a_cell_before_a_field_a_trimming_colon_or_a_call() {
+    assert_both_ways(&[
+        ("$A$2.High&C5.[Leader(s)]", "R2C1.High&RC.[Leader(s)]"),
+        ("C5.:.D6", "RC.:.R[1]C[1]"),
+        ("$A:.$A", "C1:.C1"),
+        ("$A$5(1)", "R5C1(1)"),
+    ]);
+}
+
+#[test]
+fn prefixes_are_copied_and_what_follows_is_converted() {
+    assert_both_ways(&[
+        ("Jan:Mar!C5+[1]Data!C5", "Jan:Mar!RC+[1]Data!RC"),
+        (r"'C:\d\[b.xlsx]S ''A1'''!C5", r"'C:\d\[b.xlsx]S ''A1'''!RC"),
+        ("S!C5:S!D5", "S!RC:S!RC[1]"),
+        ("C5:S!D5", "RC:S!RC[1]"),
+        ("#REF!C5", "#REF!RC"),
+    ]);
+}
+
+#[test]
+fn a_sheet_named_like_a_cell_gains_quotes_in_a1_and_never_loses_them() {
+    assert_eq!(to_r1c1("Q1!C5+'Q1'!C5").unwrap(), "Q1!RC+'Q1'!RC");
+    assert_eq!(to_a1("Top10!R1C1").unwrap(), "'Top10'!$A$1");
+    assert_eq!(to_a1("[1]Q1:Q4!RC").unwrap(), "'[1]Q1:Q4'!C5");
+}
+
+/// Valid in both notations, and no reference in either.
+const COPIED: &[&str] = &[
+    r#""Q4 ""R1C1"" 'x""#,
+    "1E5",
+    "1.5E+3",
+    "#REF!",
+    "#N/A",
+    "#DIV/0!",
+    "LOG10(2)",
+    "ATAN2(1,2)",
+    "ROUND(1)",
+    "T[[#This Row],[Q1]]",
+    "[@Q1]",
+    "T[a']B2]",
+    "XFE1",
+    "A1048577",
+    "A0",
+    "_A1",
+    "A1_x",
+    "x.A1",
+    r"\A1",
+    "A1?",
+    "éA1",
+    "A1é",
+    "Rate",
+    "R1C1x",
+    "{1,2;3,4}",
+];
+
+#[test]
+fn what_only_looks_like_a_reference_is_copied() {
+    for text in COPIED {
+        assert_both_ways(&[(text, text)]);
+    }
+}
+
+#[test]
+fn any_case_and_sign_are_read_and_one_is_written() {
+    assert_eq!(to_r1c1("sum(b2:$c$3)").unwrap(), "sum(R[-3]C[-1]:R3C3)");
+    assert_eq!(to_a1("r[+1]c[0]+r[-0]c1").unwrap(), "C6+$A5");
+}
+
+#[test]
+fn faults_have_their_cause() {
+    for (result, cause) in [
+        (to_r1c1("\"open"), Invalid::UnclosedString),
+        (to_r1c1("'open!A1"), Invalid::UnclosedSheetQuote),
+        (to_r1c1("T[[a]"), Invalid::UnclosedBracket),
+        (to_r1c1("A1+R1C1"), Invalid::AlreadyR1C1),
+        (to_r1c1("R[1]C"), Invalid::AlreadyR1C1),
+        (to_a1("RC+B2"), Invalid::AlreadyA1),
+        (to_a1("$A:$B"), Invalid::AlreadyA1),
+        (to_a1("R[1.5]C"), Invalid::MalformedOffset),
+        (to_a1("RC[{n}]"), Invalid::MalformedOffset),
+        (to_a1("R[1]Cx"), Invalid::MalformedOffset),
+        (to_a1("R0C1"), Invalid::Zero),
+        (to_a1("R1C16385"), Invalid::OffGrid),
+        (to_a1("RC[16384]"), Invalid::OffsetTooLarge),
+        (to_a1("R[-99999999999999999999]C"), Invalid::OffsetTooLarge),
+        (to_a1("R[-5]C"), Invalid::LeavesGrid),
+        (convert_formula("A1", &at("none", Notation::R1C1)), Invalid::NoOrigin),
+        (convert_formula("A1", &at("XFE1", Notation::R1C1)), Invalid::BadOrigin),
+    ] {
+        assert_eq!(result, Err(cause));
+    }
+}
+
+#[test]
+fn a_constant_is_a_formula_only_if_bare() {
+    let options = FormulaOptions::new(Notation::R1C1);
+    assert_eq!(convert_formula("Q4 total", &options), Err(Invalid::NotAFormula));
+    assert_eq!(convert_formula("{=$A$1}", &options).unwrap(), "{=R1C1}");
+}
+
+#[test]
+fn wrapping_goes_round_both_edges() {
+    let wrapping = |origin| FormulaOptions { wrap: true, ..at(origin, Notation::A1) };
+    assert_eq!(convert_formula("R[-1]C[-1]", &wrapping("A1")).unwrap(), "XFD1048576");
+    assert_eq!(convert_formula("R[2]C[1]", &wrapping("XFD1048576")).unwrap(), "A2");
+}
+
+#[test]
+fn deep_nesting_needs_no_stack() {
+    let deep = ["(".repeat(200_000), "[".repeat(200_000), "]".repeat(200_000)].concat();
+    assert_both_ways(&[(&format!("{deep}+C5"), &format!("{deep}+RC"))]);
+}
+
+/// One row or column in both notations, at origin C5.
+fn any_part(is_row: bool) -> impl Strategy<Value = (String, String)> {
+    let (letter, origin, last) = if is_row { ('R', 5, 1u32 << 20) } else { ('C', 3, 1 << 14) };
+    (prop_oneof![1..9u32, 1..=last], any::<bool>()).prop_map(move |(index, is_absolute)| {
+        let name = if is_row { index.to_string() } else { column_letters(index).unwrap() };
+        match i64::from(index) - origin {
+            _ if is_absolute => (format!("${name}"), format!("{letter}{index}")),
+            0 => (name, letter.to_string()),
+            offset => (name, format!("{letter}[{offset}]")),
+        }
+    })
+}
+
+/// One operand in both notations.
+fn any_operand() -> impl Strategy<Value = (String, String)> {
+    let cell = || {
+        (any_part(true), any_part(false))
+            .prop_map(|(row, column)| (column.0 + &row.0, row.1 + &column.1))
+    };
+    let range = |(first, last): ((String, String), (String, String))| {
+        (format!("{}:{}", first.0, last.0), format!("{}:{}", first.1, last.1))
+    };
+    let lines = |is_row| {
+        (any_part(is_row), any_part(is_row)).prop_map(move |(first, last)| match first == last {
+            true => (range((first.clone(), last)).0, first.1),
+            false => range((first, last)),
+        })
+    };
+    let reference =
+        prop_oneof![cell(), (cell(), cell()).prop_map(range), lines(true), lines(false)];
+    let prefix = r#"(|Data!|Jan:Mar!|\[1\]Données!|'([A-C1-3 "\[!]|''){1,6}'!)"#;
+    let copied = prop_oneof![
+        prop::sample::select(COPIED).prop_map(String::from),
+        r#""([RCA1\[' ]|""){0,8}""#,
+        r#"Table1\[([A-C1-3 "]|'[\[\]']){1,6}\]"#,
+        "[a-z]{4,6}[0-9]{0,3}",
+    ];
+    prop_oneof![
+        (prefix, reference).prop_map(|(prefix, (a1, r1c1))| (prefix.clone() + &a1, prefix + &r1c1)),
+        copied.prop_map(|text| (text.clone(), text)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(1024))]
+
+    #[test]
+    fn only_references_change_and_they_change_back(
+        terms in vec((r"([-+*/&,;=<> \n]|\)\+|\+SUM\()", any_operand()), 1..8),
+    ) {
+        let a1: String = terms.iter().map(|(glue, (a1, _))| format!("{glue}{a1}")).collect();
+        let r1c1: String = terms.iter().map(|(glue, (_, r1c1))| format!("{glue}{r1c1}")).collect();
+        assert_both_ways(&[(&a1, &r1c1)]);
+    }
+}

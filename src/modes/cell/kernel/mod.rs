@@ -22,6 +22,11 @@ pub enum Instructions {
     Avx512,
 }
 
+impl Instructions {
+    /// From the narrowest to the widest.
+    pub const ALL: [Self; 3] = [Self::Portable, Self::Avx2, Self::Avx512];
+}
+
 /// The lines that the options let a kernel flip. It declines all others.
 #[derive(Clone, Copy)]
 pub struct Scope {

@@ -1,0 +1,73 @@
+//! What goes wrong around the command.
+
+use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
+
+use crate::shell::{Shell, wait_until};
+
+#[test]
+fn a_reader_that_leaves_stops_the_run_quietly() {
+    let shell = Shell::new();
+    for (command, first) in [("yes A1 | cellflip", "R1C1\n"), ("cellflip generate sheet", "A1\n")] {
+        assert_eq!(shell.output(&format!("{{ {command}; echo $? >status; }} | head -n 1")), first);
+        assert_eq!(shell.read("status"), "0\n");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_reported_even_at_the_last_flush() {
+    let shell = Shell::new();
+    for arguments in ["-e A1", "--header=99 fixtures/cells.txt", "generate path -n 1", "man", "-V"]
+    {
+        shell.fails(&format!("cellflip {arguments} >/dev/full"), 2, "<stdout>: No space left");
+    }
+    shell.fails("yes A1 | cellflip -o /dev/full", 2, "/dev/full: No space left");
+}
+
+#[test]
+fn a_signal_leaves_the_old_file_and_no_temporary_one() {
+    let shell = Shell::new();
+    shell.write("old", "precious\n");
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        // A background job inherits an ignored SIGINT, which the command rightly keeps.
+        if shell.output(&format!("trap 'echo caught' {name}; kill -{name} $$")).is_empty() {
+            continue;
+        }
+        let mut child = shell.start("cellflip -o old");
+        let mut input = child.stdin.take().unwrap();
+        input.write_all(b"A1\n").unwrap();
+        wait_until(|| shell.has_temporary_file());
+        shell.output(&format!("kill -{name} {}", child.id()));
+        assert_eq!(child.wait().unwrap().signal(), Some(number));
+        assert_eq!(shell.read("old"), "precious\n");
+        assert!(!shell.has_temporary_file());
+    }
+}
+
+#[test]
+fn an_input_that_shrinks_is_an_error_and_not_a_signal() {
+    let shell = Shell::new();
+    for options in ["-j1", "-j4", "--no-mmap"] {
+        shell.write("in", "A12\n".repeat(4_000_000));
+        let mut child = shell.start(&format!("cellflip {options} in"));
+        // The full pipe holds the command back while the file is cut.
+        child.stdout.as_mut().unwrap().read_exact(&mut [0; 6]).unwrap();
+        shell.write("in", "");
+        let output = child.wait_with_output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{options}: {message}");
+        assert!(message.starts_with("cellflip: in: the file shrank"), "{options}: {message}");
+    }
+}
+
+#[test]
+fn it_runs_on_one_thread_if_no_more_can_start() {
+    let shell = Shell::new();
+    shell.write("in", "A1\n".repeat(500_000));
+    // No system has room for such a stack.
+    let (status, out, stats) =
+        shell.run("RUST_MIN_STACK=1000000000000000000 cellflip -j4 --stats in");
+    assert!(status == 0 && out == "R1C1\n".repeat(500_000), "{stats}");
+    assert!(stats.contains(" 1 thread,"), "{stats}");
+}

@@ -1,0 +1,11 @@
+//! The command, run from a shell as its users run it.
+
+#![cfg(unix)]
+
+mod faults;
+mod generate;
+mod inputs;
+mod messages;
+mod outputs;
+mod shell;
+mod usage;

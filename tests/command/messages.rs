@@ -1,0 +1,83 @@
+//! What the command says, and its exit statuses.
+
+use crate::shell::Shell;
+
+#[test]
+fn a_message_has_the_file_the_line_the_cause_and_the_text() {
+    let shell = Shell::new();
+    shell.write("in", "A1\nA0\x1b\nB2\n");
+    let message = "cellflip: in:2: not a cell such as BC23 or R23C55: \"A0\\u{1b}\"\n";
+    assert_eq!(shell.run("cellflip in"), (1, "R1C1\n".into(), message.into()));
+    shell.fails("cellflip <in", 1, "<stdin>:2: ");
+    shell.fails("cellflip -e A1 -e 7", 1, "<value 2>:1: ");
+}
+
+#[test]
+fn a_message_names_the_option_that_mends_it() {
+    let shell = Shell::new();
+    for (line, status, hint) in [
+        ("echo cell | cellflip", 1, "--header"),
+        ("cellflip -e A:C", 1, "formula"),
+        ("cellflip -e 7,BC23,x", 1, "--field"),
+        ("cellflip -e 23,55", 1, "--from pair"),
+        ("cellflip formula --to a1 -e =RC", 1, "--origin"),
+        ("cellflip formula --to a1 -e =A1", 1, "--to may be the wrong way round"),
+        ("cellflip formula --to a1 -e total", 1, "--bare"),
+        ("cellflip formula --to a1 --origin A1 -e '=R[-1]C'", 1, "--wrap"),
+        ("echo '\"A1' | cellflip -f 1", 1, "--no-quotes"),
+        ("echo 'a,A1;b' | cellflip -f 2", 2, "-d"),
+        ("cellflip BC23", 2, "use -e"),
+    ] {
+        shell.fails(line, status, hint);
+    }
+}
+
+#[test]
+fn records_that_are_let_pass_get_ten_reports_and_a_total() {
+    let shell = Shell::new();
+    shell.write("in", "A1\n?\n".repeat(6));
+    let (status, out, messages) = shell.run("cellflip --on-error skip in in");
+    assert_eq!((status, out), (0, "R1C1\n".repeat(12)));
+    assert_eq!(messages.lines().count(), 11);
+    assert!(messages.ends_with("cellflip: 12 of 24 records invalid and skipped\n"), "{messages}");
+    assert_eq!(shell.output("cellflip -q --on-error keep in"), "R1C1\n?\n".repeat(6));
+}
+
+#[test]
+fn a_wrong_count_fails_after_every_input_is_converted() {
+    let shell = Shell::new();
+    shell.write("in", "3\nA1\n");
+    let words = "in:1: the count line says 3, but the number of records is 1";
+    assert_eq!(shell.fails("echo B2 | cellflip -q --on-error skip in -", 1, words), "R1C1\nR2C2\n");
+}
+
+#[test]
+fn output_messages_and_status_are_the_same_by_every_route() {
+    let shell = Shell::new();
+    shell.write("in", ("BC23\nR23C55\n".repeat(70_000) + "A0\n").repeat(3));
+    for policy in ["stop", "blank"] {
+        let expected = shell.run(&format!("cellflip --on-error {policy} -j1 <in"));
+        assert!(expected.1.starts_with(&"R23C55\nBC23\n".repeat(70_000)));
+        assert!(expected.2.starts_with("cellflip: <stdin>:140001: "), "{}", expected.2);
+        for route in ["-j2", "-j8", "-j9999", "--no-mmap", "--no-simd"] {
+            let command = format!("cellflip --on-error {policy} {route}");
+            assert!(shell.run(&format!("{command} <in")) == expected, "{command}");
+            assert!(shell.run(&format!("cat in | {command}")) == expected, "piped {command}");
+        }
+    }
+}
+
+#[test]
+fn stats_are_one_line_that_names_the_threads_and_the_kernel() {
+    let shell = Shell::new();
+    shell.write("in", "A1\n".repeat(500_000));
+    let (_, _, stats) = shell.run("cellflip --stats -j3 --no-simd in");
+    assert!(stats.starts_with("cellflip: 500000 records, 1500000 bytes, "), "{stats}");
+    assert!(stats.ends_with(" MB/s, 3 threads, portable kernel\n"), "{stats}");
+
+    #[cfg(target_arch = "x86_64")]
+    assert_eq!(
+        shell.run("cellflip --stats in").2.contains("avx"),
+        is_x86_feature_detected!("avx2")
+    );
+}
