@@ -8,6 +8,9 @@ use std::sync::Arc;
 use super::decode::{self, Reader};
 use super::{Reading, system};
 
+/// A larger read would empty a pipe at once, and leave the next thread waiting for its writer.
+const PIPE_READ_SIZE: usize = 64 << 10;
+
 /// How to tell whether a read would return at once.
 pub enum Readiness {
     Always,
@@ -36,13 +39,16 @@ impl<'a> Stream<'a> {
         let decoded = decode::open(raw, reading.keep_line_ends)?;
         Ok(Self {
             reader: decoded.reader,
+            chunk_size: match readiness {
+                Readiness::Ask(_) => reading.chunk_size.min(PIPE_READ_SIZE),
+                _ => reading.chunk_size,
+            },
             readiness: match readiness {
                 // Bytes that are ready may not be enough for the decompressor.
                 Readiness::Ask(_) if decoded.is_compressed => Readiness::Unknown,
                 readiness => readiness,
             },
             size: size.filter(|_| decoded.keeps_size),
-            chunk_size: reading.chunk_size,
             buffer: Vec::new(),
             unread: 0..0,
             has_ended: false,

@@ -19,10 +19,10 @@ use crate::modes::cell::Instructions;
 use crate::record::{Convert, Framing, Job, Lookahead, Preamble};
 use crate::{Error, Invalid, Options};
 
-/// With its output, a chunk stays in one core's L2 cache.
-const CHUNK_SIZE: usize = 128 << 10;
+/// Smaller writes cost a file system more, and larger chunks fall out of a core's L2 cache.
+const CHUNK_SIZE: usize = 256 << 10;
 /// Fewer chunks than this are converted sooner than threads start.
-const CHUNKS_WORTH_THREADS: usize = 4;
+const CHUNKS_WORTH_THREADS: usize = 2;
 /// One writer can't keep more busy, and each costs buffers.
 const MOST_THREADS: usize = 64;
 
@@ -71,7 +71,7 @@ impl<'a> Engine<'a> {
         Self {
             options,
             mode: options.mode.converter(if options.simd {
-                Instructions::Avx512
+                Instructions::Avx2
             } else {
                 Instructions::Portable
             }),

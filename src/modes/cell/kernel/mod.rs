@@ -2,8 +2,6 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-#[cfg(target_arch = "x86_64")]
-mod avx512;
 mod portable;
 #[cfg(test)]
 mod tests;
@@ -16,15 +14,13 @@ use crate::record::{Cursor, line_by_line};
 pub enum Instructions {
     /// Only those of every CPU.
     Portable,
-    /// 256-bit vectors.
+    /// 256-bit vectors on x86-64.
     Avx2,
-    /// 512-bit vectors with byte permutes.
-    Avx512,
 }
 
 impl Instructions {
     /// From the narrowest to the widest.
-    pub const ALL: [Self; 3] = [Self::Portable, Self::Avx2, Self::Avx512];
+    pub const ALL: [Self; 2] = [Self::Portable, Self::Avx2];
 }
 
 /// The lines that the options let a kernel flip. It declines all others.
@@ -39,8 +35,6 @@ pub enum Kernel {
     Portable(Scope),
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
-    #[cfg(target_arch = "x86_64")]
-    Avx512(avx512::Avx512),
 }
 
 impl Kernel {
@@ -51,11 +45,7 @@ impl Kernel {
             return None;
         }
         #[cfg(target_arch = "x86_64")]
-        if widest >= Instructions::Avx512
-            && let Some(kernel) = avx512::Avx512::new(scope)
-        {
-            return Some(Self::Avx512(kernel));
-        } else if widest >= Instructions::Avx2
+        if widest >= Instructions::Avx2
             && let Some(kernel) = avx2::Avx2::new(scope)
         {
             return Some(Self::Avx2(kernel));
@@ -70,8 +60,6 @@ impl Kernel {
             }
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(kernel) => kernel.convert(lines, cursor, out),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(kernel) => kernel.convert(lines, cursor, out),
         }
     }
 
@@ -80,8 +68,6 @@ impl Kernel {
             Self::Portable(_) => "portable",
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => "avx512",
         }
     }
 }

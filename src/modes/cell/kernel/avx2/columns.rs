@@ -2,77 +2,93 @@
 
 use std::arch::x86_64::*;
 
-/// Eight slots, two to a register.
-pub type Group = [__m256i; 4];
+use super::group::{Group, Narrow, high_halves, low_halves};
+use super::write::{FROM_R1C1, PER_HIGH_ZERO, PER_LOW_ZERO};
 
-/// The values of three letters (`26^3`) and of four digits: where each result is cut in two, so
-/// that the rest of the work fits 16-bit lanes.
-const LETTERS_HALF: i32 = 17_576;
-const DECIMAL_HALF: i32 = 10_000;
-/// AAA, the least that the low half can be when the high half has letters.
+/// With six digits the longest line, `R9999999C999999` and its LF, is one 16-byte store.
+pub const LARGEST: u32 = 999_999;
+/// The values of AA and AAA.
+const LEAST_TWO_LETTERS: i32 = 27;
 const LEAST_THREE_LETTERS: i32 = 703;
 
-/// The same 16 bits in both halves of a 32-bit lane.
+/// The same 16 bits in both halves of a lane.
 const fn twice(value: i32) -> i32 {
     value << 16 | value
 }
 
-/// `2^18 / base`, rounded up. Multiplying by it divides exactly, up to ZZZ.
-const fn reciprocal(base: i32) -> i32 {
-    (1 << 18) / base + 1
-}
-
-/// Replaces each slot's column by the same number in the other spelling.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub fn flip([a, b, c, d]: Group) -> Group {
-    // Every step stays within its 128-bit half, so the last steps undo this order.
-    let float = |x| _mm256_castsi256_ps(x);
-    let evens = |x, y| _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(float(x), float(y)));
-    let odds = |x, y| _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(float(x), float(y)));
-    let columns = (_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d));
-    let was_a1 = _mm256_srai_epi32::<31>(evens(odds(a, b), odds(c, d)));
-    let pick = |for_a1: i32, for_r1c1: i32| {
-        let change = _mm256_and_si256(was_a1, _mm256_set1_epi32(for_a1 ^ for_r1c1));
-        _mm256_xor_si256(change, _mm256_set1_epi32(for_r1c1))
+fn pick(is_r1c1: Narrow, for_a1: i32, for_r1c1: i32) -> Narrow {
+    _mm256_blendv_epi8(_mm256_set1_epi32(for_a1), _mm256_set1_epi32(for_r1c1), is_r1c1)
+}
+
+/// Finds each column's value, and declines the lines where it is not from 1 to `last`.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn evaluate(group: &mut Group, last: u32) {
+    let Group { column, is_r1c1, .. } = *group;
+    let by_old_base = |of: fn(i32) -> i32| pick(is_r1c1, of(26), of(10));
+    // Multiply and add neighbours, in ever wider lanes.
+    let value_of_four = |places| {
+        let pairs = _mm256_maddubs_epi16(places, by_old_base(|base| twice(1 << 8 | base)));
+        _mm256_madd_epi16(pairs, by_old_base(|base| 1 << 16 | base.pow(2)))
     };
+    let (first, second) = (value_of_four(low_halves(column)), value_of_four(high_halves(column)));
+    let value =
+        _mm256_add_epi32(_mm256_mullo_epi32(first, by_old_base(|base| base.pow(4))), second);
 
-    // Digits to a number: multiply and add neighbours, in ever wider lanes.
-    let pair_weights = pick(twice(1 << 8 | 26), twice(1 << 8 | 10));
-    let four_weights = pick(1 << 16 | 676, 1 << 16 | 100);
-    let half_value = |x| _mm256_madd_epi16(_mm256_maddubs_epi16(x, pair_weights), four_weights);
-    let high = half_value(evens(columns.0, columns.1));
-    let low = half_value(odds(columns.0, columns.1));
-    let value = _mm256_add_epi32(_mm256_madd_epi16(high, pick(LETTERS_HALF, DECIMAL_HALF)), low);
+    let at_least_one = _mm256_max_epu32(value, _mm256_set1_epi32(1));
+    let in_range = _mm256_min_epu32(at_least_one, _mm256_set1_epi32(last as i32));
+    group.faults = _mm256_or_si256(group.faults, _mm256_xor_si256(value, in_range));
 
-    // The number to two halves. Floats hold it exactly, and a quotient below 1024 is never rounded
-    // up to the next whole number. A small negative one truncates to 0.
-    let divisor = pick(DECIMAL_HALF, LETTERS_HALF);
-    let dividend = _mm256_sub_epi32(value, pick(0, LEAST_THREE_LETTERS));
-    let quotient = _mm256_div_ps(_mm256_cvtepi32_ps(dividend), _mm256_cvtepi32_ps(divisor));
-    let high = _mm256_cvttps_epi32(quotient);
-    let low = _mm256_sub_epi32(value, _mm256_madd_epi16(high, divisor));
-    let halves = _mm256_or_si256(high, _mm256_slli_epi32::<16>(low));
+    // Under high letters, the low ones are at least AAA. The added half is more than a float's
+    // rounding can take, and a small negative quotient becomes 0.
+    let floats = |for_a1: f32, for_r1c1: f32| {
+        _mm256_castsi256_ps(pick(is_r1c1, for_a1.to_bits() as i32, for_r1c1.to_bits() as i32))
+    };
+    let dividend =
+        _mm256_add_ps(_mm256_cvtepi32_ps(value), floats(0.5, 0.5 - LEAST_THREE_LETTERS as f32));
+    let high = _mm256_cvttps_epi32(_mm256_mul_ps(dividend, floats(1.0 / 1000.0, 1.0 / 17_576.0)));
+    let low = _mm256_sub_epi32(value, _mm256_madd_epi16(high, pick(is_r1c1, 1000, 17_576)));
+    group.halves = _mm256_or_si256(high, _mm256_slli_epi32::<16>(low));
+}
 
-    // Each half to four digits. Letters count from 1, so they give up 1 before each division.
-    let least = pick(0, twice(1));
-    let base = pick(twice(10), twice(26));
-    let inverse = pick(twice(reciprocal(10)), twice(reciprocal(26)));
+/// Spells each column as its three high places, `C`, its three low places and LF.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub fn spell(group: &mut Group) {
+    let Group { halves, is_r1c1, .. } = *group;
+    let by_new_base = |of: fn(i32) -> i32| pick(is_r1c1, of(10), of(26));
+    // Letters count from 1, so they give up 1 before each division. A reciprocal that is rounded
+    // up divides exactly, as far as ZZZ.
     let divide = |x| {
-        let rest = _mm256_srli_epi16::<2>(_mm256_mulhi_epu16(_mm256_subs_epu16(x, least), inverse));
-        (rest, _mm256_sub_epi16(x, _mm256_mullo_epi16(rest, base)))
+        let dividend = _mm256_subs_epu16(x, pick(is_r1c1, 0, twice(1)));
+        let scaled = _mm256_mulhi_epu16(dividend, by_new_base(|base| twice((1 << 18) / base + 1)));
+        let quotient = _mm256_srli_epi16::<2>(scaled);
+        (quotient, _mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, by_new_base(twice))))
     };
-    let (rest, fourth) = divide(halves);
-    let (rest, third) = divide(rest);
-    let (first, second) = divide(rest);
+    let (first_two, third) = divide(halves);
+    let (first, second) = divide(first_two);
 
-    let bytes = |x, y| _mm256_or_si256(x, _mm256_slli_epi16::<8>(y));
-    let (front, back) = (bytes(first, second), bytes(third, fourth));
-    let (ab, cd) = (_mm256_unpacklo_epi16(front, back), _mm256_unpackhi_epi16(front, back));
-    [
-        _mm256_unpacklo_epi64(a, ab),
-        _mm256_blend_epi32::<0b1100_1100>(b, ab),
-        _mm256_unpacklo_epi64(c, cd),
-        _mm256_blend_epi32::<0b1100_1100>(d, cd),
-    ]
+    let characters = |places, for_digits: &[u8; 4], for_letters: &[u8; 4]| {
+        let zeros =
+            pick(is_r1c1, i32::from_le_bytes(*for_digits), i32::from_le_bytes(*for_letters));
+        _mm256_or_si256(places, zeros)
+    };
+    let front =
+        characters(_mm256_or_si256(first, _mm256_slli_epi16::<8>(second)), b"0000", b"@@@@");
+    let back = characters(third, b"0C0\n", b"@C@\n");
+    group.column = [_mm256_unpacklo_epi16(front, back), _mm256_unpackhi_epi16(front, back)];
+
+    // A comparison that holds is -1, so the weights are negative too.
+    let is_below = |for_digits, for_letters| {
+        _mm256_cmpgt_epi16(pick(is_r1c1, twice(for_digits), twice(for_letters)), halves)
+    };
+    let zeros =
+        _mm256_add_epi16(is_below(100, LEAST_THREE_LETTERS), is_below(10, LEAST_TWO_LETTERS));
+    let zeros = _mm256_add_epi16(zeros, is_below(1, 1));
+    let weights =
+        _mm256_set1_epi32(-(PER_LOW_ZERO as i32) << 16 | -(PER_HIGH_ZERO as i32) & 0xffff);
+    let of_row = _mm256_or_si256(group.layout, pick(is_r1c1, 0, FROM_R1C1 as i32));
+    group.layout = _mm256_or_si256(of_row, _mm256_madd_epi16(zeros, weights));
 }
