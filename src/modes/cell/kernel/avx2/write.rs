@@ -71,7 +71,7 @@ pub fn tidy_run(groups: &[Group], first: usize, out: &mut Vec<u8>) -> usize {
     loop {
         // A group's loads all come before its stores. Many virtual machines let no load pass a store
         // whose address is unknown, and there each line would wait for the length of the last.
-        if line % LINES == 0 {
+        if line.is_multiple_of(LINES) {
             let is_tidy = |group: &&Group| _mm256_testz_si256(group.faults, group.faults) == 1;
             for group in groups[line / LINES..].iter().take_while(is_tidy) {
                 lay_out(group).iter().for_each(&mut store);

@@ -1,0 +1,125 @@
+//! Who runs in each race.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::inputs::{CELLFLIP, Workload};
+
+const RIVALS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rivals");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Ours,
+    Rival,
+    /// It copies its input, to show what reading and writing alone cost.
+    Floor,
+}
+
+/// A filter from standard input to standard output.
+pub struct Program {
+    pub name: String,
+    pub side: Side,
+    pub words: Vec<OsString>,
+}
+
+impl Program {
+    fn new(name: &str, side: Side, program: impl Into<OsString>, arguments: &[&str]) -> Self {
+        let words = [program.into()].into_iter().chain(arguments.iter().map(OsString::from));
+        Self { name: name.to_owned(), side, words: words.collect() }
+    }
+
+    pub fn shell(command: &str) -> Self {
+        Self::new("your program", Side::Rival, "sh", &["-c", command])
+    }
+}
+
+/// The first is the one that all others are compared with.
+pub fn ours(workload: Workload) -> Vec<Program> {
+    let mode: &[&str] = match workload {
+        Workload::Cell => &["cell"],
+        Workload::Path => &["path"],
+        Workload::Rook | Workload::RookJson => &["rook"],
+        Workload::Csv => &["--field", "cell"],
+        Workload::Formula => &["formula", "--to", "r1c1", "--origin", "C5"],
+    };
+    let variants: [&[&str]; 3] = [&[], &["-j1"], &["-j1", "--no-simd"]];
+    let variant = |options: &&[&str]| {
+        let name = [&["cellflip"], *options].concat().join(" ");
+        Program::new(&name, Side::Ours, CELLFLIP, &[mode, options].concat())
+    };
+    variants.iter().take(if workload == Workload::Cell { 3 } else { 2 }).map(variant).collect()
+}
+
+/// Builds the rivals in `folder`. One whose tool is missing is named and left out.
+pub fn rivals(workload: Workload, folder: &Path) -> Result<Vec<Program>> {
+    let idiomatic = |problem| {
+        let build = ["rustc", "--edition=2024", "-Copt-level=3", "-Clto", "-Ccodegen-units=1"];
+        compiled("idiomatic Rust", &build, "idiomatic.rs", &[problem], folder)
+    };
+    let mut rivals = match workload {
+        Workload::Cell => vec![
+            compiled("tuned scalar C", &["cc", "-O3", "-march=native"], "scalar.c", &[], folder)?,
+            idiomatic("cell")?,
+            compiled("iostream C++", &["c++", "-O2"], "iostream.cpp", &[], folder)?,
+            awk(&["-v", "field=1"]),
+            installed("Python", "python3", &["-V"], &[&format!("{RIVALS}/cell.py")]),
+        ],
+        Workload::Path => vec![idiomatic("path")?],
+        Workload::Rook | Workload::RookJson => vec![idiomatic("rook")?],
+        Workload::Csv => vec![awk(&["-v", "field=3", "-v", "header=1"])],
+        Workload::Formula => {
+            let modules = format!("NODE_PATH={}", folder.join("node_modules").display());
+            let probe = [&modules, "node", "-e", "require('@borgar/fx')"];
+            let script = format!("{RIVALS}/formula.cjs");
+            vec![installed("@borgar/fx", "env", &probe, &[&modules, "node", &script, "C5"])]
+        }
+    };
+    let copy = installed("plain copy", "dd", &["count=0"], &["bs=128k", "status=none"]);
+    rivals.push(copy.map(|copy| Program { side: Side::Floor, ..copy }));
+    Ok(rivals.into_iter().flatten().collect())
+}
+
+/// mawk is the fastest awk that is common.
+fn awk(variables: &[&str]) -> Option<Program> {
+    let tool = if runs("mawk", &["BEGIN {}"]) { "mawk" } else { "awk" };
+    installed(
+        tool,
+        tool,
+        &["BEGIN {}"],
+        &[variables, &["-f", &format!("{RIVALS}/cell.awk")]].concat(),
+    )
+}
+
+pub fn runs(tool: &str, arguments: &[&str]) -> bool {
+    Command::new(tool).args(arguments).output().is_ok_and(|output| output.status.success())
+}
+
+/// The rival that runs `tool` with `arguments`, if `tool` succeeds with `probe`.
+fn installed(name: &str, tool: &str, probe: &[&str], arguments: &[&str]) -> Option<Program> {
+    if !runs(tool, probe) {
+        eprintln!("skipped {name}: it is not installed");
+        return None;
+    }
+    Some(Program::new(name, Side::Rival, tool, arguments))
+}
+
+fn compiled(
+    name: &str,
+    build: &[&str],
+    source: &str,
+    arguments: &[&str],
+    folder: &Path,
+) -> Result<Option<Program>> {
+    if !runs(build[0], &["--version"]) {
+        eprintln!("skipped {name}: {} is not installed", build[0]);
+        return Ok(None);
+    }
+    let binary = folder.join(source).with_extension(std::env::consts::EXE_EXTENSION);
+    let mut compiler = Command::new(build[0]);
+    compiler.args(&build[1..]).arg(Path::new(RIVALS).join(source)).arg("-o").arg(&binary);
+    ensure!(compiler.status()?.success(), "{name} does not build");
+    Ok(Some(Program::new(name, Side::Rival, binary, arguments)))
+}
