@@ -5,23 +5,21 @@ pub use crate::input::{Source, widen_pipe};
 pub use crate::modes::cell::{Instructions, parse_origin};
 pub use crate::pipeline::{Engine, Observer, Sink};
 use crate::record::{Convert, Converted, Job};
-use crate::{Invalid, Mode, OnError};
+use crate::{Mode, OnError};
 
 /// The chunk loop alone, with no I/O and no threads. Invalid lines are left blank.
 pub struct ChunkLoop {
     mode: Mode,
     convert: Box<dyn Convert>,
+    fast_paths: bool,
     converted: Converted,
 }
 
 impl ChunkLoop {
     /// With `None` there is no fast path: each line takes a `memchr` call and the readable parser.
     pub fn new(mode: Mode, fast_path: Option<Instructions>) -> Self {
-        let convert = match fast_path {
-            Some(widest) => mode.converter(widest),
-            None => Box::new(WithoutFastPath(mode.converter(Instructions::Portable))),
-        };
-        Self { mode, convert, converted: Converted::default() }
+        let convert = mode.converter(fast_path.unwrap_or(Instructions::Portable));
+        Self { mode, convert, fast_paths: fast_path.is_some(), converted: Converted::default() }
     }
 
     /// The name of the kernel that the CPU allowed.
@@ -31,17 +29,13 @@ impl ChunkLoop {
 
     /// Converts `lines` as one chunk.
     pub fn convert(&mut self, lines: &[u8]) -> &Converted {
-        let job =
-            Job { framing: &self.mode.lines(), mode: &*self.convert, on_error: OnError::Blank };
-        job.convert(lines, &mut self.converted);
+        let job = Job {
+            framing: &self.mode.lines(),
+            mode: &*self.convert,
+            on_error: OnError::Blank,
+            fast_paths: self.fast_paths,
+        };
+        job.convert(lines, &mut self.converted, &mut ());
         &self.converted
-    }
-}
-
-struct WithoutFastPath(Box<dyn Convert>);
-
-impl Convert for WithoutFastPath {
-    fn record(&self, text: &[u8], origin: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        self.0.record(text, origin, out)
     }
 }

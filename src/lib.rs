@@ -24,6 +24,7 @@
 //! The library never prints or exits. Turn off the default `cli` feature to leave out the crates
 //! that only the command needs.
 
+mod block;
 mod error;
 mod input;
 #[doc(hidden)]

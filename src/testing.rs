@@ -57,6 +57,10 @@ pub fn run_in_chunks(
 ) -> Outcome {
     let options = Options { threads: NonZeroUsize::new(threads), ..options.clone() };
     let engine = Engine::new(&options).with_chunk_size(NonZeroUsize::new(chunk_size).unwrap());
+    run(&engine, input)
+}
+
+fn run(engine: &Engine<'_>, input: impl Read + Send) -> Outcome {
     let mut out = Vec::new();
     let mut sink = Sink::new(&mut out);
     let source = Source::from_reader(input, engine.reading()).map_err(Error::Read);
@@ -65,12 +69,14 @@ pub fn run_in_chunks(
     (out.escape_ascii().to_string(), result)
 }
 
-/// Converts `input` whole, and checks that no edge of a chunk or a read changes the outcome.
+/// Converts `input` whole, and checks that no fast path, and no edge of a chunk or a read, changes
+/// the outcome.
 pub fn convert_every_way(input: &[u8], options: &Options) -> (Vec<u8>, Result<Summary, Error>) {
     let mut out = Vec::new();
     let result = crate::convert(input, &mut out, options);
     let whole = run_in_chunks(input, options, 1 << 20, 1);
     assert_eq!(whole.0, out.escape_ascii().to_string());
+    assert_eq!(run(&Engine::new(options).without_fast_paths(), input), whole, "no fast paths");
     for (chunk_size, step, threads) in [(1, 1, 1), (7, 7, 2), (300, 300, 8), (4096, 1, 2)] {
         let in_pieces = run_in_chunks(Trickle { bytes: input, step }, options, chunk_size, threads);
         assert_eq!(in_pieces, whole, "chunks of {chunk_size}, reads of {step}, {threads} threads");

@@ -7,7 +7,6 @@ pub mod formula;
 pub mod path;
 pub mod rook;
 mod sheet;
-mod swar;
 
 use self::cell::{CellMode, CellOptions, Instructions};
 use self::column::ColumnOptions;

@@ -58,6 +58,7 @@ pub fn convert(
 pub struct Engine<'a> {
     options: &'a Options,
     mode: Box<dyn Convert>,
+    fast_paths: bool,
     chunk_size: usize,
     threads: usize,
     /// Private, because rayon's global pool panics where threads can't start. Then it is `None`.
@@ -75,6 +76,7 @@ impl<'a> Engine<'a> {
             } else {
                 Instructions::Portable
             }),
+            fast_paths: true,
             chunk_size: CHUNK_SIZE,
             threads: threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS),
             helpers: OnceCell::new(),
@@ -86,6 +88,11 @@ impl<'a> Engine<'a> {
         Self { chunk_size: chunk_size.get(), ..self }
     }
 
+    /// Leaves every record to the readable code, which tests hold the fast paths against.
+    pub fn without_fast_paths(self) -> Self {
+        Self { fast_paths: false, ..self }
+    }
+
     /// How inputs for this engine are to be opened.
     pub fn reading(&self) -> Reading {
         Reading { chunk_size: self.chunk_size, keep_line_ends: self.options.table.is_some() }
@@ -93,7 +100,7 @@ impl<'a> Engine<'a> {
 
     /// The name of the fast path.
     pub fn kernel(&self) -> &'static str {
-        if self.options.table.is_some() { "portable" } else { self.mode.kernel() }
+        self.mode.kernel()
     }
 
     /// How many threads have run so far.
@@ -152,7 +159,12 @@ impl<'a> Engine<'a> {
         sink.flush()?;
         let worth_threads = (CHUNKS_WORTH_THREADS * self.chunk_size) as u64;
         let mut known_size = source.size().filter(|&size| size >= worth_threads).unwrap_or(0);
-        let job = Job { framing, mode: &*self.mode, on_error: self.options.on_error };
+        let job = Job {
+            framing,
+            mode: &*self.mode,
+            on_error: self.options.on_error,
+            fast_paths: self.fast_paths,
+        };
         let workers = Workers::new(job, source, sink, observer, lines_before, self.threads);
         while known_size < worth_threads {
             let Some(length) = workers.step() else { return workers.finish() };

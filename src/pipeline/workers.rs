@@ -14,8 +14,9 @@ use crate::record::{Converted, Framing, Job, RECORD_LIMIT};
 
 /// The buffers of one chunk.
 #[derive(Default)]
-struct Buffers {
+struct Buffers<B> {
     chunk: Chunk,
+    fast_path: B,
     converted: Converted,
     /// A failed read takes its place in the order, so that all before it is written first.
     read_error: Option<io::Error>,
@@ -37,10 +38,10 @@ struct Writer<'a, W> {
 }
 
 /// What the threads share while they convert one input.
-pub struct Workers<'a, 's, F, W> {
+pub struct Workers<'a, 's, F: Framing, W> {
     job: Job<'a, F>,
     reader: Mutex<Reader<'a, 's>>,
-    ring: Ring<Buffers>,
+    ring: Ring<Buffers<F::Buffers>>,
     writer: Mutex<Writer<'a, W>>,
 }
 
@@ -72,7 +73,7 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
     pub fn step(&self) -> Option<usize> {
         let (ticket, mut buffers) = self.next_chunk()?;
         let length = buffers.chunk.bytes().len();
-        self.job.convert(buffers.chunk.bytes(), &mut buffers.converted);
+        self.job.convert(buffers.chunk.bytes(), &mut buffers.converted, &mut buffers.fast_path);
         self.ring.finish(ticket, buffers, |buffers| lock(&self.writer).drain(buffers));
         Some(length)
     }
@@ -81,7 +82,7 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
         std::mem::replace(&mut lock(&self.writer).result, Ok(()))
     }
 
-    fn next_chunk(&self) -> Option<(Ticket, Buffers)> {
+    fn next_chunk(&self) -> Option<(Ticket, Buffers<F::Buffers>)> {
         let reader = &mut *lock(&self.reader);
         if reader.has_ended {
             return None;
@@ -121,7 +122,7 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
 }
 
 impl<W: Write> Writer<'_, W> {
-    fn drain(&mut self, buffers: &mut Buffers) -> ControlFlow<()> {
+    fn drain<B>(&mut self, buffers: &mut Buffers<B>) -> ControlFlow<()> {
         self.result = match buffers.read_error.take() {
             Some(error) => Err(Error::Read(error)),
             None => self.sink.deliver(&mut buffers.converted, self.lines, self.observer),

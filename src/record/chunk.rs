@@ -42,11 +42,13 @@ pub struct Job<'a, F> {
     pub framing: &'a F,
     pub mode: &'a dyn Convert,
     pub on_error: OnError,
+    /// Off only where the readable code is measured, or is the oracle.
+    pub fast_paths: bool,
 }
 
 impl<F: Framing> Job<'_, F> {
-    /// Converts the whole records in `bytes`, reusing the buffers of `converted`.
-    pub fn convert(&self, bytes: &[u8], converted: &mut Converted) {
+    /// Converts the whole records in `bytes`, reusing `buffers` and those of `converted`.
+    pub fn convert(&self, bytes: &[u8], converted: &mut Converted, buffers: &mut F::Buffers) {
         let mut out = std::mem::take(&mut converted.out);
         out.clear();
         converted.first_passed.clear();
@@ -54,8 +56,8 @@ impl<F: Framing> Job<'_, F> {
         converted.fatal = None;
 
         let mut walk = Walk { job: self, bytes, at: 0, converted };
-        if F::PLAIN_LINES {
-            self.mode.tidy_lines(bytes, &mut walk, &mut out);
+        if self.fast_paths {
+            self.framing.tidy_records(self.mode, bytes, &mut walk, buffers, &mut out);
         }
         while walk.decline(&mut out).is_some() {}
         converted.out = out;
@@ -78,7 +80,7 @@ impl<F: Framing> Cursor for Walk<'_, F> {
 
     #[inline]
     fn decline(&mut self, out: &mut Vec<u8>) -> Option<usize> {
-        let Job { framing, mode, on_error } = *self.job;
+        let Job { framing, mode, on_error, .. } = *self.job;
         let converted = &mut *self.converted;
         if self.at == self.bytes.len() || converted.fatal.is_some() {
             return None;

@@ -1,5 +1,6 @@
 //! How input divides into records, and how results take their place.
 
+use super::convert::{Convert, Cursor};
 use crate::Invalid;
 
 /// The longest record, without its line end.
@@ -42,13 +43,24 @@ pub trait Framing: Sync {
     /// What a [`Record`] carries from `next` to the writing methods.
     type Parts<'a>;
 
-    /// Whether a mode's fast path, which reads and writes plain lines, may run.
-    const PLAIN_LINES: bool;
+    /// The buffers of the fast path, which each chunk hands on to a later one.
+    type Buffers: Default + Send;
 
     /// Where the last whole record in `bytes` ends. `bytes` starts at a record, and more may
     /// follow. If the first record is already over the limit, this is all of `bytes`, so that
     /// the record is refused without being read to its end.
     fn cut(&self, bytes: &[u8]) -> usize;
+
+    /// The fast path: puts tidy records through that of `mode`. As there, it accepts a record or
+    /// declines it, and may return at any record.
+    fn tidy_records(
+        &self,
+        mode: &dyn Convert,
+        bytes: &[u8],
+        cursor: &mut dyn Cursor,
+        buffers: &mut Self::Buffers,
+        out: &mut Vec<u8>,
+    );
 
     /// The first record of `bytes`, which are whole records and not empty. Values that have to
     /// be unescaped go to `scratch`.

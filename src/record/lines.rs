@@ -2,6 +2,7 @@
 
 use memchr::{memchr, memrchr};
 
+use super::convert::{Convert, Cursor};
 use super::framing::{Content, Filler, Framing, Record, is_over_limit};
 use super::trim::{trim, unwrap_value};
 use crate::Invalid;
@@ -45,13 +46,24 @@ impl Lines {
 
 impl Framing for Lines {
     type Parts<'a> = ();
-    const PLAIN_LINES: bool = true;
+    type Buffers = ();
 
     fn cut(&self, bytes: &[u8]) -> usize {
         let (lines, unfinished) = bytes.split_at(memrchr(b'\n', bytes).map_or(0, |end| end + 1));
         let cut = self.spans.map_or(lines.len(), |spans| spans.cut(lines));
         let first_is_too_long = || is_over_limit(unfinished) || is_over_limit(without_end(lines));
         if cut == 0 && first_is_too_long() { bytes.len() } else { cut }
+    }
+
+    fn tidy_records(
+        &self,
+        mode: &dyn Convert,
+        bytes: &[u8],
+        cursor: &mut dyn Cursor,
+        (): &mut (),
+        out: &mut Vec<u8>,
+    ) {
+        mode.tidy_lines(bytes, cursor, out);
     }
 
     #[inline]

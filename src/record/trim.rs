@@ -10,12 +10,16 @@ pub fn is_padding(c: char) -> bool {
 }
 
 /// Where `text` is, without the spaces, tabs, no-break and ideographic spaces around it.
-#[inline]
+#[inline(always)]
 pub fn trimmed_range(text: &[u8]) -> Range<usize> {
     let is_solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
     if is_solid(text.first()) && is_solid(text.last()) {
         return 0..text.len();
     }
+    unpadded_range(text)
+}
+
+fn unpadded_range(text: &[u8]) -> Range<usize> {
     let rest = text.trim_start_with(is_padding);
     let start = text.len() - rest.len();
     start..start + rest.trim_end_with(is_padding).len()

@@ -3,7 +3,7 @@
 //! Its loops have a fixed length and no early exit, so the compiler turns them into vector code.
 
 use super::board::Board;
-use crate::modes::swar::splat;
+use crate::block::places;
 use crate::record::line_end_length;
 
 /// The board on the first line of `rest` if it is tidy, and that line's length with its end.
@@ -21,22 +21,10 @@ pub fn take_board(rest: &[u8]) -> Option<(Board, usize)> {
 
 #[inline(always)]
 fn from_squares(squares: &[u8; 64]) -> Option<Board> {
-    let is_square = |s: u8| (s == b'.') | (s == b'R') | (s == b'B') | (s == b'p');
-    if squares.iter().fold(0, |bad, &square| bad | u8::from(!is_square(square))) != 0 {
-        return None;
-    }
-    // Two bits tell the four apart: bit 4 is set in `R` and `p`, and bit 5 in `.` and `p`.
-    let plane = |bit: u32| {
-        /// Moves the low bit of each byte to the top byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
-        squares.as_chunks().0.iter().fold(0, |plane: u64, &row| {
-            let bits = u64::from_le_bytes(row) >> bit & splat(1);
-            plane >> 8 | bits.wrapping_mul(GATHER) & 0xff << 56
-        })
-    };
-    let (four, five) = (plane(4), plane(5));
-    let board = Board { rooks: four & !five, pawns: four & five, occupied: four | !five };
-    board.rooks.is_power_of_two().then_some(board)
+    let (rooks, pawns) = (places(squares, b'R'), places(squares, b'p'));
+    let occupied = rooks | pawns | places(squares, b'B');
+    let is_valid = rooks.is_power_of_two() && places(squares, b'.') == !occupied;
+    is_valid.then_some(Board { rooks, pawns, occupied })
 }
 
 /// A nested list of `LENGTH` bytes, with `GAP` bytes between items: a comma, and perhaps a space.

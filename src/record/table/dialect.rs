@@ -59,6 +59,7 @@ impl Span {
 }
 
 /// The extent of a row.
+#[derive(Debug, PartialEq)]
 pub struct Row {
     /// Where its line end starts.
     pub end: usize,

@@ -2,10 +2,12 @@
 
 mod dialect;
 mod header;
+mod masks;
 mod rows;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod tidy;
 
 use std::num::NonZeroUsize;
 

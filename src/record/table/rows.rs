@@ -5,7 +5,9 @@ use std::iter::repeat_n;
 use memchr::{memchr, memrchr};
 
 use super::dialect::{Dialect, QUOTE, Row, Span, escape_from, quote_from};
+use super::tidy::Batch;
 use crate::Invalid;
+use crate::record::convert::{Convert, Cursor};
 use crate::record::framing::{Content, Filler, Framing, Record, is_over_limit};
 use crate::record::trim::trim;
 
@@ -25,10 +27,10 @@ pub struct Rows {
 
 pub struct Parts<'a> {
     /// The row with its line end.
-    bytes: &'a [u8],
-    row: Row,
+    pub(super) bytes: &'a [u8],
+    pub(super) row: Row,
     /// The field to convert, trimmed, if the row has it.
-    field: Option<Span>,
+    pub(super) field: Option<Span>,
 }
 
 impl Rows {
@@ -70,7 +72,7 @@ impl Rows {
     }
 
     /// Appends the row up to the place of its result, and returns the rest of the row.
-    #[inline]
+    #[inline(always)]
     fn open_place<'a>(&self, parts: &Parts<'a>, field: &Span, out: &mut Vec<u8>) -> &'a [u8] {
         let Parts { bytes, row, .. } = parts;
         if self.append {
@@ -86,7 +88,7 @@ impl Rows {
 
 impl Framing for Rows {
     type Parts<'a> = Parts<'a>;
-    const PLAIN_LINES: bool = false;
+    type Buffers = Batch;
 
     fn cut(&self, bytes: &[u8]) -> usize {
         let mut cut = 0;
@@ -97,10 +99,28 @@ impl Framing for Rows {
             let quote = self.dialect.quotes.then(|| memchr(QUOTE, rest)).flatten();
             let plain = &rest[..quote.unwrap_or(rest.len())];
             cut += memrchr(self.dialect.line_end, plain).map_or(0, |end| end + 1);
-            match quote.map(|_| self.dialect.split(&bytes[cut..], |_, _| {})) {
+            let first_row = |rows| match self.dialect.split_tidy(rows, 0) {
+                Some((row, _)) => row,
+                None => self.dialect.split(rows, |_, _| {}),
+            };
+            match quote.map(|_| first_row(&bytes[cut..])) {
                 Some(row) if row.is_whole => cut += row.length,
                 _ => return if cut == 0 && is_over_limit(bytes) { bytes.len() } else { cut },
             }
+        }
+    }
+
+    fn tidy_records(
+        &self,
+        mode: &dyn Convert,
+        bytes: &[u8],
+        cursor: &mut dyn Cursor,
+        batch: &mut Batch,
+        out: &mut Vec<u8>,
+    ) {
+        // A line has no room for an origin, or for the LF that a field may hold among lone CRs.
+        if self.origin_field.is_none() && self.dialect.line_end == b'\n' {
+            batch.convert(self, mode, bytes, cursor, out);
         }
     }
 

@@ -151,6 +151,50 @@ proptest! {
     }
 
     #[test]
+    fn masks_split_a_row_as_the_splitter_does_or_decline_it(
+        row in r#"((a{0,70}|"([a,\r]|""){0,40}"|[a", \r\n]{0,3}),){0,5}(a|"a"|"a" |)\r?\n"#,
+        wanted in 0..6usize,
+        quotes: bool,
+    ) {
+        let dialect = Dialect { delimiter: b',', line_end: b'\n', quotes };
+        let bytes = [row.as_bytes(), &[b'"'; 64]].concat();
+        let mut field = 0..0;
+        let expected = dialect.split(&bytes, |index, span| {
+            let margin = usize::from(span.is_quoted);
+            if index == wanted {
+                field = span.text.start - margin..span.text.end + margin;
+            }
+        });
+        match dialect.split_tidy(&bytes, wanted) {
+            Some((row, whole)) => {
+                prop_assert_eq!(row, expected);
+                prop_assert_eq!(bytes[whole].trim_ascii_end(), bytes[field].trim_ascii_end());
+            }
+            None => prop_assert!(quotes && row.contains('"')),
+        }
+    }
+
+    #[test]
+    fn the_fast_path_changes_nothing(
+        rows in vec(
+            concat!(
+                r#"(a{0,70}|"a,"""|"\n"|5"),"#,
+                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | a1|A1\r|"'a"",'!A1"|'\r'!A1|"A"1|\?|)"#,
+                r#"(|,x|,x,x)\r?\n"#,
+            ),
+            0..60,
+        ),
+        (quotes, append, is_pair) in any::<(bool, bool, bool)>(),
+    ) {
+        let table = with("cell", |table| (table.quotes, table.append) = (quotes, append.then(String::new)));
+        let to = is_pair.then_some(CellForm::Pair);
+        let mode = Mode::Cell(CellOptions { to, ..CellOptions::default() });
+        let options = Options { mode, on_error: OnError::Blank, ..table };
+        let input = format!("id,cell,note\n{}", rows.concat());
+        prop_assert_eq!(convert_every_way(input.as_bytes(), &options).1.unwrap().bytes, input.len() as u64);
+    }
+
+    #[test]
     fn rows_with_nothing_to_convert_come_out_whole_across_any_edge(
         text in "[x,,\"\" \r\n\n]{0,200}",
     ) {

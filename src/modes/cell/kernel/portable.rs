@@ -2,7 +2,7 @@
 //! depends on tidy data is the choice of notation.
 
 use super::Scope;
-use crate::modes::swar::{run_length, splat, word_at};
+use super::swar::{run_length, splat, word_at};
 use crate::record::line_end_length;
 
 /// Covers every load of one line, so that bounds are checked once.

@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::group::{Group, MOST_ROW_DIGITS, Parts, lanes, low_halves};
 use crate::modes::cell::kernel::Scope;
-use crate::modes::swar::splat;
+use crate::modes::cell::kernel::swar::splat;
 
 /// Comparisons are signed, so each byte is moved to make the least that it may be this.
 const LEAST: u8 = 0x80;

@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::batch::Text;
 use super::group::{Group, Parts, lanes, reverse};
-use crate::modes::swar::splat;
+use crate::modes::cell::kernel::swar::splat;
 
 /// A line that overflows its window gets a wrong tail, but also a head too long to be accepted.
 #[inline]
