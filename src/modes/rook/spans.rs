@@ -47,21 +47,44 @@ fn kind(line: &[u8]) -> Kind {
     }
 }
 
-/// Whether the first of `lines` can't belong to a list that is still open.
-fn breaks_list(lines: &[u8]) -> bool {
-    let (line, length) = first_line(lines);
-    match (kind(line), memchr(b'[', line)) {
-        (Kind::List, Some(bracket)) => {
-            let inside = match trim(&line[bracket + 1..]) {
-                [] => trim(first_line(&lines[length..]).0),
-                inside => inside,
-            };
-            is_preface(&line[..bracket]) || starts_with_row(inside)
-        }
+/// What a line is to a list that is still open.
+#[derive(PartialEq)]
+enum Fit {
+    Belongs,
+    Breaks,
+    /// It ends in a bracket, which could open a row or another board.
+    Unsure,
+}
+
+fn fit(line: &[u8]) -> Fit {
+    let breaks = match (kind(line), memchr(b'[', line)) {
+        (Kind::List, Some(bracket)) => match (&line[..bracket], trim(&line[bracket + 1..])) {
+            (before, _) if is_preface(before) => true,
+            (before, []) if !before.contains(&b']') => return Fit::Unsure,
+            (_, inside) => starts_with_row(inside),
+        },
         // Rows and squares in quotes are what lists are made of.
         (Kind::Whole, _) => starts_with_fen(unwrap_value(line)) || !has_quote(unwrap_value(line)),
         (Kind::Row, _) => !has_quote(line),
         (kind, _) => kind == Kind::Ignored,
+    };
+    if breaks { Fit::Breaks } else { Fit::Belongs }
+}
+
+/// Whether the first of `lines` can't belong to a list that is still open.
+///
+/// A bracket opens another board only on the evidence of lines that would belong to that board.
+/// Any other line could fall in the next chunk, and must not change the answer.
+fn breaks_list(lines: &[u8]) -> bool {
+    let mut lines = lines.lines().map(|line| (fit(line), starts_with_row(trim(line))));
+    match lines.next() {
+        Some((Fit::Unsure, _)) => match lines.next() {
+            Some((Fit::Belongs, is_row)) => is_row,
+            // A row with a line for each square.
+            Some((Fit::Unsure, true)) => lines.next() == Some((Fit::Belongs, false)),
+            _ => false,
+        },
+        first => matches!(first, Some((Fit::Breaks, _))),
     }
 }
 

@@ -129,6 +129,15 @@ fn a_bad_board_is_named_and_never_spoils_the_next() {
 }
 
 #[test]
+fn a_line_of_the_next_board_never_regroups_those_before_it() {
+    for scraps in ["[\n] [\n[]\n", "[\n[\n[[\n"] {
+        let (_, summary) = convert_every_way(scraps.as_bytes(), &options(OnError::Blank));
+        let lines = Vec::from_iter(summary.unwrap().first_invalid.iter().map(|bad| bad.line));
+        assert_eq!(lines, [1, 3], "{scraps:?}");
+    }
+}
+
+#[test]
 fn the_count_line_counts_boards() {
     let input = format!("2\n\n{}\n\n{NONE}\n", THREE.replace('/', "\n"));
     assert_eq!(converted(input, &options(OnError::Stop)), "3\td3 d7 h6\n0\n");
@@ -161,5 +170,12 @@ proptest! {
     fn chunk_edges_and_the_fast_path_change_nothing(boards in any_damaged_boards()) {
         _ = convert_every_way(&boards, &options(OnError::Keep));
         assert_fast_path_changes_nothing(Mode::Rook(RookOptions { squares: true }), &boards);
+    }
+
+    #[test]
+    fn chunk_edges_do_not_regroup_scraps(
+        scraps in r#"(\[\n|\[|\]|\n|x|:|"R",|\.\.\.R\.\.\.\.|"\.\.\.p\.\.\.\."){0,30}"#,
+    ) {
+        _ = convert_every_way(scraps.as_bytes(), &options(OnError::Keep));
     }
 }
