@@ -1,0 +1,38 @@
+//! A table's outcome depends on no fast path or chunk edge, and what can't convert is kept whole.
+
+#![no_main]
+
+use std::num::NonZeroUsize;
+
+use cellflip::{Field, FormulaOptions, Mode, Notation, OnError, Options, Table};
+use cellflip_fuzz::{convert_every_way, switch};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let &[switches, choices, chunk_size, ref rows @ ..] = data else { return };
+    let number = |index: u8| Field::Number(NonZeroUsize::MIN.saturating_add(index.into()));
+    let mut table =
+        Table::new(if switch(switches, 0) { Field::Name("c".into()) } else { number(choices % 3) });
+    table.quotes = switch(switches, 1);
+    table.append = switch(switches, 2).then(|| "result".into());
+    table.delimiter = [None, Some(b','), Some(b' '), Some(b'R')][usize::from(choices >> 2 & 3)];
+    let mut options = Options::default();
+    if switch(switches, 3) {
+        options.mode = Mode::Formula(FormulaOptions::new(Notation::R1C1));
+        table.origin_field = switch(switches, 4).then(|| number(0));
+    }
+    options.header = u64::from(switch(switches, 5));
+    options.on_error =
+        [OnError::Keep, OnError::Skip, OnError::Blank, OnError::Stop][usize::from(choices >> 6)];
+    let keeps_all = options.on_error == OnError::Keep && table.append.is_none();
+    options.table = Some(table);
+
+    let rows = rows.repeat(if switch(switches, 6) { 9 } else { 1 });
+    // Other encodings have a target of their own.
+    if !rows.first().is_some_and(|byte| byte.is_ascii() && *byte != 0x1f) {
+        return;
+    }
+    let (out, result) = convert_every_way(&rows, options, chunk_size);
+    if keeps_all && result.is_ok_and(|summary| summary.invalid == summary.records) {
+        assert_eq!(out, rows);
+    }
+});
