@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod docs;
 mod faults;
 mod generate;
 mod inputs;
