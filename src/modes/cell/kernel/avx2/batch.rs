@@ -92,8 +92,12 @@ impl<'a> Batch<'a> {
 
             // A mapped file comes from main memory. Asking from this loop spreads the requests out.
             let next_batch = at(starts[0]).wrapping_add(BATCH_BYTES);
-            _mm_prefetch::<_MM_HINT_T0>(next_batch.cast());
-            _mm_prefetch::<_MM_HINT_T0>(next_batch.wrapping_add(BLOCK).cast());
+            #[allow(unused_unsafe, reason = "Rust 1.89 still calls a prefetch unsafe")]
+            // SAFETY: a prefetch is only a hint, and faults on no address.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(next_batch.cast());
+                _mm_prefetch::<_MM_HINT_T0>(next_batch.wrapping_add(BLOCK).cast());
+            }
         }
     }
 }
