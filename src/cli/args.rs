@@ -13,10 +13,13 @@ use clap_complete::Shell;
 use super::examples;
 use super::generate::Generate;
 
+/// The line that clap would make has the files before the mode, which is refused.
+pub const USAGE: &str = "cellflip [MODE] [OPTIONS] [FILE]...";
+
 /// Converts spreadsheet coordinates between A1 and R1C1: BC23 <-> R23C55
 #[derive(Parser)]
 #[command(name = "cellflip", version, after_help = examples::ROOT, max_term_width = 100)]
-#[command(subcommand_value_name = "MODE", subcommand_help_heading = "Modes")]
+#[command(override_usage = USAGE, subcommand_help_heading = "Modes")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,

@@ -7,7 +7,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::args::Cli;
+use super::args::{Cli, USAGE};
 
 pub fn write_completions(shell: Shell, out: &mut impl Write) -> io::Result<()> {
     // The generator panics if a write fails, so it gets a writer that can't.
@@ -22,13 +22,9 @@ pub fn write_man(out: &mut impl Write) -> io::Result<()> {
     let page = Man::new(root.clone());
     page.render_title(out)?;
     page.render_name_section(out)?;
-    page.render_synopsis_section(out)?;
+    write_section("SYNOPSIS", USAGE, out)?;
     page.render_options_section(out)?;
-    write_section(
-        "EXAMPLES",
-        &root.get_after_help().map(ToString::to_string).unwrap_or_default(),
-        out,
-    )?;
+    write_section("EXAMPLES", examples(&root).trim_start_matches("Examples:\n"), out)?;
 
     let is_common = |arg: &clap::Arg| arg.get_help_heading().is_some() || arg.get_id() == "files";
     for mode in root.get_subcommands() {
@@ -37,11 +33,18 @@ pub fn write_man(out: &mut impl Write) -> io::Result<()> {
         let help = own_help
             .bin_name(format!("cellflip {}", mode.get_name()))
             .disable_help_flag(true)
+            // The examples are laid out in columns, so they are not wrapped with the rest.
+            .after_help(None)
             .term_width(72)
             .render_help();
-        write_section(&format!("MODE {}", mode.get_name()), &help.to_string(), out)?;
+        let text = format!("{help}\n{}", examples(mode));
+        write_section(&format!("MODE {}", mode.get_name()), text.trim_end(), out)?;
     }
     Ok(())
+}
+
+fn examples(command: &clap::Command) -> String {
+    command.get_after_help().map(ToString::to_string).unwrap_or_default()
 }
 
 fn write_section(title: &str, text: &str, out: &mut impl Write) -> io::Result<()> {
