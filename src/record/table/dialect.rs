@@ -19,7 +19,7 @@ pub const QUOTE: u8 = b'"';
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub delimiter: u8,
-    /// LF, which a CR may precede, or CR alone.
+    /// LF, which a CR may precede, or CR alone. An LF outside quotes ends a row in either case.
     pub line_end: u8,
     pub quotes: bool,
 }
@@ -118,6 +118,8 @@ impl Dialect {
             if is_last {
                 let is_whole = stop < bytes.len();
                 let length = stop + usize::from(is_whole);
+                // Among lone CRs, an LF by itself is taken as the end of the CRLF before it.
+                lines -= u64::from(self.line_end == b'\r' && bytes.starts_with(b"\n"));
                 return Row { end, length, is_whole, fields, lines, has_stray_quote };
             }
             start = stop + 1;
@@ -140,7 +142,7 @@ impl Dialect {
 
     #[inline]
     fn plain_length(&self, bytes: &[u8]) -> usize {
-        let is_stop = |&byte: &u8| byte == self.delimiter || byte == self.line_end;
+        let is_stop = |&byte: &u8| byte == self.delimiter || byte == self.line_end || byte == b'\n';
         bytes.iter().position(is_stop).unwrap_or(bytes.len())
     }
 

@@ -8,13 +8,17 @@ use crate::block::{BLOCK, places};
 impl Dialect {
     /// Splits the first row of `bytes` if it is tidy: it has one line, and no quote that is plain
     /// text or follows a space. Also returns where field `wanted` is, with any quotes; that is
-    /// empty if the row lacks it. A row that ends in a last, partial block is declined.
+    /// empty if the row lacks it. A row that ends in a last, partial block is declined, and so is
+    /// every row among lone CRs.
     #[inline(always)]
     pub fn split_tidy(&self, bytes: &[u8], wanted: usize) -> Option<(Row, Range<usize>)> {
+        if self.line_end != b'\n' {
+            return None;
+        }
         let (mut fields, mut start, mut stop) = (0, 0, usize::MAX);
         let mut quoting = Quoting { is_inside: false, may_open: true };
         for (block, offset) in bytes.as_chunks().0.iter().zip((0..).step_by(BLOCK)) {
-            let line_ends = places(block, self.line_end);
+            let line_ends = places(block, b'\n');
             let in_row = line_ends ^ line_ends.wrapping_sub(1);
             let quotes = if self.quotes { places(block, QUOTE) & in_row } else { 0 };
             let candidates = (places(block, self.delimiter) | line_ends) & in_row;

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memrchr2};
 
 use super::dialect::{Dialect, QUOTE, Row, Span, escape_from, quote_from};
 use super::tidy::Batch;
@@ -98,7 +98,7 @@ impl Framing for Rows {
             let rest = &bytes[cut..];
             let quote = self.dialect.quotes.then(|| memchr(QUOTE, rest)).flatten();
             let plain = &rest[..quote.unwrap_or(rest.len())];
-            cut += memrchr(self.dialect.line_end, plain).map_or(0, |end| end + 1);
+            cut += memrchr2(self.dialect.line_end, b'\n', plain).map_or(0, |end| end + 1);
             let first_row = |rows| match self.dialect.split_tidy(rows, 0) {
                 Some((row, _)) => row,
                 None => self.dialect.split(rows, |_, _| {}),

@@ -51,7 +51,7 @@ impl Survey {
         let (mut at, mut starts_field) = (0, true);
         loop {
             let byte = *bytes.get(at)?;
-            if byte == self.line_end() || (byte == b'\r' && self.newline.is_none()) {
+            if byte == b'\n' || (byte == b'\r' && matches!(self.newline, None | Some(b"\r"))) {
                 return Some(at);
             } else if delimiters.contains(&byte) {
                 visit(byte);

@@ -61,6 +61,15 @@ fn with_a_number_the_first_row_shows_the_delimiter() {
 }
 
 #[test]
+fn after_a_lone_cr_every_kind_of_line_end_ends_a_row() {
+    assert_converts_only_the_marks(b"@,x\r@,\"y\nz\"\n@,x\r\n@\n", &by("1"));
+    // Python's csv module writes this on Windows, unless it is told not to.
+    assert_converts_only_the_marks(b"id,cell\r\r\n1,@\r\r\n", &by("cell"));
+    let error = failure("A1\rA1\r\nA1\nA0\r", &by("1"));
+    assert!(matches!(&error, Error::Record(record) if record.line == 4), "{error}");
+}
+
+#[test]
 fn a_name_must_stand_once_in_the_first_twenty_rows() {
     let after = |rows: usize| "x\n".repeat(rows) + "id,cell\n1,A1\n";
     assert!(converted(after(19), &by("cell")).ends_with("1,R1C1\n"));
