@@ -76,6 +76,9 @@ pub enum Invalid {
     /// An R1C1 reference in a formula that should be in A1.
     #[error("an R1C1 reference in A1 input")]
     AlreadyR1C1,
+    /// LET or LAMBDA declares a name such as `r` or `c`, which R1C1 can't tell from a reference.
+    #[error("a name in LET or LAMBDA is also an R1C1 reference; rename it")]
+    ParameterLikeReference,
     /// A `"` with no partner.
     #[error("a string is not closed")]
     UnclosedString,

@@ -4,6 +4,7 @@
 //! syntax to pass over what only looks like a reference.
 
 mod a1;
+mod calls;
 mod r1c1;
 mod reference;
 mod scanner;
@@ -51,7 +52,8 @@ impl Convert for FormulaOptions {
             None if self.origin.is_some_and(is_off_grid) => return Err(Invalid::BadOrigin),
             None => self.origin,
         };
-        Scanner { to: self.to, origin, wrap: self.wrap, uncopied: text, out }.run()
+        let calls = Default::default();
+        Scanner { to: self.to, origin, wrap: self.wrap, calls, uncopied: text, out }.run()
     }
 }
 

@@ -1,5 +1,6 @@
 //! One pass over a formula, which replaces references and copies every other byte.
 
+use super::calls::Calls;
 use super::reference::{Axis, Reference, is_token_byte};
 use super::{a1, r1c1};
 use crate::Invalid;
@@ -14,6 +15,8 @@ pub struct Scanner<'a> {
     pub to: Notation,
     pub origin: Option<Cell>,
     pub wrap: bool,
+    /// Kept only for R1C1 input: Excel allows no name that looks like an A1 reference.
+    pub calls: Calls,
     /// The rest of the formula from the first byte that is not yet in `out`.
     pub uncopied: &'a [u8],
     pub out: &'a mut Vec<u8>,
@@ -21,7 +24,8 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn run(mut self) -> Result<(), Invalid> {
-        let mut rest = self.uncopied;
+        let formula = self.uncopied;
+        let mut rest = formula;
         loop {
             rest = match rest {
                 [] => break,
@@ -38,7 +42,12 @@ impl<'a> Scanner<'a> {
                     self.token(after, false)?
                 }
                 [byte, ..] if is_token_byte(byte) => self.token(rest, true)?,
-                [_, after @ ..] => after,
+                [byte, after @ ..] => {
+                    if self.to == Notation::A1 {
+                        self.calls.pass(&formula[..formula.len() - rest.len()], *byte);
+                    }
+                    after
+                }
             };
         }
         self.out.extend_from_slice(self.uncopied);
@@ -81,7 +90,13 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn r1c1_token(&mut self, text: &'a [u8], may_be_prefix: bool) -> Rest<'a> {
+        if is_half_r1c1_column_range(text) {
+            return Err(Invalid::AlreadyA1);
+        }
         if let Some((reference, rest)) = r1c1::read(text)? {
+            if self.calls.is_declaration(rest) {
+                return Err(Invalid::ParameterLikeReference);
+            }
             let converted = reference.try_map(|axis, part| self.to_a1(axis, part))?;
             self.cut_out(text, rest);
             a1::push(converted, self.out);
@@ -145,6 +160,17 @@ impl<'a> Scanner<'a> {
         let index = index(value.max(0).unsigned_abs(), axis.size()).or(Err(Invalid::LeavesGrid))?;
         Ok(a1::Part { index, is_absolute: false })
     }
+}
+
+/// Whether `text` starts like `A:C`: columns in A1, of which R1C1 would convert only one end.
+#[inline]
+fn is_half_r1c1_column_range(text: &[u8]) -> bool {
+    let (first, rest) = split_run(text, u8::is_ascii_alphabetic);
+    let [b':', rest @ ..] = rest else { return false };
+    let (last, _) = split_run(rest, u8::is_ascii_alphabetic);
+    let is_line = |end: &[u8]| matches!(end, [b'R' | b'r' | b'C' | b'c']);
+    let is_name = |end| matches!(r1c1::read(end), Ok(None));
+    (is_line(first) && is_name(last) || is_name(first) && is_line(last)) && a1::read(text).is_some()
 }
 
 /// Whether all of `name` is a cell, in either notation.

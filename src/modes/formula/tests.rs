@@ -118,6 +118,8 @@ fn faults_have_their_cause() {
         (to_r1c1("R[1]C"), Invalid::AlreadyR1C1),
         (to_a1("RC+B2"), Invalid::AlreadyA1),
         (to_a1("$A:$B"), Invalid::AlreadyA1),
+        (to_a1("SUM(A:C)"), Invalid::AlreadyA1),
+        (to_a1("SUM(c:e)"), Invalid::AlreadyA1),
         (to_a1("R[1.5]C"), Invalid::MalformedOffset),
         (to_a1("RC[{n}]"), Invalid::MalformedOffset),
         (to_a1("R[1]Cx"), Invalid::MalformedOffset),
@@ -131,6 +133,30 @@ fn faults_have_their_cause() {
     ] {
         assert_eq!(result, Err(cause));
     }
+}
+
+#[test]
+fn a_declared_name_is_never_taken_for_a_reference() {
+    for formula in [
+        "MAKEARRAY(3,3,LAMBDA(r,c,r*c))",
+        "lambda(x, C ,x*C)",
+        "LET(a,MAX(1,2),b,{1,2},rc,3,a+b+rc)",
+        "LET(a;LET(b;1;b);r;2;a*r)",
+    ] {
+        assert_eq!(to_r1c1(formula).as_deref(), Ok(formula));
+        assert_eq!(to_a1(formula), Err(Invalid::ParameterLikeReference), "{formula}");
+    }
+    assert_both_ways(&[
+        ("LET(a,C5,b,MAX(C:C,1),5:5)", "LET(a,RC,b,MAX(C,1),R)"),
+        ("MAP(C5,LAMBDA(x,C5),C5,1)", "MAP(RC,LAMBDA(x,RC),RC,1)"),
+        ("OUTLET(C5,1)", "OUTLET(RC,1)"),
+    ]);
+}
+
+#[test]
+fn a_range_may_join_a_reference_and_a_name() {
+    assert_both_ways(&[("C5:End+Top:C5+Top:D5", "RC:End+Top:RC+Top:RC[1]")]);
+    assert_eq!(to_a1("Top:C[1]+R:C+C:Total+A:C!RC").unwrap(), "Top:D:D+5:5:C:C+C:C:Total+A:C!C5");
 }
 
 #[test]
