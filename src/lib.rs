@@ -48,3 +48,8 @@ pub use modes::rook::{Captures, RookOptions, rook_captures};
 pub use options::Options;
 pub use pipeline::{Summary, convert};
 pub use record::{Field, OnError, Table};
+
+/// Runs the README's Rust example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
