@@ -118,8 +118,8 @@ impl Framing for Rows {
         batch: &mut Batch,
         out: &mut Vec<u8>,
     ) {
-        // A line has no room for an origin, or for the LF that a field may hold among lone CRs.
-        if self.origin_field.is_none() && self.dialect.line_end == b'\n' {
+        // A line has no room for an origin.
+        if self.origin_field.is_none() {
             batch.convert(self, mode, bytes, cursor, out);
         }
     }

@@ -4,11 +4,11 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::group::{Group, LINES, Narrow};
+use crate::block::BLOCK;
 
 /// A batch ends at the first block that reaches either limit, so that it stays in the L1 cache.
 const BATCH_LINES: usize = 128;
 const BATCH_BYTES: usize = 4096;
-const BLOCK: usize = 64;
 /// The last block can add a line for each of its bytes.
 pub const MOST_LINES: usize = BATCH_LINES + BLOCK;
 /// How many bytes are loaded from the start of a line, however short it is.
@@ -102,7 +102,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// A bit for each LF.
+/// A bit for each LF, as `block::places` gives, but in half as many vectors.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn line_ends(block: &[u8; BLOCK]) -> u64 {
