@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use bstr::ByteSlice;
 
-use crate::Invalid;
+use crate::invalid::Invalid;
 
 /// Why [`convert`](crate::convert) failed. The results of all earlier records were written.
 #[derive(Debug, thiserror::Error)]

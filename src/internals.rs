@@ -1,8 +1,9 @@
 //! For the command, the benchmarks and the fuzz targets. It is no part of the API, and may change
 //! in any release.
 
+pub use crate::address::parse::origin as parse_origin;
 pub use crate::input::{Source, widen_pipe};
-pub use crate::modes::cell::{Instructions, parse_origin};
+pub use crate::modes::cell::Instructions;
 pub use crate::pipeline::{Engine, Observer, Sink};
 use crate::record::{Convert, Converted, Job};
 use crate::{Mode, OnError};

@@ -24,7 +24,8 @@
 //! The library never prints or exits. Turn off the default `cli` feature to leave out the crates
 //! that only the command needs.
 
-mod block;
+mod address;
+mod bytes;
 mod error;
 mod input;
 #[doc(hidden)]
@@ -37,10 +38,11 @@ mod record;
 #[cfg(test)]
 mod testing;
 
+pub use address::cell::{Cell, Notation};
 pub use error::{BadRecord, Error};
 pub use invalid::Invalid;
 pub use modes::Mode;
-pub use modes::cell::{Cell, CellForm, CellOptions, Notation};
+pub use modes::cell::{CellForm, CellOptions};
 pub use modes::column::{ColumnForm, ColumnOptions, column_letters, column_number};
 pub use modes::formula::{FormulaOptions, convert_formula};
 pub use modes::path::{Order, PathOptions, path_moves, path_word};

@@ -132,7 +132,7 @@ impl Reporter<'_> {
 }
 
 impl Observer for Reporter<'_> {
-    fn let_pass(&mut self, record: &BadRecord) {
+    fn invalid_record(&mut self, record: &BadRecord) {
         if !self.quiet {
             self.say(self.wording.bad_record(record));
         }

@@ -15,17 +15,10 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use self::mapped::{Mapped, Pages};
-use self::stream::{Readiness, Stream};
+pub use self::stream::Reading;
+use self::stream::Stream;
+use self::system::Readiness;
 pub use self::system::widen_pipe;
-
-/// How to open an input.
-#[derive(Clone, Copy)]
-pub struct Reading {
-    /// About how many bytes a chunk has.
-    pub chunk_size: usize,
-    /// Leave a lone CR as it is, instead of reading it as LF.
-    pub keep_line_ends: bool,
-}
 
 /// An open input. Bytes first become *unread*, and are then taken from the front.
 pub struct Source<'a>(Kind<'a>);

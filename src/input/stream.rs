@@ -1,21 +1,21 @@
 //! Buffered reads from anything that is not mapped.
 
-use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::decode::{self, Reader};
-use super::{Reading, system};
+use super::system::{self, Readiness};
 
 /// A larger read would empty a pipe at once, and leave the next thread waiting for its writer.
 const PIPE_READ_SIZE: usize = 64 << 10;
 
-/// How to tell whether a read would return at once.
-pub enum Readiness {
-    Always,
-    Ask(Arc<File>),
-    Unknown,
+/// How to open an input.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    /// About how many bytes a chunk has.
+    pub chunk_size: usize,
+    /// Leave a lone CR as it is, instead of reading it as LF.
+    pub keep_line_ends: bool,
 }
 
 pub struct Stream<'a> {

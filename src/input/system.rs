@@ -5,7 +5,12 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::stream::Readiness;
+/// How to tell whether a read would return at once.
+pub enum Readiness {
+    Always,
+    Ask(Arc<File>),
+    Unknown,
+}
 
 /// A file that fails, instead of ending early, if it shrinks.
 #[derive(Clone)]

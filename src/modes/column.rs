@@ -2,11 +2,11 @@
 
 use std::num::NonZeroU32;
 
-use super::axis::{
-    Grid, digits_value, index, is_number, is_word, letters_value, push_letters, push_number,
-    strip_dollar,
+use crate::address::axis::{
+    Grid, digits_value, index, is_word, letters_value, push_letters, strip_dollar,
 };
-use crate::Invalid;
+use crate::bytes::{is_number, push_number};
+use crate::invalid::Invalid;
 use crate::record::Convert;
 
 /// A way to write a column.

@@ -1,19 +1,17 @@
 //! The conversions themselves. They are pure: bytes in, bytes out.
 
-mod axis;
 pub mod cell;
 pub mod column;
 pub mod formula;
 pub mod path;
 pub mod rook;
-mod sheet;
 
 use self::cell::{CellMode, CellOptions, Instructions};
 use self::column::ColumnOptions;
 use self::formula::FormulaOptions;
 use self::path::PathOptions;
 use self::rook::{Boards, RookOptions};
-use crate::record::{Convert, Lines, Spans};
+use crate::record::{Convert, Grouping, Lines};
 
 /// What each record is, and what it becomes.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +50,7 @@ impl Mode {
     pub(crate) fn lines(self) -> Lines {
         Lines {
             unquote: !matches!(self, Self::Formula(_)),
-            spans: matches!(self, Self::Rook(_)).then_some(&Boards as &dyn Spans),
+            grouping: matches!(self, Self::Rook(_)).then_some(&Boards as &dyn Grouping),
         }
     }
 

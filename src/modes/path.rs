@@ -1,7 +1,8 @@
 //! Paths on the alphabet board of LeetCode 1138, whose rows are `abcde` to `uvwxy`, and then `z`.
 
-use crate::Invalid;
-use crate::record::{Convert, Cursor, line_by_line, line_end_length, push_prefix};
+use crate::bytes::push_prefix;
+use crate::invalid::Invalid;
+use crate::record::{Convert, Cursor, line_by_line, line_end_length};
 
 const WIDTH: usize = 5;
 const LETTERS: usize = 26;

@@ -14,10 +14,12 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use self::sink::{Observer, Sink, Summary};
 use self::workers::Workers;
+use crate::error::Error;
 use crate::input::{Reading, Source};
+use crate::invalid::Invalid;
 use crate::modes::cell::Instructions;
+use crate::options::Options;
 use crate::record::{Convert, Framing, Job, Lookahead, Preamble};
-use crate::{Error, Invalid, Options};
 
 /// Smaller writes cost a file system more, and larger chunks fall out of a core's L2 cache.
 const CHUNK_SIZE: usize = 256 << 10;
@@ -135,17 +137,17 @@ impl<'a> Engine<'a> {
     ) -> Result<(), Error> {
         let Options { mode, header, count_line, table, .. } = self.options;
         let records_before = sink.summary.records;
-        let mut flow = Flow { source, sink, observer };
-        let mut preamble = Preamble::new(&mut flow);
+        let mut run = Run { source, sink, observer };
+        let mut preamble = Preamble::new(&mut run);
         if let Some(table) = table {
             let rows = preamble.before_rows(table, *header)?;
-            self.read_records(&rows, preamble.lines, flow)?;
+            self.read_records(&rows, preamble.lines, run)?;
             sink.end_table(rows.newline);
             Ok(())
         } else {
             let may_count = *count_line && *header == 0 && mode.has_count_line();
             let count = preamble.before_lines(mode.lines(), *header, may_count)?;
-            self.read_records(&mode.lines(), preamble.lines, flow)?;
+            self.read_records(&mode.lines(), preamble.lines, run)?;
             count.map_or(Ok(()), |count| count.check(sink.summary.records - records_before))
         }
     }
@@ -154,7 +156,7 @@ impl<'a> Engine<'a> {
         &self,
         framing: &F,
         lines_before: u64,
-        Flow { source, sink, observer }: Flow<'_, '_, W>,
+        Run { source, sink, observer }: Run<'_, '_, W>,
     ) -> Result<(), Error> {
         sink.flush()?;
         let worth_threads = (CHUNKS_WORTH_THREADS * self.chunk_size) as u64;
@@ -189,13 +191,13 @@ impl<'a> Engine<'a> {
 }
 
 /// One input on its way to the output.
-struct Flow<'a, 's, W> {
+struct Run<'a, 's, W> {
     source: &'a mut Source<'s>,
     sink: &'a mut Sink<W>,
     observer: &'a mut dyn Observer,
 }
 
-impl<W: Write> Lookahead for Flow<'_, '_, W> {
+impl<W: Write> Lookahead for Run<'_, '_, W> {
     fn unread(&self) -> &[u8] {
         self.source.unread()
     }

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use crate::error::{BadRecord, Error};
 use crate::record::{Converted, REPORTED};
-use crate::{BadRecord, Error};
 
 /// What a conversion did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub struct Summary {
 /// Hears of a conversion while it runs.
 pub trait Observer: Send {
     /// `record` is one of the first ten that were let pass. The output is written up to it.
-    fn let_pass(&mut self, _record: &BadRecord) {}
+    fn invalid_record(&mut self, _record: &BadRecord) {}
 
     /// `bytes` of this input are done.
     fn advanced(&mut self, _bytes: u64) {}
@@ -83,12 +83,12 @@ impl<W: Write> Sink<W> {
         let place =
             |record: BadRecord| BadRecord { line: lines_before + 1 + record.line, ..record };
         let room = REPORTED - self.summary.first_invalid.len();
-        for record in chunk.first_passed.drain(..).take(room).map(place) {
-            observer.let_pass(&record);
+        for record in chunk.first_invalid.drain(..).take(room).map(place) {
+            observer.invalid_record(&record);
             self.summary.first_invalid.push(record);
         }
         self.summary.records += chunk.records;
-        self.summary.invalid += chunk.passed;
+        self.summary.invalid += chunk.invalid;
         chunk.fatal.take().map_or(Ok(()), |record| Err(Error::Record(place(record))))
     }
 }

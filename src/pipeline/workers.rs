@@ -8,7 +8,7 @@ use memchr::memchr2;
 
 use super::ring::{Ring, Ticket, lock};
 use super::sink::{Observer, Sink};
-use crate::Error;
+use crate::error::Error;
 use crate::input::{Chunk, Source};
 use crate::record::{Converted, Framing, Job, RECORD_LIMIT};
 

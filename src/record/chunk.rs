@@ -2,7 +2,8 @@
 
 use super::convert::{Convert, Cursor};
 use super::framing::{Content, Filler, Framing, RECORD_LIMIT};
-use crate::{BadRecord, Invalid};
+use crate::error::BadRecord;
+use crate::invalid::Invalid;
 
 /// How many of the invalid records that are let pass are described. The rest are only counted.
 pub const REPORTED: usize = 10;
@@ -30,8 +31,8 @@ pub struct Converted {
     /// Valid and invalid ones, but not blank ones.
     pub records: u64,
     /// How many invalid records were let pass, and the first few of them.
-    pub passed: u64,
-    pub first_passed: Vec<BadRecord>,
+    pub invalid: u64,
+    pub first_invalid: Vec<BadRecord>,
     /// The record that ends the run. `out` has all that came before it.
     pub fatal: Option<BadRecord>,
     scratch: Vec<u8>,
@@ -51,8 +52,8 @@ impl<F: Framing> Job<'_, F> {
     pub fn convert(&self, bytes: &[u8], converted: &mut Converted, buffers: &mut F::Buffers) {
         let mut out = std::mem::take(&mut converted.out);
         out.clear();
-        converted.first_passed.clear();
-        (converted.lines, converted.records, converted.passed) = (0, 0, 0);
+        converted.first_invalid.clear();
+        (converted.lines, converted.records, converted.invalid) = (0, 0, 0);
         converted.fatal = None;
 
         let mut walk = Walk { job: self, bytes, at: 0, converted };
@@ -113,10 +114,10 @@ impl<F: Framing> Cursor for Walk<'_, F> {
                 OnError::Keep => framing.fill(&record, Filler::Original, out),
                 OnError::Blank => framing.fill(&record, Filler::Nothing, out),
             }
-            if converted.first_passed.len() < REPORTED {
-                converted.first_passed.push(bad_record());
+            if converted.first_invalid.len() < REPORTED {
+                converted.first_invalid.push(bad_record());
             }
-            converted.passed += 1;
+            converted.invalid += 1;
         }
         converted.records += u64::from(!matches!(record.content, Content::Blank));
         converted.lines += record.lines;

@@ -1,6 +1,6 @@
 //! What a mode does: bytes in, bytes out, with no knowledge of quoting or error policy.
 
-use crate::Invalid;
+use crate::invalid::Invalid;
 
 /// One mode's conversion.
 pub trait Convert: Sync + Send {
@@ -70,13 +70,4 @@ pub fn line_end_length(bytes: &[u8]) -> Option<usize> {
         [b'\r', b'\n', ..] => Some(2),
         _ => None,
     }
-}
-
-/// Appends the first `length` bytes of `block`. One copy of a fixed size is a single store,
-/// where a copy of `length` bytes would be a call.
-#[inline(always)]
-pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, block: &[u8; N], length: usize) {
-    let end = out.len() + length;
-    out.extend_from_slice(block);
-    out.truncate(end);
 }

@@ -1,7 +1,7 @@
 //! How input divides into records, and how results take their place.
 
 use super::convert::{Convert, Cursor};
-use crate::Invalid;
+use crate::invalid::Invalid;
 
 /// The longest record, without its line end.
 pub const RECORD_LIMIT: usize = 1 << 20;

@@ -4,8 +4,8 @@ use memchr::{memchr, memrchr};
 
 use super::convert::{Convert, Cursor};
 use super::framing::{Content, Filler, Framing, Record, is_over_limit};
-use super::trim::{trim, unwrap_value};
-use crate::Invalid;
+use crate::bytes::trim::{trim, unwrap_value};
+use crate::invalid::Invalid;
 
 /// The first line of `bytes` without its line end, and its length with it.
 #[inline]
@@ -18,7 +18,7 @@ pub fn first_line(bytes: &[u8]) -> (&[u8], usize) {
 }
 
 /// The grammar of records that can span lines, and that blank lines only separate.
-pub trait Spans: Sync {
+pub trait Grouping: Sync {
     /// Where the last record in `lines` that no further line could extend ends.
     fn cut(&self, lines: &[u8]) -> usize;
 
@@ -34,7 +34,7 @@ pub struct Lines {
     /// Whether one pair of double quotes around a record is ignored.
     pub unquote: bool,
     /// Without this, each line is a record.
-    pub spans: Option<&'static dyn Spans>,
+    pub grouping: Option<&'static dyn Grouping>,
 }
 
 impl Lines {
@@ -50,7 +50,7 @@ impl Framing for Lines {
 
     fn cut(&self, bytes: &[u8]) -> usize {
         let (lines, unfinished) = bytes.split_at(memrchr(b'\n', bytes).map_or(0, |end| end + 1));
-        let cut = self.spans.map_or(lines.len(), |spans| spans.cut(lines));
+        let cut = self.grouping.map_or(lines.len(), |grouping| grouping.cut(lines));
         let first_is_too_long = || is_over_limit(unfinished) || is_over_limit(without_end(lines));
         if cut == 0 && first_is_too_long() { bytes.len() } else { cut }
     }
@@ -68,13 +68,14 @@ impl Framing for Lines {
 
     #[inline]
     fn next<'a>(&self, bytes: &'a [u8], _: &'a mut Vec<u8>) -> Record<'a, ()> {
-        let (length, lines) = match self.spans {
-            Some(spans) => spans.first(bytes),
+        let (length, lines) = match self.grouping {
+            Some(grouping) => grouping.first(bytes),
             None => (first_line(bytes).1, 1),
         };
         let text = without_end(&bytes[..length]);
         let value = self.value(text);
-        let is_ignored = lines == 1 && self.spans.is_some_and(|spans| spans.ignores(value));
+        let is_ignored =
+            lines == 1 && self.grouping.is_some_and(|grouping| grouping.ignores(value));
         let content = match value {
             [_, ..] if !is_ignored => Content::Value { text: value, origin: None },
             _ => Content::Blank,
@@ -96,7 +97,7 @@ impl Framing for Lines {
 
     fn fill(&self, record: &Record<'_, ()>, filler: Filler, out: &mut Vec<u8>) {
         match filler {
-            Filler::Blank if self.spans.is_some() => {}
+            Filler::Blank if self.grouping.is_some() => {}
             Filler::Blank | Filler::Nothing => out.push(b'\n'),
             Filler::Original => {
                 for line in record.text.split_inclusive(|&byte| byte == b'\n') {

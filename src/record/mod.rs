@@ -6,12 +6,10 @@ mod framing;
 mod lines;
 mod preamble;
 mod table;
-mod trim;
 
 pub use chunk::{Converted, Job, OnError, REPORTED};
-pub use convert::{Convert, Cursor, line_by_line, line_end_length, push_prefix};
+pub use convert::{Convert, Cursor, line_by_line, line_end_length};
 pub use framing::{Framing, RECORD_LIMIT};
-pub use lines::{Lines, Spans, first_line};
+pub use lines::{Grouping, Lines, first_line};
 pub use preamble::{Lookahead, Preamble};
 pub use table::{Field, Table};
-pub use trim::{is_padding, trim, unwrap_value};

@@ -6,7 +6,8 @@ use memchr::memchr;
 use super::framing::{RECORD_LIMIT, is_over_limit};
 use super::lines::{Lines, without_end};
 use crate::error::excerpt;
-use crate::{BadRecord, Error, Invalid};
+use crate::error::{BadRecord, Error};
+use crate::invalid::Invalid;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -74,7 +75,7 @@ impl<'a> Preamble<'a> {
             if !value.is_empty() {
                 let count = String::from_utf8_lossy(value).parse().ok();
                 return Ok(Some(CountLine { line: self.lines, digits: excerpt(value), count }));
-            } else if framing.spans.is_none() {
+            } else if framing.grouping.is_none() {
                 self.input.write(b"\n")?;
             }
         }

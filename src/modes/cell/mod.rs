@@ -1,17 +1,17 @@
 //! `BC23` <-> `R23C55`.
 
 mod kernel;
-mod parse;
-mod position;
 #[cfg(test)]
 mod tests;
 
 pub use kernel::Instructions;
-pub use position::{Cell, Notation};
 
 use self::kernel::{Kernel, Scope};
-use super::axis::{Grid, push_number};
-use crate::Invalid;
+use crate::address::axis::Grid;
+use crate::address::cell::{Cell, Notation};
+use crate::address::parse;
+use crate::bytes::push_number;
+use crate::invalid::Invalid;
 use crate::record::{Convert, Cursor};
 
 /// A way to write a position.
@@ -121,13 +121,5 @@ impl Convert for CellMode {
 
     fn kernel(&self) -> &'static str {
         self.kernel.as_ref().map_or("portable", Kernel::name)
-    }
-}
-
-/// Reads the cell that a formula stands in: one cell of Excel's grid, with any sheet prefix.
-pub fn parse_origin(text: &[u8]) -> Result<Cell, Invalid> {
-    match parse::reference(text, Grid::EXCEL) {
-        Ok(parse::Reference { first, last: None, .. }) => Ok(first),
-        _ => Err(Invalid::BadOrigin),
     }
 }

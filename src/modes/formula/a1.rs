@@ -3,9 +3,8 @@
 use std::num::NonZeroU32;
 
 use super::reference::{Axis, Candidate, Found, Reference, split_colon};
-use crate::modes::axis::{
-    digits_value, index, letters_value, push_letters, push_number, split_run, strip_dollar,
-};
+use crate::address::axis::{digits_value, index, letters_value, push_letters, strip_dollar};
+use crate::bytes::{push_number, split_run};
 
 /// A row or a column.
 #[derive(Clone, Copy)]

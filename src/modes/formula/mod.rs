@@ -12,9 +12,10 @@ mod scanner;
 mod tests;
 
 use self::scanner::Scanner;
-use super::axis::Grid;
-use super::cell::{Cell, Notation, parse_origin};
-use crate::Invalid;
+use crate::address::axis::Grid;
+use crate::address::cell::{Cell, Notation};
+use crate::address::parse;
+use crate::invalid::Invalid;
 use crate::record::Convert;
 
 /// Options for converting formulas.
@@ -48,7 +49,7 @@ impl Convert for FormulaOptions {
             |cell: Cell| cell.row() > Grid::EXCEL.rows || cell.column() > Grid::EXCEL.columns;
         let origin = match origin {
             Some([]) => None,
-            Some(field) => Some(parse_origin(field)?),
+            Some(field) => Some(parse::origin(field)?),
             None if self.origin.is_some_and(is_off_grid) => return Err(Invalid::BadOrigin),
             None => self.origin,
         };

@@ -1,8 +1,9 @@
 //! References in R1C1.
 
 use super::reference::{Axis, Candidate, Found, Reference, split_colon};
-use crate::Invalid;
-use crate::modes::axis::{digits_value, push_number, split_run};
+use crate::address::axis::digits_value;
+use crate::bytes::{push_number, split_run};
+use crate::invalid::Invalid;
 
 /// A row or a column, not yet checked against the grid.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,9 +1,10 @@
 //! What references in both notations share: their forms, and where one may end.
 
-use crate::Invalid;
-use crate::modes::axis::{Grid, split_run};
-use crate::modes::cell::Cell;
-use crate::modes::sheet::is_name_byte;
+use crate::address::axis::Grid;
+use crate::address::cell::Cell;
+use crate::address::sheet::is_name_byte;
+use crate::bytes::split_run;
+use crate::invalid::Invalid;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Axis {

@@ -3,10 +3,11 @@
 use super::calls::Calls;
 use super::reference::{Axis, Reference, is_token_byte};
 use super::{a1, r1c1};
-use crate::Invalid;
-use crate::modes::axis::{index, split_run};
-use crate::modes::cell::{Cell, Notation};
-use crate::modes::sheet::{Sheets, quoted_length};
+use crate::address::axis::index;
+use crate::address::cell::{Cell, Notation};
+use crate::address::sheet::{Sheets, quoted_length};
+use crate::bytes::split_run;
+use crate::invalid::Invalid;
 
 /// Each step takes the rest of the formula, and returns what is left after one token.
 type Rest<'a> = Result<&'a [u8], Invalid>;

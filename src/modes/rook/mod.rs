@@ -1,16 +1,16 @@
 //! The pawns that a rook can capture, as in LeetCode 999.
 
 mod board;
+mod fast;
+mod grouping;
 mod parse;
-mod spans;
 #[cfg(test)]
 mod tests;
-mod tidy;
 
 pub use self::board::Captures;
-pub use self::spans::Boards;
-use super::axis::push_number;
-use crate::Invalid;
+pub use self::grouping::Boards;
+use crate::bytes::push_number;
+use crate::invalid::Invalid;
 use crate::record::{Convert, Cursor, line_by_line};
 
 /// Options for counting a rook's captures.
@@ -44,7 +44,7 @@ impl Convert for RookOptions {
 
     fn tidy_lines(&self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
         line_by_line(lines, cursor, out, |rest, out| {
-            let (board, length) = tidy::take_board(rest)?;
+            let (board, length) = fast::take_board(rest)?;
             self.push(board.captures(), out);
             out.push(b'\n');
             Some(length)

@@ -4,9 +4,9 @@ use bstr::ByteSlice;
 use memchr::memchr;
 
 use super::board::Board;
-use crate::Invalid;
-use crate::modes::axis::split_run;
-use crate::record::is_padding;
+use crate::bytes::split_run;
+use crate::bytes::trim::is_padding;
+use crate::invalid::Invalid;
 
 /// More squares than this are no single row, however wrong its length.
 pub const LONGEST_ROW: usize = 16;

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter};
 
-use crate::record::trim::{trim, trimmed_range};
+use crate::bytes::trim::{trim, trimmed_range};
 
 pub const QUOTE: u8 = b'"';
 

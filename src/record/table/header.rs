@@ -6,10 +6,11 @@ use super::dialect::{Dialect, QUOTE, quote_from};
 use super::rows::Rows;
 use super::survey::{Survey, USUAL_DELIMITERS};
 use super::{Field, Table};
+use crate::bytes::trim::{trim, unwrap_value};
+use crate::error::{BadRecord, Error};
+use crate::invalid::Invalid;
 use crate::record::lines::without_end;
 use crate::record::preamble::Preamble;
-use crate::record::trim::{trim, unwrap_value};
-use crate::{BadRecord, Error, Invalid};
 
 /// How far down a header with the field's name is looked for.
 const SEARCHED_ROWS: u64 = 20;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::{Dialect, QUOTE, Row};
-use crate::block::{BLOCK, places};
+use crate::bytes::mask::{BLOCK, byte_mask};
 
 impl Dialect {
     /// Splits the first row of `bytes` if it is tidy: it has one line, and no quote that is plain
@@ -18,10 +18,10 @@ impl Dialect {
         let (mut fields, mut start, mut stop) = (0, 0, usize::MAX);
         let mut quoting = Quoting { is_inside: false, may_open: true };
         for (block, offset) in bytes.as_chunks().0.iter().zip((0..).step_by(BLOCK)) {
-            let line_ends = places(block, b'\n');
+            let line_ends = byte_mask(block, b'\n');
             let in_row = line_ends ^ line_ends.wrapping_sub(1);
-            let quotes = if self.quotes { places(block, QUOTE) & in_row } else { 0 };
-            let candidates = (places(block, self.delimiter) | line_ends) & in_row;
+            let quotes = if self.quotes { byte_mask(block, QUOTE) & in_row } else { 0 };
+            let candidates = (byte_mask(block, self.delimiter) | line_ends) & in_row;
             let stops = quoting.outside(candidates, quotes)?;
 
             let count = stops.count_ones() as usize;

@@ -6,10 +6,10 @@ use memchr::{memchr, memrchr2};
 
 use super::dialect::{Dialect, QUOTE, Row, Span, escape_from, quote_from};
 use super::tidy::Batch;
-use crate::Invalid;
+use crate::bytes::trim::trim;
+use crate::invalid::Invalid;
 use crate::record::convert::{Convert, Cursor};
 use crate::record::framing::{Content, Filler, Framing, Record, is_over_limit};
-use crate::record::trim::trim;
 
 /// A table whose header has been read. Fields count from 0.
 pub struct Rows {

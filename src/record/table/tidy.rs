@@ -7,8 +7,9 @@ use memchr::{memchr, memchr3};
 
 use super::dialect::{QUOTE, Row, Span};
 use super::rows::{Parts, Rows};
-use crate::block::{BLOCK, places};
-use crate::record::convert::{Convert, Cursor, push_prefix};
+use crate::bytes::mask::{BLOCK, byte_mask};
+use crate::bytes::push_prefix;
+use crate::record::convert::{Convert, Cursor};
 use crate::record::framing::{Framing, RECORD_LIMIT};
 use crate::record::lines::first_line;
 
@@ -138,7 +139,7 @@ fn push_start(out: &mut Vec<u8>, bytes: &[u8], length: usize) {
 /// Where the first LF is, with no call if it is near.
 #[inline(always)]
 fn line_length(lines: &[u8]) -> Option<usize> {
-    match lines.first_chunk().map(|block| places(block, b'\n')) {
+    match lines.first_chunk().map(|block| byte_mask(block, b'\n')) {
         Some(line_ends @ 1..) => Some(line_ends.trailing_zeros() as usize),
         _ => memchr(b'\n', lines),
     }

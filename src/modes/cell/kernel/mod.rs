@@ -7,7 +7,7 @@ mod swar;
 #[cfg(test)]
 mod tests;
 
-use crate::modes::axis::Grid;
+use crate::address::axis::Grid;
 use crate::record::{Cursor, line_by_line};
 
 /// The widest instructions that a kernel may use, if the CPU has them.

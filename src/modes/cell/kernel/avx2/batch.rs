@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::group::{Group, LINES, Narrow};
-use crate::block::BLOCK;
+use crate::bytes::mask::BLOCK;
 
 /// A batch ends at the first block that reaches either limit, so that it stays in the L1 cache.
 const BATCH_LINES: usize = 128;

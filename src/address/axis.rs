@@ -1,8 +1,8 @@
-//! Row and column numbers, in digits and in letters. `cell`, `column` and `formula` share these.
+//! Row and column numbers, in digits and in letters.
 
 use std::num::NonZeroU32;
 
-use crate::Invalid;
+use crate::invalid::Invalid;
 
 /// The size of a sheet.
 #[derive(Clone, Copy)]
@@ -18,18 +18,6 @@ impl Grid {
     pub fn new(excel: bool) -> Self {
         if excel { Self::EXCEL } else { Self::WIDEST }
     }
-}
-
-/// Splits `text` after the bytes at its start that are `in_run`.
-#[inline]
-pub fn split_run(text: &[u8], in_run: impl Fn(&u8) -> bool) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().position(|byte| !in_run(byte)).unwrap_or(text.len()))
-}
-
-/// Whether `text` is one or more digits.
-#[inline]
-pub fn is_number(text: &[u8]) -> bool {
-    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
 
 /// Takes the `$` off the start of `text`, and says whether it had one.
@@ -70,12 +58,6 @@ pub fn index(value: u64, last: u32) -> Result<NonZeroU32, Invalid> {
         _ if last == u32::MAX => Err(Invalid::TooLarge),
         _ => Err(Invalid::OffGrid),
     }
-}
-
-/// Appends `number` in decimal.
-#[inline]
-pub fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
 /// Appends the letters of `column`.

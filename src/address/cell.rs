@@ -5,7 +5,8 @@ use std::num::NonZeroU32;
 
 use bstr::ByteSlice;
 
-use crate::modes::axis::{push_letters, push_number};
+use super::axis::push_letters;
+use crate::bytes::push_number;
 
 /// A way to write a reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +69,7 @@ impl Cell {
     }
 
     #[inline]
-    pub(super) fn push(self, notation: Notation, out: &mut Vec<u8>) {
+    pub(crate) fn push(self, notation: Notation, out: &mut Vec<u8>) {
         match notation {
             Notation::A1 => {
                 push_letters(out, self.column);

@@ -4,13 +4,12 @@ use std::str::FromStr;
 
 use memchr::memchr;
 
-use super::position::{Cell, Notation};
-use crate::Invalid;
-use crate::modes::axis::{
-    Grid, digits_value, index, is_number, is_word, letters_value, split_run, strip_dollar,
-};
-use crate::modes::sheet::{Sheets, is_name_byte, quoted_length};
-use crate::record::trim;
+use super::axis::{Grid, digits_value, index, is_word, letters_value, strip_dollar};
+use super::cell::{Cell, Notation};
+use super::sheet::{Sheets, is_name_byte, quoted_length};
+use crate::bytes::trim::trim;
+use crate::bytes::{is_number, split_run};
+use crate::invalid::Invalid;
 
 /// A cell or a range, perhaps on a named sheet.
 pub struct Reference<'a> {
@@ -117,6 +116,14 @@ fn pair_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let rest = trim(rest);
     let column = trim(rest.strip_prefix(b",").unwrap_or(rest));
     (is_number(row) && is_number(column)).then_some((row, column))
+}
+
+/// Reads the cell that a formula stands in: one cell of Excel's grid, with any sheet prefix.
+pub fn origin(text: &[u8]) -> Result<Cell, Invalid> {
+    match reference(text, Grid::EXCEL) {
+        Ok(Reference { first, last: None, .. }) => Ok(first),
+        _ => Err(Invalid::BadOrigin),
+    }
 }
 
 /// What `text`, which is no reference, was probably meant as.

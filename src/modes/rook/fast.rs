@@ -3,7 +3,7 @@
 //! Its loops have a fixed length and no early exit, so the compiler turns them into vector code.
 
 use super::board::Board;
-use crate::block::places;
+use crate::bytes::mask::byte_mask;
 use crate::record::line_end_length;
 
 /// The board on the first line of `rest` if it is tidy, and that line's length with its end.
@@ -21,9 +21,9 @@ pub fn take_board(rest: &[u8]) -> Option<(Board, usize)> {
 
 #[inline(always)]
 fn from_squares(squares: &[u8; 64]) -> Option<Board> {
-    let (rooks, pawns) = (places(squares, b'R'), places(squares, b'p'));
-    let occupied = rooks | pawns | places(squares, b'B');
-    let is_valid = rooks.is_power_of_two() && places(squares, b'.') == !occupied;
+    let (rooks, pawns) = (byte_mask(squares, b'R'), byte_mask(squares, b'p'));
+    let occupied = rooks | pawns | byte_mask(squares, b'B');
+    let is_valid = rooks.is_power_of_two() && byte_mask(squares, b'.') == !occupied;
     is_valid.then_some(Board { rooks, pawns, occupied })
 }
 

@@ -2,7 +2,7 @@
 
 use memchr::memchr;
 
-use super::axis::split_run;
+use crate::bytes::split_run;
 
 /// Whether `byte` can be part of a name. Every byte of a non-ASCII character can.
 #[inline]

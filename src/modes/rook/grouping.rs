@@ -6,8 +6,9 @@ use bstr::ByteSlice;
 use memchr::{memchr, memchr2, memchr2_iter, memrchr_iter};
 
 use super::parse::{LONGEST_ROW, census, is_separator, is_square, starts_with_fen};
-use crate::modes::axis::split_run;
-use crate::record::{Spans, first_line, trim, unwrap_value};
+use crate::bytes::split_run;
+use crate::bytes::trim::{trim, unwrap_value};
+use crate::record::{Grouping, first_line};
 
 pub struct Boards;
 
@@ -158,7 +159,7 @@ fn is_sure_start(lines: &[u8]) -> bool {
     kind(first_line(lines).0) != Kind::Row && breaks_list(lines)
 }
 
-impl Spans for Boards {
+impl Grouping for Boards {
     fn cut(&self, lines: &[u8]) -> usize {
         /// Enough for a list with a line for each square. Only bare rows have no sure start.
         const LOOK_BACK: usize = 100;

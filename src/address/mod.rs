@@ -1,0 +1,6 @@
+//! Addresses on a sheet: rows and columns, cells, ranges and sheet prefixes. The modes share these.
+
+pub mod axis;
+pub mod cell;
+pub mod parse;
+pub mod sheet;
