@@ -1,59 +1,97 @@
 //! The kernels alone: one chunk in the cache, with no I/O and no threads.
-//!
-//! `None` is the loop that calls `memchr` and the readable parser for each line.
 
 use std::process::Command;
 
-use cellflip::Mode;
-use cellflip::internals::{ChunkLoop, Instructions};
+use cellflip::internals::{ChunkLoop, Route};
+use cellflip::{FormulaOptions, Mode, Notation};
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
 
+#[path = "race/spellings.rs"]
+mod spellings;
+
+use self::spellings::Spelling;
+
 /// Too many for a branch predictor to learn.
 const RECORDS: usize = 30_000;
-const CELL_KERNELS: [Option<Instructions>; 3] =
-    [None, Some(Instructions::Portable), Some(Instructions::Avx2)];
-const OTHER_KERNELS: [Option<Instructions>; 2] = [None, Some(Instructions::Portable)];
+const CELL_ROUTES: [Route; 3] = [Route::Readable, Route::Portable, Route::Simd];
+const OTHER_ROUTES: [Route; 2] = [Route::Readable, Route::Portable];
 
 fn main() {
     divan::main();
 }
 
-fn measure(bencher: Bencher, kind: &str, mode: Mode, kernel: Option<Instructions>) {
+fn generated(kind: &str) -> String {
     let mut generate = Command::new(env!("CARGO_BIN_EXE_cellflip"));
-    let lines =
-        generate.args(["generate", kind, "-n", &RECORDS.to_string()]).output().unwrap().stdout;
-    let mut chunks = ChunkLoop::new(mode, kernel);
-    if kernel == Some(Instructions::Avx2) && chunks.kernel() != "avx2" {
-        return;
-    }
-    assert_eq!(chunks.convert(&lines).records, RECORDS as u64);
+    let output = generate.args(["generate", kind, "-n", &RECORDS.to_string()]).output().unwrap();
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn measure(bencher: Bencher, lines: &str, mode: Mode, route: Route) {
+    let mut chunks = ChunkLoop::new(mode, route);
+    let converted = chunks.convert(lines.as_bytes());
+    assert_eq!((converted.records, converted.invalid), (RECORDS as u64, 0));
     bencher
         .counter(ItemsCount::new(RECORDS))
-        .bench_local(|| chunks.convert(black_box(&lines)).lines);
+        .bench_local(|| chunks.convert(black_box(lines.as_bytes())).lines);
 }
 
-#[divan::bench(args = CELL_KERNELS)]
-fn contest(bencher: Bencher, kernel: Option<Instructions>) {
-    measure(bencher, "contest", Mode::default(), kernel);
+fn measure_spelling(bencher: Bencher, spelling: Spelling, route: Route) {
+    measure(bencher, &spelling.respell(&generated("ragged")), Mode::default(), route);
 }
 
-#[divan::bench(args = CELL_KERNELS)]
-fn ragged(bencher: Bencher, kernel: Option<Instructions>) {
-    measure(bencher, "ragged", Mode::default(), kernel);
+#[divan::bench(args = CELL_ROUTES)]
+fn contest(bencher: Bencher, route: Route) {
+    measure(bencher, &generated("contest"), Mode::default(), route);
 }
 
-#[divan::bench(args = CELL_KERNELS)]
-fn sheet(bencher: Bencher, kernel: Option<Instructions>) {
-    measure(bencher, "sheet", Mode::default(), kernel);
+#[divan::bench(args = CELL_ROUTES)]
+fn ragged(bencher: Bencher, route: Route) {
+    measure(bencher, &generated("ragged"), Mode::default(), route);
 }
 
-#[divan::bench(args = OTHER_KERNELS)]
-fn path(bencher: Bencher, kernel: Option<Instructions>) {
-    measure(bencher, "path", Mode::Path(Default::default()), kernel);
+#[divan::bench(args = CELL_ROUTES)]
+fn sheet(bencher: Bencher, route: Route) {
+    measure(bencher, &generated("sheet"), Mode::default(), route);
 }
 
-#[divan::bench(args = OTHER_KERNELS)]
-fn rook(bencher: Bencher, kernel: Option<Instructions>) {
-    measure(bencher, "rook", Mode::Rook(Default::default()), kernel);
+#[divan::bench(args = CELL_ROUTES)]
+fn dollars(bencher: Bencher, route: Route) {
+    measure_spelling(bencher, Spelling::Dollars, route);
+}
+
+#[divan::bench(args = CELL_ROUTES)]
+fn prefixes(bencher: Bencher, route: Route) {
+    measure_spelling(bencher, Spelling::Prefixes, route);
+}
+
+#[divan::bench(args = CELL_ROUTES)]
+fn ranges(bencher: Bencher, route: Route) {
+    measure_spelling(bencher, Spelling::Ranges, route);
+}
+
+#[divan::bench(args = CELL_ROUTES)]
+fn medley(bencher: Bencher, route: Route) {
+    measure_spelling(bencher, Spelling::Medley, route);
+}
+
+#[divan::bench(args = OTHER_ROUTES)]
+fn formulas(bencher: Bencher, route: Route) {
+    let ranges = Spelling::Ranges.respell(&Spelling::Dollars.respell(&generated("ragged")));
+    let lines = String::from_iter(
+        ranges.lines().map(|range| format!("=IF(B2>0,SUM({range})/C2,\"none\")\n")),
+    );
+    let mut options = FormulaOptions::new(Notation::R1C1);
+    options.origin = "D2".parse().ok();
+    measure(bencher, &lines, Mode::Formula(options), route);
+}
+
+#[divan::bench(args = OTHER_ROUTES)]
+fn path(bencher: Bencher, route: Route) {
+    measure(bencher, &generated("path"), Mode::Path(Default::default()), route);
+}
+
+#[divan::bench(args = OTHER_ROUTES)]
+fn rook(bencher: Bencher, route: Route) {
+    measure(bencher, &generated("rook"), Mode::Rook(Default::default()), route);
 }

@@ -10,6 +10,9 @@ use crate::invalid::Invalid;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The options do not go together. Nothing was converted.
+    #[error(transparent)]
+    Options(#[from] BadOptions),
     /// A record is invalid.
     #[error("line {line}: {0}", line = .0.line)]
     Record(BadRecord),
@@ -57,6 +60,46 @@ pub enum Error {
     /// The output can't be written.
     #[error(transparent)]
     Write(io::Error),
+}
+
+/// A failed read or write keeps its own error. Options become `InvalidInput`, and all else
+/// `InvalidData`.
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Read(error) | Error::Write(error) => error,
+            Error::Options(_) => Self::new(io::ErrorKind::InvalidInput, error),
+            _ => Self::new(io::ErrorKind::InvalidData, error),
+        }
+    }
+}
+
+/// Why options can't be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BadOptions {
+    /// The delimiter is a line end, or a quote while quotes are on.
+    #[error("a quote or a line end can't be the delimiter")]
+    Delimiter,
+    /// Two of the fields are the same column.
+    #[error("field {field} is to be converted twice")]
+    #[non_exhaustive]
+    RepeatedField {
+        /// Which, from 1.
+        field: usize,
+    },
+    /// There are new columns, but not one for each field.
+    #[error("there must be one new column for each field, or two for a field that becomes a pair")]
+    AppendCount,
+    /// Pairs are read from several fields, but not from two into one new column.
+    #[error("a pair is read from one field, or from two fields into one new column")]
+    PairFields,
+    /// Ranges are expanded in more than one field.
+    #[error("ranges can be expanded in only one field")]
+    ExpandFields,
+    /// Cells are to be absolute, and none is written in A1.
+    #[error("only A1 cells can be absolute, and none would be written")]
+    AbsoluteWithoutA1,
 }
 
 /// An invalid record, and where it is. It displays as `cause: "text"`.

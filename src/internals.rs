@@ -3,40 +3,53 @@
 
 pub use crate::address::parse::origin as parse_origin;
 pub use crate::input::{Source, widen_pipe};
-pub use crate::modes::cell::Instructions;
+use crate::modes::Mode;
 pub use crate::pipeline::{Engine, Observer, Sink};
-use crate::record::{Convert, Converted, Job};
-use crate::{Mode, OnError};
+use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
+
+/// Which code converts the records.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Route {
+    /// No fast path: each line takes a `memchr` call and the readable parser.
+    Readable,
+    /// The fast path, with the instructions that every CPU has.
+    Portable,
+    /// The fast path, with the vector instructions that this CPU has.
+    Simd,
+}
+
+impl Route {
+    /// Those that are held against the readable one.
+    pub const FAST: [Self; 2] = [Self::Portable, Self::Simd];
+}
 
 /// The chunk loop alone, with no I/O and no threads. Invalid lines are left blank.
 pub struct ChunkLoop {
-    mode: Mode,
-    convert: Box<dyn Convert>,
-    fast_paths: bool,
+    framing: Lines,
+    mode: Box<dyn Convert>,
+    scratch: Scratch<Lines>,
     converted: Converted,
 }
 
 impl ChunkLoop {
-    /// With `None` there is no fast path: each line takes a `memchr` call and the readable parser.
-    pub fn new(mode: Mode, fast_path: Option<Instructions>) -> Self {
-        let convert = mode.converter(fast_path.unwrap_or(Instructions::Portable));
-        Self { mode, convert, fast_paths: fast_path.is_some(), converted: Converted::default() }
-    }
-
-    /// The name of the kernel that the CPU allowed.
-    pub fn kernel(&self) -> &'static str {
-        self.convert.kernel()
+    /// A loop over the lines of `mode`.
+    pub fn new(mode: Mode, route: Route) -> Self {
+        let (framing, mode) = (mode.lines(), mode.converter());
+        let fast_path = (route != Route::Readable).then(|| mode.fast_path(route == Route::Simd));
+        Self { framing, mode, scratch: Scratch::new(fast_path), converted: Converted::default() }
     }
 
     /// Converts `lines` as one chunk.
     pub fn convert(&mut self, lines: &[u8]) -> &Converted {
-        let job = Job {
-            framing: &self.mode.lines(),
-            mode: &*self.convert,
-            on_error: OnError::Blank,
-            fast_paths: self.fast_paths,
-        };
-        job.convert(lines, &mut self.converted, &mut ());
+        let job = Job { framing: &self.framing, mode: &*self.mode, on_error: OnError::Blank };
+        let mut early = Vec::new();
+        job.convert(lines, &mut self.converted, &mut self.scratch, &mut |bytes| {
+            early.extend_from_slice(bytes);
+            Some(())
+        });
+        if !early.is_empty() {
+            self.converted.out.splice(..0, early);
+        }
         &self.converted
     }
 }

@@ -79,6 +79,28 @@ pub enum Invalid {
     /// LET or LAMBDA declares a name such as `r` or `c`, which R1C1 can't tell from a reference.
     #[error("a name in LET or LAMBDA is also an R1C1 reference; rename it")]
     ParameterLikeReference,
+    /// A range such as `A2:A`, which Excel and Google Sheets read differently, and no dialect.
+    #[error("a range with a cell at only one end is open in Google Sheets, but not in Excel")]
+    OpenRange,
+    /// R1C1 with another language's letters, such as `Z1S1` or `L(-1)C`.
+    #[error("R1C1 in another language; only R and C, with offsets in square brackets, are read")]
+    OtherLanguage,
+    /// LibreOffice's `$Data.A1` or `[.C4]`, or any `$` that is no part of a reference.
+    #[error("a sheet or a reference in LibreOffice's syntax, or a stray '$'; Excel writes Data!A1")]
+    LibreOffice,
+    /// A character that passes for an ASCII sign touches a reference.
+    #[error("U+{:04X} touches a reference, and only looks like an ASCII sign", u32::from(*character))]
+    #[non_exhaustive]
+    LookAlike {
+        /// The character.
+        character: char,
+    },
+    /// A parenthesis is still open at the delimiter after an unquoted field.
+    #[error("a parenthesis is open at the delimiter; a formula that holds one needs quotes")]
+    CutFormula,
+    /// A line that is a formula in double quotes, as a CSV file or VBA writes it.
+    #[error("a formula in quotes, as in a CSV file")]
+    QuotedFormula,
     /// A `"` with no partner.
     #[error("a string is not closed")]
     UnclosedString,

@@ -2,8 +2,9 @@
 //!
 //! | to convert | use |
 //! | --- | --- |
-//! | a stream of lines, or one field of a table | [`convert`], with [`Options`] |
+//! | a stream of lines, or fields of a table | [`convert`], with [`Options`] |
 //! | one cell | [`Cell`] |
+//! | a range, and its cells | [`CellRange`] |
 //! | one column | [`column_letters`], [`column_number`] |
 //! | one formula | [`convert_formula`] |
 //! | a word on the alphabet board | [`path_moves`], [`path_word`] |
@@ -35,16 +36,19 @@ mod modes;
 mod options;
 mod pipeline;
 mod record;
+mod simd;
 #[cfg(test)]
 mod testing;
 
+pub use address::axis::Absolute;
 pub use address::cell::{Cell, Notation};
-pub use error::{BadRecord, Error};
+pub use address::range::{CellRange, Cells};
+pub use error::{BadOptions, BadRecord, Error};
 pub use invalid::Invalid;
 pub use modes::Mode;
 pub use modes::cell::{CellForm, CellOptions};
 pub use modes::column::{ColumnForm, ColumnOptions, column_letters, column_number};
-pub use modes::formula::{FormulaOptions, convert_formula};
+pub use modes::formula::{Dialect, FormulaOptions, convert_formula};
 pub use modes::path::{Order, PathOptions, path_moves, path_word};
 pub use modes::rook::{Captures, RookOptions, rook_captures};
 pub use options::Options;

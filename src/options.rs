@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use crate::error::BadOptions;
 use crate::modes::Mode;
 use crate::record::{OnError, Table};
 
@@ -20,7 +21,7 @@ pub struct Options {
     /// Take a first line of digits as the number of records, in the modes that have a contest
     /// format and when there is no header or table. On by default.
     pub count_line: bool,
-    /// Convert one field of each row of a table, instead of whole lines.
+    /// Convert fields of each row of a table, instead of whole lines.
     pub table: Option<Table>,
     /// The most threads to use. By default, one for each available core.
     pub threads: Option<NonZeroUsize>,
@@ -40,6 +41,24 @@ impl Options {
             threads: None,
             simd: true,
         }
+    }
+
+    /// Checks that the options go together, as [`convert`](crate::convert) does before it reads.
+    ///
+    /// # Errors
+    ///
+    /// See [`BadOptions`].
+    pub fn validate(&self) -> Result<(), BadOptions> {
+        if let Mode::Cell(cell) = self.mode {
+            if cell.absolute.is_some() && !cell.may_write_a1() {
+                return Err(BadOptions::AbsoluteWithoutA1);
+            } else if cell.expand
+                && self.table.as_ref().is_some_and(|table| !table.more_fields.is_empty())
+            {
+                return Err(BadOptions::ExpandFields);
+            }
+        }
+        self.table.as_ref().map_or(Ok(()), |table| table.shape(self.mode.pairs()).map(drop))
     }
 }
 

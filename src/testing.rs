@@ -3,9 +3,12 @@
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 
+use bstr::{BStr, ByteSlice};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::internals::{ChunkLoop, Engine, Instructions, Sink, Source};
+use crate::internals::{ChunkLoop, Engine, Route, Sink, Source};
 use crate::{Error, Mode, Options, Summary};
 
 /// The same cases on every run.
@@ -25,12 +28,33 @@ pub fn column_names() -> impl Iterator<Item = String> {
 
 /// Holds each fast path that this CPU can run against the readable parser alone.
 pub fn assert_fast_path_changes_nothing(mode: Mode, lines: &[u8]) {
-    let mut readable = ChunkLoop::new(mode, None);
+    let mut readable = ChunkLoop::new(mode, Route::Readable);
     let expected = readable.convert(lines);
-    for widest in Instructions::ALL {
-        let mut fast = ChunkLoop::new(mode, Some(widest));
-        assert_eq!(fast.convert(lines), expected, "{widest:?} on {}", lines.escape_ascii());
+    for route in Route::FAST {
+        let mut fast = ChunkLoop::new(mode, route);
+        let found = fast.convert(lines);
+        if found != expected {
+            let pairs = found.out.lines().zip(expected.out.lines()).zip(lines.lines());
+            let first =
+                pairs.map(|((a, b), line)| [line, a, b].map(BStr::new)).find(|[_, a, b]| a != b);
+            panic!("{route:?} differs in {mode:?}; line, result and right result: {first:?}");
+        }
     }
+}
+
+/// Mostly what `good` gives, and now and then that with one byte changed, added or dropped.
+pub fn now_and_then_damaged(good: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
+    let byte = prop_oneof![any::<u8>(), select(b"$!:'\" ,()[]0aRCrc\r\t".to_vec())];
+    (good, any::<Index>(), byte, 0..24).prop_map(|(text, at, byte, harm)| {
+        let (mut bytes, at) = (text.clone().into_bytes(), at.index(text.len()));
+        match harm {
+            0 | 1 => bytes[at] = byte,
+            2 => bytes.insert(at, byte),
+            3 => _ = bytes.remove(at),
+            _ => {}
+        }
+        bytes
+    })
 }
 
 /// A reader that gives at most `step` bytes at a time.
@@ -77,6 +101,8 @@ pub fn convert_every_way(input: &[u8], options: &Options) -> (Vec<u8>, Result<Su
     let whole = run_in_chunks(input, options, 1 << 20, 1);
     assert_eq!(whole.0, out.escape_ascii().to_string());
     assert_eq!(run(&Engine::new(options).without_fast_paths(), input), whole, "no fast paths");
+    let portable = Options { simd: false, ..options.clone() };
+    assert_eq!(run(&Engine::new(&portable), input), whole, "no vector instructions");
     for (chunk_size, step, threads) in [(1, 1, 1), (7, 7, 2), (300, 300, 8), (4096, 1, 2)] {
         let in_pieces = run_in_chunks(Trickle { bytes: input, step }, options, chunk_size, threads);
         assert_eq!(in_pieces, whole, "chunks of {chunk_size}, reads of {step}, {threads} threads");

@@ -20,6 +20,31 @@ impl Grid {
     }
 }
 
+/// Which parts of a reference are absolute, as Excel's F4 key sets them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Absolute {
+    /// `$B$2`.
+    #[default]
+    All,
+    /// `B$2`.
+    Row,
+    /// `$B2`.
+    Column,
+    /// `B2`.
+    None,
+}
+
+impl Absolute {
+    pub(crate) fn fixes_row(self) -> bool {
+        matches!(self, Self::All | Self::Row)
+    }
+
+    pub(crate) fn fixes_column(self) -> bool {
+        matches!(self, Self::All | Self::Column)
+    }
+}
+
 /// Takes the `$` off the start of `text`, and says whether it had one.
 #[inline]
 pub fn strip_dollar(text: &[u8]) -> (bool, &[u8]) {

@@ -5,8 +5,8 @@ use std::num::NonZeroU32;
 
 use bstr::ByteSlice;
 
-use super::axis::push_letters;
-use crate::bytes::push_number;
+use super::axis::Absolute;
+use super::form::Form;
 
 /// A way to write a reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,8 +41,8 @@ impl Notation {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {
-    pub(super) row: NonZeroU32,
-    pub(super) column: NonZeroU32,
+    pub(crate) row: NonZeroU32,
+    pub(crate) column: NonZeroU32,
 }
 
 impl Cell {
@@ -64,24 +64,14 @@ impl Cell {
     /// Displays the cell in `notation`.
     pub fn display(self, notation: Notation) -> impl fmt::Display {
         let mut text = Vec::new();
-        self.push(notation, &mut text);
+        let form = if notation == Notation::A1 { Form::A1(Absolute::None) } else { Form::R1C1 };
+        self.push(form, &mut text);
         text.chars().collect::<String>()
     }
 
     #[inline]
-    pub(crate) fn push(self, notation: Notation, out: &mut Vec<u8>) {
-        match notation {
-            Notation::A1 => {
-                push_letters(out, self.column);
-                push_number(out, self.row());
-            }
-            Notation::R1C1 => {
-                out.push(b'R');
-                push_number(out, self.row());
-                out.push(b'C');
-                push_number(out, self.column());
-            }
-        }
+    pub(crate) fn push(self, form: Form, out: &mut Vec<u8>) {
+        form.push(self.row, self.column, out);
     }
 }
 

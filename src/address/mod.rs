@@ -2,5 +2,7 @@
 
 pub mod axis;
 pub mod cell;
+pub mod form;
 pub mod parse;
+pub mod range;
 pub mod sheet;

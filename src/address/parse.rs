@@ -1,11 +1,13 @@
 //! The readable parser. It reads every form, and the kernels are tested against it.
 
+use std::num::NonZeroU32;
 use std::str::FromStr;
 
 use memchr::memchr;
 
 use super::axis::{Grid, digits_value, index, is_word, letters_value, strip_dollar};
 use super::cell::{Cell, Notation};
+use super::range::CellRange;
 use super::sheet::{Sheets, is_name_byte, quoted_length};
 use crate::bytes::trim::trim;
 use crate::bytes::{is_number, split_run};
@@ -18,6 +20,12 @@ pub struct Reference<'a> {
     pub notation: Notation,
     pub first: Cell,
     pub last: Option<Cell>,
+}
+
+impl Reference<'_> {
+    pub fn range(&self) -> CellRange {
+        CellRange::new(self.first, self.last.unwrap_or(self.first))
+    }
 }
 
 /// Reads `BC23`, `R1C1:R2C2`, `Data!A1` and the like.
@@ -36,17 +44,22 @@ pub fn reference(text: &[u8], grid: Grid) -> Result<Reference<'_>, Invalid> {
 
 fn compound(text: &[u8], grid: Grid) -> Result<Reference<'_>, Invalid> {
     let (prefix, body) = text.split_at(prefix_length(text)?);
+    Ok(Reference { prefix, ..corners(body, grid)? })
+}
+
+/// Reads a cell or a range with no prefix.
+pub fn corners(body: &[u8], grid: Grid) -> Result<Reference<'static>, Invalid> {
     let colon = memchr(b':', body);
     let (first, notation) = corner(&body[..colon.unwrap_or(body.len())], grid)?;
     let last = match colon.map(|colon| corner(&body[colon + 1..], grid)).transpose()? {
         Some((_, other)) if other != notation => return Err(Invalid::MixedRange),
         last => last.map(|(cell, _)| cell),
     };
-    Ok(Reference { prefix, notation, first, last })
+    Ok(Reference { prefix: b"", notation, first, last })
 }
 
 /// Only a well-formed prefix is copied: in `A1+Data!B2`, copying would leave `A1` unconverted.
-fn prefix_length(text: &[u8]) -> Result<usize, Invalid> {
+pub fn prefix_length(text: &[u8]) -> Result<usize, Invalid> {
     if memchr(b'!', text).is_none() {
         return Ok(0);
     }
@@ -100,11 +113,39 @@ fn r1c1_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
 /// Reads `23,55`, `23 55` or `(23, 55)`, whose numbers start at `first`.
 pub fn pair(text: &[u8], first: u32, grid: Grid) -> Result<Cell, Invalid> {
     let (row, column) = pair_digits(text).ok_or(Invalid::NotAPair)?;
-    let from_one = |digits| digits_value(digits) + u64::from(1 - first);
+    pair_of_two([row, column], first, grid)
+}
+
+/// Reads a pair whose row and column stand apart. The column may be letters.
+pub fn pair_of_two(
+    [row, letters_or_digits]: [&[u8]; 2],
+    first: u32,
+    grid: Grid,
+) -> Result<Cell, Invalid> {
+    if !is_number(row) || letters_or_digits.is_empty() {
+        return Err(Invalid::NotAPair);
+    }
     Ok(Cell {
-        row: index(from_one(row), grid.rows)?,
-        column: index(from_one(column), grid.columns)?,
+        row: index(digits_value(row) + u64::from(1 - first), grid.rows)?,
+        column: column(letters_or_digits, first, grid)?,
     })
+}
+
+/// Reads `BC`, `$BC`, or a number that counts from `first`.
+pub fn column(text: &[u8], first: u32, grid: Grid) -> Result<NonZeroU32, Invalid> {
+    let letters = strip_dollar(text).1;
+    let value = if is_number(text) {
+        digits_value(text) + u64::from(1 - first)
+    } else if text.iter().any(|byte| b",;\t|".contains(byte)) {
+        return Err(Invalid::LooksLikeTableRow);
+    } else if letters.is_empty() || !letters.iter().all(u8::is_ascii_alphabetic) {
+        return Err(Invalid::NotAColumn);
+    } else if is_word(letters) {
+        return Err(Invalid::Word);
+    } else {
+        letters_value(letters)
+    };
+    index(value, grid.columns)
 }
 
 fn pair_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
@@ -156,5 +197,14 @@ impl FromStr for Cell {
     /// Reads one cell in either notation. `$` signs are dropped.
     fn from_str(text: &str) -> Result<Self, Invalid> {
         corner(text.as_bytes(), Grid::WIDEST).map(|(cell, _)| cell)
+    }
+}
+
+impl FromStr for CellRange {
+    type Err = Invalid;
+
+    /// Reads a range or one cell, in either notation. `$` signs are dropped.
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        corners(text.as_bytes(), Grid::WIDEST).map(|reference| reference.range())
     }
 }

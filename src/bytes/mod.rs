@@ -1,7 +1,9 @@
 //! Small tools for byte strings. Nothing here knows of spreadsheets.
 
+pub mod appender;
 pub mod mask;
 pub mod trim;
+pub mod word;
 
 /// Splits `text` after the bytes at its start that are `in_run`.
 #[inline]

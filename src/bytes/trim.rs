@@ -2,11 +2,17 @@
 
 use std::ops::Range;
 
-use bstr::ByteSlice;
-
 /// Whether `c` is a space that is ignored around a record.
 pub fn is_padding(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{a0}' | '\u{3000}')
+}
+
+/// Whether `text` is sure to have no space, quote or CR at either end, and is not empty.
+#[inline(always)]
+pub fn is_bare(text: &[u8]) -> bool {
+    // These are the ASCII characters after the space and the quote.
+    let is_solid = |byte: Option<&u8>| byte.is_some_and(|&byte| byte as i8 > b'"' as i8);
+    is_solid(text.first()) && is_solid(text.last())
 }
 
 /// Where `text` is, without the spaces, tabs, no-break and ideographic spaces around it.
@@ -19,10 +25,22 @@ pub fn trimmed_range(text: &[u8]) -> Range<usize> {
     unpadded_range(text)
 }
 
+/// The spaces of [`is_padding`], as UTF-8.
+#[inline]
 fn unpadded_range(text: &[u8]) -> Range<usize> {
-    let rest = text.trim_start_with(is_padding);
+    let mut rest = text;
+    while let [b' ' | b'\t', more @ ..] | [0xc2, 0xa0, more @ ..] | [0xe3, 0x80, 0x80, more @ ..] =
+        rest
+    {
+        rest = more;
+    }
     let start = text.len() - rest.len();
-    start..start + rest.trim_end_with(is_padding).len()
+    while let [more @ .., b' ' | b'\t'] | [more @ .., 0xc2, 0xa0] | [more @ .., 0xe3, 0x80, 0x80] =
+        rest
+    {
+        rest = more;
+    }
+    start..start + rest.len()
 }
 
 /// `text` without the spaces around it.
@@ -31,13 +49,19 @@ pub fn trim(text: &[u8]) -> &[u8] {
     &text[trimmed_range(text)]
 }
 
+/// Where `text` is, without the spaces and one pair of double quotes around it.
+#[inline(always)]
+pub fn unwrapped_range(text: &[u8]) -> Range<usize> {
+    let outer = trimmed_range(text);
+    let [b'"', inner @ .., b'"'] = &text[outer.clone()] else { return outer };
+    let Range { start, end } = trimmed_range(inner);
+    outer.start + 1 + start..outer.start + 1 + end
+}
+
 /// `text` without the spaces and one pair of double quotes around it.
 #[inline]
 pub fn unwrap_value(text: &[u8]) -> &[u8] {
-    match trim(text) {
-        [b'"', inner @ .., b'"'] => trim(inner),
-        bare => bare,
-    }
+    &text[unwrapped_range(text)]
 }
 
 #[cfg(test)]

@@ -1,11 +1,12 @@
 //! The command line, as it was typed.
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use cellflip::internals::parse_origin;
-use cellflip::{Cell, CellForm, ColumnForm, Field, Notation, OnError, Order};
+use cellflip::{Absolute, Cell, CellForm, ColumnForm, Dialect, Field, Notation, OnError, Order};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
@@ -78,6 +79,13 @@ pub struct CellArgs {
     /// A cell beyond XFD1048576 is invalid
     #[arg(long)]
     pub excel: bool,
+    /// Write A1 as $B$2 (all, if PART is left out), B$2 (row), $B2 (column) or B2 (none)
+    #[arg(long, value_name = "PART", value_parser = one_of(PARTS), ignore_case = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub absolute: Option<Absolute>,
+    /// A range gives each of its cells, row by row; a table's row is repeated
+    #[arg(long)]
+    pub expand: bool,
 }
 
 #[derive(Args)]
@@ -98,6 +106,9 @@ pub struct FormulaArgs {
     /// The notation to write; required, because R5 and C:C are valid in both
     #[arg(long, value_name = "NOTATION", value_parser = one_of(NOTATIONS), ignore_case = true)]
     pub to: Notation,
+    /// The input's notation, which may equal --to [default: the other one]
+    #[arg(long, value_name = "NOTATION", value_parser = one_of(NOTATIONS), ignore_case = true)]
+    pub from: Option<Notation>,
     /// The cell that the formulas stand in, in either notation
     #[arg(long, value_name = "CELL", value_parser = origin)]
     pub origin: Option<Cell>,
@@ -110,6 +121,13 @@ pub struct FormulaArgs {
     /// A relative reference that leaves the grid wraps round, as in defined names
     #[arg(long)]
     pub wrap: bool,
+    /// Make just these parts of every reference absolute; all, if PART is left out
+    #[arg(long, value_name = "PART", value_parser = one_of(PARTS), ignore_case = true)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub absolute: Option<Absolute>,
+    /// Whose formulas these are: A2:A is an open range in Google Sheets, but not in Excel
+    #[arg(long, value_parser = one_of(DIALECTS), ignore_case = true)]
+    pub dialect: Option<Dialect>,
 }
 
 #[derive(Args)]
@@ -155,19 +173,20 @@ pub struct Common {
     #[arg(long, value_name = "N", help_heading = IN_AND_OUT)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     pub header: Option<u64>,
-    /// No progress bar, and no reports of records that --on-error let pass
+    /// No progress bar, and no reports of invalid records that --on-error goes past
     #[arg(short, long, help_heading = IN_AND_OUT)]
     pub quiet: bool,
 
-    /// Convert one column of a CSV or TSV file, by its number from 1 or its name
+    /// Convert a column of a CSV or TSV file, by its number from 1 or its name; repeatable
     #[arg(short, long, value_name = "N|NAME", value_parser = field, help_heading = TABLES)]
-    pub field: Option<Field>,
+    pub field: Vec<Field>,
     /// The character between fields, or "tab" [default: found from the first rows]
     #[arg(short, long, value_name = "C", value_parser = delimiter, help_heading = TABLES)]
     pub delimiter: Option<u8>,
-    /// Keep the field, and add the result as a last column, named NAME or "result"
-    #[arg(long, value_name = "NAME", require_equals = true, help_heading = TABLES)]
-    pub append: Option<Option<String>>,
+    /// Keep the field, and add the result as a last column, named NAME or "result"; one for each result
+    #[arg(long, value_name = "NAME", value_parser = column_name, help_heading = TABLES)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = NO_NAME)]
+    pub append: Vec<ColumnName>,
     /// Double quotes are plain text
     #[arg(long, help_heading = TABLES)]
     pub no_quotes: bool,
@@ -181,9 +200,20 @@ pub struct Common {
     /// Use the portable kernel
     #[arg(long, help_heading = TUNING)]
     pub no_simd: bool,
-    /// Print records, bytes, seconds, throughput, threads and kernel on standard error
+    /// Print records, bytes, seconds, throughput, threads and the kernel's share on standard error
     #[arg(long, help_heading = TUNING)]
     pub stats: bool,
+}
+
+/// The name of a new column, if one was given.
+#[derive(Clone, PartialEq)]
+pub struct ColumnName(pub Option<String>);
+
+/// No argument can hold a NUL.
+const NO_NAME: &str = "\0";
+
+fn column_name(text: &str) -> Result<ColumnName, Infallible> {
+    Ok(ColumnName((text != NO_NAME).then(|| text.to_owned())))
 }
 
 type Choices<T> = &'static [(&'static str, T)];
@@ -193,6 +223,13 @@ const CELL_FORMS: Choices<CellForm> =
 const COLUMN_FORMS: Choices<ColumnForm> =
     &[("letters", ColumnForm::Letters), ("number", ColumnForm::Number)];
 const NOTATIONS: Choices<Notation> = &[("a1", Notation::A1), ("r1c1", Notation::R1C1)];
+const PARTS: Choices<Absolute> = &[
+    ("all", Absolute::All),
+    ("row", Absolute::Row),
+    ("column", Absolute::Column),
+    ("none", Absolute::None),
+];
+const DIALECTS: Choices<Dialect> = &[("excel", Dialect::Excel), ("sheets", Dialect::Sheets)];
 const ORDERS: Choices<Order> = &[("horizontal", Order::Horizontal), ("vertical", Order::Vertical)];
 const POLICIES: Choices<OnError> = &[
     ("stop", OnError::Stop),

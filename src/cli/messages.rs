@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use cellflip::{BadRecord, Error, Invalid, Options};
+use cellflip::{BadOptions, BadRecord, Error, Invalid, Options};
 
 use super::inputs::Input;
 
@@ -49,6 +49,21 @@ pub fn report(failure: &anyhow::Error) -> Status {
     if failure.is::<InvalidInput>() { Status::InvalidInput } else { Status::Trouble }
 }
 
+/// Says what is wrong with the options, and what would work.
+pub fn bad_options(cause: BadOptions) -> String {
+    let hint = match cause {
+        BadOptions::RepeatedField { .. } => "give each --field once",
+        BadOptions::AppendCount => {
+            "give --append once for each --field, or twice with --to pair and one --field"
+        }
+        BadOptions::PairFields => "as in --from pair -f row -f col --append=cell",
+        BadOptions::ExpandFields => "give --expand one --field, and pipe into a second --expand",
+        BadOptions::AbsoluteWithoutA1 => "use --absolute with --to a1, or drop it",
+        _ => return cause.to_string(),
+    };
+    format!("{cause} ({hint})")
+}
+
 /// Words the faults of one input.
 #[derive(Clone, Copy)]
 pub struct Wording<'a> {
@@ -71,6 +86,14 @@ impl Wording<'_> {
             }
             Error::UnclearDelimiter { line, .. } => {
                 anyhow::anyhow!("{name}:{line}: {error} (name one with -d)")
+            }
+            Error::Options(cause) => anyhow::anyhow!("{name}: {}", bad_options(cause)),
+            Error::MissingName { ref found, .. }
+                if found.concat().contains(char::REPLACEMENT_CHARACTER) =>
+            {
+                anyhow::anyhow!(
+                    "{name}: {error} (the header is not UTF-8; convert the file with iconv)"
+                )
             }
             _ => anyhow::anyhow!("{name}: {error}"),
         }
@@ -96,6 +119,9 @@ impl Wording<'_> {
             Invalid::NoOrigin => "give --origin or --origin-field",
             Invalid::LeavesGrid => "--wrap lets it wrap round",
             Invalid::AlreadyA1 | Invalid::AlreadyR1C1 => "--to may be the wrong way round",
+            Invalid::OpenRange => "say which with --dialect sheets or --dialect excel",
+            Invalid::QuotedFormula => "--field 1 reads it as CSV",
+            Invalid::ExtraFields { .. } => "a field that holds the delimiter needs quotes",
             Invalid::WrongNotation => "see --from",
             Invalid::StrayQuote { .. } => "--no-quotes makes quotes plain text",
             Invalid::TooLong if table.is_some_and(|table| table.quotes) => {

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use cellflip::{
     CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Options, PathOptions,
     RookOptions, Table,
@@ -11,9 +11,10 @@ use cellflip::{
 use clap::Subcommand;
 use clap_complete::Shell;
 
-use super::args::{CellArgs, Cli, Command, Common, WithCommon};
+use super::args::{CellArgs, Cli, ColumnName, Command, Common, WithCommon};
 use super::generate::Generate;
 use super::inputs::Input;
+use super::messages;
 
 pub enum Plan {
     Convert(Box<Conversion>),
@@ -61,6 +62,8 @@ impl Plan {
             Command::Formula(WithCommon { own, common }) => {
                 let mut options = FormulaOptions::new(own.to);
                 (options.origin, options.bare, options.wrap) = (own.origin, own.bare, own.wrap);
+                (options.from, options.absolute, options.dialect) =
+                    (own.from, own.absolute, own.dialect);
                 origin_field = own.origin_field;
                 (Mode::Formula(options), common)
             }
@@ -85,11 +88,12 @@ impl Plan {
     }
 }
 
-fn cell_mode(CellArgs { to, from, zero_based, excel }: CellArgs) -> Result<Mode> {
+fn cell_mode(CellArgs { to, from, zero_based, excel, absolute, expand }: CellArgs) -> Result<Mode> {
     let has_pairs = [to, from].contains(&Some(CellForm::Pair));
     ensure!(has_pairs || !zero_based, "--zero-based needs --to pair or --from pair");
     let mut options = CellOptions::default();
     (options.to, options.from, options.zero_based, options.excel) = (to, from, zero_based, excel);
+    (options.absolute, options.expand) = (absolute, expand);
     Ok(Mode::Cell(options))
 }
 
@@ -128,10 +132,11 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
     options.count_line = common.values.is_empty() && common.header.is_none();
     options.threads = common.threads.and_then(NonZeroUsize::new);
     options.simd = !common.no_simd;
+    options.validate().map_err(|cause| anyhow!(messages::bad_options(cause)))?;
 
     let inputs = if !common.values.is_empty() {
         ensure!(common.files.is_empty(), "-e can't be used with a FILE");
-        ensure!(common.field.is_none(), "-e can't be used with --field");
+        ensure!(common.field.is_empty(), "-e can't be used with --field");
         ensure!(common.header.is_none(), "-e can't be used with --header");
         (1..).zip(common.values).map(|(number, text)| Input::Value { number, text }).collect()
     } else if common.files.is_empty() {
@@ -151,24 +156,31 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
 }
 
 fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> {
-    let Some(field) = &common.field else {
+    let Some((field, more_fields)) = common.field.split_first() else {
         ensure!(common.delimiter.is_none(), "--delimiter needs --field");
-        ensure!(common.append.is_none(), "--append needs --field");
+        ensure!(common.append.is_empty(), "--append needs --field");
         ensure!(!common.no_quotes, "--no-quotes needs --field");
         ensure!(origin_field.is_none(), "--origin-field needs --field");
         return Ok(None);
     };
     let mut table = Table::new(field.clone());
+    table.more_fields = more_fields.to_vec();
     table.origin_field = origin_field;
     table.delimiter = common.delimiter;
     table.quotes = !common.no_quotes;
-    if let Some(name) = &common.append {
-        let is_named = |field: &Field| matches!(field, Field::Name(_));
-        let has_header = is_named(field)
-            || table.origin_field.as_ref().is_some_and(is_named)
+
+    let has_header =
+        common.field.iter().chain(&table.origin_field).any(|field| matches!(field, Field::Name(_)))
             || common.header.is_some_and(|rows| rows > 0);
+    for ColumnName(name) in &common.append {
         ensure!(has_header || name.is_none(), "--append=NAME needs --header or --field NAME");
-        table.append = Some(name.clone().unwrap_or_else(|| "result".to_owned()));
+        ensure!(
+            !has_header || name.is_some() || common.append.len() == 1,
+            "under a header, each of several new columns needs a name: --append=NAME"
+        );
     }
+    let mut names =
+        common.append.iter().map(|name| name.0.as_deref().unwrap_or("result").to_owned());
+    (table.append, table.more_appends) = (names.next(), names.collect());
     Ok(Some(table))
 }

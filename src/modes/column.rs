@@ -2,12 +2,13 @@
 
 use std::num::NonZeroU32;
 
-use crate::address::axis::{
-    Grid, digits_value, index, is_word, letters_value, push_letters, strip_dollar,
-};
-use crate::bytes::{is_number, push_number};
+use super::kernel::{self, Input, Task};
+use crate::address::axis::{Grid, push_letters};
+use crate::address::form::Form;
+use crate::address::parse;
+use crate::bytes::is_number;
 use crate::invalid::Invalid;
-use crate::record::Convert;
+use crate::record::{Convert, FastPath};
 
 /// A way to write a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,33 +32,35 @@ pub struct ColumnOptions {
     pub excel: bool,
 }
 
-impl Convert for ColumnOptions {
-    fn record(&self, text: &[u8], _: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let shift = u32::from(self.zero_based);
-        let (value, other_form) = if is_number(text) {
-            (digits_value(text) + u64::from(shift), ColumnForm::Letters)
-        } else {
-            (read_letters(text)?, ColumnForm::Number)
-        };
-        let column = index(value, Grid::new(self.excel).columns)?;
-        match self.to.unwrap_or(other_form) {
-            ColumnForm::Letters => push_letters(out, column),
-            ColumnForm::Number => push_number(out, column.get() - shift),
+impl ColumnOptions {
+    fn first(self) -> u32 {
+        u32::from(!self.zero_based)
+    }
+
+    fn form_for(self, is_number: bool) -> Form {
+        match (self.to, is_number) {
+            (Some(ColumnForm::Letters), _) | (None, true) => Form::Letters,
+            _ => Form::Number { first: self.first() },
         }
-        Ok(())
     }
 }
 
-fn read_letters(text: &[u8]) -> Result<u64, Invalid> {
-    let letters = strip_dollar(text).1;
-    if text.iter().any(|byte| b",;\t|".contains(byte)) {
-        Err(Invalid::LooksLikeTableRow)
-    } else if letters.is_empty() || !letters.iter().all(u8::is_ascii_alphabetic) {
-        Err(Invalid::NotAColumn)
-    } else if is_word(letters) {
-        Err(Invalid::Word)
-    } else {
-        Ok(letters_value(letters))
+impl Convert for ColumnOptions {
+    fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        let column = parse::column(value, self.first(), Grid::new(self.excel))?;
+        self.form_for(is_number(value)).push_column(column, out);
+        Ok(())
+    }
+
+    fn fast_path(&self, simd: bool) -> Box<dyn FastPath> {
+        let task = Task {
+            input: Input::Columns { first: self.first() },
+            forms: [false, true].map(|is_number| self.form_for(is_number)),
+            grid: Grid::new(self.excel),
+            takes_prefixes: false,
+            takes_ranges: false,
+        };
+        kernel::fast_path(task, simd)
     }
 }
 
@@ -89,7 +92,10 @@ pub fn column_letters(number: u32) -> Result<String, Invalid> {
 /// If the text is not letters with an optional `$`, is a word (four or more letters that are not
 /// all capitals), or is past column 4,294,967,295.
 pub fn column_number(letters: &str) -> Result<u32, Invalid> {
-    index(read_letters(letters.as_bytes())?, u32::MAX).map(NonZeroU32::get)
+    if is_number(letters.as_bytes()) {
+        return Err(Invalid::NotAColumn);
+    }
+    parse::column(letters.as_bytes(), 1, Grid::WIDEST).map(NonZeroU32::get)
 }
 
 #[cfg(test)]
@@ -129,7 +135,7 @@ mod tests {
             (excel, "16384", Ok("XFD")),
             (excel, "XFE", Err(Invalid::OffGrid)),
         ] {
-            assert_eq!(options.record_to_string(text), expected.map(String::from), "{text}");
+            assert_eq!(options.convert_string(text), expected.map(String::from), "{text}");
         }
     }
 }

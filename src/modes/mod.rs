@@ -3,15 +3,16 @@
 pub mod cell;
 pub mod column;
 pub mod formula;
+mod kernel;
 pub mod path;
 pub mod rook;
 
-use self::cell::{CellMode, CellOptions, Instructions};
+use self::cell::{CellForm, CellOptions};
 use self::column::ColumnOptions;
 use self::formula::FormulaOptions;
 use self::path::PathOptions;
 use self::rook::{Boards, RookOptions};
-use crate::record::{Convert, Grouping, Lines};
+use crate::record::{Convert, Grouping, Lines, Pairs};
 
 /// What each record is, and what it becomes.
 #[derive(Clone, Copy, Debug)]
@@ -36,9 +37,9 @@ impl Default for Mode {
 }
 
 impl Mode {
-    pub(crate) fn converter(self, widest: Instructions) -> Box<dyn Convert> {
+    pub(crate) fn converter(self) -> Box<dyn Convert> {
         match self {
-            Self::Cell(options) => Box::new(CellMode::new(options, widest)),
+            Self::Cell(options) => Box::new(options),
             Self::Column(options) => Box::new(options),
             Self::Formula(options) => Box::new(options),
             Self::Path(options) => Box::new(options),
@@ -54,10 +55,15 @@ impl Mode {
         }
     }
 
+    pub(crate) fn pairs(self) -> Pairs {
+        let Self::Cell(CellOptions { from, to, .. }) = self else { return Pairs::default() };
+        Pairs { are_read: from == Some(CellForm::Pair), are_written: to == Some(CellForm::Pair) }
+    }
+
     /// Whether a first line of digits is a count, and can't be a record.
     pub(crate) fn has_count_line(self) -> bool {
         match self {
-            Self::Cell(options) => options.from != Some(cell::CellForm::Pair),
+            Self::Cell(_) => !self.pairs().are_read,
             Self::Path(_) | Self::Rook(_) => true,
             Self::Column(_) | Self::Formula(_) => false,
         }

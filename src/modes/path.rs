@@ -2,7 +2,10 @@
 
 use crate::bytes::push_prefix;
 use crate::invalid::Invalid;
-use crate::record::{Convert, Cursor, line_by_line, line_end_length};
+use crate::record::{
+    Convert, Cursor, FastPath, LONGEST_LINE, Results, Values, line_by_line, line_end_length,
+    value_by_value,
+};
 
 const WIDTH: usize = 5;
 const LETTERS: usize = 26;
@@ -106,7 +109,7 @@ fn push_word(moves: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
 }
 
 impl Convert for PathOptions {
-    fn record(&self, text: &[u8], _: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
+    fn convert(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
         if self.decode {
             return push_word(text, out);
         }
@@ -116,22 +119,24 @@ impl Convert for PathOptions {
         }
     }
 
-    fn tidy_lines(&self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
-        /// Longer words are left to the loop that knows the record limit.
-        const LONGEST: usize = 4096;
+    fn fast_path(&self, _: bool) -> Box<dyn FastPath> {
+        Box::new(*self)
+    }
+}
+
+impl FastPath for PathOptions {
+    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
         if self.decode {
             return;
         }
         line_by_line(lines, cursor, out, |rest, out| {
-            let start = out.len();
-            let letters = push_moves(&rest[..rest.len().min(LONGEST)], self.order, out);
-            let line_end = line_end_length(&rest[letters..]).filter(|_| letters > 0);
-            match line_end {
-                Some(_) => out.push(b'\n'),
-                None => out.truncate(start),
-            }
-            line_end.map(|length| letters + length)
+            let letters = push_moves(&rest[..rest.len().min(LONGEST_LINE)], self.order, out);
+            line_end_length(&rest[letters..]).filter(|_| letters > 0).map(|end| letters + end)
         });
+    }
+
+    fn values(&mut self, values: Values<'_>, results: &mut Results) {
+        value_by_value(values, results, |_, value, out| self.convert(value, out).ok());
     }
 }
 
@@ -148,7 +153,7 @@ impl Convert for PathOptions {
 ///
 /// If `word` has anything but the letters from a to z, in either case.
 pub fn path_moves(word: &str, order: Order) -> Result<String, Invalid> {
-    PathOptions { order, decode: false }.record_to_string(word)
+    PathOptions { order, decode: false }.convert_string(word)
 }
 
 /// The word that `moves` spell on the alphabet board, starting at `a`.
@@ -162,7 +167,7 @@ pub fn path_moves(word: &str, order: Order) -> Result<String, Invalid> {
 ///
 /// If a character is no move, a move leaves the board, or moves follow the last `!`.
 pub fn path_word(moves: &str) -> Result<String, Invalid> {
-    PathOptions { decode: true, ..PathOptions::default() }.record_to_string(moves)
+    PathOptions { decode: true, ..PathOptions::default() }.convert_string(moves)
 }
 
 #[cfg(test)]

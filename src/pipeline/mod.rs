@@ -17,13 +17,12 @@ use self::workers::Workers;
 use crate::error::Error;
 use crate::input::{Reading, Source};
 use crate::invalid::Invalid;
-use crate::modes::cell::Instructions;
 use crate::options::Options;
-use crate::record::{Convert, Framing, Job, Lookahead, Preamble};
+use crate::record::{Convert, Framing, Job, Lookahead, Preamble, Scratch};
 
 /// Smaller writes cost a file system more, and larger chunks fall out of a core's L2 cache.
 const CHUNK_SIZE: usize = 256 << 10;
-/// Fewer chunks than this are converted sooner than threads start.
+/// An input of fewer chunks than this is converted sooner than threads start.
 const CHUNKS_WORTH_THREADS: usize = 2;
 /// One writer can't keep more busy, and each costs buffers.
 const MOST_THREADS: usize = 64;
@@ -49,6 +48,7 @@ pub fn convert(
     output: impl Write + Send,
     options: &Options,
 ) -> Result<Summary, Error> {
+    options.validate()?;
     let engine = Engine::new(options);
     let mut source = Source::from_reader(input, engine.reading()).map_err(Error::Read)?;
     let mut sink = Sink::new(BufWriter::new(output));
@@ -73,11 +73,7 @@ impl<'a> Engine<'a> {
         let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
         Self {
             options,
-            mode: options.mode.converter(if options.simd {
-                Instructions::Avx2
-            } else {
-                Instructions::Portable
-            }),
+            mode: options.mode.converter(),
             fast_paths: true,
             chunk_size: CHUNK_SIZE,
             threads: threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS),
@@ -102,7 +98,7 @@ impl<'a> Engine<'a> {
 
     /// The name of the fast path.
     pub fn kernel(&self) -> &'static str {
-        self.mode.kernel()
+        self.mode.fast_path(self.options.simd).name()
     }
 
     /// How many threads have run so far.
@@ -112,7 +108,7 @@ impl<'a> Engine<'a> {
 
     /// Whether `text` is a valid record, or would be with an origin.
     pub fn accepts(&self, text: &[u8]) -> bool {
-        let result = self.mode.record(text, None, &mut Vec::new());
+        let result = self.mode.convert(text, &mut Vec::new());
         !text.is_empty() && matches!(result, Ok(()) | Err(Invalid::NoOrigin))
     }
 
@@ -140,9 +136,9 @@ impl<'a> Engine<'a> {
         let mut run = Run { source, sink, observer };
         let mut preamble = Preamble::new(&mut run);
         if let Some(table) = table {
-            let rows = preamble.before_rows(table, *header)?;
+            let rows = preamble.before_rows(table, *header, mode.pairs(), self.options.simd)?;
             self.read_records(&rows, preamble.lines, run)?;
-            sink.end_table(rows.newline);
+            sink.end_table(rows.newline());
             Ok(())
         } else {
             let may_count = *count_line && *header == 0 && mode.has_count_line();
@@ -161,23 +157,21 @@ impl<'a> Engine<'a> {
         sink.flush()?;
         let worth_threads = (CHUNKS_WORTH_THREADS * self.chunk_size) as u64;
         let mut known_size = source.size().filter(|&size| size >= worth_threads).unwrap_or(0);
-        let job = Job {
-            framing,
-            mode: &*self.mode,
-            on_error: self.options.on_error,
-            fast_paths: self.fast_paths,
-        };
+        let (mode, simd, fast_paths) = (&*self.mode, self.options.simd, self.fast_paths);
+        let new_scratch = || Scratch::new(fast_paths.then(|| mode.fast_path(simd)));
+        let scratch = &mut new_scratch();
+        let job = Job { framing, mode, on_error: self.options.on_error };
         let workers = Workers::new(job, source, sink, observer, lines_before, self.threads);
         while known_size < worth_threads {
-            let Some(length) = workers.step() else { return workers.finish() };
+            let Some(length) = workers.step(scratch) else { return workers.finish() };
             known_size += length as u64;
         }
         match self.helpers() {
             Some(pool) => pool.in_place_scope(|scope| {
-                scope.spawn_broadcast(|_, _| workers.work());
-                workers.work();
+                scope.spawn_broadcast(|_, _| workers.work(&mut new_scratch()));
+                workers.work(scratch);
             }),
-            None => workers.work(),
+            None => workers.work(scratch),
         }
         workers.finish()
     }

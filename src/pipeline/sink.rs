@@ -13,7 +13,7 @@ pub struct Summary {
     pub records: u64,
     /// How many bytes of text were read, after any decompression and decoding.
     pub bytes: u64,
-    /// How many invalid records [`OnError`](crate::OnError) let pass.
+    /// How many invalid records [`OnError`](crate::OnError) skipped, kept or left blank.
     pub invalid: u64,
     /// The first ten of those.
     pub first_invalid: Vec<BadRecord>,
@@ -21,7 +21,7 @@ pub struct Summary {
 
 /// Hears of a conversion while it runs.
 pub trait Observer: Send {
-    /// `record` is one of the first ten that were let pass. The output is written up to it.
+    /// `record` is one of the first ten invalid ones that did not end the run. The output is written up to it.
     fn invalid_record(&mut self, _record: &BadRecord) {}
 
     /// `bytes` of this input are done.
@@ -34,6 +34,7 @@ impl Observer for () {}
 pub struct Sink<W> {
     writer: W,
     pub(super) summary: Summary,
+    pub(super) fast_records: u64,
     /// The last byte that was written.
     last: Option<u8>,
     /// A line end that the next input's output must start with.
@@ -43,7 +44,12 @@ pub struct Sink<W> {
 impl<W: Write> Sink<W> {
     /// `writer` is flushed after every chunk, and before every wait for input.
     pub fn new(writer: W) -> Self {
-        Self { writer, summary: Summary::default(), last: None, owed: b"" }
+        Self { writer, summary: Summary::default(), fast_records: 0, last: None, owed: b"" }
+    }
+
+    /// How many records a fast path took. Unlike the summary, this depends on where chunks end.
+    pub fn fast_records(&self) -> u64 {
+        self.fast_records
     }
 
     /// Each run has flushed what it wrote.

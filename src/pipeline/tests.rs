@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::record::RECORD_LIMIT;
 use crate::testing::{convert_every_way, converted, run_in_chunks, seeded};
-use crate::{Field, Mode, OnError, Table};
+use crate::{CellOptions, Field, Mode, OnError, Table};
 
 const POLICIES: [OnError; 4] = [OnError::Stop, OnError::Skip, OnError::Keep, OnError::Blank];
 
@@ -124,6 +124,34 @@ fn a_write_error_ends_the_run_wherever_it_comes() {
         let result = convert(input.as_bytes(), &mut out[..], &Options::default());
         assert!(matches!(result, Err(Error::Write(_))), "{room}");
         assert!(out == "R1C1\n".repeat(400_000).as_bytes()[..room]);
+    }
+}
+
+#[test]
+fn output_is_written_in_bounded_pieces_however_much_a_chunk_gives() {
+    /// Notes the longest write, and the total.
+    struct Sizes(usize, usize);
+    impl Write for Sizes {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            *self = Self(self.0.max(bytes.len()), self.1 + bytes.len());
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let table = Table { append: Some("x".into()), ..Table::new(Field::Name("cell".into())) };
+    let expand = CellOptions { expand: true, ..CellOptions::default() };
+    for (options, input) in [
+        (
+            Options { table: Some(table), ..Options::default() },
+            format!("cell{}\n{}", ",".repeat(999), "A1\n".repeat(9000)),
+        ),
+        (Options::new(Mode::Cell(expand)), "A1:Z40000\n".to_owned()),
+    ] {
+        let mut sizes = Sizes(0, 0);
+        convert(input.as_bytes(), &mut sizes, &options).unwrap();
+        assert!(sizes.0 < 2 << 20 && sizes.1 > 8 << 20, "{} of {}", sizes.0, sizes.1);
     }
 }
 

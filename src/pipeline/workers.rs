@@ -4,28 +4,24 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
-use memchr::memchr2;
-
 use super::ring::{Ring, Ticket, lock};
 use super::sink::{Observer, Sink};
 use crate::error::Error;
 use crate::input::{Chunk, Source};
-use crate::record::{Converted, Framing, Job, RECORD_LIMIT};
+use crate::record::{Converted, Framing, Job, Scratch};
 
 /// The buffers of one chunk.
 #[derive(Default)]
-struct Buffers<B> {
+struct Buffers {
     chunk: Chunk,
-    fast_path: B,
     converted: Converted,
+    fast_records: u64,
     /// A failed read takes its place in the order, so that all before it is written first.
     read_error: Option<io::Error>,
 }
 
 struct Reader<'a, 's> {
     source: &'a mut Source<'s>,
-    /// Whether the unread bytes may hold a whole record.
-    is_fresh: bool,
     has_ended: bool,
 }
 
@@ -41,7 +37,7 @@ struct Writer<'a, W> {
 pub struct Workers<'a, 's, F: Framing, W> {
     job: Job<'a, F>,
     reader: Mutex<Reader<'a, 's>>,
-    ring: Ring<Buffers<F::Buffers>>,
+    ring: Ring<Buffers>,
     writer: Mutex<Writer<'a, W>>,
 }
 
@@ -57,23 +53,28 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
     ) -> Self {
         Self {
             job,
-            reader: Mutex::new(Reader { source, is_fresh: true, has_ended: false }),
+            reader: Mutex::new(Reader { source, has_ended: false }),
             ring: Ring::new(2 * threads + 2),
             writer: Mutex::new(Writer { sink, observer, lines, bytes: 0, result: Ok(()) }),
         }
     }
 
     /// Works until the input ends or fails.
-    pub fn work(&self) {
+    pub fn work(&self, scratch: &mut Scratch<F>) {
         let _guard = self.ring.stop_on_panic();
-        while self.step().is_some() {}
+        while self.step(scratch).is_some() {}
     }
 
     /// Converts one chunk, and returns its length. `None` when there is no more to do.
-    pub fn step(&self) -> Option<usize> {
+    pub fn step(&self, scratch: &mut Scratch<F>) -> Option<usize> {
         let (ticket, mut buffers) = self.next_chunk()?;
         let length = buffers.chunk.bytes().len();
-        self.job.convert(buffers.chunk.bytes(), &mut buffers.converted, &mut buffers.fast_path);
+        let write_in_turn = &mut |bytes: &[u8]| {
+            self.ring.wait_for_turn(&ticket)?;
+            lock(&self.writer).write_early(bytes)
+        };
+        buffers.fast_records =
+            self.job.convert(buffers.chunk.bytes(), &mut buffers.converted, scratch, write_in_turn);
         self.ring.finish(ticket, buffers, |buffers| lock(&self.writer).drain(buffers));
         Some(length)
     }
@@ -82,32 +83,32 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
         std::mem::replace(&mut lock(&self.writer).result, Ok(()))
     }
 
-    fn next_chunk(&self) -> Option<(Ticket, Buffers<F::Buffers>)> {
+    fn next_chunk(&self) -> Option<(Ticket, Buffers)> {
         let reader = &mut *lock(&self.reader);
         if reader.has_ended {
             return None;
         }
         let (ticket, mut buffers) = self.ring.acquire()?;
+        let (framing, mut search) = (self.job.framing, F::Search::default());
         let length = loop {
-            let unread = reader.source.unread().len();
-            if std::mem::take(&mut reader.is_fresh) || unread > RECORD_LIMIT {
-                match self.job.framing.cut(reader.source.unread()) {
-                    0 => {}
-                    length => break length,
-                }
+            let unread = reader.source.unread();
+            if framing.has_record(unread, &mut search)
+                && let length @ 1.. = framing.cut(unread)
+            {
+                break length;
+            } else if framing.is_too_long(unread, &search) {
+                // It is refused without being read to its end.
+                break unread.len();
             }
             if reader.source.may_block() {
                 // An earlier chunk may yet end the run, which a blocked thread would hold up.
                 self.ring.wait_for_turn(&ticket)?;
             }
             match reader.source.fill() {
-                Ok(true) => {
-                    let added = &reader.source.unread()[unread..];
-                    reader.is_fresh = memchr2(b'\n', b'\r', added).is_some();
-                }
+                Ok(true) => {}
                 Ok(false) => {
                     reader.has_ended = true;
-                    break unread;
+                    break reader.source.unread().len();
                 }
                 Err(error) => {
                     // The unfinished record is dropped: `BC2` is not the `BC23` it was cut from.
@@ -122,11 +123,21 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
 }
 
 impl<W: Write> Writer<'_, W> {
-    fn drain<B>(&mut self, buffers: &mut Buffers<B>) -> ControlFlow<()> {
+    /// Writes the start of the output of a chunk that is not yet done.
+    fn write_early(&mut self, bytes: &[u8]) -> Option<()> {
+        self.result = self.sink.write(bytes);
+        self.result.is_ok().then_some(())
+    }
+
+    fn drain(&mut self, buffers: &mut Buffers) -> ControlFlow<()> {
+        if self.result.is_err() {
+            return ControlFlow::Break(());
+        }
         self.result = match buffers.read_error.take() {
             Some(error) => Err(Error::Read(error)),
             None => self.sink.deliver(&mut buffers.converted, self.lines, self.observer),
         };
+        self.sink.fast_records += buffers.fast_records;
         let length = buffers.chunk.bytes().len() as u64;
         buffers.chunk.clear();
         self.lines += buffers.converted.lines;

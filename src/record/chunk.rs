@@ -1,127 +1,210 @@
-//! The one loop over records, and the one place that applies the error policy.
+//! The one loop over the records of a chunk.
 
-use super::convert::{Convert, Cursor};
-use super::framing::{Content, Filler, Framing, RECORD_LIMIT};
+use super::batch::Results;
+use super::convert::Convert;
+use super::fast_path::{Cursor, FastPath, OUTPUT_LIMIT};
+use super::framing::{Framing, Outcome, RECORD_LIMIT, Record};
+use super::policy::{Filler, OnError, REPORTED};
 use crate::error::BadRecord;
 use crate::invalid::Invalid;
 
-/// How many of the invalid records that are let pass are described. The rest are only counted.
-pub const REPORTED: usize = 10;
-
-/// What to do with an invalid record.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum OnError {
-    /// Write all that came before it, and fail.
-    #[default]
-    Stop,
-    /// Drop it.
-    Skip,
-    /// Copy it.
-    Keep,
-    /// Leave its place empty.
-    Blank,
-}
+/// A longer record could give several times the limit of output at once.
+const LONG_RECORD: usize = OUTPUT_LIMIT / 8;
 
 /// A converted chunk. Its line numbers count from 0 at the start of the chunk.
 #[derive(Debug, Default, PartialEq)]
 pub struct Converted {
+    /// What is still to be written.
     pub out: Vec<u8>,
     pub lines: u64,
     /// Valid and invalid ones, but not blank ones.
     pub records: u64,
-    /// How many invalid records were let pass, and the first few of them.
+    /// How many invalid records did not end the run, and the first few of them.
     pub invalid: u64,
     pub first_invalid: Vec<BadRecord>,
-    /// The record that ends the run. `out` has all that came before it.
+    /// The record that ends the run. The output has all that came before it.
     pub fatal: Option<BadRecord>,
-    scratch: Vec<u8>,
 }
+
+/// Waits until all earlier chunks are written, and writes these bytes. `None` if the run has ended.
+pub type WriteInTurn<'a> = &'a mut dyn FnMut(&[u8]) -> Option<()>;
 
 /// All that it takes to convert any chunk of one input.
 pub struct Job<'a, F> {
     pub framing: &'a F,
     pub mode: &'a dyn Convert,
     pub on_error: OnError,
-    /// Off only where the readable code is measured, or is the oracle.
-    pub fast_paths: bool,
+}
+
+/// What one thread reuses from chunk to chunk.
+pub struct Scratch<F: Framing> {
+    /// `None` only where the readable code is measured, or is the oracle.
+    fast_path: Option<Box<dyn FastPath>>,
+    batch: F::Batch,
+    buffers: F::Buffers,
+    results: Results,
+}
+
+impl<F: Framing> Scratch<F> {
+    pub fn new(fast_path: Option<Box<dyn FastPath>>) -> Self {
+        Self {
+            fast_path,
+            batch: F::Batch::default(),
+            buffers: F::Buffers::default(),
+            results: Results::default(),
+        }
+    }
 }
 
 impl<F: Framing> Job<'_, F> {
-    /// Converts the whole records in `bytes`, reusing `buffers` and those of `converted`.
-    pub fn convert(&self, bytes: &[u8], converted: &mut Converted, buffers: &mut F::Buffers) {
+    /// Converts the whole records in `bytes`, and returns how many the fast path took.
+    pub fn convert(
+        &self,
+        bytes: &[u8],
+        converted: &mut Converted,
+        Scratch { fast_path, batch, buffers, results }: &mut Scratch<F>,
+        write_in_turn: WriteInTurn<'_>,
+    ) -> u64 {
         let mut out = std::mem::take(&mut converted.out);
         out.clear();
         converted.first_invalid.clear();
         (converted.lines, converted.records, converted.invalid) = (0, 0, 0);
         converted.fatal = None;
 
-        let mut walk = Walk { job: self, bytes, at: 0, converted };
-        if self.fast_paths {
-            self.framing.tidy_records(self.mode, bytes, &mut walk, buffers, &mut out);
+        let outlet = Outlet { write_in_turn, is_closed: false };
+        let mut walk =
+            Walk { job: self, bytes, at: 0, accepted: 0, converted, buffers, results, outlet };
+        if let Some(fast_path) = fast_path {
+            self.framing.fast_records(
+                (self.mode, &mut **fast_path),
+                bytes,
+                &mut walk,
+                batch,
+                &mut out,
+            );
         }
-        while walk.decline(&mut out).is_some() {}
-        converted.out = out;
+        while walk.fall_back(&mut out).is_some() {}
+        walk.converted.out = out;
+        walk.accepted
     }
 }
 
-struct Walk<'a, F> {
+/// Where output goes before its chunk is done.
+struct Outlet<'a> {
+    write_in_turn: WriteInTurn<'a>,
+    is_closed: bool,
+}
+
+impl Outlet<'_> {
+    #[inline]
+    fn write_if_full(&mut self, out: &mut Vec<u8>) -> Option<()> {
+        if out.len() < OUTPUT_LIMIT { Some(()) } else { self.write(out) }
+    }
+
+    fn write(&mut self, out: &mut Vec<u8>) -> Option<()> {
+        self.is_closed = (self.write_in_turn)(out).is_none();
+        out.clear();
+        out.shrink_to(2 * OUTPUT_LIMIT);
+        (!self.is_closed).then_some(())
+    }
+}
+
+struct Walk<'a, 'w, F: Framing> {
     job: &'a Job<'a, F>,
     bytes: &'a [u8],
     at: usize,
+    accepted: u64,
     converted: &'a mut Converted,
+    buffers: &'a mut F::Buffers,
+    results: &'a mut Results,
+    outlet: Outlet<'w>,
 }
 
-impl<F: Framing> Cursor for Walk<'_, F> {
-    fn accept(&mut self, count: usize, end: usize) {
+impl<F: Framing> Cursor for Walk<'_, '_, F> {
+    fn accept(&mut self, count: usize, end: usize, out: &mut Vec<u8>) -> Option<()> {
+        self.accepted += count as u64;
         self.converted.lines += count as u64;
         self.converted.records += count as u64;
         self.at = end;
+        self.outlet.write_if_full(out)
     }
 
     #[inline]
-    fn decline(&mut self, out: &mut Vec<u8>) -> Option<usize> {
-        let Job { framing, mode, on_error, .. } = *self.job;
+    fn fall_back(&mut self, out: &mut Vec<u8>) -> Option<usize> {
+        let Job { framing, mode, on_error } = *self.job;
         let converted = &mut *self.converted;
-        if self.at == self.bytes.len() || converted.fatal.is_some() {
+        if self.at == self.bytes.len() || converted.fatal.is_some() || self.outlet.is_closed {
             return None;
         }
-        let record = framing.next(&self.bytes[self.at..], &mut converted.scratch);
+        let record = framing.next(&self.bytes[self.at..], self.buffers);
+        if record.length > LONG_RECORD {
+            // Only the thread whose turn it is may hold so much.
+            self.outlet.write(out)?;
+        }
         let start = out.len();
-        let fault = match record.content {
-            _ if record.text.len() > RECORD_LIMIT => Some((Invalid::TooLong, record.text)),
-            Content::Blank => {
-                framing.fill(&record, Filler::Blank, out);
-                None
-            }
-            Content::Value { text, origin } => {
-                framing.write(&record.parts, out, |out| mode.record(text, origin, out)).err().map(
-                    |cause| (cause, origin.filter(|_| cause == Invalid::BadOrigin).unwrap_or(text)),
-                )
-            }
-            Content::Invalid(cause) => Some((cause, record.text)),
+        let outcome = if record.text.len() > RECORD_LIMIT {
+            Outcome::Invalid(Invalid::TooLong, record.text)
+        } else {
+            framing.write(&record, mode, on_error.filler().unwrap_or(Filler::Nothing), out)
         };
 
-        if let Some((cause, text)) = fault {
-            out.truncate(start);
-            let bad_record = || BadRecord::new(converted.lines, cause, text);
-            match if cause == Invalid::TooLong { OnError::Stop } else { on_error } {
-                OnError::Stop => {
-                    converted.fatal = Some(bad_record());
+        match outcome {
+            Outcome::Converted(value) if mode.expands() => {
+                if let Err(cause) =
+                    self.job.expand(&record, value, self.results, &mut self.outlet, out)
+                {
+                    // Some of its rows are out, so no policy can be applied to it.
+                    converted.fatal = Some(BadRecord::new(converted.lines, cause, value));
                     return None;
                 }
-                OnError::Skip => {}
-                OnError::Keep => framing.fill(&record, Filler::Original, out),
-                OnError::Blank => framing.fill(&record, Filler::Nothing, out),
             }
-            if converted.first_invalid.len() < REPORTED {
-                converted.first_invalid.push(bad_record());
+            Outcome::Blank | Outcome::Converted(_) => {}
+            Outcome::Invalid(cause, text) => {
+                let bad_record = || BadRecord::new(converted.lines, cause, text);
+                if on_error.stops_at(cause) {
+                    out.truncate(start);
+                    converted.fatal = Some(bad_record());
+                    return None;
+                } else if on_error.filler().is_none() {
+                    out.truncate(start);
+                }
+                if converted.first_invalid.len() < REPORTED {
+                    converted.first_invalid.push(bad_record());
+                }
+                converted.invalid += 1;
             }
-            converted.invalid += 1;
         }
-        converted.records += u64::from(!matches!(record.content, Content::Blank));
+        converted.records += u64::from(!matches!(outcome, Outcome::Blank));
         converted.lines += record.lines;
         self.at += record.length;
-        Some(self.at)
+        self.outlet.write_if_full(out)?;
+        (!self.outlet.is_closed).then_some(self.at)
+    }
+}
+
+impl<F: Framing> Job<'_, F> {
+    /// Writes `record` again for each further result of its `value`.
+    #[inline(never)]
+    fn expand(
+        &self,
+        record: &Record<'_, F::Content<'_>>,
+        value: &[u8],
+        results: &mut Results,
+        outlet: &mut Outlet<'_>,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Invalid> {
+        let mut outcome = Ok(());
+        results.clear();
+        self.mode.expand(value, results, &mut |results| {
+            let mut written = 0;
+            while written < results.count() {
+                let repeated = self.framing.repeat(record, results, written, out);
+                written += repeated.map_err(|cause| outcome = Err(cause)).ok()?;
+                outlet.write_if_full(out)?;
+            }
+            results.clear();
+            Some(())
+        });
+        outcome
     }
 }

@@ -1,84 +1,103 @@
 //! How input divides into records, and how results take their place.
 
-use super::convert::{Convert, Cursor};
+use super::batch::Results;
+use super::convert::Convert;
+use super::fast_path::{Cursor, FastPath};
+use super::policy::Filler;
 use crate::invalid::Invalid;
 
 /// The longest record, without its line end.
 pub const RECORD_LIMIT: usize = 1 << 20;
 
 /// One record.
-pub struct Record<'a, Parts> {
+pub struct Record<'a, Content> {
     /// All of it but its last line end.
     pub text: &'a [u8],
     /// How many bytes it takes, with that line end.
     pub length: usize,
     /// How many lines it takes.
     pub lines: u64,
-    pub content: Content<'a>,
-    /// What the framing needs again to write it.
-    pub parts: Parts,
+    /// What the framing found in it.
+    pub content: Content,
 }
 
-/// What a record holds for the mode.
+/// What came of writing a record.
 #[derive(Clone, Copy)]
-pub enum Content<'a> {
+pub enum Outcome<'a> {
+    /// It has no value.
     Blank,
-    Value { text: &'a [u8], origin: Option<&'a [u8]> },
-    Invalid(Invalid),
-}
-
-/// What takes the place of a record's value, when no result does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Filler {
-    /// The record was blank.
-    Blank,
-    /// The record is invalid, and is copied.
-    Original,
-    /// The record is invalid, and its place is left empty.
-    Nothing,
+    /// With the last value that it has.
+    Converted(&'a [u8]),
+    /// With the first cause, and the text to blame.
+    Invalid(Invalid, &'a [u8]),
 }
 
 /// One way to divide input into records. It knows no mode and no error policy.
 pub trait Framing: Sync {
     /// What a [`Record`] carries from `next` to the writing methods.
-    type Parts<'a>;
+    type Content<'a>;
+    /// What `next` reuses from record to record.
+    type Buffers: Default;
+    /// What the fast path reuses from chunk to chunk.
+    type Batch: Default;
+    /// How far the search for the end of a record has come.
+    type Search: Default;
 
-    /// The buffers of the fast path, which each chunk hands on to a later one.
-    type Buffers: Default + Send;
+    /// Whether the first record of `bytes` is whole. Each call with one `search` has more bytes
+    /// than the last, and looks only at the new ones.
+    fn has_record(&self, bytes: &[u8], search: &mut Self::Search) -> bool;
 
-    /// Where the last whole record in `bytes` ends. `bytes` starts at a record, and more may
-    /// follow. If the first record is already over the limit, this is all of `bytes`, so that
-    /// the record is refused without being read to its end.
+    /// Whether the first record is sure to be over the limit, when `search` has not found its end.
+    fn is_too_long(&self, bytes: &[u8], _search: &Self::Search) -> bool {
+        is_over_limit(bytes)
+    }
+
+    /// Where the last whole record in `bytes` ends. `bytes` starts at a record, and more may follow.
     fn cut(&self, bytes: &[u8]) -> usize;
 
-    /// The fast path: puts tidy records through that of `mode`. As there, it accepts a record or
-    /// declines it, and may return at any record.
-    fn tidy_records(
+    /// Puts records through the mode's fast path. It may return at any record.
+    fn fast_records(
         &self,
-        mode: &dyn Convert,
+        modes: (&dyn Convert, &mut dyn FastPath),
         bytes: &[u8],
         cursor: &mut dyn Cursor,
-        buffers: &mut Self::Buffers,
+        batch: &mut Self::Batch,
         out: &mut Vec<u8>,
     );
 
-    /// The first record of `bytes`, which are whole records and not empty. Values that have to
-    /// be unescaped go to `scratch`.
-    fn next<'a>(&self, bytes: &'a [u8], scratch: &'a mut Vec<u8>) -> Record<'a, Self::Parts<'a>>;
-
-    /// Appends the record, with what `convert` appends as its result.
-    fn write(
+    /// The first record of `bytes`, which are whole records and not empty.
+    fn next<'a>(
         &self,
-        parts: &Self::Parts<'_>,
-        out: &mut Vec<u8>,
-        convert: impl FnOnce(&mut Vec<u8>) -> Result<(), Invalid>,
-    ) -> Result<(), Invalid>;
+        bytes: &'a [u8],
+        buffers: &'a mut Self::Buffers,
+    ) -> Record<'a, Self::Content<'a>>;
 
-    /// Appends a record that has no result.
-    fn fill(&self, record: &Record<'_, Self::Parts<'_>>, filler: Filler, out: &mut Vec<u8>);
+    /// Appends the record with its results, and with `filler` for each value that is invalid.
+    fn write<'a>(
+        &self,
+        record: &Record<'a, Self::Content<'a>>,
+        mode: &dyn Convert,
+        filler: Filler,
+        out: &mut Vec<u8>,
+    ) -> Outcome<'a>;
+
+    /// Appends the record again for one or more of `results`, from `first` on. Returns for how many.
+    fn repeat(
+        &self,
+        record: &Record<'_, Self::Content<'_>>,
+        results: &Results,
+        first: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<usize, Invalid>;
 }
 
-/// Whether the start of a record, which may end in the CR of a CRLF, is sure to be too long.
+/// Whether the start of a record is sure to be too long. It may end in a line end, or half of one.
 pub fn is_over_limit(unfinished: &[u8]) -> bool {
-    unfinished.strip_suffix(b"\r").unwrap_or(unfinished).len() > RECORD_LIMIT
+    without_end(unfinished).len() > RECORD_LIMIT
+}
+
+#[inline]
+pub fn without_end(lines: &[u8]) -> &[u8] {
+    let lines = lines.strip_suffix(b"\n").unwrap_or(lines);
+    lines.strip_suffix(b"\r").unwrap_or(lines)
 }

@@ -2,8 +2,11 @@
 
 use memchr::{memchr, memrchr};
 
-use super::convert::{Convert, Cursor};
-use super::framing::{Content, Filler, Framing, Record, is_over_limit};
+use super::batch::Results;
+use super::convert::Convert;
+use super::fast_path::{Cursor, FastPath};
+use super::framing::{Framing, Outcome, Record, is_over_limit, without_end};
+use super::policy::Filler;
 use crate::bytes::trim::{trim, unwrap_value};
 use crate::invalid::Invalid;
 
@@ -19,6 +22,10 @@ pub fn first_line(bytes: &[u8]) -> (&[u8], usize) {
 
 /// The grammar of records that can span lines, and that blank lines only separate.
 pub trait Grouping: Sync {
+    /// Whether no further line could extend the first record of `lines`. Each call with one `open`
+    /// has more lines than the last.
+    fn has_record(&self, lines: &[u8], open: &mut OpenGroup) -> bool;
+
     /// Where the last record in `lines` that no further line could extend ends.
     fn cut(&self, lines: &[u8]) -> usize;
 
@@ -27,6 +34,24 @@ pub trait Grouping: Sync {
 
     /// Whether a line that stands alone holds no record.
     fn ignores(&self, line: &[u8]) -> bool;
+}
+
+/// What a [`Grouping`] remembers of the lines that it need not look at again.
+#[derive(Clone, Copy, Default)]
+pub struct OpenGroup {
+    pub length: usize,
+    pub lines: u64,
+    /// How many more lines must come, or how many brackets must close.
+    pub lacking: usize,
+    pub is_bracketed: bool,
+}
+
+#[derive(Default)]
+pub struct Search {
+    searched: usize,
+    /// Where the unfinished line starts.
+    last_line: usize,
+    open: OpenGroup,
 }
 
 #[derive(Clone, Copy)]
@@ -45,29 +70,45 @@ impl Lines {
 }
 
 impl Framing for Lines {
-    type Parts<'a> = ();
+    /// The value, which is empty in a blank line.
+    type Content<'a> = &'a [u8];
     type Buffers = ();
+    type Batch = ();
+    type Search = Search;
 
-    fn cut(&self, bytes: &[u8]) -> usize {
-        let (lines, unfinished) = bytes.split_at(memrchr(b'\n', bytes).map_or(0, |end| end + 1));
-        let cut = self.grouping.map_or(lines.len(), |grouping| grouping.cut(lines));
-        let first_is_too_long = || is_over_limit(unfinished) || is_over_limit(without_end(lines));
-        if cut == 0 && first_is_too_long() { bytes.len() } else { cut }
+    fn has_record(&self, bytes: &[u8], search: &mut Search) -> bool {
+        let from = std::mem::replace(&mut search.searched, bytes.len());
+        memrchr(b'\n', &bytes[from..]).is_some_and(|end| {
+            search.last_line = from + end + 1;
+            let lines = &bytes[..search.last_line];
+            self.grouping.is_none_or(|grouping| grouping.has_record(lines, &mut search.open))
+        })
     }
 
-    fn tidy_records(
+    /// The unfinished line may not belong to the lines before it.
+    fn is_too_long(&self, bytes: &[u8], search: &Search) -> bool {
+        let (lines, unfinished) = bytes.split_at(search.last_line);
+        is_over_limit(lines) || is_over_limit(unfinished)
+    }
+
+    fn cut(&self, bytes: &[u8]) -> usize {
+        let lines = &bytes[..memrchr(b'\n', bytes).map_or(0, |end| end + 1)];
+        self.grouping.map_or(lines.len(), |grouping| grouping.cut(lines))
+    }
+
+    fn fast_records(
         &self,
-        mode: &dyn Convert,
+        (_, fast_path): (&dyn Convert, &mut dyn FastPath),
         bytes: &[u8],
         cursor: &mut dyn Cursor,
         (): &mut (),
         out: &mut Vec<u8>,
     ) {
-        mode.tidy_lines(bytes, cursor, out);
+        fast_path.lines(bytes, cursor, out);
     }
 
     #[inline]
-    fn next<'a>(&self, bytes: &'a [u8], _: &'a mut Vec<u8>) -> Record<'a, ()> {
+    fn next<'a>(&self, bytes: &'a [u8], (): &'a mut ()) -> Record<'a, &'a [u8]> {
         let (length, lines) = match self.grouping {
             Some(grouping) => grouping.first(bytes),
             None => (first_line(bytes).1, 1),
@@ -76,42 +117,48 @@ impl Framing for Lines {
         let value = self.value(text);
         let is_ignored =
             lines == 1 && self.grouping.is_some_and(|grouping| grouping.ignores(value));
-        let content = match value {
-            [_, ..] if !is_ignored => Content::Value { text: value, origin: None },
-            _ => Content::Blank,
-        };
-        Record { text, length, lines, content, parts: () }
+        Record { text, length, lines, content: if is_ignored { b"" } else { value } }
     }
 
     #[inline]
-    fn write(
+    fn write<'a>(
         &self,
-        (): &(),
+        &Record { text, content: value, .. }: &Record<'a, Self::Content<'a>>,
+        mode: &dyn Convert,
+        filler: Filler,
         out: &mut Vec<u8>,
-        convert: impl FnOnce(&mut Vec<u8>) -> Result<(), Invalid>,
-    ) -> Result<(), Invalid> {
-        convert(out)?;
-        out.push(b'\n');
-        Ok(())
-    }
-
-    fn fill(&self, record: &Record<'_, ()>, filler: Filler, out: &mut Vec<u8>) {
+    ) -> Outcome<'a> {
+        if value.is_empty() {
+            out.extend(self.grouping.is_none().then_some(b'\n'));
+            return Outcome::Blank;
+        }
+        let start = out.len();
+        let Err(cause) = mode.convert(value, out) else {
+            out.push(b'\n');
+            return Outcome::Converted(value);
+        };
+        out.truncate(start);
         match filler {
-            Filler::Blank if self.grouping.is_some() => {}
-            Filler::Blank | Filler::Nothing => out.push(b'\n'),
+            Filler::Nothing => out.push(b'\n'),
             Filler::Original => {
-                for line in record.text.split_inclusive(|&byte| byte == b'\n') {
+                for line in text.split_inclusive(|&byte| byte == b'\n') {
                     let has_end = line.ends_with(b"\n");
                     out.extend_from_slice(if has_end { without_end(line) } else { line });
                     out.push(b'\n');
                 }
             }
         }
+        Outcome::Invalid(cause, value)
     }
-}
 
-#[inline]
-pub(super) fn without_end(lines: &[u8]) -> &[u8] {
-    let lines = lines.strip_suffix(b"\n").unwrap_or(lines);
-    lines.strip_suffix(b"\r").unwrap_or(lines)
+    fn repeat(
+        &self,
+        _: &Record<'_, &[u8]>,
+        results: &Results,
+        _: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<usize, Invalid> {
+        out.extend_from_slice(results.text());
+        Ok(results.count())
+    }
 }

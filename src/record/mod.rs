@@ -1,15 +1,25 @@
 //! From bytes to records, and from results back to bytes. Nothing here knows a mode, or does I/O.
 
+mod batch;
 mod chunk;
 mod convert;
+mod fast_path;
 mod framing;
 mod lines;
+mod policy;
 mod preamble;
 mod table;
 
-pub use chunk::{Converted, Job, OnError, REPORTED};
-pub use convert::{Convert, Cursor, line_by_line, line_end_length};
-pub use framing::{Framing, RECORD_LIMIT};
-pub use lines::{Grouping, Lines, first_line};
+pub use batch::{BATCH, MARGIN, Offsets, Results, Values};
+pub use chunk::{Converted, Job, Scratch};
+pub use convert::{Convert, WriteResults};
+pub use fast_path::{
+    Cursor, FastPath, LONGEST_LINE, line_by_line, line_end_length, value_by_value,
+};
+pub use framing::Framing;
+#[cfg(test)]
+pub use framing::RECORD_LIMIT;
+pub use lines::{Grouping, Lines, OpenGroup, first_line};
+pub use policy::{OnError, REPORTED};
 pub use preamble::{Lookahead, Preamble};
-pub use table::{Field, Table};
+pub use table::{Field, Pairs, Table};

@@ -3,8 +3,8 @@
 
 use memchr::memchr;
 
-use super::framing::{RECORD_LIMIT, is_over_limit};
-use super::lines::{Lines, without_end};
+use super::framing::{is_over_limit, without_end};
+use super::lines::Lines;
 use crate::error::excerpt;
 use crate::error::{BadRecord, Error};
 use crate::invalid::Invalid;
@@ -92,7 +92,11 @@ impl<'a> Preamble<'a> {
     }
 
     fn peek_line(&mut self, line: &mut Vec<u8>) -> Result<bool, Error> {
-        self.peek(line, |bytes| memchr(b'\n', bytes).map(|end| end + 1))
+        let mut searched = 0;
+        self.peek(line, |bytes| {
+            let from = std::mem::replace(&mut searched, bytes.len());
+            memchr(b'\n', &bytes[from..]).map(|end| from + end + 1)
+        })
     }
 
     fn consume_line(&mut self, line: &[u8]) {
@@ -105,7 +109,7 @@ impl<'a> Preamble<'a> {
     pub(super) fn peek(
         &mut self,
         record: &mut Vec<u8>,
-        find_end: impl Fn(&[u8]) -> Option<usize>,
+        mut find_end: impl FnMut(&[u8]) -> Option<usize>,
     ) -> Result<bool, Error> {
         let end = loop {
             let end = find_end(self.input.unread());
@@ -114,7 +118,7 @@ impl<'a> Preamble<'a> {
             }
         };
         let bytes = &self.input.unread()[..end];
-        if without_end(bytes).len() > RECORD_LIMIT {
+        if is_over_limit(bytes) {
             return Err(self.bad_record(Invalid::TooLong, bytes));
         }
         record.clear();

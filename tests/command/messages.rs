@@ -16,24 +16,27 @@ fn a_message_has_the_file_the_line_the_cause_and_the_text() {
 fn a_message_names_the_option_that_mends_it() {
     let shell = Shell::new();
     for (line, status, hint) in [
-        ("echo cell | cellflip", 1, "--header"),
-        ("cellflip -e A:C", 1, "formula"),
-        ("cellflip -e 7,BC23,x", 1, "--field"),
-        ("cellflip -e 23,55", 1, "--from pair"),
-        ("cellflip formula --to a1 -e =RC", 1, "--origin"),
-        ("cellflip formula --to a1 -e =A1", 1, "--to may be the wrong way round"),
-        ("cellflip formula --to a1 -e total", 1, "--bare"),
-        ("cellflip formula --to a1 --origin A1 -e '=R[-1]C'", 1, "--wrap"),
-        ("echo '\"A1' | cellflip -f 1", 1, "--no-quotes"),
-        ("echo 'a,A1;b' | cellflip -f 2", 2, "-d"),
-        ("cellflip BC23", 2, "use -e"),
+        ("echo cell | cellflip", 1, "(--header copies"),
+        ("cellflip -e A:C", 1, "(use the formula mode)"),
+        ("cellflip -e 7,BC23,x", 1, "with --field)"),
+        ("cellflip -e 23,55", 1, "(use --from pair)"),
+        ("cellflip formula --to a1 -e =RC", 1, "(give --origin)"),
+        ("cellflip formula --to a1 -e =A1", 1, "(--to may be the wrong way round)"),
+        ("cellflip formula --to a1 -e total", 1, "(--bare"),
+        ("cellflip formula --to a1 --origin A1 -e '=R[-1]C'", 1, "(--wrap"),
+        ("cellflip formula --to r1c1 --origin A1 -e =A2:A", 1, "--dialect sheets"),
+        ("cellflip formula --to r1c1 -e '\"=A1\"'", 1, "(--field 1"),
+        ("echo '\"A1' | cellflip -f 1", 1, "(--no-quotes"),
+        ("echo 'a,A1;b' | cellflip -f 2", 2, "with -d)"),
+        (r"printf 'caf\351,x\n' | cellflip -f café", 2, "with iconv)"),
+        ("cellflip BC23", 2, "use -e)"),
     ] {
         shell.fails(line, status, hint);
     }
 }
 
 #[test]
-fn records_that_are_let_pass_get_ten_reports_and_a_total() {
+fn invalid_records_that_do_not_stop_the_run_get_ten_reports_and_a_total() {
     let shell = Shell::new();
     shell.write("in", "A1\n?\n".repeat(6));
     let (status, out, messages) = shell.run("cellflip --on-error skip in in");
@@ -68,16 +71,12 @@ fn output_messages_and_status_are_the_same_by_every_route() {
 }
 
 #[test]
-fn stats_are_one_line_that_names_the_threads_and_the_kernel() {
+fn stats_are_one_line_with_the_threads_and_the_share_of_the_kernel() {
     let shell = Shell::new();
     shell.write("in", "A1\n".repeat(500_000));
     let (_, _, stats) = shell.run("cellflip --stats -j3 --no-simd in");
     assert!(stats.starts_with("cellflip: 500000 records, 1500000 bytes, "), "{stats}");
-    assert!(stats.ends_with(" MB/s, 3 threads, portable kernel\n"), "{stats}");
-
-    #[cfg(target_arch = "x86_64")]
-    assert_eq!(
-        shell.run("cellflip --stats in").2.contains("avx"),
-        is_x86_feature_detected!("avx2")
-    );
+    assert!(stats.ends_with(" MB/s, 3 threads, 99.9% on the portable kernel\n"), "{stats}");
+    let (_, _, stats) = shell.run("yes A01 | head -n 1000 | cellflip --stats");
+    assert!(stats.ends_with(", 0.0% on any kernel\n"), "{stats}");
 }

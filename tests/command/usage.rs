@@ -10,6 +10,8 @@ fn each_option_reaches_its_mode() {
         ("--to PAIR --zero-based -e B1", "0,1\n"),
         ("cell --from pair --to r1c1 -e '(2, 3)'", "R2C3\n"),
         ("-q --on-error blank --excel -e XFE1", "\n"),
+        ("--absolute=row --expand -e R1C1:R1C2", "A$1\nB$1\n"),
+        ("formula --from a1 --to a1 --absolute --dialect sheets -e =A2:A", "=$A$2:$A\n"),
         ("-e 0 column --zero-based", "A\n"),
         ("-j 0 column --to letters -e bc", "BC\n"),
         ("formula --to a1 --bare --wrap --origin 'S!R1C1' -e '-RC[-1]'", "-XFD1\n"),
@@ -28,7 +30,11 @@ fn no_argument_is_silently_ignored() {
         ("file column", "goes after the mode's name"),
         ("--excel column", "go after its name"),
         ("-e A1 cell -e B2", "both sides"),
-        ("-f 1 -f 2", "multiple times"),
+        ("-f 1 -f 1", "give each --field once"),
+        ("-f 1 -f 2 --append", "once for each --field"),
+        ("--from pair -f 1 -f 2", "--append=cell"),
+        ("--expand -f 1 -f 2", "give --expand one --field"),
+        ("--to r1c1 --absolute", "with --to a1"),
         ("-f 1 cell -f 2", "both sides"),
         ("-j 1 generate path", "only for the modes that convert"),
         ("--zero-based", "needs --to pair"),
@@ -41,8 +47,8 @@ fn no_argument_is_silently_ignored() {
         ("-e A1 file", "-e can't"),
         ("-e A1 -f 1", "-e can't"),
         ("-e A1 --header", "-e can't"),
-        ("formula", "--to"),
-        ("formula --to a1 --origin XFE1", "origin"),
+        ("formula", "required arguments were not provided:\n  --to"),
+        ("formula --to a1 --origin XFE1", "not one cell of Excel's grid"),
         ("formula --to a1 --origin-field 1", "needs --field"),
         ("formula --to a1 -f 2 --origin A1 --origin-field 1", "cannot be used with"),
         ("path --decode --order vertical", "cannot be used with"),
@@ -70,7 +76,10 @@ fn help_the_manual_and_completions_cover_every_mode() {
         let example = format!("  cellflip {mode} ");
         assert!(shell.output(&format!("cellflip {mode} --help")).contains(&example), "{mode}");
         assert!(manual.contains(&example), "{mode}");
-        assert!(scripts.iter().all(|script| script.contains(mode)), "{mode}");
+        let has_word = |script: &String| {
+            script.split([' ', '"', '\'']).any(|word| word.split(':').next() == Some(mode))
+        };
+        assert!(scripts.iter().all(has_word), "{mode}");
     }
 }
 

@@ -1,18 +1,16 @@
 //! `BC23` <-> `R23C55`.
 
-mod kernel;
+mod expand;
 #[cfg(test)]
 mod tests;
 
-pub use kernel::Instructions;
-
-use self::kernel::{Kernel, Scope};
-use crate::address::axis::Grid;
-use crate::address::cell::{Cell, Notation};
-use crate::address::parse;
-use crate::bytes::push_number;
+use super::kernel::{self, Input, Task};
+use crate::address::axis::{Absolute, Grid};
+use crate::address::cell::Notation;
+use crate::address::form::Form;
+use crate::address::parse::{self, Reference};
 use crate::invalid::Invalid;
-use crate::record::{Convert, Cursor};
+use crate::record::{Convert, FastPath, Results, WriteResults};
 
 /// A way to write a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,79 +45,100 @@ pub struct CellOptions {
     pub zero_based: bool,
     /// A cell beyond XFD1048576 is invalid.
     pub excel: bool,
+    /// Write A1 cells with these `$` signs. The other options must allow A1 output.
+    pub absolute: Option<Absolute>,
+    /// A range gives each of its cells, row by row. In a table, the row is repeated for each.
+    pub expand: bool,
 }
 
-pub struct CellMode {
-    options: CellOptions,
-    kernel: Option<Kernel>,
-}
-
-impl CellMode {
-    pub fn new(options: CellOptions, widest: Instructions) -> Self {
-        let flips = |notation: Notation| {
-            options.from.is_none_or(|from| from == notation.into())
-                && options.to.is_none_or(|to| to == notation.other().into())
-        };
-        let scope = Scope {
-            a1: flips(Notation::A1),
-            r1c1: flips(Notation::R1C1),
-            grid: Grid::new(options.excel),
-        };
-        Self { options, kernel: Kernel::new(scope, widest) }
+impl CellOptions {
+    pub(crate) fn may_write_a1(self) -> bool {
+        self.to.map_or(self.from != Some(CellForm::A1), |to| to == CellForm::A1)
     }
 
-    fn first_in_pairs(&self) -> u32 {
-        u32::from(!self.options.zero_based)
+    fn first_in_pairs(self) -> u32 {
+        u32::from(!self.zero_based)
+    }
+
+    /// What to write for a cell that was read in `notation`. A pair counts as R1C1.
+    fn form_for(self, notation: Notation) -> Form {
+        match self.to.unwrap_or(notation.other().into()) {
+            CellForm::A1 => Form::A1(self.absolute.unwrap_or(Absolute::None)),
+            CellForm::R1C1 => Form::R1C1,
+            CellForm::Pair => Form::Pair { first: self.first_in_pairs() },
+        }
     }
 
     #[inline]
-    fn push(&self, cell: Cell, form: CellForm, out: &mut Vec<u8>) {
-        match form {
-            CellForm::A1 => cell.push(Notation::A1, out),
-            CellForm::R1C1 => cell.push(Notation::R1C1, out),
-            CellForm::Pair => {
-                push_number(out, cell.row() - 1 + self.first_in_pairs());
-                out.push(b',');
-                push_number(out, cell.column() - 1 + self.first_in_pairs());
-            }
+    fn read(self, text: &[u8]) -> Result<Reference<'_>, Invalid> {
+        let grid = Grid::new(self.excel);
+        if self.from == Some(CellForm::Pair) {
+            let first = parse::pair(text, self.first_in_pairs(), grid)?;
+            return Ok(Reference { prefix: b"", notation: Notation::R1C1, first, last: None });
+        }
+        let reference = parse::reference(text, grid)?;
+        let is_compound =
+            !reference.prefix.is_empty() || (reference.last.is_some() && !self.expand);
+        if self.from.is_some_and(|from| from != reference.notation.into()) {
+            Err(Invalid::WrongNotation)
+        } else if self.to == Some(CellForm::Pair) && is_compound {
+            Err(Invalid::NoPair)
+        } else {
+            Ok(reference)
         }
     }
 }
 
-impl Convert for CellMode {
-    fn record(&self, text: &[u8], _: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let CellOptions { from, to, excel, .. } = self.options;
-        let grid = Grid::new(excel);
-        if from == Some(CellForm::Pair) {
-            let cell = parse::pair(text, self.first_in_pairs(), grid)?;
-            self.push(cell, to.unwrap_or(CellForm::A1), out);
-            return Ok(());
-        }
-
-        let reference = parse::reference(text, grid)?;
-        let to = to.unwrap_or(reference.notation.other().into());
-        if from.is_some_and(|from| from != reference.notation.into()) {
-            return Err(Invalid::WrongNotation);
-        }
-        if to == CellForm::Pair && (reference.last.is_some() || !reference.prefix.is_empty()) {
-            return Err(Invalid::NoPair);
-        }
+impl Convert for CellOptions {
+    fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        let reference = self.read(value)?;
+        let form = self.form_for(reference.notation);
         out.extend_from_slice(reference.prefix);
-        self.push(reference.first, to, out);
-        if let Some(last) = reference.last {
-            out.push(b':');
-            self.push(last, to, out);
+        match reference.last {
+            Some(last) if !self.expand => {
+                reference.first.push(form, out);
+                out.push(b':');
+                last.push(form, out);
+            }
+            _ => reference.range().top_left().push(form, out),
         }
         Ok(())
     }
 
-    fn tidy_lines(&self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
-        if let Some(kernel) = &self.kernel {
-            kernel.convert(lines, cursor, out);
+    fn convert_two(&self, values: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        if self.from != Some(CellForm::Pair) {
+            return self.convert(values[0], out);
         }
+        let cell = parse::pair_of_two(values, self.first_in_pairs(), Grid::new(self.excel))?;
+        cell.push(self.form_for(Notation::R1C1), out);
+        Ok(())
     }
 
-    fn kernel(&self) -> &'static str {
-        self.kernel.as_ref().map_or("portable", Kernel::name)
+    fn expands(&self) -> bool {
+        self.expand
+    }
+
+    fn expand(&self, value: &[u8], results: &mut Results, write: WriteResults<'_>) -> Option<()> {
+        let Ok(reference @ Reference { last: Some(_), .. }) = self.read(value) else {
+            return Some(());
+        };
+        let form = self.form_for(reference.notation);
+        expand::after_first(reference.range(), reference.prefix, form, results, write)
+    }
+
+    fn fast_path(&self, simd: bool) -> Box<dyn FastPath> {
+        let reads = |form| self.from.is_none_or(|from| from == form);
+        let has_pairs = [self.from, self.to].contains(&Some(CellForm::Pair));
+        let task = Task {
+            input: match self.from {
+                Some(CellForm::Pair) => Input::Pairs { first: self.first_in_pairs() },
+                _ => Input::Cells { a1: reads(CellForm::A1), r1c1: reads(CellForm::R1C1) },
+            },
+            forms: [Notation::A1, Notation::R1C1].map(|notation| self.form_for(notation)),
+            grid: Grid::new(self.excel),
+            takes_prefixes: !has_pairs,
+            takes_ranges: !has_pairs && !self.expand,
+        };
+        kernel::fast_path(task, simd)
     }
 }

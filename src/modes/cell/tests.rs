@@ -1,7 +1,11 @@
+use proptest::prelude::*;
+
 use super::*;
+use crate::testing::{converted, seeded};
+use crate::{Cell, CellRange, Mode, Options};
 
 fn convert(options: CellOptions, text: &str) -> Result<String, Invalid> {
-    CellMode::new(options, Instructions::Portable).record_to_string(text)
+    options.convert_string(text)
 }
 
 fn forms(from: Option<CellForm>, to: Option<CellForm>) -> CellOptions {
@@ -94,4 +98,53 @@ fn a_cell_parses_displays_and_sorts() {
     assert_eq!(format!("{:>5}", cell("R2C27").unwrap()), "  AA2");
     assert!(cell("Z1").unwrap() < cell("A2").unwrap());
     assert_eq!(Cell::new(0, 1), None);
+}
+
+#[test]
+fn absolute_puts_its_dollars_in_a1_only() {
+    for (absolute, expected) in [
+        (Absolute::All, "S!$B$2:$C$3"),
+        (Absolute::Row, "S!B$2:C$3"),
+        (Absolute::Column, "S!$B2:$C3"),
+        (Absolute::None, "S!B2:C3"),
+    ] {
+        let options = CellOptions { absolute: Some(absolute), ..CellOptions::default() };
+        assert_eq!(convert(options, "S!R2C2:R3C3").as_deref(), Ok(expected));
+        assert_eq!(convert(options, "$B2").as_deref(), Ok("R2C2"));
+    }
+}
+
+fn expanding(to: CellForm) -> Options {
+    Options::new(Mode::Cell(CellOptions { expand: true, ..forms(None, Some(to)) }))
+}
+
+#[test]
+fn a_range_expands_row_by_row_with_its_prefix() {
+    let out = converted("2\nS!B2:A1\n\nC3\n", &expanding(CellForm::A1));
+    assert_eq!(out, "S!A1\nS!B1\nS!A2\nS!B2\n\nC3\n");
+    assert_eq!(converted("A1:A2\n", &expanding(CellForm::Pair)), "1,1\n2,1\n");
+}
+
+#[test]
+fn a_block_of_cells_is_expanded_by_copying() {
+    assert!(expand::is_worth_copying("A1:Z1000000".parse().unwrap(), b"'Q1 Data'!"));
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn expanding_gives_the_cells_of_the_range(
+        (row, rows) in (prop_oneof![1..120u32, u32::MAX - 3..], 0..5u32),
+        (column, columns) in (prop_oneof![1..750u32, u32::MAX - 300..], prop_oneof![0..3u32, 250..600u32]),
+        prefix in "(|S!|'a{45,55}'!)",
+        to in prop::sample::select(vec![Notation::A1, Notation::R1C1]),
+    ) {
+        let first = Cell::new(row, column).unwrap();
+        let last = Cell::new(row.saturating_add(rows), column.saturating_add(columns)).unwrap();
+        let cells = CellRange::new(first, last).cells();
+        let expected = String::from_iter(cells.map(|cell| format!("{prefix}{}\n", cell.display(to))));
+        let out = converted(format!("{prefix}{last}:{first}"), &expanding(to.into()));
+        prop_assert!(out == expected);
+    }
 }

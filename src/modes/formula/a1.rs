@@ -36,6 +36,13 @@ pub fn read(text: &[u8]) -> Found<'_, Part> {
         .then_some((Reference::Lines { axis, first, colon, last }, rest))
 }
 
+/// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`.
+pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
+    let on = |axis| part(axis, text).map(|(part, rest)| (Reference::OpenEnd { axis, part }, rest));
+    let found = on(Axis::Column).or_else(|| on(Axis::Row));
+    found.filter(|(_, rest)| Candidate::Lines.ends_before(rest) && read(text).is_none())
+}
+
 #[inline(always)]
 fn part(axis: Axis, text: &[u8]) -> Option<(Part, &[u8])> {
     let (is_absolute, text) = strip_dollar(text);
@@ -60,6 +67,7 @@ pub fn push(reference: Reference<'_, Part>, out: &mut Vec<u8>) {
             push_part(Axis::Column, column, out);
             push_part(Axis::Row, row, out);
         }
+        Reference::OpenEnd { axis, part } => push_part(axis, part, out),
         Reference::Lines { axis, first, colon, last } => {
             push_part(axis, first, out);
             out.extend_from_slice(colon);

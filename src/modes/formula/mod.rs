@@ -4,57 +4,104 @@
 //! syntax to pass over what only looks like a reference.
 
 mod a1;
-mod calls;
+mod declarations;
+mod fast;
+mod foreign;
+mod lexer;
+mod open_range;
+mod options;
 mod r1c1;
 mod reference;
-mod scanner;
+mod rewrite;
 #[cfg(test)]
 mod tests;
 
-use self::scanner::Scanner;
+pub use self::options::{Dialect, FormulaOptions};
+pub use self::rewrite::Rules;
 use crate::address::axis::Grid;
-use crate::address::cell::{Cell, Notation};
+use crate::address::cell::Cell;
 use crate::address::parse;
+use crate::bytes::trim::trimmed_range;
 use crate::invalid::Invalid;
-use crate::record::Convert;
+use crate::record::{
+    Convert, Cursor, FastPath, LONGEST_LINE, Results, Values, first_line, line_by_line,
+    value_by_value,
+};
 
-/// Options for converting formulas.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FormulaOptions {
-    /// The notation to write. The input is in the other one.
-    pub to: Notation,
-    /// The cell that the formula stands in, which relative references need. It must be on Excel's
-    /// grid. A table's origin field takes its place.
-    pub origin: Option<Cell>,
-    /// The text is a formula even with no `=` or `{=` at its start.
-    pub bare: bool,
-    /// A relative reference that leaves the grid wraps round, as in Excel's defined names.
-    pub wrap: bool,
+fn has_equals_sign(text: &[u8]) -> bool {
+    text.starts_with(b"=") || text.starts_with(b"{=")
 }
 
 impl FormulaOptions {
-    /// The default options for converting to the notation `to`.
-    pub fn new(to: Notation) -> Self {
-        Self { to, origin: None, bare: false, wrap: false }
+    /// The rules for `text`, if it is a formula. A table's `origin` field takes the option's place.
+    #[inline(always)]
+    fn rules_for(&self, text: &[u8], origin: Option<&[u8]>) -> Result<Rules, Invalid> {
+        match text {
+            _ if self.bare || has_equals_sign(text) => {}
+            [b'"', inner @ .., b'"'] if has_equals_sign(inner) => {
+                return Err(Invalid::QuotedFormula);
+            }
+            _ => return Err(Invalid::NotAFormula),
+        }
+        let origin = origin.map_or(Ok(self.origin), read_origin)?;
+        Ok(Rules { options: Self { origin, ..*self }, copied_from: None, may_be_foreign: true })
     }
 }
 
+/// A range, such as that of an array formula, stands for its top left.
+#[inline]
+fn read_origin(field: &[u8]) -> Result<Option<Cell>, Invalid> {
+    if field.is_empty() {
+        return Ok(None);
+    }
+    let reference = parse::reference(field, Grid::EXCEL).or(Err(Invalid::BadOrigin))?;
+    Ok(Some(reference.range().top_left()))
+}
+
 impl Convert for FormulaOptions {
-    fn record(&self, text: &[u8], origin: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        if !(self.bare || text.starts_with(b"=") || text.starts_with(b"{=")) {
-            return Err(Invalid::NotAFormula);
-        }
-        let is_off_grid =
-            |cell: Cell| cell.row() > Grid::EXCEL.rows || cell.column() > Grid::EXCEL.columns;
-        let origin = match origin {
-            Some([]) => None,
-            Some(field) => Some(parse::origin(field)?),
-            None if self.origin.is_some_and(is_off_grid) => return Err(Invalid::BadOrigin),
-            None => self.origin,
-        };
-        let calls = Default::default();
-        Scanner { to: self.to, origin, wrap: self.wrap, calls, uncopied: text, out }.run()
+    fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        self.rules_for(value, None)?.rewrite(value, out)
+    }
+
+    fn convert_two(&self, [value, origin]: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        self.rules_for(value, Some(origin))?.rewrite(value, out)
+    }
+
+    fn checks_for_cuts(&self) -> bool {
+        true
+    }
+
+    fn check_uncut(&self, value: &[u8]) -> Result<(), Invalid> {
+        if self.bare || has_equals_sign(value) { foreign::check_parentheses(value) } else { Ok(()) }
+    }
+
+    fn fast_path(&self, _: bool) -> Box<dyn FastPath> {
+        Box::new(*self)
+    }
+}
+
+impl FastPath for FormulaOptions {
+    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
+        line_by_line(lines, cursor, out, |rest, out| {
+            let (line, length) = first_line(rest);
+            let value = Some(trimmed_range(line))
+                .filter(|value| !value.is_empty() && length <= LONGEST_LINE)?;
+            let rules = self.rules_for(&line[value.clone()], None).ok()?;
+            rules.rewrite_fast(&rest[value.start..], value.len(), out).ok().map(|_| length)
+        });
+    }
+
+    fn values(&mut self, values: Values<'_>, results: &mut Results) {
+        let Values { bytes, first, second } = values;
+        value_by_value(values, results, |index, value, out| {
+            let mut rules = self.rules_for(value, None).ok()?;
+            if let Some(origin) = second.map(|origins| origins.get(index)) {
+                let cell = fast::a1_origin(&bytes[origin.start..], origin.len());
+                rules.options.origin =
+                    cell.map_or_else(|| read_origin(&bytes[origin]).ok(), |cell| Some(Some(cell)))?;
+            }
+            rules.rewrite_fast(&bytes[first.get(index).start..], value.len(), out).ok().map(drop)
+        });
     }
 }
 
@@ -72,8 +119,8 @@ impl Convert for FormulaOptions {
 ///
 /// # Errors
 ///
-/// If a reference can't be converted or is already in the target notation, or a string, sheet
-/// quote or bracket is not closed. The rest of the syntax is not checked.
+/// If a reference can't be converted or is in the wrong notation; if a string, sheet quote or
+/// bracket is not closed; or if there are signs of another syntax, such as LibreOffice's. The rest of the syntax is not checked.
 pub fn convert_formula(formula: &str, options: &FormulaOptions) -> Result<String, Invalid> {
-    options.record_to_string(formula)
+    options.convert_string(formula)
 }

@@ -32,6 +32,15 @@ pub fn read(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
     Ok(found)
 }
 
+/// Reads a row or a column that is not half of `C1:C2`.
+pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
+    let (Reference::Lines { axis, first: part, .. }, rest) = token(text).ok()?? else {
+        return None;
+    };
+    let (_, after_all) = read(text).ok()??;
+    (rest.len() == after_all.len()).then_some((Reference::OpenEnd { axis, part }, rest))
+}
+
 /// Reads one cell, one row or one column.
 #[inline]
 fn token(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
@@ -85,6 +94,7 @@ pub fn push(reference: Reference<'_, Part>, out: &mut Vec<u8>) {
             push_part(Axis::Row, row, out);
             push_part(Axis::Column, column, out);
         }
+        Reference::OpenEnd { axis, part } => push_part(axis, part, out),
         Reference::Lines { axis, first, colon, last } => {
             push_part(axis, first, out);
             // Excel writes `$A:$A` as `C1`.

@@ -43,6 +43,11 @@ pub enum Reference<'a, Part> {
         colon: &'a [u8],
         last: Part,
     },
+    /// One end of an open range in Google Sheets: the `A` of `A2:A`.
+    OpenEnd {
+        axis: Axis,
+        part: Part,
+    },
 }
 
 /// A reference, and the text after it.
@@ -65,6 +70,7 @@ impl<'a, Part> Reference<'a, Part> {
                 colon,
                 last: change(axis, last)?,
             },
+            Self::OpenEnd { axis, part } => Reference::OpenEnd { axis, part: change(axis, part)? },
         })
     }
 }

@@ -2,8 +2,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
-use crate::column_letters;
-use crate::testing::seeded;
+use crate::record::MARGIN;
+use crate::testing::{assert_fast_path_changes_nothing, now_and_then_damaged, seeded};
+use crate::{Absolute, Mode, Notation, column_letters};
 
 fn at(origin: &str, to: Notation) -> FormulaOptions {
     FormulaOptions { origin: origin.parse().ok(), bare: true, ..FormulaOptions::new(to) }
@@ -56,6 +57,7 @@ fn prefixes_are_copied_and_what_follows_is_converted() {
         ("S!C5:S!D5", "S!RC:S!RC[1]"),
         ("C5:S!D5", "RC:S!RC[1]"),
         ("#REF!C5", "#REF!RC"),
+        ("['file:///d/b.xlsx']S!C5+[2]FY24!C5", "['file:///d/b.xlsx']S!RC+[2]FY24!RC"),
     ]);
 }
 
@@ -63,7 +65,8 @@ fn prefixes_are_copied_and_what_follows_is_converted() {
 fn a_sheet_named_like_a_cell_gains_quotes_in_a1_and_never_loses_them() {
     assert_eq!(to_r1c1("Q1!C5+'Q1'!C5").unwrap(), "Q1!RC+'Q1'!RC");
     assert_eq!(to_a1("Top10!R1C1").unwrap(), "'Top10'!$A$1");
-    assert_eq!(to_a1("[1]Q1:Q4!RC").unwrap(), "'[1]Q1:Q4'!C5");
+    assert_eq!(to_a1("[1]Q1:Q4!RC").unwrap(), "[1]Q1:Q4!C5");
+    assert_eq!(to_a1("[b.xlsx]Q1:Q4!RC").unwrap(), "'[b.xlsx]Q1:Q4'!C5");
 }
 
 /// Valid in both notations, and no reference in either.
@@ -93,6 +96,10 @@ const COPIED: &[&str] = &[
     "Rate",
     "R1C1x",
     "{1,2;3,4}",
+    "MT4|BID!SPX500",
+    "Excel|'[b.xls]S'!'R1C1'",
+    "Data.A1",
+    "ZS(1)",
 ];
 
 #[test]
@@ -140,6 +147,8 @@ fn a_declared_name_is_never_taken_for_a_reference() {
     for formula in [
         "MAKEARRAY(3,3,LAMBDA(r,c,r*c))",
         "lambda(x, C ,x*C)",
+        "LAMBDA(x,[c],x*c)",
+        "_xlfn.LET(c,1,c)",
         "LET(a,MAX(1,2),b,{1,2},rc,3,a+b+rc)",
         "LET(a;LET(b;1;b);r;2;a*r)",
     ] {
@@ -157,6 +166,82 @@ fn a_declared_name_is_never_taken_for_a_reference() {
 fn a_range_may_join_a_reference_and_a_name() {
     assert_both_ways(&[("C5:End+Top:C5+Top:D5", "RC:End+Top:RC+Top:RC[1]")]);
     assert_eq!(to_a1("Top:C[1]+R:C+C:Total+A:C!RC").unwrap(), "Top:D:D+5:5:C:C+C:C:Total+A:C!C5");
+}
+
+#[test]
+fn an_open_range_needs_a_dialect() {
+    let convert = |formula, to, dialect| {
+        convert_formula(formula, &FormulaOptions { dialect, ..at("C5", to) })
+    };
+    for (a1, r1c1) in [
+        ("A2:A", "R[-3]C[-2]:C[-2]"),
+        ("$B$3:$B", "R3C2:C2"),
+        ("A2:2", "R[-3]C[-2]:R[-3]"),
+        ("A:B5", "C[-2]:RC[-1]"),
+        ("SUM(S!C2:C)", "SUM(S!R[-3]C:C)"),
+    ] {
+        assert_eq!(convert(a1, Notation::R1C1, Some(Dialect::Sheets)).as_deref(), Ok(r1c1));
+        assert_eq!(convert(r1c1, Notation::A1, Some(Dialect::Sheets)).as_deref(), Ok(a1));
+        assert_eq!(
+            [to_r1c1(a1), to_a1(r1c1)],
+            [Err(Invalid::OpenRange), Err(Invalid::OpenRange)],
+            "{a1}"
+        );
+    }
+    assert_eq!(convert("C5:X", Notation::R1C1, Some(Dialect::Excel)).unwrap(), "RC:X");
+    assert_eq!(convert("R3C2:C2", Notation::A1, Some(Dialect::Excel)).unwrap(), "$B$3:$B:$B");
+    assert_both_ways(&[("LET(x,C5,C5:x)", "LET(x,RC,RC:x)"), ("C5:IF(1,C5)", "RC:IF(1,RC)")]);
+}
+
+#[test]
+fn signs_of_another_syntax_are_refused() {
+    for formula in ["Z1S1", "ZS(-1)", "Z(-2)S(1)", "L(-1)C+1", "F[-1]C[1]", "SUM(RK[-2])"] {
+        assert_eq!(to_a1(formula), Err(Invalid::OtherLanguage), "{formula}");
+    }
+    for formula in
+        ["$Data.$A$1", "Data.$A$1", "'My data'.A1", "[.C4]", "SUM([$Data.B2:.C3])", "1+$"]
+    {
+        assert_eq!(to_r1c1(formula), Err(Invalid::LibreOffice), "{formula}");
+    }
+    for (formula, character) in
+        [("A1−B1", '−'), ("SUM（A1：B2）", '（'), ("1+\u{a0}A1", '\u{a0}'), ("2×$B$2", '×')]
+    {
+        assert_eq!(to_r1c1(formula), Err(Invalid::LookAlike { character }), "{formula}");
+    }
+    assert_both_ways(&[("\"A1−B1\"&'Q1–Q2'!C5&売上（税込）", "\"A1−B1\"&'Q1–Q2'!RC&売上（税込）")]);
+    let quoted = convert_formula("\"=SUM(A1,B1)\"", &FormulaOptions::new(Notation::R1C1));
+    assert_eq!(quoted, Err(Invalid::QuotedFormula));
+}
+
+#[test]
+fn absolute_changes_the_dollars_and_not_the_cells() {
+    for (absolute, a1, r1c1) in [
+        (Absolute::All, "$B$2+$D$6+$A:$A+$2:$3", "R2C2+R6C4+C1+R2:R3"),
+        (Absolute::Row, "B$2+D$6+A:A+$2:$3", "R2C[-1]+R6C[1]+C[-2]+R2:R3"),
+        (Absolute::Column, "$B2+$D6+$A:$A+2:3", "R[-3]C2+R[1]C4+C1+R[-3]:R[-2]"),
+        (Absolute::None, "B2+D6+A:A+2:3", "R[-3]C[-1]+R[1]C[1]+C[-2]+R[-3]:R[-2]"),
+    ] {
+        for (to, expected) in [(Notation::A1, a1), (Notation::R1C1, r1c1)] {
+            let options = FormulaOptions {
+                from: Some(Notation::A1),
+                absolute: Some(absolute),
+                ..at("C5", to)
+            };
+            assert_eq!(convert_formula("$B2+D$6+A:$A+2:3", &options).as_deref(), Ok(expected));
+        }
+    }
+}
+
+#[test]
+fn the_fast_scanner_takes_everyday_formulas_by_itself() {
+    for (to, formula) in [
+        (Notation::R1C1, r#"=IF(B5>$A$1,"Q4",SUM('Q1 Data'!B2:D9)/Data!C$3*1.5)"#),
+        (Notation::A1, r#"=IF(RC[-1]>R1C1,"Q4",SUM('Q1 Data'!R[-3]C:R[4]C[1])/R3C*1.5)"#),
+    ] {
+        let rules = at("C5", to).rules_for(formula.as_bytes(), None).unwrap();
+        let padded = [formula.as_bytes(), &[0; MARGIN]].concat();
+        assert_eq!(rules.rewrite_fast(&padded, formula.len(), &mut Vec::new()), Ok(0), "{formula}");
+    }
 }
 
 #[test]
@@ -222,15 +307,51 @@ fn any_operand() -> impl Strategy<Value = (String, String)> {
     ]
 }
 
+/// One formula in both notations, which are built apart.
+fn any_formula() -> impl Strategy<Value = (String, String)> {
+    vec((r"([-+*/&,;=<> \n]|\)\+|\+SUM\()", any_operand()), 1..8).prop_map(|terms| {
+        let a1 = terms.iter().map(|(glue, (a1, _))| format!("{glue}{a1}")).collect();
+        (a1, terms.iter().map(|(glue, (_, r1c1))| format!("{glue}{r1c1}")).collect())
+    })
+}
+
+/// Scraps of both notations and of other syntaxes, in any order.
+const SCRAPS: &str = r#"(R|C|RC|r1|\[-1\]|A|B2|\$|:|\.|!|\(|\)|,|\+|-|'|"|\[|\]|\||#|1|LET|IF|ZS|L|Data|−|é| |\(-1\)){1,12}"#;
+
+fn any_options() -> impl Strategy<Value = FormulaOptions> {
+    let notation = || prop::sample::select(vec![Notation::A1, Notation::R1C1]);
+    let dialect = prop::option::of(prop::sample::select(vec![Dialect::Excel, Dialect::Sheets]));
+    let absolute = prop::option::weighted(0.2, Just(Absolute::Row));
+    (notation(), notation(), dialect, absolute, any::<bool>()).prop_map(
+        |(from, to, dialect, absolute, wrap)| FormulaOptions {
+            from: Some(from),
+            dialect,
+            absolute,
+            wrap,
+            ..at("C5", to)
+        },
+    )
+}
+
 proptest! {
     #![proptest_config(seeded(1024))]
 
     #[test]
-    fn only_references_change_and_they_change_back(
-        terms in vec((r"([-+*/&,;=<> \n]|\)\+|\+SUM\()", any_operand()), 1..8),
-    ) {
-        let a1: String = terms.iter().map(|(glue, (a1, _))| format!("{glue}{a1}")).collect();
-        let r1c1: String = terms.iter().map(|(glue, (_, r1c1))| format!("{glue}{r1c1}")).collect();
+    fn only_references_change_and_they_change_back((a1, r1c1) in any_formula()) {
         assert_both_ways(&[(&a1, &r1c1)]);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(192))]
+
+    #[test]
+    fn the_fast_scanner_equals_the_readable_one(
+        options in any_options(),
+        formulas in vec(now_and_then_damaged(any_formula().prop_map(|(a1, r1c1)| format!("{a1}\n{r1c1}"))), 8),
+        scraps in vec(SCRAPS, 200),
+    ) {
+        let lines = [formulas.join(&b'\n'), scraps.join("\n").into_bytes()].join(&b'\n');
+        assert_fast_path_changes_nothing(Mode::Formula(options), &lines);
     }
 }

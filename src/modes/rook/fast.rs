@@ -4,19 +4,17 @@
 
 use super::board::Board;
 use crate::bytes::mask::byte_mask;
-use crate::record::line_end_length;
 
-/// The board on the first line of `rest` if it is tidy, and that line's length with its end.
+/// The board that `rest` starts with, and its length.
 #[inline(always)]
 pub fn take_board(rest: &[u8]) -> Option<(Board, usize)> {
-    let (board, length) = match *rest.first_chunk()? {
+    Some(match *rest.first_chunk()? {
         [b'[', _, b'"', _, _, _, b' '] => Spaced::take(rest, &const { Spaced::template(b'"') })?,
         [b'[', _, b'"', ..] => Compact::take(rest, &const { Compact::template(b'"') })?,
         [b'[', _, _, _, _, _, b' '] => Spaced::take(rest, &const { Spaced::template(b'\'') })?,
         [b'[', ..] => Compact::take(rest, &const { Compact::template(b'\'') })?,
         _ => (from_squares(rest.first_chunk()?)?, 64),
-    };
-    Some((board, length + line_end_length(&rest[length..])?))
+    })
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use memchr::{memchr, memchr2, memchr2_iter, memrchr_iter};
 use super::parse::{LONGEST_ROW, census, is_separator, is_square, starts_with_fen};
 use crate::bytes::split_run;
 use crate::bytes::trim::{trim, unwrap_value};
-use crate::record::{Grouping, first_line};
+use crate::record::{Grouping, OpenGroup, first_line};
 
 pub struct Boards;
 
@@ -123,35 +123,32 @@ fn depth_after(mut depth: usize, line: &[u8]) -> usize {
     depth
 }
 
-struct Extent {
-    length: usize,
-    lines: u64,
-    /// The lines ran out, and another could extend the board.
-    is_open: bool,
+/// Adds to `board` the lines that belong to it and start before `end`. It lacks nothing once it
+/// is whole, or has ended early.
+fn extend(mut board: OpenGroup, lines: &[u8], end: usize) -> OpenGroup {
+    while board.length < end && (board.lines == 0 || board.lacking > 0) {
+        let rest = &lines[board.length..];
+        let (line, length) = first_line(rest);
+        (board.lacking, board.is_bracketed) = match (board.lines, board.is_bracketed) {
+            (0, _) => match kind(line) {
+                Kind::Row => (7, false),
+                Kind::List => (depth_after(0, line), true),
+                _ => (0, false),
+            },
+            (_, false) if matches!(kind(line), Kind::Row | Kind::Other) => {
+                (board.lacking - 1, false)
+            }
+            (_, true) if !breaks_list(rest) => (depth_after(board.lacking, line), true),
+            _ => return OpenGroup { lacking: 0, ..board },
+        };
+        board.length += length;
+        board.lines += 1;
+    }
+    board
 }
 
-fn first_extent(lines: &[u8]) -> Extent {
-    let (line, mut length) = first_line(lines);
-    let first = kind(line);
-    // The rows that are still to come, or the brackets that are still to close.
-    let mut lacking = match first {
-        Kind::Row => 7,
-        Kind::List => depth_after(0, line),
-        _ => 0,
-    };
-    let mut count = 1;
-    while lacking > 0 && length < lines.len() {
-        let rest = &lines[length..];
-        let (line, line_length) = first_line(rest);
-        lacking = match first {
-            Kind::Row if matches!(kind(line), Kind::Row | Kind::Other) => lacking - 1,
-            Kind::List if !breaks_list(rest) => depth_after(lacking, line),
-            _ => return Extent { length, lines: count, is_open: false },
-        };
-        length += line_length;
-        count += 1;
-    }
-    Extent { length, lines: count, is_open: lacking > 0 }
+fn first_board(lines: &[u8]) -> OpenGroup {
+    extend(OpenGroup::default(), lines, lines.len())
 }
 
 /// Whether the first of `lines` starts a record, whatever came before it.
@@ -160,22 +157,29 @@ fn is_sure_start(lines: &[u8]) -> bool {
 }
 
 impl Grouping for Boards {
+    fn has_record(&self, lines: &[u8], open: &mut OpenGroup) -> bool {
+        // Whether a line belongs can depend on the two after it, so the last two are not settled.
+        let settled = memrchr_iter(b'\n', lines).nth(2).map_or(0, |end| end + 1);
+        *open = extend(*open, lines, settled);
+        extend(*open, lines, lines.len()).lacking == 0
+    }
+
     fn cut(&self, lines: &[u8]) -> usize {
         /// Enough for a list with a line for each square. Only bare rows have no sure start.
         const LOOK_BACK: usize = 100;
         let starts = memrchr_iter(b'\n', lines).skip(1).take(LOOK_BACK).map(|end| end + 1);
         let mut cut = { starts }.find(|&start| is_sure_start(&lines[start..])).unwrap_or(0);
         while cut < lines.len() {
-            match first_extent(&lines[cut..]) {
-                Extent { is_open: true, .. } => break,
-                Extent { length, .. } => cut += length,
+            match first_board(&lines[cut..]) {
+                OpenGroup { lacking: 0, length, .. } => cut += length,
+                _ => break,
             }
         }
         cut
     }
 
     fn first(&self, lines: &[u8]) -> (usize, u64) {
-        let Extent { length, lines, .. } = first_extent(lines);
+        let OpenGroup { length, lines, .. } = first_board(lines);
         (length, lines)
     }
 

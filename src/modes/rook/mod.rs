@@ -11,7 +11,9 @@ pub use self::board::Captures;
 pub use self::grouping::Boards;
 use crate::bytes::push_number;
 use crate::invalid::Invalid;
-use crate::record::{Convert, Cursor, line_by_line};
+use crate::record::{
+    Convert, Cursor, FastPath, Results, Values, line_by_line, line_end_length, value_by_value,
+};
 
 /// Options for counting a rook's captures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,17 +39,31 @@ impl RookOptions {
 }
 
 impl Convert for RookOptions {
-    fn record(&self, text: &[u8], _: Option<&[u8]>, out: &mut Vec<u8>) -> Result<(), Invalid> {
+    fn convert(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
         self.push(parse::board(text.trim_ascii())?.captures(), out);
         Ok(())
     }
 
-    fn tidy_lines(&self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
+    fn fast_path(&self, _: bool) -> Box<dyn FastPath> {
+        Box::new(*self)
+    }
+}
+
+impl FastPath for RookOptions {
+    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
         line_by_line(lines, cursor, out, |rest, out| {
             let (board, length) = fast::take_board(rest)?;
             self.push(board.captures(), out);
-            out.push(b'\n');
-            Some(length)
+            Some(length + line_end_length(&rest[length..])?)
+        });
+    }
+
+    fn values(&mut self, values: Values<'_>, results: &mut Results) {
+        value_by_value(values, results, |_, value, out| {
+            let (board, _) =
+                fast::take_board(value).filter(|&(_, length)| length == value.len())?;
+            self.push(board.captures(), out);
+            Some(())
         });
     }
 }

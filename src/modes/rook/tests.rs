@@ -147,7 +147,10 @@ fn the_count_line_counts_boards() {
 fn the_fast_path_takes_squares_and_lists_as_programs_print_them() {
     let forms = forms(&THREE.replace('/', ""));
     for form in forms[..4].iter().chain(forms.last()) {
-        assert_eq!(fast::take_board(form.as_bytes()).map(|(_, length)| length), Some(form.len()));
+        assert_eq!(
+            fast::take_board(form.as_bytes()).map(|(_, length)| length),
+            Some(form.len() - 1)
+        );
     }
 }
 

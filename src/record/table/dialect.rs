@@ -1,4 +1,4 @@
-//! Splitting a row into fields, and quoting a field.
+//! Splitting a row into fields, and quoting a field. `masks.rs` is the fast twin.
 //!
 //! Quoting is RFC 4180, with these decisions:
 //!
@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr, memchr2_iter};
 
 use crate::bytes::trim::{trim, trimmed_range};
 
@@ -28,6 +28,8 @@ pub struct Dialect {
 #[derive(Clone, Default)]
 pub struct Span {
     pub text: Range<usize>,
+    /// Where the field starts, with any spaces and quote.
+    pub start: usize,
     pub is_quoted: bool,
 }
 
@@ -37,12 +39,6 @@ impl Span {
     pub fn trimmed(&self, row: &[u8]) -> Self {
         let inner = trimmed_range(&row[self.text.clone()]);
         Self { text: self.text.start + inner.start..self.text.start + inner.end, ..*self }
-    }
-
-    /// Whether the text has doubled quotes.
-    #[inline]
-    pub fn is_escaped(&self, row: &[u8]) -> bool {
-        self.is_quoted && row[self.text.clone()].contains(&QUOTE)
     }
 
     /// Appends the text, with doubled quotes made single.
@@ -59,7 +55,7 @@ impl Span {
 }
 
 /// The extent of a row.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Row {
     /// Where its line end starts.
     pub end: usize,
@@ -72,41 +68,97 @@ pub struct Row {
     pub has_stray_quote: bool,
 }
 
-/// Where the quote that closes a field is. `text` starts after the opening one.
-#[inline]
-pub fn closing_quote(text: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        at += memchr(QUOTE, &text[at..])?;
-        if text.get(at + 1) != Some(&QUOTE) {
-            return Some(at);
+/// Finds where fields end. It keeps its place, so it can go on when more bytes have arrived.
+#[derive(Default)]
+pub struct Scanner {
+    at: usize,
+    state: State,
+    /// The text of the last field that a quote opened.
+    quoted: Range<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    /// Only spaces so far.
+    #[default]
+    Start,
+    Plain,
+    Quoted,
+    /// That quote closed the field, unless another follows.
+    AfterQuote,
+}
+
+impl Scanner {
+    /// Moves past the next byte outside quotes that `is_stop`, and returns where it is.
+    #[inline]
+    pub fn next_stop(
+        &mut self,
+        bytes: &[u8],
+        quotes: bool,
+        is_stop: impl Fn(u8) -> bool,
+    ) -> Option<usize> {
+        while let Some(&byte) = bytes.get(self.at) {
+            self.at += 1;
+            self.state = match (self.state, byte) {
+                (State::Quoted, QUOTE) => {
+                    self.quoted.end = self.at - 1;
+                    State::AfterQuote
+                }
+                (State::Quoted, _) | (State::AfterQuote, QUOTE) => State::Quoted,
+                _ if is_stop(byte) => {
+                    self.state = State::Start;
+                    return Some(self.at - 1);
+                }
+                (State::Start, QUOTE) if quotes => {
+                    self.quoted.start = self.at;
+                    State::Quoted
+                }
+                (State::Start, b' ') => State::Start,
+                _ => State::Plain,
+            };
+            let rest = &bytes[self.at..];
+            self.at += match self.state {
+                State::Quoted => memchr(QUOTE, rest).unwrap_or(rest.len()),
+                State::Plain => rest.iter().position(|&byte| is_stop(byte)).unwrap_or(rest.len()),
+                State::Start | State::AfterQuote => 0,
+            };
         }
-        at += 2;
+        None
     }
 }
 
 impl Dialect {
+    /// Moves `scanner` past the next delimiter or line end, and returns where that is.
+    #[inline]
+    pub fn next_stop(&self, scanner: &mut Scanner, bytes: &[u8]) -> Option<usize> {
+        let is_stop = |byte| byte == self.delimiter || byte == self.line_end || byte == b'\n';
+        scanner.next_stop(bytes, self.quotes, is_stop)
+    }
+
     /// Splits the first row of `bytes`, and hands `visit` each field with its index. Fields from a
     /// stray quote on are not visited.
     #[inline]
     pub fn split(&self, bytes: &[u8], mut visit: impl FnMut(usize, Span)) -> Row {
         let (mut start, mut fields, mut lines, mut has_stray_quote) = (0, 0, 1, false);
+        let mut scanner = Scanner::default();
         loop {
-            let quoted = self.quoted_text(bytes, start);
-            let plain = quoted.as_ref().map_or(start, |text| bytes.len().min(text.end + 1));
-            let stop = plain + self.plain_length(&bytes[plain..]);
+            let stop = self.next_stop(&mut scanner, bytes).unwrap_or(bytes.len());
+            let is_open = scanner.state == State::Quoted;
             let is_last = bytes.get(stop) != Some(&self.delimiter);
-            let end = stop - usize::from(is_last && bytes[plain..stop].ends_with(b"\r"));
+            let end =
+                stop - usize::from(is_last && !is_open && bytes[start..stop].ends_with(b"\r"));
 
-            let mut span = Span { text: start..end, is_quoted: false };
-            if let Some(text) = quoted {
+            let mut span = Span { text: start..end, start, is_quoted: false };
+            if is_open {
+                has_stray_quote = true;
+                let text = &bytes[scanner.quoted.start..];
+                lines += self.count_line_ends(text.strip_suffix(&[self.line_end]).unwrap_or(text));
+            } else if scanner.quoted.start > start {
+                let text = scanner.quoted.clone();
                 let breaks = self.count_line_ends(&bytes[text.clone()]);
                 lines += breaks;
-                if text.end == bytes.len() {
-                    has_stray_quote = true;
-                    lines -= u64::from(bytes.ends_with(&[self.line_end]));
-                } else if trim(&bytes[plain..end]).is_empty() {
-                    span = Span { text, is_quoted: true };
+                if trim(&bytes[text.end + 1..end]).is_empty() {
+                    span = Span { text, start, is_quoted: true };
                 } else {
                     has_stray_quote |= breaks > 0;
                 }
@@ -126,28 +178,10 @@ impl Dialect {
         }
     }
 
-    /// If a quote opens the field at `start`: the text up to its partner, or to the end of `bytes`.
-    #[inline]
-    fn quoted_text(&self, bytes: &[u8], start: usize) -> Option<Range<usize>> {
-        let mut open = start;
-        while bytes.get(open) == Some(&b' ') && self.delimiter != b' ' {
-            open += 1;
-        }
-        if !self.quotes || bytes.get(open) != Some(&QUOTE) {
-            return None;
-        }
-        let text = &bytes[open + 1..];
-        Some(open + 1..open + 1 + closing_quote(text).unwrap_or(text.len()))
-    }
-
-    #[inline]
-    fn plain_length(&self, bytes: &[u8]) -> usize {
-        let is_stop = |&byte: &u8| byte == self.delimiter || byte == self.line_end || byte == b'\n';
-        bytes.iter().position(is_stop).unwrap_or(bytes.len())
-    }
-
+    /// Among lone CRs an LF ends a line too, so a stray quote can't take in LF rows unnoticed.
     pub fn count_line_ends(&self, bytes: &[u8]) -> u64 {
-        memchr_iter(self.line_end, bytes).count() as u64
+        let is_new_end = |&at: &usize| bytes[at] == self.line_end || !bytes[..at].ends_with(b"\r");
+        memchr2_iter(self.line_end, b'\n', bytes).filter(is_new_end).count() as u64
     }
 
     /// Whether `text` would not be read back as one field.

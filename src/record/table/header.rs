@@ -2,47 +2,65 @@
 
 use std::cmp::Reverse;
 
+use super::bindings::Pairs;
 use super::dialect::{Dialect, QUOTE, quote_from};
+use super::layout::Layout;
+use super::options::{Field, Table};
 use super::rows::Rows;
 use super::survey::{Survey, USUAL_DELIMITERS};
-use super::{Field, Table};
 use crate::bytes::trim::{trim, unwrap_value};
 use crate::error::{BadRecord, Error};
 use crate::invalid::Invalid;
-use crate::record::lines::without_end;
+use crate::record::framing::without_end;
 use crate::record::preamble::Preamble;
+use crate::simd::Simd;
 
 /// How far down a header with the field's name is looked for.
 const SEARCHED_ROWS: u64 = 20;
 
 impl Preamble<'_> {
     /// Copies the top of `table`, with at least `header` rows, and returns the framing of the rest.
-    pub fn before_rows(&mut self, table: &Table, header: u64) -> Result<Rows, Error> {
+    pub fn before_rows(
+        &mut self,
+        table: &Table,
+        header: u64,
+        pairs: Pairs,
+        simd: bool,
+    ) -> Result<Rows, Error> {
+        let shape = table.shape(pairs)?;
         let survey = Survey { delimiter: table.delimiter, newline: None, quotes: table.quotes };
         let held = self.take_bom()?.to_vec();
         let mut top = Top { preamble: self, table, survey, held, row: Vec::new(), rows: 0 };
         top.read_sep_line()?;
         let names = top.find_names()?;
-        let width = top.read_header(header)?;
+        // Only an empty input lacks the names, and it needs no bindings.
+        let lacks_names = names.width().is_none() && table.names().next().is_some();
+        let bindings = if lacks_names {
+            Vec::new()
+        } else {
+            table.bindings(shape, |field| names.index(field))?
+        };
+        let width = top.read_header(header, names.names.len())?;
         if top.survey.delimiter.is_none() || top.survey.newline.is_none() {
             top.survey_first_row()?;
         }
         top.flush()?;
 
-        let index = |field| names.index(field);
-        Ok(Rows {
+        let appends = table.append.is_some();
+        let most_fields = names.width().or((appends && width > 0).then_some(width));
+        let layout = Layout {
             dialect: top.dialect(),
-            field: index(&table.field)?,
-            origin_field: table.origin_field.as_ref().map(index).transpose()?,
-            append: table.append.is_some(),
-            width: names.width().unwrap_or(width),
-            most_fields: names.width().unwrap_or(usize::MAX),
+            bindings,
+            appends,
+            width,
+            most_fields: most_fields.unwrap_or(usize::MAX),
             newline: top.survey.newline.unwrap_or(b"\n"),
-        })
+        };
+        Ok(Rows { layout, simd: Simd::detect().filter(|_| simd) })
     }
 }
 
-/// The header row that holds the field's name. It is empty if no name or no row was given.
+/// The header row that holds the fields' names. It is empty if no name or no row was given.
 #[derive(Default)]
 struct Names {
     line: u64,
@@ -63,7 +81,6 @@ impl Names {
     fn index(&self, field: &Field) -> Result<usize, Error> {
         let name = match field {
             Field::Number(number) => return Ok(number.get() - 1),
-            Field::Name(_) if self.names.is_empty() => return Ok(0),
             Field::Name(name) => name.clone(),
         };
         match self.positions(&name).take(2).collect::<Vec<_>>()[..] {
@@ -93,7 +110,7 @@ impl Top<'_, '_> {
     }
 
     fn peek(&mut self) -> Result<bool, Error> {
-        let found = self.preamble.peek(&mut self.row, |bytes| self.survey.row_length(bytes))?;
+        let found = self.preamble.peek(&mut self.row, self.survey.row_length())?;
         self.survey.learn_newline(&self.row);
         Ok(found)
     }
@@ -127,11 +144,14 @@ impl Top<'_, '_> {
         Ok(())
     }
 
-    /// Holds the rows above the one with the field's name, and leaves that one to be read again.
+    /// Holds the rows above the one with every name, and leaves that one to be read again.
     fn find_names(&mut self) -> Result<Names, Error> {
-        let Some(name) = self.table.first_name() else { return Ok(Names::default()) };
-        let mut widest = Vec::new();
-        while self.rows < SEARCHED_ROWS && self.peek()? {
+        let wanted = Vec::from_iter(self.table.names());
+        let has = |read: &Names, name| read.positions(name).next().is_some();
+        let likeness =
+            |read: &Names| (wanted.iter().filter(|name| has(read, name)).count(), read.names.len());
+        let mut likeliest = Names::default();
+        while !wanted.is_empty() && self.rows < SEARCHED_ROWS && self.peek()? {
             let known = self.survey.delimiter;
             let delimiters = known.as_ref().map_or(USUAL_DELIMITERS, std::slice::from_ref);
             let mut readings: Vec<_> = delimiters.iter().map(|&d| (d, self.names(d))).collect();
@@ -139,20 +159,21 @@ impl Top<'_, '_> {
             readings
                 .sort_by_key(|(delimiter, read)| (Reverse(read.names.len()), *delimiter != b','));
             for (delimiter, read) in readings {
-                if read.positions(name).next().is_some() {
-                    self.table.fields().try_for_each(|field| read.index(field).map(drop))?;
+                if likeness(&read).0 == wanted.len() {
                     self.survey.delimiter = Some(delimiter);
                     return Ok(read);
-                } else if read.names.len() > widest.len() {
-                    widest = read.names;
+                } else if likeness(&read) > likeness(&likeliest) {
+                    likeliest = read;
                 }
             }
             self.hold();
             self.rows += 1;
         }
-        match self.rows {
-            0 => Ok(Names::default()),
-            _ => Err(Error::MissingName { name: name.to_owned(), found: widest }),
+        match wanted.iter().find(|name| !has(&likeliest, name)) {
+            Some(&name) if self.rows > 0 => {
+                Err(Error::MissingName { name: name.to_owned(), found: likeliest.names })
+            }
+            _ => Ok(Names::default()),
         }
     }
 
@@ -167,10 +188,11 @@ impl Top<'_, '_> {
         Names { line: self.preamble.lines + 1, names }
     }
 
-    /// Copies the rest of the header, and returns how many fields its last row has.
-    fn read_header(&mut self, rows: u64) -> Result<usize, Error> {
-        let rows = rows.max(self.rows + u64::from(self.table.first_name().is_some()));
-        let mut width = 0;
+    /// Copies the rest of the header, and returns its width: that of its last row, or of the `named`
+    /// fields if they are more.
+    fn read_header(&mut self, rows: u64, named: usize) -> Result<usize, Error> {
+        let rows = rows.max(self.rows + u64::from(self.table.names().next().is_some()));
+        let mut width = named;
         while self.rows < rows && self.peek()? {
             self.rows += 1;
             let is_last = self.rows == rows;
@@ -183,19 +205,21 @@ impl Top<'_, '_> {
                 let cause = Invalid::StrayQuote { lines: row.lines };
                 return Err(self.preamble.bad_record(cause, &self.row));
             }
-            width = row.fields;
+            width = row.fields.max(named);
             self.hold();
-            if is_last && let Some(name) = &self.table.append {
-                self.append_name(name, row.length - row.end)?;
+            if is_last && self.table.append.is_some() {
+                let line_end = self.held.split_off(self.held.len() - (row.length - row.end));
+                self.held.extend(std::iter::repeat_n(self.dialect().delimiter, width - row.fields));
+                self.table.new_columns().try_for_each(|name| self.append_name(name))?;
+                self.held.extend(line_end);
             }
             self.flush()?;
         }
         Ok(width)
     }
 
-    fn append_name(&mut self, name: &str, line_end_length: usize) -> Result<(), Error> {
+    fn append_name(&mut self, name: &str) -> Result<(), Error> {
         let dialect = self.dialect();
-        let line_end = self.held.split_off(self.held.len() - line_end_length);
         self.held.push(dialect.delimiter);
         let start = self.held.len();
         self.held.extend_from_slice(name.as_bytes());
@@ -213,7 +237,6 @@ impl Top<'_, '_> {
             }
             _ => {}
         }
-        self.held.extend(line_end);
         Ok(())
     }
 

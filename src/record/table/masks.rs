@@ -1,68 +1,106 @@
-//! The fast twin of [`Dialect::split`], which works on bit masks instead of bytes.
+//! The fast twin of the scanner in `dialect.rs`. It finds where fields end, 64 bytes at a time.
 
-use std::ops::Range;
+use super::dialect::{Dialect, QUOTE};
+use crate::bytes::mask::BLOCK;
+use crate::simd::Cpu;
 
-use super::dialect::{Dialect, QUOTE, Row};
-use crate::bytes::mask::{BLOCK, byte_mask};
-
-impl Dialect {
-    /// Splits the first row of `bytes` if it is tidy: it has one line, and no quote that is plain
-    /// text or follows a space. Also returns where field `wanted` is, with any quotes; that is
-    /// empty if the row lacks it. A row that ends in a last, partial block is declined, and so is
-    /// every row among lone CRs.
-    #[inline(always)]
-    pub fn split_tidy(&self, bytes: &[u8], wanted: usize) -> Option<(Row, Range<usize>)> {
-        if self.line_end != b'\n' {
-            return None;
-        }
-        let (mut fields, mut start, mut stop) = (0, 0, usize::MAX);
-        let mut quoting = Quoting { is_inside: false, may_open: true };
-        for (block, offset) in bytes.as_chunks().0.iter().zip((0..).step_by(BLOCK)) {
-            let line_ends = byte_mask(block, b'\n');
-            let in_row = line_ends ^ line_ends.wrapping_sub(1);
-            let quotes = if self.quotes { byte_mask(block, QUOTE) & in_row } else { 0 };
-            let candidates = (byte_mask(block, self.delimiter) | line_ends) & in_row;
-            let stops = quoting.outside(candidates, quotes)?;
-
-            let count = stops.count_ones() as usize;
-            let stop_of = |field: usize| {
-                let skipped = field.checked_sub(fields).filter(|&skipped| skipped < count)?;
-                let rest = (0..skipped).fold(stops, |rest, _| rest & (rest - 1));
-                Some(offset + rest.trailing_zeros() as usize)
-            };
-            start = wanted.checked_sub(1).and_then(stop_of).map_or(start, |before| before + 1);
-            stop = stop_of(wanted).unwrap_or(stop);
-            fields += count;
-
-            if line_ends != 0 {
-                let length = offset + line_ends.trailing_zeros() as usize + 1;
-                let end = length - 1 - usize::from(bytes[..length - 1].ends_with(b"\r"));
-                let row =
-                    Row { end, length, is_whole: true, fields, lines: 1, has_stray_quote: false };
-                let field = if wanted < fields { start..stop.min(end) } else { 0..0 };
-                return (stops & line_ends != 0).then_some((row, field));
-            }
-        }
-        None
-    }
+/// A bit for each byte of a block that is of each kind.
+pub struct Block {
+    /// Delimiters and LFs outside quotes.
+    pub stops: u64,
+    pub row_ends: u64,
+    /// LFs inside quotes.
+    pub quoted_breaks: u64,
 }
 
-/// What the end of one block means for the quotes of the next.
-struct Quoting {
+/// The blocks of rows that end in LF. They end early where a quote that is plain text shares a
+/// block with quotes that are not; the last block is then cut off before that quote.
+pub struct Blocks<'a, C> {
+    cpu: C,
+    dialect: Dialect,
+    bytes: &'a [u8],
+    at: usize,
     is_inside: bool,
-    may_open: bool,
+    follows_closing_quote: bool,
 }
 
-impl Quoting {
-    /// Those of `stops` that are not between `quotes`. `None` if a quote is out of place.
+impl<'a, C: Cpu> Blocks<'a, C> {
+    /// `bytes` starts at a row. A last, partial block is left out.
     #[inline(always)]
-    fn outside(&mut self, stops: u64, quotes: u64) -> Option<u64> {
+    pub fn new(cpu: C, dialect: Dialect, bytes: &'a [u8]) -> Self {
+        let bytes = if dialect.line_end == b'\n' { bytes } else { b"" };
+        Self { cpu, dialect, bytes, at: 0, is_inside: false, follows_closing_quote: false }
+    }
+
+    /// The bytes that count: those that are outside quotes, and before any quote that is in doubt.
+    /// Also returns those that are inside quotes.
+    #[inline(always)]
+    fn apply_quotes(&mut self, block: &[u8; BLOCK], stops: u64, quotes: u64) -> (u64, u64) {
+        let Dialect { delimiter, .. } = self.dialect;
+        let spaces = if delimiter == b' ' { 0 } else { self.cpu.byte_mask(block, b' ') };
+        let before = self.bytes[..self.at].iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
+        let starts_field = before.is_none_or(|&byte| byte == delimiter || byte == b'\n');
+        // Adding a bit to a run of spaces carries it to the byte after the run.
+        let may_open =
+            |stops: u64| spaces.wrapping_add(stops << 1 | u64::from(starts_field)) & !spaces;
+        let reopens = u64::from(self.follows_closing_quote);
+        if !self.is_inside && quotes & (may_open(stops) | reopens) == 0 {
+            self.follows_closing_quote = false;
+            return (u64::MAX, 0);
+        }
+
         // Each quote flips all the bits from its own on. A doubled one closes, and opens again.
         let flips = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |flips, by| flips ^ flips << by);
         let inside = if self.is_inside { !flips } else { flips };
-        let ends = (stops | quotes) & !inside;
-        let strays = quotes & inside & !(ends << 1 | u64::from(self.may_open));
-        *self = Self { is_inside: inside >> 63 == 1, may_open: ends >> 63 == 1 };
-        (strays == 0).then_some(stops & !inside)
+        let closing = quotes & !inside;
+        let doubts = quotes & inside & !(may_open(stops & !inside) | closing << 1 | reopens);
+        (self.is_inside, self.follows_closing_quote) = (inside >> 63 == 1, closing >> 63 == 1);
+        if doubts != 0 {
+            self.bytes = b"";
+        }
+        let certain = doubts.wrapping_sub(1) & !doubts;
+        (certain & !inside, certain & inside)
     }
+}
+
+impl<C: Cpu> Iterator for Blocks<'_, C> {
+    type Item = Block;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Block> {
+        let block = self.bytes.get(self.at..)?.first_chunk::<BLOCK>()?;
+        let line_feeds = self.cpu.byte_mask(block, b'\n');
+        let stops = self.cpu.byte_mask(block, self.dialect.delimiter) | line_feeds;
+        let quotes = if self.dialect.quotes { self.cpu.byte_mask(block, QUOTE) } else { 0 };
+        let (outside, inside) = if quotes != 0 || self.is_inside {
+            self.apply_quotes(block, stops, quotes)
+        } else {
+            self.follows_closing_quote = false;
+            (u64::MAX, 0)
+        };
+        self.cpu.prefetch(self.bytes, self.at + 4096);
+        self.at += BLOCK;
+        Some(Block {
+            stops: stops & outside,
+            row_ends: line_feeds & outside,
+            quoted_breaks: line_feeds & inside,
+        })
+    }
+}
+
+/// Where the last row that the masks can find in `bytes` ends.
+#[inline(always)]
+pub fn whole_rows(cpu: impl Cpu, dialect: Dialect, bytes: &[u8]) -> usize {
+    cpu.run(
+        #[inline(always)]
+        || {
+            let mut end = 0;
+            for (index, Block { row_ends, .. }) in Blocks::new(cpu, dialect, bytes).enumerate() {
+                if row_ends != 0 {
+                    end = (index + 1) * BLOCK - row_ends.leading_zeros() as usize;
+                }
+            }
+            end
+        },
+    )
 }

@@ -1,185 +1,344 @@
-//! The framing of a table's rows.
+//! The framing of a table's rows, in readable code.
 
 use std::iter::repeat_n;
+use std::ops::Range;
 
 use memchr::{memchr, memrchr2};
 
-use super::dialect::{Dialect, QUOTE, Row, Span, escape_from, quote_from};
-use super::tidy::Batch;
+use super::bindings::{Binding, Second};
+use super::dialect::{QUOTE, Row, Scanner, Span, escape_from, quote_from};
+use super::fast::Batch;
+use super::layout::Layout;
+use super::masks::whole_rows;
 use crate::bytes::trim::trim;
 use crate::invalid::Invalid;
-use crate::record::convert::{Convert, Cursor};
-use crate::record::framing::{Content, Filler, Framing, Record, is_over_limit};
+use crate::record::batch::Results;
+use crate::record::convert::Convert;
+use crate::record::fast_path::{Cursor, FastPath};
+use crate::record::framing::{Framing, Outcome, Record};
+use crate::record::policy::Filler;
+use crate::simd::{Baseline, Simd};
 
-/// A table whose header has been read. Fields count from 0.
 pub struct Rows {
-    pub(super) dialect: Dialect,
-    pub(super) field: usize,
-    pub(super) origin_field: Option<usize>,
-    pub(super) append: bool,
-    /// How many fields the header has, or 0.
-    pub(super) width: usize,
-    /// A header that named the field vouches for it only in rows that are no wider.
-    pub(super) most_fields: usize,
-    /// The first row's line end, for ending a last row that has none.
-    pub newline: &'static [u8],
+    pub(super) layout: Layout,
+    pub(super) simd: Option<Simd>,
 }
 
-pub struct Parts<'a> {
+/// A field that a binding reads.
+#[derive(Clone)]
+struct Value {
+    /// Where it is in the row, trimmed.
+    span: Span,
+    /// Where it is in the buffer, with doubled quotes made single.
+    unescaped: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct Buffers {
+    /// For each binding, its first and its second field, if the row has them.
+    values: Vec<[Option<Value>; 2]>,
+    unescaped: Vec<u8>,
+}
+
+/// A row that has been split.
+pub struct Fields<'a> {
     /// The row with its line end.
-    pub(super) bytes: &'a [u8],
-    pub(super) row: Row,
-    /// The field to convert, trimmed, if the row has it.
-    pub(super) field: Option<Span>,
+    bytes: &'a [u8],
+    row: Row,
+    buffers: &'a Buffers,
+}
+
+impl<'a> Fields<'a> {
+    fn text(&self, value: &Value) -> &'a [u8] {
+        &self.buffers.unescaped[value.unescaped.clone()]
+    }
 }
 
 impl Rows {
-    fn content<'a>(
-        &self,
-        parts: &Parts<'a>,
-        origin: Option<Span>,
-        scratch: &'a mut Vec<u8>,
-    ) -> Content<'a> {
-        let Parts { bytes, row, field } = parts;
-        let invalid = |cause| {
-            let mut fields = bytes[..row.end].split(|&byte| byte == self.dialect.delimiter);
-            let is_blank = fields.all(|field| trim(field).is_empty());
-            if is_blank { Content::Blank } else { Content::Invalid(cause) }
-        };
-        let missing =
-            |index| invalid(Invalid::MissingField { field: index + 1, fields: row.fields });
-        let field = match (field, self.origin_field) {
-            _ if row.has_stray_quote => return invalid(Invalid::StrayQuote { lines: row.lines }),
-            _ if row.fields > self.most_fields => {
-                return invalid(Invalid::ExtraFields { fields: row.fields, header: self.width });
-            }
-            (None, _) => return missing(self.field),
-            (Some(field), _) if field.text.is_empty() => return Content::Blank,
-            (_, Some(index)) if origin.is_none() => return missing(index),
-            (Some(field), _) => field,
-        };
-
-        let origin = origin.map(|span| span.trimmed(bytes));
-        if !field.is_escaped(bytes) && !origin.as_ref().is_some_and(|span| span.is_escaped(bytes)) {
-            let origin = origin.map(|span| &bytes[span.text]);
-            return Content::Value { text: &bytes[field.text.clone()], origin };
-        }
-        scratch.clear();
-        field.unescape(bytes, scratch);
-        let split = scratch.len();
-        origin.iter().for_each(|span| span.unescape(bytes, scratch));
-        Content::Value { text: &scratch[..split], origin: origin.map(|_| &scratch[split..]) }
+    pub fn newline(&self) -> &'static [u8] {
+        self.layout.newline
     }
 
-    /// Appends the row up to the place of its result, and returns the rest of the row.
-    #[inline(always)]
-    fn open_place<'a>(&self, parts: &Parts<'a>, field: &Span, out: &mut Vec<u8>) -> &'a [u8] {
-        let Parts { bytes, row, .. } = parts;
-        if self.append {
-            out.extend_from_slice(&bytes[..row.end]);
-            out.extend(repeat_n(self.dialect.delimiter, self.width.saturating_sub(row.fields) + 1));
-            &bytes[row.end..]
+    /// Blames the whole row, unless it holds only delimiters and spaces.
+    fn invalid_row<'a>(&self, fields: &Fields<'a>, cause: Invalid) -> Outcome<'a> {
+        let text = &fields.bytes[..fields.row.end];
+        let mut pieces = text.split(|&byte| byte == self.layout.dialect.delimiter);
+        if pieces.all(|piece| trim(piece).is_empty()) {
+            Outcome::Blank
         } else {
-            out.extend_from_slice(&bytes[..field.text.start]);
-            &bytes[field.text.end..]
+            Outcome::Invalid(cause, text)
+        }
+    }
+
+    /// Appends the bare result of one binding.
+    fn convert<'a>(
+        &self,
+        fields: &Fields<'a>,
+        index: usize,
+        mode: &dyn Convert,
+        out: &mut Vec<u8>,
+    ) -> Outcome<'a> {
+        let (binding, [first, second]) =
+            (self.layout.bindings[index], &fields.buffers.values[index]);
+        let missing = |field: usize| {
+            self.invalid_row(
+                fields,
+                Invalid::MissingField { field: field + 1, fields: fields.row.fields },
+            )
+        };
+        let Some(first) = first else { return missing(binding.field) };
+        let (text, second) = (fields.text(first), second.as_ref().map(|value| fields.text(value)));
+        let may_be_cut = !first.span.is_quoted && binding.field + 1 < fields.row.fields;
+        if may_be_cut && let Err(cause) = mode.check_uncut(text) {
+            return Outcome::Invalid(cause, text);
+        }
+        let result = match (binding.second, second) {
+            (None | Some(Second::Origin(_)), _) | (_, None | Some([])) if text.is_empty() => {
+                return Outcome::Blank;
+            }
+            (None, _) => mode.convert(text, out),
+            (Some(Second::Column(field) | Second::Origin(field)), None) => return missing(field),
+            (Some(_), Some(second)) => mode.convert_two([text, second], out),
+        };
+        match (result, binding.second, second) {
+            (Ok(()), ..) => Outcome::Converted(text),
+            (Err(cause), Some(Second::Column(_)), _) => self.invalid_row(fields, cause),
+            (Err(cause @ Invalid::BadOrigin), _, Some(origin)) => Outcome::Invalid(cause, origin),
+            (Err(cause), ..) => Outcome::Invalid(cause, text),
+        }
+    }
+
+    /// Appends the row, with what `convert` appends for each binding as its result.
+    #[inline]
+    fn write_row<'a>(
+        &self,
+        fields: &Fields<'a>,
+        filler: Filler,
+        out: &mut Vec<u8>,
+        mut convert: impl FnMut(usize, &mut Vec<u8>) -> Outcome<'a>,
+    ) -> Outcome<'a> {
+        let (Fields { bytes, row, buffers }, layout) = (fields, &self.layout);
+        let (mut copied, mut outcome) = (0, Outcome::Blank);
+        if layout.appends {
+            copied = row.end;
+            out.extend_from_slice(&bytes[..copied]);
+            out.extend(repeat_n(layout.dialect.delimiter, layout.width.saturating_sub(row.fields)));
+        }
+        for (index, (&binding, [value, _])) in
+            layout.bindings.iter().zip(&buffers.values).enumerate()
+        {
+            let span = value.as_ref().map(|value| &value.span);
+            if layout.appends {
+                out.push(layout.dialect.delimiter);
+            } else if let Some(span) = span {
+                out.extend_from_slice(&bytes[copied..span.text.start]);
+                copied = span.text.end;
+            }
+            let start = out.len();
+            let mut result = convert(index, out);
+            if let (Outcome::Converted(text), Some(span)) = (result, span)
+                && let Err(cause) = self.quote_result(binding, bytes, span, start, out)
+            {
+                result = Outcome::Invalid(cause, text);
+            }
+            if !matches!(result, Outcome::Converted(_)) {
+                out.truncate(start);
+                let is_kept = filler == Filler::Original && matches!(result, Outcome::Invalid(..));
+                self.fill(binding, bytes, span.filter(|_| is_kept), out);
+            }
+            if !matches!((outcome, result), (Outcome::Invalid(..), _) | (_, Outcome::Blank)) {
+                outcome = result;
+            }
+        }
+        out.extend_from_slice(&bytes[copied..]);
+        outcome
+    }
+
+    /// Makes fields of the result that starts at `start`.
+    #[inline]
+    fn quote_result(
+        &self,
+        binding: Binding,
+        row: &[u8],
+        span: &Span,
+        mut start: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Invalid> {
+        if span.is_quoted && !self.layout.appends {
+            escape_from(start, out);
+            return Ok(());
+        }
+        if binding.splits_result
+            && let Some(comma) = memchr(b',', &out[start..])
+        {
+            // The column moves aside while the row is quoted, which only a digit as the delimiter calls for.
+            let mut column = [0; 10];
+            let column = &mut column[..out.len() - (start + comma + 1)];
+            column.copy_from_slice(&out[start + comma + 1..]);
+            out.truncate(start + comma);
+            self.quote_if_needed(start, out)?;
+            out.push(self.layout.dialect.delimiter);
+            start = out.len();
+            out.extend_from_slice(column);
+        } else if span.is_quoted && binding.is_one_to_one() {
+            quote_from(start, out);
+            return Ok(());
+        } else if !self.layout.appends && self.layout.needs_quotes(&out[start..]) {
+            // Only plain spaces may stand before an opening quote, so other padding goes inside.
+            start -=
+                row[span.start..span.text.start].iter().skip_while(|&&byte| byte == b' ').count();
+        }
+        self.quote_if_needed(start, out)
+    }
+
+    #[inline]
+    fn quote_if_needed(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
+        if self.layout.needs_quotes(&out[start..]) {
+            if !self.layout.dialect.quotes {
+                return Err(Invalid::NeedsQuotes);
+            }
+            quote_from(start, out);
+        }
+        Ok(())
+    }
+
+    /// Appends what stands for a binding that has no result: the `kept` field, or nothing.
+    fn fill(&self, binding: Binding, row: &[u8], kept: Option<&Span>, out: &mut Vec<u8>) {
+        out.extend(binding.splits_result.then_some(self.layout.dialect.delimiter));
+        let Some(span) = kept.filter(|_| binding.is_one_to_one()) else { return };
+        let start = out.len();
+        if self.layout.appends {
+            span.unescape(row, out);
+            if span.is_quoted
+                || (self.layout.dialect.quotes && self.layout.needs_quotes(&out[start..]))
+            {
+                quote_from(start, out);
+            }
+        } else {
+            out.extend_from_slice(&row[span.text.clone()]);
         }
     }
 }
 
 impl Framing for Rows {
-    type Parts<'a> = Parts<'a>;
-    type Buffers = Batch;
+    type Content<'a> = Fields<'a>;
+    type Buffers = Buffers;
+    type Batch = Batch;
+    type Search = Scanner;
+
+    fn has_record(&self, bytes: &[u8], scanner: &mut Scanner) -> bool {
+        let dialect = &self.layout.dialect;
+        std::iter::from_fn(|| dialect.next_stop(scanner, bytes))
+            .any(|stop| bytes[stop] != dialect.delimiter)
+    }
 
     fn cut(&self, bytes: &[u8]) -> usize {
-        let mut cut = 0;
+        let (dialect, mut cut) = (self.layout.dialect, 0);
         loop {
             // Every line end before the next quote ends a row. Counting quotes would not do from
             // there on, as a quote inside a field is plain text.
             let rest = &bytes[cut..];
-            let quote = self.dialect.quotes.then(|| memchr(QUOTE, rest)).flatten();
+            let quote = dialect.quotes.then(|| memchr(QUOTE, rest)).flatten();
             let plain = &rest[..quote.unwrap_or(rest.len())];
-            cut += memrchr2(self.dialect.line_end, b'\n', plain).map_or(0, |end| end + 1);
-            let first_row = |rows| match self.dialect.split_tidy(rows, 0) {
-                Some((row, _)) => row,
-                None => self.dialect.split(rows, |_, _| {}),
+            cut += memrchr2(dialect.line_end, b'\n', plain).map_or(0, |end| end + 1);
+            if quote.is_none() {
+                return cut;
+            }
+            cut += match self.simd {
+                Some(simd) => whole_rows(simd, dialect, &bytes[cut..]),
+                None => whole_rows(Baseline, dialect, &bytes[cut..]),
             };
-            match quote.map(|_| first_row(&bytes[cut..])) {
-                Some(row) if row.is_whole => cut += row.length,
-                _ => return if cut == 0 && is_over_limit(bytes) { bytes.len() } else { cut },
+            match dialect.split(&bytes[cut..], |_, _| {}) {
+                Row { is_whole: true, length, .. } => cut += length,
+                _ => return cut,
             }
         }
     }
 
-    fn tidy_records(
+    fn fast_records(
         &self,
-        mode: &dyn Convert,
+        modes: (&dyn Convert, &mut dyn FastPath),
         bytes: &[u8],
         cursor: &mut dyn Cursor,
         batch: &mut Batch,
         out: &mut Vec<u8>,
     ) {
-        // A line has no room for an origin.
-        if self.origin_field.is_none() {
-            batch.convert(self, mode, bytes, cursor, out);
-        }
+        match self.simd {
+            Some(simd) => batch.convert(simd, &self.layout, modes, bytes, cursor, out),
+            None => batch.convert(Baseline, &self.layout, modes, bytes, cursor, out),
+        };
     }
 
     #[inline]
-    fn next<'a>(&self, bytes: &'a [u8], scratch: &'a mut Vec<u8>) -> Record<'a, Parts<'a>> {
-        let (mut field, mut origin) = (None, None);
-        let row = self.dialect.split(bytes, |index, span| {
-            if Some(index) == self.origin_field {
-                origin = Some(span.clone());
-            }
-            if index == self.field {
-                field = Some(span.trimmed(bytes));
+    fn next<'a>(&self, bytes: &'a [u8], buffers: &'a mut Buffers) -> Record<'a, Fields<'a>> {
+        let Buffers { values, unescaped } = buffers;
+        values.clear();
+        values.resize(self.layout.bindings.len(), [None, None]);
+        unescaped.clear();
+        let row = self.layout.dialect.split(bytes, |index, span| {
+            for (binding, values) in self.layout.bindings.iter().zip(&mut *values) {
+                for (field, value) in
+                    [Some(binding.field), binding.second_field()].into_iter().zip(values)
+                {
+                    if field == Some(index) {
+                        let (span, start) = (span.trimmed(bytes), unescaped.len());
+                        span.unescape(bytes, unescaped);
+                        *value = Some(Value { span, unescaped: start..unescaped.len() });
+                    }
+                }
             }
         });
-        let (text, length, lines) = (&bytes[..row.end], row.length, row.lines);
-        let parts = Parts { bytes: &bytes[..length], row, field };
-        Record { text, length, lines, content: self.content(&parts, origin, scratch), parts }
+        let content = Fields { bytes: &bytes[..row.length], row, buffers };
+        Record { text: &bytes[..row.end], length: row.length, lines: row.lines, content }
     }
 
     #[inline]
-    fn write(
+    fn write<'a>(
         &self,
-        parts: &Parts<'_>,
+        Record { text, content: fields, .. }: &Record<'a, Self::Content<'a>>,
+        mode: &dyn Convert,
+        filler: Filler,
         out: &mut Vec<u8>,
-        convert: impl FnOnce(&mut Vec<u8>) -> Result<(), Invalid>,
-    ) -> Result<(), Invalid> {
-        let field = parts.field.clone().unwrap_or_default();
-        let rest = self.open_place(parts, &field, out);
-        let start = out.len();
-        convert(out)?;
-        if field.is_quoted && !self.append {
-            escape_from(start, out);
-        } else if field.is_quoted || self.dialect.needs_quotes(&out[start..]) {
-            if !self.dialect.quotes {
-                return Err(Invalid::NeedsQuotes);
-            }
-            quote_from(start, out);
-        }
-        out.extend_from_slice(rest);
-        Ok(())
+    ) -> Outcome<'a> {
+        let row = fields.row;
+        // In these rows no field can be trusted to be the one that was meant, so none is touched.
+        let outcome = if row.has_stray_quote {
+            Outcome::Invalid(Invalid::StrayQuote { lines: row.lines }, text)
+        } else if row.fields > self.layout.most_fields {
+            self.invalid_row(
+                fields,
+                Invalid::ExtraFields { fields: row.fields, header: self.layout.most_fields },
+            )
+        } else if row.fields == 1 && trim(text).is_empty() {
+            Outcome::Blank
+        } else {
+            return self.write_row(fields, filler, out, |index, out| {
+                self.convert(fields, index, mode, out)
+            });
+        };
+        out.extend_from_slice(fields.bytes);
+        outcome
     }
 
-    fn fill(&self, record: &Record<'_, Parts<'_>>, filler: Filler, out: &mut Vec<u8>) {
-        let parts @ Parts { bytes, row, field } = &record.parts;
-        let is_blank_line = row.fields == 1 && trim(record.text).is_empty();
-        let has_place = if self.append {
-            !is_blank_line && !row.has_stray_quote
-        } else {
-            filler == Filler::Nothing
+    fn repeat(
+        &self,
+        Record { content: fields, .. }: &Record<'_, Fields<'_>>,
+        results: &Results,
+        index: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<usize, Invalid> {
+        let start = out.len();
+        if !fields.row.is_whole {
+            out.extend_from_slice(self.layout.newline);
+        }
+        let paste = |_, out: &mut Vec<u8>| {
+            out.extend_from_slice(&results.text()[results.get(index).unwrap_or_default()]);
+            Outcome::Converted(b"")
         };
-        if !has_place {
-            return out.extend_from_slice(bytes);
+        if let Outcome::Invalid(cause, _) = self.write_row(fields, Filler::Nothing, out, paste) {
+            out.truncate(start);
+            return Err(cause);
         }
-        let field = field.clone().unwrap_or_default();
-        let rest = self.open_place(parts, &field, out);
-        if filler == Filler::Original {
-            let quote = field.is_quoted.then_some(QUOTE);
-            out.extend(quote.iter().chain(&bytes[field.text]).chain(&quote));
-        }
-        out.extend_from_slice(rest);
+        Ok(1)
     }
 }

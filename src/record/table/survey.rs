@@ -1,6 +1,6 @@
 //! A first look at a row, while its delimiter and its line end are still unknown.
 
-use super::dialect::{QUOTE, closing_quote};
+use super::dialect::Scanner;
 
 pub const USUAL_DELIMITERS: &[u8] = b"\t,;|";
 
@@ -12,14 +12,24 @@ pub struct Survey {
     pub quotes: bool,
 }
 
+#[derive(Default)]
+struct Walk {
+    scanner: Scanner,
+    has_tab: bool,
+}
+
 impl Survey {
-    /// The length of the first row with its line end, or `None` until that has arrived.
-    pub fn row_length(&self, bytes: &[u8]) -> Option<usize> {
-        let end = self.walk(bytes, |_| {})?;
-        match (self.newline, &bytes[end..]) {
-            (None, [b'\r']) => None,
-            (None, [b'\r', b'\n', ..]) => Some(end + 2),
-            _ => Some(end + 1),
+    /// Gives the length of the first row with its line end, or `None` until that has arrived. Each
+    /// call has more bytes than the last.
+    pub fn row_length(self) -> impl FnMut(&[u8]) -> Option<usize> {
+        let (mut walk, mut end) = (Walk::default(), None);
+        move |bytes| {
+            end = end.or_else(|| self.walk(&mut walk, bytes, |_| {}));
+            match (self.newline, &bytes[end?..]) {
+                (None, [b'\r']) => None,
+                (None, [b'\r', b'\n', ..]) => Some(end? + 2),
+                _ => Some(end? + 1),
+            }
         }
     }
 
@@ -37,7 +47,7 @@ impl Survey {
     /// The delimiters that `row` has outside quotes: only the tab, if it has one.
     pub fn delimiters_in(&self, row: &[u8]) -> Vec<u8> {
         let mut found = Vec::new();
-        self.walk(row, |delimiter| {
+        self.walk(&mut Walk::default(), row, |delimiter| {
             if !found.contains(&delimiter) {
                 found.push(delimiter);
             }
@@ -46,27 +56,23 @@ impl Survey {
     }
 
     /// Visits the delimiters of the first row, and returns where a line end stops it.
-    fn walk(&self, bytes: &[u8], mut visit: impl FnMut(u8)) -> Option<usize> {
-        let mut delimiters = self.delimiter.as_ref().map_or(USUAL_DELIMITERS, std::slice::from_ref);
-        let (mut at, mut starts_field) = (0, true);
+    fn walk(&self, walk: &mut Walk, bytes: &[u8], mut visit: impl FnMut(u8)) -> Option<usize> {
+        let ends_row =
+            |byte| byte == b'\n' || (byte == b'\r' && matches!(self.newline, None | Some(b"\r")));
         loop {
-            let byte = *bytes.get(at)?;
-            if byte == b'\n' || (byte == b'\r' && matches!(self.newline, None | Some(b"\r"))) {
-                return Some(at);
-            } else if delimiters.contains(&byte) {
-                visit(byte);
-                starts_field = true;
-                if byte == b'\t' {
-                    // A tab settles it, so the `,"` in a formula opens no field.
-                    delimiters = b"\t";
-                }
-            } else if byte != b' ' {
-                if byte == QUOTE && starts_field && self.quotes {
-                    at += 1 + closing_quote(&bytes[at + 1..])?;
-                }
-                starts_field = false;
+            let delimiters = match &self.delimiter {
+                Some(delimiter) => std::slice::from_ref(delimiter),
+                // A tab settles it, so the `,"` in a formula opens no field.
+                None if walk.has_tab => b"\t",
+                None => USUAL_DELIMITERS,
+            };
+            let is_stop = |byte| ends_row(byte) || delimiters.contains(&byte);
+            let stop = walk.scanner.next_stop(bytes, self.quotes, is_stop)?;
+            if ends_row(bytes[stop]) {
+                return Some(stop);
             }
-            at += 1;
+            walk.has_tab |= bytes[stop] == b'\t';
+            visit(bytes[stop]);
         }
     }
 }

@@ -1,11 +1,14 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, Scanner};
+use super::masks::Blocks;
 use super::*;
-use crate::testing::{convert_every_way, converted, seeded};
+use crate::simd::{Baseline, Cpu, Simd};
+use crate::testing::{convert_every_way, converted, now_and_then_damaged, seeded};
 use crate::{
-    CellForm, CellOptions, Error, FormulaOptions, Invalid, Mode, Notation, OnError, Options,
+    BadOptions, CellForm, CellOptions, Error, FormulaOptions, Invalid, Mode, Notation, OnError,
+    Options,
 };
 
 fn field(name: &str) -> Field {
@@ -131,6 +134,110 @@ fn each_formula_has_its_own_origin_and_keeps_its_quotes() {
     );
 }
 
+#[test]
+fn a_stray_quote_that_takes_in_rows_ends_the_run_under_every_policy() {
+    for on_error in [OnError::Skip, OnError::Keep, OnError::Blank] {
+        let error = failure("1,A1\n\"open,A1\n2,A1\n", &Options { on_error, ..by("2") });
+        assert!(matches!(&error, Error::Record(record) if record.line == 2), "{error}");
+    }
+}
+
+#[test]
+fn a_shifted_row_loses_nothing_and_gets_no_result_under_the_wrong_heading() {
+    let input = "note,cell\na,B2,A1\n";
+    assert_eq!(converted(input, &Options { on_error: OnError::Blank, ..by("cell") }), input);
+    let appending = Options { header: 1, ..with("2", |table| table.append = Some("to".into())) };
+    let cause = Invalid::ExtraFields { fields: 3, header: 2 };
+    assert!(matches!(failure(input, &appending), Error::Record(record) if record.cause == cause));
+    let keeping = Options { on_error: OnError::Keep, ..appending };
+    assert_eq!(
+        converted("note,cell\nx,\"a\"b\n", &keeping),
+        "note,cell,to\nx,\"a\"b,\"\"\"a\"\"b\"\n"
+    );
+}
+
+#[test]
+fn a_formula_that_a_comma_cut_is_refused() {
+    let mode = Mode::Formula(FormulaOptions::new(Notation::R1C1));
+    let options = Options { mode, ..with("2", |table| table.origin_field = Some(field("1"))) };
+    let error = failure("C5,=SUM(A1,B2)\n", &options);
+    assert!(matches!(error, Error::Record(record) if record.cause == Invalid::CutFormula));
+}
+
+fn several(names: &[&str], appends: &[&str], cell: CellOptions) -> Options {
+    let table = with(names[0], |table| {
+        table.more_fields = names[1..].iter().map(|name| field(name)).collect();
+        let mut appends = appends.iter().map(|&name| name.to_owned());
+        (table.append, table.more_appends) = (appends.next(), appends.collect());
+    });
+    Options { mode: Mode::Cell(cell), ..table }
+}
+
+fn pairs(from: bool) -> CellOptions {
+    let pair = Some(CellForm::Pair);
+    CellOptions {
+        from: pair.filter(|_| from),
+        to: pair.filter(|_| !from),
+        ..CellOptions::default()
+    }
+}
+
+#[test]
+fn several_fields_are_converted_each_by_itself() {
+    let (input, cell) = ("a,x,b\nA1,x,\"B2\"\n?,x,C3\n", CellOptions::default());
+    let blanking = Options { on_error: OnError::Blank, ..several(&["b", "a"], &[], cell) };
+    assert_eq!(converted(input, &blanking), "a,x,b\nR1C1,x,\"R2C2\"\n,x,R3C3\n");
+    let keeping = Options { on_error: OnError::Keep, ..several(&["b", "a"], &["B", "A"], cell) };
+    assert_eq!(converted(input, &keeping), "a,x,b,B,A\nA1,x,\"B2\",\"R2C2\",R1C1\n?,x,C3,R3C3,?\n");
+}
+
+#[test]
+fn a_pair_may_be_two_fields_either_way() {
+    let reading = several(&["row", "col"], &["cell"], pairs(true));
+    assert_eq!(
+        converted("col;row\n55;\"23\"\nbc;1\n;\n", &reading),
+        "col;row;cell\n55;\"23\";BC23\nbc;1;BC1\n;;\n"
+    );
+    assert!(
+        matches!(failure("col,row\n1,\n", &reading), Error::Record(record) if record.line == 2)
+    );
+    let writing =
+        Options { on_error: OnError::Keep, ..several(&["cell"], &["row", "col"], pairs(false)) };
+    assert_eq!(
+        converted("id;cell\n1;\"BC23\"\n2;?\n", &writing),
+        "id;cell;row;col\n1;\"BC23\";23;55\n2;?;;\n"
+    );
+}
+
+#[test]
+fn a_row_is_repeated_for_each_cell_of_its_range() {
+    let options = several(&["cell"], &[], CellOptions { expand: true, ..CellOptions::default() });
+    assert_eq!(converted("cell,x\r\n\"A1:B1\",y", &options), "cell,x\r\n\"R1C1\",y\r\n\"R1C2\",y");
+}
+
+#[test]
+fn options_that_do_not_go_together_are_refused() {
+    let (cell, expand) =
+        (CellOptions::default(), CellOptions { expand: true, ..CellOptions::default() });
+    for (options, cause) in [
+        (with("a", |table| table.delimiter = Some(b'\n')), BadOptions::Delimiter),
+        (several(&["a", "1"], &[], cell), BadOptions::RepeatedField { field: 1 }),
+        (several(&["a", "b"], &["x"], cell), BadOptions::AppendCount),
+        (several(&["a", "b"], &[], pairs(true)), BadOptions::PairFields),
+        (several(&["a", "b"], &[], expand), BadOptions::ExpandFields),
+    ] {
+        let error = crate::convert(&b"a,b\nA1,B2\n"[..], std::io::sink(), &options).unwrap_err();
+        assert!(matches!(error, Error::Options(found) if found == cause), "{error}");
+        assert_eq!(std::io::Error::from(error).kind(), std::io::ErrorKind::InvalidInput);
+    }
+}
+
+/// Where the masks say that fields end.
+fn stops(cpu: impl Cpu, dialect: Dialect, bytes: &[u8]) -> Vec<usize> {
+    let masks = Vec::from_iter(Blocks::new(cpu, dialect, bytes).map(|block| block.stops));
+    (0..64 * masks.len()).filter(|at| masks[at / 64] >> (at % 64) & 1 == 1).collect()
+}
+
 fn split(mut bytes: &[u8]) -> Vec<Vec<Vec<u8>>> {
     let dialect = Dialect { delimiter: b',', line_end: b'\n', quotes: true };
     let mut rows = Vec::new();
@@ -160,47 +267,47 @@ proptest! {
     }
 
     #[test]
-    fn masks_split_a_row_as_the_splitter_does_or_decline_it(
-        row in r#"((a{0,70}|"([a,\r]|""){0,40}"|[a", \r\n]{0,3}),){0,5}(a|"a"|"a" |)\r?\n"#,
-        wanted in 0..6usize,
+    fn masks_find_the_stops_that_the_scanner_finds_or_end_early(
+        rows in r#"(((a{0,70}| {0,3}"([a,\n]|""){0,40}"|[a", \r\n]{0,3}),){0,5}(a|"a"|"a" |)\r?\n){1,6}"#,
         quotes: bool,
     ) {
         let dialect = Dialect { delimiter: b',', line_end: b'\n', quotes };
-        let bytes = [row.as_bytes(), &[b'"'; 64]].concat();
-        let mut field = 0..0;
-        let expected = dialect.split(&bytes, |index, span| {
-            let margin = usize::from(span.is_quoted);
-            if index == wanted {
-                field = span.text.start - margin..span.text.end + margin;
-            }
-        });
-        match dialect.split_tidy(&bytes, wanted) {
-            Some((row, whole)) => {
-                prop_assert_eq!(row, expected);
-                prop_assert_eq!(bytes[whole].trim_ascii_end(), bytes[field].trim_ascii_end());
-            }
-            None => prop_assert!(quotes && row.contains('"')),
-        }
+        let (bytes, mut scanner) = ([rows.as_bytes(), &[b'a'; 64]].concat(), Scanner::default());
+        let expected = Vec::from_iter(std::iter::from_fn(|| dialect.next_stop(&mut scanner, &bytes)));
+        let found = stops(Baseline, dialect, &bytes);
+        prop_assert!(expected.starts_with(&found));
+        prop_assert!(found == expected || (quotes && rows.contains('"')));
+        prop_assert!(Simd::detect().is_none_or(|cpu| stops(cpu, dialect, &bytes) == found));
     }
 
     #[test]
     fn the_fast_path_changes_nothing(
         rows in vec(
-            concat!(
-                r#"(a{0,70}|"a,"""|"\n"|5"),"#,
-                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | a1|A1\r|"'a"",'!A1"|'\r'!A1|"A"1|\?|)"#,
-                r#"(|,x|,x,x)\r?\n"#,
-            ),
+            now_and_then_damaged(concat!(
+                r#"(a{0,70}|"a,"""|"\n"|5"|[1-9]{1,8}|[1-9]|B2| "C3"),"#,
+                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?||[1-9]{1,3}|"1,2"|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
+                r#"(|,x|,x|,x,x)\r?\n"#,
+            )),
             0..60,
         ),
-        (quotes, append, is_pair) in any::<(bool, bool, bool)>(),
+        (kind, quotes, append) in (0..7, prop::bool::weighted(0.8), any::<bool>()),
     ) {
-        let table = with("cell", |table| (table.quotes, table.append) = (quotes, append.then(String::new)));
-        let to = is_pair.then_some(CellForm::Pair);
-        let mode = Mode::Cell(CellOptions { to, ..CellOptions::default() });
-        let options = Options { mode, on_error: OnError::Blank, ..table };
-        let input = format!("id,cell,note\n{}", rows.concat());
-        prop_assert_eq!(convert_every_way(input.as_bytes(), &options).1.unwrap().bytes, input.len() as u64);
+        let appends = |names: &'static [&str]| if append { names } else { &[] };
+        let mut options = match kind {
+            0 => several(&["cell"], appends(&["x"]), pairs(false)),
+            1 => several(&["cell"], appends(&["x"]), pairs(true)),
+            2 => several(&["cell", "id"], appends(&["x", "y"]), CellOptions::default()),
+            3 => several(&["id", "cell"], &["x"], pairs(true)),
+            4 => several(&["cell"], &["x", "y"], pairs(false)),
+            _ => several(&["cell"], appends(&["x"]), CellOptions::default()),
+        };
+        let table = options.table.as_mut().unwrap();
+        if kind == 5 {
+            (options.mode, table.origin_field) = (Mode::Formula(FormulaOptions::new(Notation::R1C1)), Some(field("id")));
+        }
+        (table.quotes, options.on_error) = (quotes, OnError::Blank);
+        let (out, _) = convert_every_way(&[b"id,cell,note\n".to_vec(), rows.concat()].concat(), &options);
+        prop_assert!(out.starts_with(b"id,cell,note"));
     }
 
     #[test]
@@ -208,7 +315,10 @@ proptest! {
         text in "[x,,\"\" \r\n\n]{0,200}",
     ) {
         let options = with("2", |table| table.delimiter = Some(b','));
-        prop_assert_eq!(&converted(&text, &Options { on_error: OnError::Keep, ..options }), &text);
+        match convert_every_way(text.as_bytes(), &Options { on_error: OnError::Keep, ..options }) {
+            (out, Ok(_)) => prop_assert_eq!(out, text.as_bytes()),
+            (out, Err(error)) => prop_assert!(text.as_bytes().starts_with(&out) && error.to_string().contains("quote")),
+        }
     }
 
     #[test]

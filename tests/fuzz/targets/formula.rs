@@ -1,30 +1,49 @@
-//! No formula panics, and conversion in either direction changes nothing but references.
+//! No formula panics, the fast scanner equals the readable one, and a reference that is added to
+//! any formula comes out as it is spelt here, by code that shares nothing with the converter.
 
 #![no_main]
 
-use cellflip::{Cell, FormulaOptions, Notation, convert_formula};
+use cellflip::internals::{ChunkLoop, Route};
+use cellflip::{Cell, Dialect, FormulaOptions, Mode, Notation, convert_formula};
 use cellflip_fuzz::switch;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let [switches, text @ ..] = data else { return };
-    let Ok(text) = str::from_utf8(text) else { return };
-    let convert = |text: &str, to| {
-        let mut options = FormulaOptions::new(to);
-        options.origin =
-            if switch(*switches, 0) { Cell::new(1 << 20, 1 << 14) } else { Cell::new(5, 3) };
-        (options.bare, options.wrap) = (true, switch(*switches, 1));
-        convert_formula(text, &options)
-    };
-    let (from, to) = match switch(*switches, 2) {
-        true => (Notation::A1, Notation::R1C1),
-        false => (Notation::R1C1, Notation::A1),
-    };
-    let Ok(there) = convert(text, to) else { return };
-    assert_eq!(skeleton(&there), skeleton(text), "{text} became {there}");
-    if let Ok(back) = convert(&there, from) {
-        assert_eq!(skeleton(&back), skeleton(text), "{text} came back as {back}");
-    }
+    let &[switches, row, column, ref bytes @ ..] = data else { return };
+    let (origin_row, origin_column) = if switch(switches, 0) { (1 << 20, 1 << 14) } else { (5, 3) };
+    let mut options = FormulaOptions::new(if switch(switches, 1) { Notation::A1 } else { Notation::R1C1 });
+    (options.origin, options.bare, options.wrap) = (Cell::new(origin_row, origin_column), true, switch(switches, 2));
+    options.dialect = [None, None, Some(Dialect::Excel), Some(Dialect::Sheets)][usize::from(switches >> 6)];
+
+    let lines = [bytes, &[b'\n'; 64]].concat();
+    let [mut readable, mut fast] = [Route::Readable, Route::Portable].map(|route| ChunkLoop::new(Mode::Formula(options), route));
+    assert_eq!(fast.convert(&lines), readable.convert(&lines));
+
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    let Ok(converted) = convert_formula(text, &options) else { return };
+    assert_eq!(skeleton(&converted), skeleton(text), "{text} became {converted}");
+
+    let (row, column) = (u32::from(row) + 1, u32::from(column) + 1);
+    let (row_a1, row_r1c1) = spell('R', row.to_string(), row, origin_row, switch(switches, 3));
+    let (column_a1, column_r1c1) = spell('C', letters(column), column, origin_column, switch(switches, 4));
+    let (a1, r1c1) = (column_a1 + &row_a1, row_r1c1 + &column_r1c1);
+    let (given, expected) = if options.to == Notation::A1 { (r1c1, a1) } else { (a1, r1c1) };
+    assert_eq!(convert_formula(&format!("{given}*{text}"), &options), Ok(format!("{expected}*{converted}")));
 });
+
+/// A row or a column, in A1 and in R1C1.
+fn spell(letter: char, name: String, index: u32, origin: u32, is_absolute: bool) -> (String, String) {
+    match i64::from(index) - i64::from(origin) {
+        _ if is_absolute => (format!("${name}"), format!("{letter}{index}")),
+        0 => (name, letter.to_string()),
+        offset => (name, format!("{letter}[{offset}]")),
+    }
+}
+
+/// By counting, with no arithmetic.
+fn letters(column: u32) -> String {
+    let two = ('A'..='Z').flat_map(|first| ('A'..='Z').map(move |second| format!("{first}{second}")));
+    ('A'..='Z').map(String::from).chain(two).nth(column as usize - 1).unwrap()
+}
 
 /// The characters that no reference, and no quoting of a sheet's name, is made of.
 fn skeleton(formula: &str) -> String {

@@ -2,23 +2,36 @@
 
 #![no_main]
 
-use cellflip::internals::{ChunkLoop, Instructions};
-use cellflip::{CellForm, CellOptions, Mode};
+use cellflip::internals::{ChunkLoop, Route};
+use cellflip::{Absolute, CellForm, CellOptions, ColumnOptions, Mode};
 use cellflip_fuzz::switch;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let [switches, lines @ ..] = data else { return };
-    let mut options = CellOptions::default();
-    options.excel = switch(*switches, 0);
-    options.to = [None, None, Some(CellForm::A1), Some(CellForm::R1C1)][usize::from(switches >> 6)];
-    let mode =
-        if switch(*switches, 1) { Mode::Path(Default::default()) } else { Mode::Cell(options) };
+const FORMS: [Option<CellForm>; 4] = [None, Some(CellForm::A1), Some(CellForm::R1C1), Some(CellForm::Pair)];
 
+/// Good lines for the fuzzer's own to stand among, as a batch of bad ones idles the kernel.
+const NEIGHBOURS: [&str; 8] = ["", "", "BC23\n", "$b$2\n", "'Q1 Data'!R2C2\n", "S!A1:B2\n", "23,55\n", "BC\n55\n"];
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let &[switches, choices, ref lines @ ..] = data else { return };
+    let (mut cell, mut column) = (CellOptions::default(), ColumnOptions::default());
+    (cell.excel, cell.zero_based) = (switch(switches, 0), switch(switches, 1));
+    (column.excel, column.zero_based) = (cell.excel, cell.zero_based);
+    cell.absolute = switch(switches, 2).then_some(Absolute::All);
+    (cell.from, cell.to) = (FORMS[usize::from(choices & 3)], FORMS[usize::from(choices >> 2 & 3)]);
+    let mode = match switches >> 5 {
+        0 => Mode::Path(Default::default()),
+        1 => Mode::Column(column),
+        _ => Mode::Cell(cell),
+    };
+
+    let neighbours = NEIGHBOURS[usize::from(choices >> 5)].repeat(if switch(switches, 3) { 20 } else { 1 });
     // Repeating lets a short input fill the vector kernel's groups.
-    let lines = lines.repeat(if switch(*switches, 2) { 19 } else { 1 });
-    let mut readable = ChunkLoop::new(mode, None);
+    let lines = [neighbours.as_bytes(), lines].concat().repeat(if switch(switches, 4) { 19 } else { 1 });
+    // With no spare room, AddressSanitizer sees a load past the end.
+    let lines = lines.into_boxed_slice();
+    let mut readable = ChunkLoop::new(mode, Route::Readable);
     let expected = readable.convert(&lines);
-    for widest in Instructions::ALL {
-        assert_eq!(ChunkLoop::new(mode, Some(widest)).convert(&lines), expected, "{widest:?}");
+    for route in Route::FAST {
+        assert_eq!(ChunkLoop::new(mode, route).convert(&lines), expected, "{route:?}");
     }
 });

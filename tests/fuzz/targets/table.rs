@@ -4,11 +4,11 @@
 
 use std::num::NonZeroUsize;
 
-use cellflip::{Field, FormulaOptions, Mode, Notation, OnError, Options, Table};
+use cellflip::{CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, OnError, Options, Table};
 use cellflip_fuzz::{convert_every_way, switch};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let &[switches, choices, chunk_size, ref rows @ ..] = data else { return };
+    let &[switches, choices, fields, chunk_size, ref rows @ ..] = data else { return };
     let number = |index: u8| Field::Number(NonZeroUsize::MIN.saturating_add(index.into()));
     let mut table =
         Table::new(if switch(switches, 0) { Field::Name("c".into()) } else { number(choices % 3) });
@@ -19,12 +19,22 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if switch(switches, 3) {
         options.mode = Mode::Formula(FormulaOptions::new(Notation::R1C1));
         table.origin_field = switch(switches, 4).then(|| number(0));
+    } else {
+        let mut cell = CellOptions::default();
+        cell.from = switch(fields, 0).then_some(CellForm::Pair);
+        cell.to = switch(fields, 1).then_some(CellForm::Pair);
+        options.mode = Mode::Cell(cell);
     }
+    table.more_fields.extend(switch(fields, 2).then(|| number(fields >> 6)));
+    table.more_appends.extend(switch(fields, 3).then(|| "more".into()));
     options.header = u64::from(switch(switches, 5));
     options.on_error =
         [OnError::Keep, OnError::Skip, OnError::Blank, OnError::Stop][usize::from(choices >> 6)];
-    let keeps_all = options.on_error == OnError::Keep && table.append.is_none();
+    let keeps_all = options.on_error == OnError::Keep && table.append.is_none() && table.more_fields.is_empty();
     options.table = Some(table);
+    if options.validate().is_err() {
+        return;
+    }
 
     let rows = rows.repeat(if switch(switches, 6) { 9 } else { 1 });
     // Other encodings have a target of their own.

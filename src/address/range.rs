@@ -1,0 +1,136 @@
+//! A rectangle of cells.
+
+use std::fmt;
+use std::iter::FusedIterator;
+
+use super::cell::{Cell, Notation};
+
+/// A rectangle of cells, such as `A1:B2`.
+///
+/// It parses from either notation, and displays as A1. Any two opposite corners name the same
+/// range, and a single cell is a range too.
+///
+/// ```
+/// let range: cellflip::CellRange = "B2:A1".parse()?;
+/// assert_eq!(range.to_string(), "A1:B2");
+/// let cells: Vec<_> = range.cells().map(|cell| cell.to_string()).collect();
+/// assert_eq!(cells, ["A1", "B1", "A2", "B2"]);
+/// # Ok::<(), cellflip::Invalid>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct CellRange {
+    top_left: Cell,
+    bottom_right: Cell,
+}
+
+impl CellRange {
+    /// The range that has these opposite corners.
+    pub fn new(one: Cell, other: Cell) -> Self {
+        Self {
+            top_left: Cell { row: one.row.min(other.row), column: one.column.min(other.column) },
+            bottom_right: Cell {
+                row: one.row.max(other.row),
+                column: one.column.max(other.column),
+            },
+        }
+    }
+
+    /// The first cell.
+    pub fn top_left(self) -> Cell {
+        self.top_left
+    }
+
+    /// The last cell.
+    pub fn bottom_right(self) -> Cell {
+        self.bottom_right
+    }
+
+    /// Each cell, row by row from the top left.
+    pub fn cells(self) -> Cells {
+        Cells { range: self, next: Some(self.top_left) }
+    }
+
+    /// Displays the range in `notation`. A range of one cell displays as that cell.
+    pub fn display(self, notation: Notation) -> impl fmt::Display {
+        let first = self.top_left.display(notation);
+        if self.top_left == self.bottom_right {
+            first.to_string()
+        } else {
+            format!("{first}:{}", self.bottom_right.display(notation))
+        }
+    }
+}
+
+impl From<Cell> for CellRange {
+    fn from(cell: Cell) -> Self {
+        Self::new(cell, cell)
+    }
+}
+
+impl fmt::Display for CellRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.display(Notation::A1).fmt(f)
+    }
+}
+
+impl IntoIterator for CellRange {
+    type Item = Cell;
+    type IntoIter = Cells;
+
+    fn into_iter(self) -> Cells {
+        self.cells()
+    }
+}
+
+/// The cells of a [`CellRange`], row by row.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Cells {
+    range: CellRange,
+    next: Option<Cell>,
+}
+
+impl Iterator for Cells {
+    type Item = Cell;
+
+    fn next(&mut self) -> Option<Cell> {
+        let (cell, CellRange { top_left, bottom_right }) = (self.next?, self.range);
+        self.next = if cell.column < bottom_right.column {
+            Some(Cell { column: cell.column.saturating_add(1), ..cell })
+        } else {
+            (cell.row < bottom_right.row)
+                .then(|| Cell { row: cell.row.saturating_add(1), ..top_left })
+        };
+        Some(cell)
+    }
+}
+
+impl FusedIterator for Cells {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Invalid;
+
+    fn cells(range: &str) -> Vec<String> {
+        range.parse::<CellRange>().unwrap().into_iter().map(|cell| cell.to_string()).collect()
+    }
+
+    #[test]
+    fn any_corners_give_the_cells_in_reading_order() {
+        for range in ["Z1:AA2", "AA2:Z1", "$Z$2:aa1", "R1C27:R2C26"] {
+            assert_eq!(cells(range), ["Z1", "AA1", "Z2", "AA2"], "{range}");
+        }
+        assert_eq!(cells("MWLQKWU4294967295"), ["MWLQKWU4294967295"]);
+    }
+
+    #[test]
+    fn a_range_displays_in_either_notation_and_has_no_sheet() {
+        let range: CellRange = "B1:A2".parse().unwrap();
+        assert_eq!(format!("{range:>6} {}", range.display(Notation::R1C1)), " A1:B2 R1C1:R2C2");
+        assert_eq!("C3:C3".parse::<CellRange>().unwrap().to_string(), "C3");
+        assert_eq!("A1:R2C2".parse::<CellRange>(), Err(Invalid::MixedRange));
+        assert_eq!("Data!A1:B2".parse::<CellRange>(), Err(Invalid::NotACell));
+    }
+}

@@ -1,0 +1,100 @@
+//! Reading and spelling eight bytes at once, in an ordinary register. The first byte is the lowest.
+
+/// `byte` in all eight places.
+pub const fn splat(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+const HIGH_BITS: u64 = splat(0x80);
+
+/// The eight bytes at `at`.
+#[inline(always)]
+fn word_at(bytes: &[u8], at: usize) -> Option<u64> {
+    Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?))
+}
+
+/// How many bytes at the start of `word` are from `low` to `high`, which are ASCII.
+#[inline(always)]
+pub fn run_length(word: u64, low: u8, high: u8) -> usize {
+    // A borrow or carry spoils only the bytes after one that is already outside.
+    let below = word.wrapping_sub(splat(low));
+    let above = word.wrapping_add(splat(0x7f - high));
+    ((word | below | above) & HIGH_BITS).trailing_zeros() as usize / 8
+}
+
+/// Up to eight characters.
+#[derive(Clone, Copy)]
+pub struct Run {
+    pub word: u64,
+    pub length: usize,
+}
+
+impl Run {
+    /// The 1 to `most` bytes at `at` that are from `low` to `high`, once `fold` is set in them.
+    #[inline(always)]
+    pub fn read(
+        bytes: &[u8],
+        at: usize,
+        fold: u64,
+        low: u8,
+        high: u8,
+        most: usize,
+    ) -> Option<Self> {
+        let word = word_at(bytes, at)?;
+        let length = run_length(word | fold, low, high);
+        (1..=most).contains(&length).then_some(Self { word, length })
+    }
+
+    #[inline(always)]
+    pub fn digits_value(self) -> u64 {
+        self.value(0x0f, 10)
+    }
+
+    #[inline(always)]
+    pub fn letters_value(self) -> u64 {
+        self.value(0x1f, 26)
+    }
+
+    /// The value in `base`, where `mask` takes a character to its digit.
+    #[inline(always)]
+    fn value(self, mask: u8, base: u64) -> u64 {
+        // Neighbours are joined into ever wider lanes: pairs, fours, and all eight.
+        let ones = (self.word & splat(mask)) << (64 - 8 * self.length);
+        let join = |lanes: u64, keep: u64, width: u32, weight: u64| {
+            (lanes & keep) * weight + (lanes >> width & keep)
+        };
+        let pairs = join(ones, 0x00ff_00ff_00ff_00ff, 8, base);
+        let fours = join(pairs, 0x0000_ffff_0000_ffff, 16, base * base);
+        join(fours, 0xffff_ffff, 32, base * base * base * base)
+    }
+
+    /// Drops the leading zeros of eight digit values, and adds `zero` to the rest.
+    #[inline(always)]
+    fn spell(digits: u64, zero: u8) -> Self {
+        let unused = (digits | 1 << 56).trailing_zeros() as usize / 8;
+        Self { word: (digits + splat(zero)) >> (8 * unused), length: 8 - unused }
+    }
+
+    /// `value` is at most 99,999,999.
+    #[inline(always)]
+    pub fn decimal(value: u64) -> Self {
+        // The reverse of `value`. The multiplies and shifts divide each lane by 100 and by 10.
+        let fours = (value / 10_000) | ((value % 10_000) << 32);
+        let hundreds = (fours * 5243) >> 19 & 0x0000_007f_0000_007f;
+        let pairs = hundreds | (fours - hundreds * 100) << 16;
+        let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+        Self::spell(tens | (pairs - tens * 10) << 8, b'0')
+    }
+
+    /// `value` is from 1 to ZZZZZ.
+    #[inline(always)]
+    pub fn letters(value: u64) -> Self {
+        // The value of all but the last letters, which are worth `weight`. No head needs another.
+        let head =
+            |weight: u32| u64::from((value as u32).saturating_sub((weight - 1) / 25) / weight);
+        let heads = [value, head(26), head(676), head(17_576), head(456_976), 0];
+        let digit = |place: usize| (heads[place] - 26 * heads[place + 1]) << (56 - 8 * place);
+        let digits = digit(0) | digit(1) | digit(2) | digit(3) | digit(4);
+        Self::spell(digits, b'A' - 1)
+    }
+}

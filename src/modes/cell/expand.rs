@@ -1,0 +1,124 @@
+//! Lists the cells of a range.
+//!
+//! The cells of a row differ only in their column, and every row has the same columns. So the fast
+//! path spells each piece once, and then only copies. [`CellRange::cells`] is its readable twin.
+
+use std::num::NonZeroU32;
+
+use crate::address::cell::Cell;
+use crate::address::form::Form;
+use crate::address::range::CellRange;
+use crate::bytes::appender::append;
+use crate::record::{Results, WriteResults};
+
+/// Results are handed on once they have this many bytes, while they are still in the L1 cache.
+const RESULT_BYTES: usize = 16 << 10;
+/// A wider range has its columns spelt again for each row, this many at a time.
+const KEPT_COLUMNS: usize = 256;
+/// Room for a sheet prefix of a usual length, and the row.
+const HEAD: usize = 64;
+
+/// Up to `N` bytes, which are copied as one block.
+#[derive(Clone, Copy)]
+struct Piece<const N: usize> {
+    bytes: [u8; N],
+    length: u8,
+}
+
+impl<const N: usize> Piece<N> {
+    const EMPTY: Self = Self { bytes: [0; N], length: 0 };
+
+    /// Takes what `write` appends to `scratch`, which must fit.
+    #[inline(always)]
+    fn spell(scratch: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) -> Self {
+        let (start, mut bytes) = (scratch.len(), [0; N]);
+        write(scratch);
+        let length = (scratch.len() - start) as u8;
+        scratch.extend_from_slice(&bytes);
+        bytes.copy_from_slice(&scratch[start..][..N]);
+        scratch.truncate(start);
+        Self { bytes, length }
+    }
+}
+
+/// Hands `write` each cell of `range` but the first.
+pub fn after_first(
+    range: CellRange,
+    prefix: &[u8],
+    form: Form,
+    results: &mut Results,
+    write: WriteResults<'_>,
+) -> Option<()> {
+    if is_worth_copying(range, prefix) {
+        by_copying(range, prefix, form, results, write)?;
+    } else {
+        for cell in range.cells().skip(1) {
+            results.push(|out| {
+                out.extend_from_slice(prefix);
+                cell.push(form, out);
+                Some(())
+            });
+            write_if_full(results, write)?;
+        }
+    }
+    write(results)
+}
+
+pub(super) fn is_worth_copying(range: CellRange, prefix: &[u8]) -> bool {
+    let (first, last) = (range.top_left(), range.bottom_right());
+    first.row < last.row
+        && first.column < last.column
+        && prefix.len() + "R4294967295C".len() <= HEAD
+}
+
+fn write_if_full(results: &mut Results, write: WriteResults<'_>) -> Option<()> {
+    if results.text().len() < RESULT_BYTES { Some(()) } else { write(results) }
+}
+
+fn by_copying(
+    range: CellRange,
+    prefix: &[u8],
+    form: Form,
+    results: &mut Results,
+    write: WriteResults<'_>,
+) -> Option<()> {
+    let (first, Cell { row: last_row, column: last_column }) =
+        (range.top_left(), range.bottom_right());
+    let (mut columns, mut kept_from) = ([Piece::<15>::EMPTY; KEPT_COLUMNS], None);
+    for row in (first.row()..=last_row.get()).filter_map(NonZeroU32::new) {
+        for from in
+            (first.column()..=last_column.get()).step_by(KEPT_COLUMNS).filter_map(NonZeroU32::new)
+        {
+            let count = ((last_column.get() - from.get()) as usize).min(KEPT_COLUMNS - 1) + 1;
+            let skipped = usize::from(Cell { row, column: from } == first);
+            results.fill(count - skipped, |text, ends| {
+                if kept_from.replace(from) != Some(from) {
+                    for (column, offset) in columns[..count].iter_mut().zip(0..) {
+                        *column = Piece::spell(text, |out| {
+                            form.push_column(from.saturating_add(offset), out)
+                        });
+                    }
+                }
+                let head = Piece::<HEAD>::spell(text, |out| {
+                    out.extend_from_slice(prefix);
+                    form.push_before_column(row, out);
+                });
+                let tail = Piece::<16>::spell(text, |out| {
+                    form.push_after_column(row, out);
+                    out.push(b'\n');
+                });
+                let longest = usize::from(head.length + columns[count - 1].length + tail.length);
+                append(text, count * longest, |out| {
+                    for (column, end) in columns[skipped..count].iter().zip(ends) {
+                        out.push_block(&head.bytes, head.length.into());
+                        out.push_block(&column.bytes, column.length.into());
+                        out.push_block(&tail.bytes, tail.length.into());
+                        *end = out.length() as u32;
+                    }
+                });
+            });
+            write_if_full(results, write)?;
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,183 @@
+//! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
+
+use super::task::{Cells, Input, Kernel, LAST_COLUMN, LONGEST, Report, Spelling, Task, WINDOW};
+use crate::address::form::Form;
+use crate::bytes::appender::{Appender, append};
+use crate::bytes::word::{Run, run_length, splat};
+use crate::simd::{Baseline, Cpu};
+
+const MOST_DIGITS: usize = 7;
+const MOST_LETTERS: usize = 5;
+/// The bit that makes a letter small.
+const SMALL: u8 = 0x20;
+
+type Window = [u8; WINDOW];
+
+/// Four or more must be capitals.
+#[inline(always)]
+fn read_letters(window: &Window, at: usize) -> Option<Run> {
+    let letters = Run::read(window, at, splat(SMALL), b'a', b'z', MOST_LETTERS)?;
+    let is_word = (letters.length > 3) & (run_length(letters.word, b'A', b'Z') < letters.length);
+    (!is_word).then_some(letters)
+}
+
+/// With no leading zero, but for 0 itself.
+#[inline(always)]
+fn read_digits(window: &Window, at: usize) -> Option<Run> {
+    Run::read(window, at, 0, b'0', b'9', if window[at] == b'0' { 1 } else { MOST_DIGITS })
+}
+
+/// Appends runs and signs to a result.
+struct Text<'a, 'b>(&'a mut Appender<'b>);
+
+impl Text<'_, '_> {
+    #[inline(always)]
+    fn push(&mut self, run: Run) -> &mut Self {
+        self.0.push_block(&run.word.to_le_bytes(), run.length);
+        self
+    }
+
+    #[inline(always)]
+    fn push_if(&mut self, is_wanted: bool, byte: u8) -> &mut Self {
+        self.0.push_block(&[byte], is_wanted.into());
+        self
+    }
+
+    #[inline(always)]
+    fn push_byte(&mut self, byte: u8) -> &mut Self {
+        self.push_if(true, byte)
+    }
+}
+
+/// What was read. Rows and columns count from 1 here.
+struct Position {
+    row: Run,
+    column: u64,
+    has_digits: bool,
+}
+
+const ROW_ONE: Run = Run { word: b'1' as u64, length: 1 };
+
+#[inline(always)]
+fn read_cell(window: &Window, length: usize) -> Option<Position> {
+    let start = usize::from(window[0] == b'$');
+    let letters = read_letters(window, start)?;
+    let row_start = start + letters.length + usize::from(window[start + letters.length] == b'$');
+    let row = read_digits(window, row_start)?;
+    let after_row = row_start + row.length;
+    if after_row == length {
+        return Some(Position { row, column: letters.letters_value(), has_digits: false });
+    }
+    let digits = read_digits(window, after_row + 1)?;
+    let is_r1c1 = row_start == 1
+        && [window[0], window[after_row]].map(|letter| letter | SMALL) == *b"rc"
+        && after_row + 1 + digits.length == length;
+    is_r1c1.then(|| Position { row, column: digits.digits_value(), has_digits: true })
+}
+
+#[inline(always)]
+fn read_pair(window: &Window, length: usize, first: u32) -> Option<Position> {
+    let row = read_digits(window, 0)?;
+    let start = match window[row.length..] {
+        [b',', b' ', ..] => row.length + 2,
+        [b',' | b' ' | b'\t', ..] => row.length + 1,
+        _ => return None,
+    };
+    let digits = read_digits(window, start).filter(|run| start + run.length == length)?;
+    let row = if first == 0 { Run::decimal(row.digits_value() + 1) } else { row };
+    (row.length <= MOST_DIGITS).then(|| Position {
+        row,
+        column: digits.digits_value() + u64::from(1 - first),
+        has_digits: true,
+    })
+}
+
+#[inline(always)]
+fn read_column(window: &Window, length: usize, first: u32) -> Option<Position> {
+    let has_digits = window[0].is_ascii_digit();
+    let (column, end) = if has_digits {
+        let digits = read_digits(window, 0)?;
+        (digits.digits_value() + u64::from(1 - first), digits.length)
+    } else {
+        let start = usize::from(window[0] == b'$');
+        let letters = read_letters(window, start)?;
+        (letters.letters_value(), start + letters.length)
+    };
+    (end == length).then_some(Position { row: ROW_ONE, column, has_digits })
+}
+
+pub struct Portable(pub Task);
+
+impl Portable {
+    #[inline(always)]
+    fn read(&self, window: &Window, length: usize) -> Option<Position> {
+        let Task { input, grid, .. } = self.0;
+        let position = match input {
+            Input::Cells { a1, r1c1 } => {
+                read_cell(window, length).filter(|cell| if cell.has_digits { r1c1 } else { a1 })?
+            }
+            Input::Pairs { first } => read_pair(window, length, first)?,
+            Input::Columns { first } => read_column(window, length, first)?,
+        };
+        let Position { row, column, .. } = position;
+        let any_row_fits = grid.rows >= 10u32.pow(MOST_DIGITS as u32);
+        let is_on_grid = (1..=grid.columns.min(LAST_COLUMN).into()).contains(&column)
+            && row.word as u8 != b'0'
+            && (any_row_fits || row.digits_value() <= grid.rows.into());
+        is_on_grid.then_some(position)
+    }
+
+    #[inline(always)]
+    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_, '_>) {
+        let number = |first: u32| Run::decimal(column - 1 + u64::from(first));
+        match self.0.forms[usize::from(has_digits)] {
+            Form::A1(absolute) => {
+                text.push_if(absolute.fixes_column(), b'$').push(Run::letters(column));
+                text.push_if(absolute.fixes_row(), b'$').push(row)
+            }
+            Form::R1C1 => text.push_byte(b'R').push(row).push_byte(b'C').push(number(1)),
+            Form::Pair { first } => {
+                let row = if first == 0 { Run::decimal(row.digits_value() - 1) } else { row };
+                text.push(row).push_byte(b',').push(number(first))
+            }
+            Form::Letters => text.push(Run::letters(column)),
+            Form::Number { first } => text.push(number(first)),
+        }
+        .push_byte(b'\n');
+    }
+}
+
+impl Kernel for Portable {
+    const NAME: &str = "portable";
+
+    fn cpu(&self) -> impl Cpu + use<> {
+        Baseline
+    }
+
+    fn convert(
+        &mut self,
+        bytes: &[u8],
+        cells: Cells<'_>,
+        spelling: Spelling,
+        report: &mut Report,
+        out: &mut Vec<u8>,
+    ) -> usize {
+        append(out, cells.count * LONGEST, |out| {
+            for index in 0..cells.count {
+                let (cell, start) = (cells.get(index), out.length());
+                let mut length = cell.len();
+                if spelling == Spelling::PlainLine {
+                    length -= 1 + usize::from(bytes[cell.clone()].ends_with(b"\r\n"));
+                }
+                if let Some(window) = bytes[cell.start..].first_chunk()
+                    && let Some(position) = self.read(window, length)
+                {
+                    report.notations[index] = position.has_digits.into();
+                    self.write(position, &mut Text(out));
+                }
+                report.lengths[index] = (out.length() - start) as u8;
+            }
+        });
+        report.count_declined(cells.count)
+    }
+}

@@ -1,0 +1,200 @@
+//! Each test runs over every kernel that this CPU has.
+
+use std::fmt::Write;
+
+use proptest::collection::vec;
+use proptest::option;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::strategy::Union;
+use proptest::string::string_regex;
+
+use crate::internals::{ChunkLoop, Route};
+use crate::record::RECORD_LIMIT;
+use crate::testing::{
+    assert_fast_path_changes_nothing, column_names, now_and_then_damaged, seeded,
+};
+use crate::{Absolute, CellForm, CellOptions, ColumnForm, ColumnOptions, Mode};
+
+/// Lines near the end of a chunk are always declined, so this keeps the others away from it.
+fn padded(lines: &[u8]) -> Vec<u8> {
+    [lines, &b"A1\n".repeat(100)].concat()
+}
+
+fn cell_mode(from: Option<CellForm>) -> impl Strategy<Value = Mode> {
+    let to = option::weighted(0.4, select(vec![CellForm::A1, CellForm::R1C1, CellForm::Pair]));
+    let absolute =
+        option::weighted(0.3, select(vec![Absolute::All, Absolute::Row, Absolute::Column]));
+    let now_and_then = || prop::bool::weighted(0.2);
+    (to, absolute, now_and_then(), now_and_then()).prop_map(
+        move |(to, absolute, excel, zero_based)| {
+            Mode::Cell(CellOptions { from, to, absolute, excel, zero_based, expand: false })
+        },
+    )
+}
+
+fn column_mode() -> impl Strategy<Value = Mode> {
+    let to = option::of(select(vec![ColumnForm::Letters, ColumnForm::Number]));
+    (to, any::<(bool, bool)>())
+        .prop_map(|(to, (zero_based, excel))| Mode::Column(ColumnOptions { to, zero_based, excel }))
+}
+
+/// Lines that match one of `values`, in any wrapping, with some damage and some noise.
+fn lines_of(values: Vec<String>) -> impl Strategy<Value = Vec<u8>> {
+    let line = |value: &String| {
+        string_regex(&format!("(({value})|({value})|({value})| ?\"({value})\"| ({value})\t?)\r?\n"))
+            .unwrap()
+    };
+    let line = prop_oneof![
+        40 => now_and_then_damaged(Union::new(values.iter().map(line))),
+        1 => vec(any::<u8>(), 0..200),
+        1 => "[\r\n]{1,40}".prop_map(String::into_bytes),
+    ];
+    vec(line, 0..300).prop_map(|lines| lines.concat())
+}
+
+const PLAIN: &str = "[A-Z]{1,7}[1-9][0-9]{0,8}|R[1-9][0-9]{0,8}C[1-9][0-9]{0,8}";
+const NEAR_AN_EDGE: &str =
+    "[RC]{1,3}[019]{1,8}[RC]?[019]{0,8}|(XF[C-E]|R10485[67][5-7]C)(1638[3-5]|104857[5-7])";
+const A1: &str = r"\$?[A-Za-z]{1,4}\$?[1-9][0-9]{0,7}";
+const R1C1: &str = "[Rr][1-9][0-9]{0,7}[Cc][1-9][0-9]{0,6}";
+const PREFIX: &str = r"(Data|Q[1-4]|Jan:Mar|\[1\]é|'([Q1 !:]|''){1,3}'|'[a-z ]{20,40}')!";
+
+fn plain_lines() -> impl Strategy<Value = Vec<u8>> {
+    let line = string_regex(&format!("({PLAIN}|{NEAR_AN_EDGE})\r?\n")).unwrap();
+    vec(now_and_then_damaged(line), 0..300).prop_map(|lines| lines.concat())
+}
+
+fn real_lines() -> impl Strategy<Value = Vec<u8>> {
+    let body = format!("{A1}(:{A1})?|{R1C1}(:{R1C1})?|{A1}:{R1C1}");
+    lines_of(vec![PLAIN.into(), NEAR_AN_EDGE.into(), format!("{PREFIX}({body})"), body])
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn kernels_equal_the_readable_parser_on_cells(
+        mode in prop_oneof![4 => cell_mode(None), 1 => cell_mode(Some(CellForm::A1)), 1 => cell_mode(Some(CellForm::R1C1))],
+        plain in plain_lines(),
+        real in real_lines(),
+    ) {
+        assert_fast_path_changes_nothing(mode, &[plain, real].concat());
+    }
+
+    #[test]
+    fn kernels_equal_the_readable_parser_on_pairs(
+        mode in cell_mode(Some(CellForm::Pair)),
+        lines in lines_of(vec![r"\(?[0-9]{1,8}(,|, | |\t| ,)[0-9]{1,7}\)?".into(), r"\([0-9]{1,3}, ?[0-9]{1,3}\)".into()]),
+    ) {
+        assert_fast_path_changes_nothing(mode, &lines);
+    }
+
+    #[test]
+    fn kernels_equal_the_readable_parser_on_columns(
+        mode in column_mode(),
+        lines in lines_of(vec![r"\$?[A-Za-z]{1,4}|[A-Z]{1,8}|[0-9]{1,9}|XF[C-E]|1638[3-5]|R[0-9]C".into()]),
+    ) {
+        assert_fast_path_changes_nothing(mode, &lines);
+    }
+}
+
+#[test]
+fn every_column_to_a_million_converts_both_ways() {
+    let (mut a1, mut r1c1) = (String::new(), String::new());
+    for (column, name) in (1..=1_000_000).zip(column_names()) {
+        let row = 1_000_001 - column;
+        writeln!(a1, "{name}{row}").unwrap();
+        writeln!(r1c1, "R{row}C{column}").unwrap();
+    }
+    for route in Route::FAST {
+        let mut chunks = ChunkLoop::new(Mode::default(), route);
+        assert!(chunks.convert(a1.as_bytes()).out == r1c1.as_bytes(), "{route:?}");
+        assert!(chunks.convert(r1c1.as_bytes()).out == a1.as_bytes(), "{route:?}");
+    }
+}
+
+#[test]
+fn columns_past_a_million_are_right_where_a_letter_or_digit_carries() {
+    // AAAA and its like are 18,279 past a multiple of 26^3.
+    let letter_edges = (18_279..13_000_000).step_by(17_576);
+    let edges = letter_edges.chain((10_000..13_000_000).step_by(10_000));
+    let mut lines = String::new();
+    for column in edges.flat_map(|edge| edge - 2..edge + 2) {
+        writeln!(lines, "R7C{column}\n{}7", crate::column_letters(column).unwrap()).unwrap();
+    }
+    assert_fast_path_changes_nothing(Mode::default(), lines.as_bytes());
+}
+
+#[test]
+fn any_byte_in_any_place_of_a_line() {
+    let cells = [
+        "A1",
+        "ABCDE1234567\r",
+        "R1C1",
+        "R1234567C123456",
+        "R1234567C1234567",
+        "$B$2",
+        "$xfd$1048576",
+    ];
+    let compounds = ["r1c1", "\"B2\"", "A1:B2", "R1C1:R2C2", "Data!A1", "'Q1 Data'!$B$2:c$3"];
+    let pairs = CellOptions { from: Some(CellForm::Pair), ..CellOptions::default() };
+    for (mode, lines) in [
+        (Mode::default(), &cells[..]),
+        (Mode::default(), &compounds),
+        (Mode::Cell(pairs), &["1,2", "(1234567, 123456)"]),
+        (Mode::Column(ColumnOptions::default()), &["A", "$xfd", "ABCDE", "7", "123456"]),
+    ] {
+        for line in lines.iter().map(|line| format!("{line}\n").into_bytes()) {
+            // A few good lines keep the shortcut on plain cells, and none would idle the kernel.
+            for good_lines in [1, 17] {
+                let changes =
+                    (0..line.len()).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte)));
+                let lines = changes.flat_map(|(at, byte)| {
+                    let mut changed = line.repeat(1 + good_lines);
+                    changed[at] = byte;
+                    changed
+                });
+                assert_fast_path_changes_nothing(mode, &padded(&Vec::from_iter(lines)));
+            }
+        }
+    }
+}
+
+#[test]
+fn near_misses_among_good_lines_are_invalid() {
+    for bad in [
+        "$$A1", "A1$", "A$$1", "$R1C1", "R$1C1", "R1C$1", "Sheet1", "A1:R2C2", "A1:B2:C3",
+        "a b!A1", "S!S!A1",
+    ] {
+        let lines = padded(format!("$B$2\nS!a1:b2\n{bad}\n").repeat(50).as_bytes());
+        for route in Route::FAST {
+            assert_eq!(ChunkLoop::new(Mode::default(), route).convert(&lines).invalid, 50, "{bad}");
+        }
+    }
+}
+
+#[test]
+fn batches_with_only_blank_lines_no_line_end_or_no_shape() {
+    let too_long = [&[b'A'; RECORD_LIMIT + 1][..], b"\n"].concat();
+    for unit in [&b"\n"[..], b"\r\n", b"\r", b"A", b"1", &[0xff; 16], &[0; 16]] {
+        let line = [unit, b"\n"].concat();
+        for odd in [unit.repeat(9000), line.repeat(9000)] {
+            assert_fast_path_changes_nothing(Mode::default(), &odd);
+            assert_fast_path_changes_nothing(
+                Mode::default(),
+                &padded(&[padded(b""), odd].concat()),
+            );
+        }
+    }
+    assert_fast_path_changes_nothing(Mode::default(), &padded(&[padded(b""), too_long].concat()));
+}
+
+#[test]
+fn a_long_line_of_any_length_leaves_its_neighbours_right() {
+    for length in 0..300 {
+        let long = format!("{}BC23\nR2C2\n", "A".repeat(length));
+        let lines = "R1C1\n".repeat(length % 8) + &long.repeat(3);
+        assert_fast_path_changes_nothing(Mode::default(), &padded(lines.as_bytes()));
+    }
+}

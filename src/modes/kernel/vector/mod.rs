@@ -1,0 +1,122 @@
+//! The vector kernel: one source for AVX2, eight cells at a time, and NEON, four at a time.
+//! No branch depends on the cells, so the notations may be mixed at random.
+//!
+//! Only the column changes its base. The row's digits are checked and copied, never parsed.
+//!
+//! ```text
+//! stage     gives                     BC23                R23C55
+//! split     head, mark, tail          B, C, 23            R23, C, 55
+//! respell   the same for `$bc$23`, for the pair `23,55`, and for the columns `BC` and `55`
+//! rules     the notation              A1                  R1C1
+//!           the row, after an R       R23                 R23
+//!           the column's places       2, 3                5, 5
+//! columns   its value                 2 * 26 + 3 = 55     5 * 10 + 5 = 55
+//!           six places of the         000055              @@@@BC, where @ is no letter
+//!           other base
+//! write     one shuffle of the row    R23C55              BC23
+//!           and the column
+//! ```
+//!
+//! Any stage may find a fault. The cell still goes through the others, and ends with length 0.
+//!
+//! A batch goes through one short loop for each stage. As one loop, the stages would be a chain of
+//! steps too long for the CPU to overlap with the next group's.
+
+#![expect(unsafe_code, reason = "unchecked loads, and instructions that were detected at run time")]
+
+mod columns;
+mod group;
+mod respell;
+mod rules;
+mod split;
+mod write;
+
+use self::columns::Columns;
+use self::group::{Group, LANES};
+use self::rules::Rules;
+use self::write::Layouts;
+use super::task::{Cells, Input, Kernel, Report, Spelling, Task};
+use crate::record::BATCH;
+use crate::simd::{Cpu, Simd};
+
+pub struct VectorKernel {
+    cpu: Simd,
+    input: Input,
+    rules: Rules,
+    columns: Columns,
+    layouts: Layouts,
+    groups: [Group; BATCH / LANES],
+}
+
+impl VectorKernel {
+    /// `None` if the CPU lacks the instructions, or numbers count from 0, so that rows would change.
+    pub fn new(task: Task) -> Option<Self> {
+        let reads_zero =
+            matches!(task.input, Input::Pairs { first: 0 } | Input::Columns { first: 0 });
+        if reads_zero || task.forms.iter().any(|form| form.first() == 0) {
+            return None;
+        }
+        Some(Self {
+            cpu: Simd::detect()?,
+            input: task.input,
+            rules: Rules::new(&task),
+            columns: Columns::new(&task),
+            layouts: Layouts::new(task.forms),
+            groups: [Group::BLANK; BATCH / LANES],
+        })
+    }
+
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    fn run_stages(
+        &mut self,
+        bytes: &[u8],
+        cells: Cells<'_>,
+        spelling: Spelling,
+        report: &mut Report,
+        out: &mut Vec<u8>,
+    ) -> usize {
+        let groups = &mut self.groups[..cells.count.div_ceil(LANES)];
+        if split::split(bytes, cells, spelling == Spelling::PlainLine, groups).is_none() {
+            report.lengths.fill(0);
+            return cells.count;
+        }
+        match self.input {
+            Input::Cells { .. } => {}
+            Input::Pairs { .. } => respell::each(groups, |parts| respell::pair_as_cell(parts)),
+            Input::Columns { .. } => respell::each(groups, |parts| respell::column_as_cell(parts)),
+        }
+        if spelling == Spelling::Any {
+            respell::each(groups, |parts| respell::capitalize(respell::drop_dollars(parts)));
+        }
+        groups.iter_mut().for_each(|group| self.rules.read(group));
+        groups.iter_mut().for_each(|group| self.columns.evaluate(group));
+        groups.iter_mut().for_each(|group| self.columns.spell(group));
+        let has_faults = self.layouts.write(groups, report, out);
+        let of_spare_lanes = &report.lengths[cells.count..groups.len() * LANES];
+        out.truncate(
+            out.len() - of_spare_lanes.iter().map(|&length| usize::from(length)).sum::<usize>(),
+        );
+        if has_faults { report.count_declined(cells.count) } else { 0 }
+    }
+}
+
+impl Kernel for VectorKernel {
+    const NAME: &str = Simd::NAME;
+
+    fn cpu(&self) -> impl Cpu + use<> {
+        self.cpu
+    }
+
+    #[allow(unused_unsafe, reason = "NEON needs no detection")]
+    fn convert(
+        &mut self,
+        bytes: &[u8],
+        cells: Cells<'_>,
+        spelling: Spelling,
+        report: &mut Report,
+        out: &mut Vec<u8>,
+    ) -> usize {
+        // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
+        unsafe { self.run_stages(bytes, cells, spelling, report, out) }
+    }
+}

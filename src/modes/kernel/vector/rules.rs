@@ -1,0 +1,90 @@
+//! Checks every byte of a cell, and takes out its row and its column.
+
+use super::group::{Group, MOST_ROW_DIGITS, Split, lanes, low_halves};
+use crate::bytes::word::splat;
+use crate::modes::kernel::task::{Input, Task};
+use crate::simd::Vector;
+
+/// Comparisons are signed, so each byte is moved to make the least that it may be this.
+const LEAST: u8 = 0x80;
+const MOST_LETTERS: usize = 5;
+
+/// What each byte of a cell may be. The options narrow this, so that a cell which they rule out
+/// needs no test of its own.
+pub struct Rules {
+    /// For each byte at the front: the first value from `LEAST` on that it may not have.
+    a1_limits: u64,
+    r1c1_limits: u64,
+    /// For each byte at the back: how far past its least it may be.
+    a1_spans: u64,
+}
+
+/// Half of what `read` adds to a group.
+struct Fields {
+    row: Vector,
+    after_row: Vector,
+    column: Vector,
+    is_r1c1: Vector,
+    faults: Vector,
+}
+
+impl Rules {
+    /// The mark is C, and the tail starts with a digit from 1 to 9. Its others are known digits.
+    const BACK_LEAST: u64 = u64::from_le_bytes(*b"C1\0\0\0\0\0\0");
+    const R1C1_SPANS: u64 = u64::from_le_bytes([0, 8, 255, 255, 255, 255, 255, 255]);
+
+    pub fn new(&Task { input, grid, .. }: &Task) -> Self {
+        let (a1, r1c1) = match input {
+            Input::Cells { a1, r1c1 } => (a1, r1c1),
+            Input::Pairs { .. } => (false, true),
+            Input::Columns { .. } => (true, true),
+        };
+        let first_bytes = |count: usize| u64::MAX >> (64 - 8 * count);
+        let letter_and_row = first_bytes(1 + MOST_ROW_DIGITS.min(grid.rows.ilog10() as usize));
+        let limits = |is_allowed: bool, counts| splat(LEAST) + if is_allowed { counts } else { 0 };
+        let r1c1_counts = u64::from_le_bytes([1, 9, 10, 10, 10, 10, 10, 10]);
+        Self {
+            a1_limits: limits(a1, splat(26) & first_bytes(MOST_LETTERS)),
+            r1c1_limits: limits(r1c1, r1c1_counts & letter_and_row),
+            // This mark is checked at the front, with the other letters.
+            a1_spans: (Self::R1C1_SPANS | 0xff) & letter_and_row,
+        }
+    }
+
+    #[inline]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    pub fn read(&self, group: &mut Group) {
+        let (a, b) = (self.read_half(group.splits[0]), self.read_half(group.splits[1]));
+        group.row = [a.row, b.row];
+        group.layout = low_halves([a.after_row, b.after_row]);
+        group.column = [a.column, b.column];
+        group.is_r1c1 = low_halves([a.is_r1c1, b.is_r1c1]);
+        group.faults = a.faults.saturate32(b.faults);
+    }
+
+    /// Letters that are missing or overflow their lane make column 0, which is declined later.
+    #[inline]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    fn read_half(&self, Split { front, after_head, back, after_tail }: Split) -> Fields {
+        // R1C1 has a head that fits its lane, and whose second byte is no letter.
+        let is_r1c1 = lanes(64).gt64(after_head.or(front.and(lanes(0x40 << 8))));
+        let pick = |for_a1, for_r1c1| is_r1c1.select(for_r1c1, for_a1);
+        let after_mark = after_head.sub32(lanes(8));
+
+        let moves_from = |least: &[u8; 8]| lanes(splat(LEAST) - u64::from_le_bytes(*least));
+        let moved = front.add8(pick(moves_from(b"AAAAAAAA"), moves_from(b"R1000000")));
+        let is_good = pick(lanes(self.a1_limits), lanes(self.r1c1_limits)).gt8(moved);
+        let bad_front = lanes(u64::MAX).shr64_by(pick(after_mark, after_head)).and_not(is_good);
+        let spans = pick(lanes(self.a1_spans), lanes(Self::R1C1_SPANS));
+        let bad_back = back.sub8(lanes(Self::BACK_LEAST)).saturating_sub8(spans);
+
+        let (letters, digits) = (front.and(lanes(splat(0x1f))), back.and(lanes(splat(0x0f) << 8)));
+        Fields {
+            row: lanes(0xff).select(lanes(b'R'.into()), pick(back, front)),
+            after_row: pick(after_tail, after_head),
+            column: pick(letters, digits).shl64_by(pick(after_mark, after_tail)),
+            is_r1c1,
+            faults: bad_front.or(bad_back),
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Many values at once, on their way to a mode's fast path and back.
+
+use std::ops::Range;
+
+/// The most values in a batch: enough to keep a kernel busy, and few enough for the L1 cache.
+pub const BATCH: usize = 192;
+/// A batch leaves this many bytes after its last value, so that vectors can be loaded from there.
+pub const MARGIN: usize = 32;
+
+/// Where each value of a batch is, in ascending order. Entries past `count` hold junk.
+#[derive(Clone)]
+pub struct Offsets {
+    pub starts: [u32; BATCH],
+    pub ends: [u32; BATCH],
+    pub count: usize,
+}
+
+impl Default for Offsets {
+    fn default() -> Self {
+        Self { starts: [0; BATCH], ends: [0; BATCH], count: 0 }
+    }
+}
+
+impl Offsets {
+    /// Also zeroes the next few starts, which a kernel's spare lanes load from.
+    #[inline(always)]
+    pub fn set_count(&mut self, count: usize) {
+        self.count = count;
+        if let Some(spare) = self.starts[count..].first_chunk_mut::<8>() {
+            *spare = [0; 8];
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Range<usize> {
+        self.starts[index] as usize..self.ends[index] as usize
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, range: Range<usize>) {
+        (self.starts[index], self.ends[index]) = (range.start as u32, range.end as u32);
+    }
+}
+
+/// The trimmed values of one or more records. An empty first value is to be declined.
+#[derive(Clone, Copy)]
+pub struct Values<'a> {
+    pub bytes: &'a [u8],
+    pub first: &'a Offsets,
+    /// Where each record has two.
+    pub second: Option<&'a Offsets>,
+}
+
+/// Results in order, each with an LF after it. A value that was declined has not even that.
+pub struct Results {
+    text: Vec<u8>,
+    /// A 0, and then where each result ends.
+    bounds: Vec<u32>,
+}
+
+impl Default for Results {
+    fn default() -> Self {
+        Self { text: Vec::new(), bounds: vec![0] }
+    }
+}
+
+impl Results {
+    pub fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    pub(super) fn text_mut(&mut self) -> &mut [u8] {
+        &mut self.text
+    }
+
+    /// Where a result is in the text, without its LF. `None` if the value was declined.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<Range<usize>> {
+        let Range { start, end } = self.extent(index..index + 1);
+        (start < end).then(|| start..end - 1)
+    }
+
+    /// Where the results at `indexes` are in the text, with their LFs.
+    #[inline(always)]
+    pub(super) fn extent(&self, indexes: Range<usize>) -> Range<usize> {
+        self.bounds[indexes.start] as usize..self.bounds[indexes.end] as usize
+    }
+
+    pub(super) fn mark_declined(&self, is_declined: &mut [bool]) {
+        for ((start, end), is_declined) in
+            self.bounds.iter().zip(&self.bounds[1..]).zip(is_declined)
+        {
+            *is_declined |= start == end;
+        }
+    }
+
+    /// Adds a margin after the last result.
+    pub(super) fn pad(&mut self) {
+        self.text.extend([0; MARGIN]);
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.bounds.truncate(1);
+    }
+
+    /// Adds `count` results. `write` appends their text, and notes where each ends.
+    #[inline(always)]
+    pub fn fill(&mut self, count: usize, write: impl FnOnce(&mut Vec<u8>, &mut [u32])) {
+        let first = self.bounds.len();
+        self.bounds.resize(first + count, 0);
+        write(&mut self.text, &mut self.bounds[first..]);
+    }
+
+    /// Adds what `write` appends, or a declined value if it returns `None`.
+    #[inline(always)]
+    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Option<()>) {
+        let start = self.text.len();
+        match write(&mut self.text) {
+            Some(()) => self.text.push(b'\n'),
+            None => self.text.truncate(start),
+        }
+        self.bounds.push(self.text.len() as u32);
+    }
+}

@@ -1,0 +1,29 @@
+//! What is known of a table once its header has been read. The readable code and the fast path
+//! share it.
+
+use super::bindings::Binding;
+use super::dialect::{Dialect, QUOTE};
+
+pub struct Layout {
+    pub dialect: Dialect,
+    pub bindings: Vec<Binding>,
+    /// Results go to new columns, and not in the place of their fields.
+    pub appends: bool,
+    /// How many fields the header has, or 0.
+    pub width: usize,
+    /// A header vouches for its names, and for the place of a new column, only in rows that are
+    /// no wider.
+    pub most_fields: usize,
+    /// The first row's line end, for ending a last row that has none.
+    pub newline: &'static [u8],
+}
+
+impl Layout {
+    /// Whether `result` must be quoted to be read back as it is. In place, a quote at its start
+    /// was plain text before, and stays so.
+    #[inline]
+    pub fn needs_quotes(&self, result: &[u8]) -> bool {
+        let opens_quote = self.appends && self.dialect.quotes && result.starts_with(&[QUOTE]);
+        opens_quote || self.dialect.needs_quotes(result)
+    }
+}

@@ -1,0 +1,166 @@
+//! Fast paths give the readable code's results, so only a count can show that they are taken.
+
+use std::io;
+use std::num::NonZeroUsize;
+
+use cellflip::internals::{Engine, Sink, Source};
+use cellflip::{
+    Absolute, CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, Options, Table,
+};
+
+const REPEATS: u64 = 1000;
+
+/// Converts many copies of `records`, of which all but `slow` must take a fast path.
+#[track_caller]
+fn assert_fast_but_for(slow: u64, mut options: Options, records: &str) {
+    /// A kernel leaves the last few bytes of a chunk, where it has no room to load from.
+    const AT_THE_END: u64 = 50;
+    let input = records.repeat(REPEATS as usize);
+    for simd in [true, false] {
+        options.simd = simd;
+        let (engine, mut sink) = (Engine::new(&options), Sink::new(io::sink()));
+        let mut source = Source::from_reader(input.as_bytes(), engine.reading()).unwrap();
+        engine.run(&mut source, &mut sink, &mut ()).unwrap();
+        let fast = sink.fast_records();
+        let expected = sink.into_summary().records - slow * REPEATS;
+        assert!(
+            (expected - AT_THE_END..=expected).contains(&fast),
+            "{fast} of {expected}: {records:?}"
+        );
+    }
+}
+
+#[track_caller]
+fn assert_fast(options: Options, records: &str) {
+    assert_fast_but_for(0, options, records);
+}
+
+fn cell(change: impl FnOnce(&mut CellOptions)) -> Options {
+    let mut options = CellOptions::default();
+    change(&mut options);
+    Options::new(Mode::Cell(options))
+}
+
+fn formula(to: Notation) -> Options {
+    let mut options = FormulaOptions::new(to);
+    options.origin = "C5".parse().ok();
+    Options::new(Mode::Formula(options))
+}
+
+fn field(number: usize) -> Field {
+    Field::Number(NonZeroUsize::new(number).unwrap())
+}
+
+/// Converts the second field.
+fn in_table(mut options: Options, change: impl FnOnce(&mut Table)) -> Options {
+    change(options.table.insert(Table::new(field(2))));
+    options
+}
+
+const SPELLINGS: [&str; 12] = [
+    "BC23",
+    "R999999C999999",
+    "XFD1048576",
+    "$B$2",
+    "B$2",
+    "bc23",
+    "r2c2",
+    "\"B2\"",
+    " B2 ",
+    "'Q1 Data'!$B$2",
+    "A1:B2",
+    "Data!r1c1:r2c2",
+];
+
+#[test]
+fn every_spelling_of_a_cell_alone_and_mixed() {
+    for cells in SPELLINGS.chunks(1).chain([&SPELLINGS[..]]) {
+        for end in ["\n", "\r\n"] {
+            let with = |before, after| {
+                String::from_iter(cells.iter().map(|cell| format!("{before}{cell}{after}{end}")))
+            };
+            assert_fast(Options::default(), &with("", ""));
+            assert_fast(cell(|cell| cell.to = Some(CellForm::R1C1)), &with("", ""));
+            assert_fast(
+                cell(|cell| (cell.to, cell.absolute) = (Some(CellForm::A1), Some(Absolute::All))),
+                &with("", ""),
+            );
+            assert_fast(in_table(Options::default(), |_| {}), &with("\"a, b\",", ",x"));
+            assert_fast(
+                in_table(Options::default(), |table| table.append = Some("x".into())),
+                &with("7,", ""),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_declined_record_costs_only_itself() {
+    assert_fast_but_for(1, Options::default(), "BC23\nA01\n$B$2\nR1C1\n");
+    assert_fast_but_for(1, in_table(Options::default(), |_| {}), "1,BC23\n2,A01\n3,$B$2\n");
+}
+
+#[test]
+fn pairs_and_columns() {
+    for zero_based in [false, true] {
+        let from =
+            || cell(|cell| (cell.from, cell.zero_based) = (Some(CellForm::Pair), zero_based));
+        let to = || cell(|cell| (cell.to, cell.zero_based) = (Some(CellForm::Pair), zero_based));
+        assert_fast(from(), "23,55\n23 55\n23\t55\n(23, 55)\n");
+        assert_fast(to(), "BC23\n$b$2\nR1C1\n");
+        assert_fast(
+            in_table(from(), |table| {
+                (table.more_fields, table.append) = (vec![field(3)], Some("x".into()))
+            }),
+            "x,23,55\n",
+        );
+        assert_fast(
+            in_table(to(), |table| {
+                (table.append, table.more_appends) = (Some("x".into()), vec!["y".into()])
+            }),
+            "x,BC23\n",
+        );
+    }
+    assert_fast(Options::new(Mode::Column(Default::default())), "BC\n55\n$xfd\n");
+    assert_fast(in_table(Options::new(Mode::Column(Default::default())), |_| {}), "x,BC\nx,55\n");
+}
+
+#[test]
+fn several_fields() {
+    assert_fast(
+        in_table(Options::default(), |table| table.more_fields = vec![field(1)]),
+        "A1\t$B$2\tx\n",
+    );
+}
+
+#[test]
+fn formulas() {
+    assert_fast(formula(Notation::R1C1), "=SUM(A1:B2,\"x\",T[a],S!$C:$C)\n");
+    assert_fast(formula(Notation::A1), "=RC[-1]*R1C1\n");
+    let options = in_table(formula(Notation::R1C1), |table| table.origin_field = Some(field(1)));
+    assert_fast(options, "C5\t=IF(A1,\"x\")\nR1C1\t=B2\n");
+}
+
+#[test]
+fn paths_and_boards() {
+    assert_fast(Options::new(Mode::Path(Default::default())), "leet\nZz\r\n");
+    assert_fast(Options::new(Mode::Rook(Default::default())), &format!("R{}\n", "p".repeat(63)));
+}
+
+#[test]
+fn the_vector_kernel_is_chosen_where_the_cpu_has_it() {
+    #[cfg(target_arch = "x86_64")]
+    let best = if is_x86_feature_detected!("avx2") { "avx2" } else { "portable" };
+    #[cfg(not(target_arch = "x86_64"))]
+    let best = if cfg!(target_arch = "aarch64") { "neon" } else { "portable" };
+    for mut options in [
+        Options::default(),
+        cell(|cell| cell.from = Some(CellForm::Pair)),
+        cell(|cell| cell.to = Some(CellForm::Pair)),
+        Options::new(Mode::Column(Default::default())),
+    ] {
+        assert_eq!(Engine::new(&options).kernel(), best);
+        options.simd = false;
+        assert_eq!(Engine::new(&options).kernel(), "portable");
+    }
+}
