@@ -2,7 +2,7 @@
 //! in any release.
 
 pub use crate::address::parse::origin as parse_origin;
-pub use crate::input::{Source, widen_pipe};
+pub use crate::input::{Source, is_regular_file, widen_pipe};
 use crate::modes::Mode;
 pub use crate::pipeline::{Engine, Observer, Sink};
 use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};

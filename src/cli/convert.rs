@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
-use cellflip::internals::{Engine, Observer, Sink};
+use cellflip::internals::{Engine, Observer, Sink, is_regular_file};
 use cellflip::{BadRecord, Error, OnError, Summary};
 use same_file::Handle;
 
@@ -23,17 +23,17 @@ pub fn run(plan: &Conversion) -> Result<Status> {
         Some(path) => (Output::create(path), printable(path)),
         None => (Output::stdout(), "<stdout>".to_owned()),
     };
-    let output = output.context(output_name.clone())?;
+    let mut output = output.context(output_name.clone())?;
     refuse_feedback(&plan.inputs, output.file())?;
 
     let engine = Engine::new(&plan.options);
-    let mut sink = Sink::new(BufWriter::new(output.file()));
     let run = Run {
         plan,
         engine: &engine,
         output_name: &output_name,
         progress: progress(plan, output.file()),
     };
+    let mut sink = Sink::new(BufWriter::new(&mut output));
     let status = run.all_inputs(&mut sink)?;
     let fast_records = sink.fast_records();
     let summary = sink.into_summary();
@@ -52,7 +52,7 @@ pub fn run(plan: &Conversion) -> Result<Status> {
 
 /// `cellflip f >> f` would read its own output for ever.
 fn refuse_feedback(inputs: &[Input], output: &File) -> Result<()> {
-    if output.metadata().is_ok_and(|metadata| metadata.is_file())
+    if is_regular_file(output)
         && let Ok(output) = output.try_clone().and_then(Handle::from_file)
         && let Some(input) = inputs.iter().find(|input| input.is_same_file(&output))
     {
@@ -75,13 +75,16 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn all_inputs(self, sink: &mut Sink<BufWriter<&File>>) -> Result<Status> {
+    fn all_inputs(self, sink: &mut Sink<BufWriter<&mut Output>>) -> Result<Status> {
         let mut status = Status::Done;
         for input in &self.plan.inputs {
             let wording = Wording { input, options: &self.plan.options };
             let name = input.name();
             if input.is_typed() && !self.plan.quiet {
-                say("waiting for input: type lines and end with Ctrl-D, or see cellflip --help");
+                let end = if cfg!(windows) { "Ctrl-Z" } else { "Ctrl-D" };
+                say(format_args!(
+                    "waiting for input: type lines and end with {end}, or see cellflip --help"
+                ));
             }
             signals::set_bus_error_message(&messages::line(format_args!(
                 "{name}: the file shrank or its device failed while it was being read"

@@ -36,7 +36,12 @@ impl Input {
 
     pub fn open(&self, engine: &Engine<'_>, may_map: bool) -> io::Result<Source<'static>> {
         let file = match self {
-            Self::Stdin => stdio::as_file(io::stdin())?,
+            Self::Stdin => match stdio::as_file(io::stdin())? {
+                file if stdio::is_console(&file) => {
+                    return Source::from_reader(io::stdin(), engine.reading());
+                }
+                file => file,
+            },
             Self::File(path) => File::open(path)?,
             Self::Value { text, .. } => {
                 let line = [text.as_encoded_bytes(), b"\n"].concat();
@@ -65,7 +70,15 @@ impl Input {
 
 /// A path that is safe to show on one line of a terminal.
 pub fn printable(path: &Path) -> String {
-    let escape =
-        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
     path.to_string_lossy().chars().map(escape).collect()
+}
+
+/// Escapes what could drive a terminal, or reorder its text.
+pub fn escape(character: char) -> String {
+    match character {
+        '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            character.escape_debug().to_string()
+        }
+        _ => character.to_string(),
+    }
 }

@@ -1,12 +1,13 @@
 //! What the command says on standard error, and the exit status that goes with it.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use cellflip::{BadOptions, BadRecord, Error, Invalid, Options};
 
-use super::inputs::Input;
+use super::inputs::{Input, escape};
+use super::stdio;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
@@ -27,8 +28,10 @@ impl From<Status> for ExitCode {
 #[error("{0}")]
 struct InvalidInput(String);
 
+/// Arguments find their way into messages, so no control character but the line feed is left.
 pub fn line(message: impl Display) -> String {
-    format!("cellflip: {message}\n")
+    let escape_all = |line: &str| line.chars().map(escape).collect::<String>() + "\n";
+    format!("cellflip: {message}").split('\n').map(escape_all).collect()
 }
 
 pub fn say(message: impl Display) {
@@ -38,10 +41,7 @@ pub fn say(message: impl Display) {
 
 /// Says why the run failed, and chooses the exit status.
 pub fn report(failure: &anyhow::Error) -> Status {
-    if failure
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-    {
+    if failure.downcast_ref::<io::Error>().is_some_and(stdio::is_closed_pipe) {
         // The reader has all that it wants, as in `| head`.
         return Status::Done;
     }

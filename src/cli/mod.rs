@@ -13,7 +13,6 @@ mod progress;
 mod signals;
 mod stdio;
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result, bail};
@@ -24,15 +23,16 @@ use self::output::Output;
 use self::plan::Plan;
 
 pub fn run() -> Result<Status> {
-    let cli = match args::Cli::try_parse() {
+    // On Windows the shell leaves `*.txt` to the program.
+    let arguments = Vec::from_iter(wild::args_os());
+    let cli = match args::Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             bail!("{}", usage.to_string().trim_start_matches("error: ").trim_end())
         }
         Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),
     };
-    let escaped = std::env::args_os().skip_while(|arg| arg != "--").skip(1).count();
-    match Plan::new(cli, escaped)? {
+    match Plan::new(cli, &arguments)? {
         Plan::Convert(conversion) => convert::run(&conversion),
         Plan::Generate(generate) => print(|out| generate.write(out)),
         Plan::Completions(shell) => print(|out| manual::write_completions(shell, out)),
@@ -40,9 +40,9 @@ pub fn run() -> Result<Status> {
     }
 }
 
-fn print(write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<Status> {
+fn print(write: impl FnOnce(&mut BufWriter<Output>) -> io::Result<()>) -> Result<Status> {
     let written = Output::stdout().and_then(|output| {
-        let mut out = BufWriter::with_capacity(64 << 10, output.file());
+        let mut out = BufWriter::with_capacity(64 << 10, output);
         write(&mut out)?;
         out.flush()
     });

@@ -1,7 +1,8 @@
 //! From arguments to a plan that is known to make sense. No argument is silently ignored.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use cellflip::{
@@ -33,10 +34,12 @@ pub struct Conversion {
 }
 
 impl Plan {
-    /// The last `escaped` arguments came after `--`.
-    pub fn new(Cli { command, default_mode }: Cli, escaped: usize) -> Result<Self> {
+    /// `arguments` are what clap parsed.
+    pub fn new(Cli { command, default_mode }: Cli, arguments: &[OsString]) -> Result<Self> {
         const FILE_FIRST: &str =
             "a FILE goes after the mode's name; write a file named like a mode as ./NAME";
+        let escaped = arguments.iter().skip_while(|&argument| argument != "--").skip(1).count();
+        refuse_detached_value(&arguments[..arguments.len() - escaped])?;
         let Some(command) = command else {
             // In `cellflip FILE column`, clap takes the mode for a second file.
             let mut operands = default_mode.common.files.iter().rev().skip(escaped);
@@ -86,6 +89,23 @@ impl Plan {
         };
         convert(mode, merge(before, after)?, origin_field)
     }
+}
+
+/// In `--header 1`, the `1` is a FILE, since the option's value may be left out.
+fn refuse_detached_value(arguments: &[OsString]) -> Result<()> {
+    for pair in arguments.windows(2) {
+        let (option, value) = (pair[0].to_string_lossy(), pair[1].to_string_lossy());
+        let may_be_its_value = match &*option {
+            "--header" => value.parse::<u64>().is_ok(),
+            "--absolute" | "--append" => !value.starts_with('-') && !value.contains(['.', '/']),
+            _ => false,
+        };
+        ensure!(
+            !may_be_its_value || Command::has_subcommand(&value) || Path::new(&pair[1]).exists(),
+            "{value}: there is no such file (if it is the option's value, write {option}={value})"
+        );
+    }
+    Ok(())
 }
 
 fn cell_mode(CellArgs { to, from, zero_based, excel, absolute, expand }: CellArgs) -> Result<Mode> {

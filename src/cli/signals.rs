@@ -68,10 +68,36 @@ mod system {
     }
 }
 
-/// Windows does not let a mapped file shrink.
-#[cfg(not(unix))]
+#[cfg(windows)]
+#[expect(unsafe_code, reason = "a handler for Ctrl-C")]
 mod system {
-    pub fn install() {}
-    pub fn remove_on_signal(_: &std::path::Path) {}
+    use std::path::{Path, PathBuf};
+    use std::sync::Mutex;
+
+    use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+    use windows_sys::core::BOOL;
+
+    static TEMPORARY: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+    pub fn install() {
+        // SAFETY: `handle` has the right signature, and runs on an ordinary thread of its own.
+        unsafe { SetConsoleCtrlHandler(Some(handle), true.into()) };
+    }
+
+    pub fn remove_on_signal(path: &Path) {
+        if let Ok(mut temporary) = TEMPORARY.lock() {
+            *temporary = Some(path.to_owned());
+        }
+    }
+
+    /// Windows does not let a mapped file shrink.
     pub fn set_bus_error_message(_: &str) {}
+
+    extern "system" fn handle(_event: u32) -> BOOL {
+        if let Ok(Some(path)) = TEMPORARY.lock().as_deref() {
+            _ = std::fs::remove_file(path);
+        }
+        // The system's own handler then ends the process.
+        false.into()
+    }
 }

@@ -1,7 +1,19 @@
 //! The standard streams as plain files, without the locks and line buffers of `std::io`.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, ErrorKind, IsTerminal};
+
+/// A Windows console speaks UTF-16, and only the streams of `std::io` translate that.
+pub fn is_console(file: &File) -> bool {
+    cfg!(windows) && file.is_terminal()
+}
+
+/// Whether a write failed because the reader has gone, as in `| head`.
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == ErrorKind::BrokenPipe
+        || (cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED))
+}
 
 #[cfg(not(windows))]
 pub fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
@@ -11,4 +23,21 @@ pub fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
 #[cfg(windows)]
 pub fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
     stream.as_handle().try_clone_to_owned().map(File::from)
+}
+
+/// A copy of the descriptor `number`, which shares its offset.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "a descriptor that is known only by its number")]
+pub fn duplicate(number: i32) -> io::Result<File> {
+    // SAFETY: the call touches no memory, and fails if no such descriptor is open.
+    match unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 0) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the descriptor is open and new, so nothing else owns it.
+        copy => Ok(unsafe { std::os::fd::FromRawFd::from_raw_fd(copy) }),
+    }
+}
+
+#[cfg(not(unix))]
+pub fn duplicate(_: i32) -> io::Result<File> {
+    Err(ErrorKind::Unsupported.into())
 }

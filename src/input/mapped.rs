@@ -2,7 +2,6 @@
 
 #![expect(unsafe_code, reason = "mapping a file")]
 
-use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -41,13 +40,19 @@ impl Mapped {
         &self.map[self.unread.clone()]
     }
 
-    pub fn fill(&mut self) -> io::Result<bool> {
-        if self.unread.end == self.map.len() {
-            // What was cut off the last page reads as zeros, with no signal.
-            return self.file.check_size().map(|()| false);
-        }
-        self.unread.end = self.map.len().min(self.unread.end + self.chunk_size);
-        Ok(true)
+    pub fn file(&self) -> &Watched {
+        &self.file
+    }
+
+    pub fn chunk_size(&self) -> usize {
+        self.chunk_size
+    }
+
+    /// Returns `false` at the end of the mapping.
+    pub fn fill(&mut self) -> bool {
+        let end = self.unread.end;
+        self.unread.end = self.map.len().min(end + self.chunk_size);
+        self.unread.end > end
     }
 
     pub fn take(&mut self, length: usize) -> Pages {

@@ -18,7 +18,7 @@ use self::mapped::{Mapped, Pages};
 pub use self::stream::Reading;
 use self::stream::Stream;
 use self::system::Readiness;
-pub use self::system::widen_pipe;
+pub use self::system::{is_regular_file, widen_pipe};
 
 /// An open input. Bytes first become *unread*, and are then taken from the front.
 pub struct Source<'a>(Kind<'a>);
@@ -80,7 +80,16 @@ impl<'a> Source<'a> {
     /// It may add none. Returns `false` if the input has ended.
     pub(crate) fn fill(&mut self) -> io::Result<bool> {
         match &mut self.0 {
-            Kind::Mapped(mapped) => mapped.fill(),
+            Kind::Mapped(mapped) => {
+                if !mapped.fill() {
+                    // Reading on finds what the file has gained. It also finds a cut within the last
+                    // page, which the mapping shows as zeros, with no signal.
+                    let file = Box::new(mapped.file().clone());
+                    self.0 =
+                        Kind::Stream(Stream::resume(mapped.unread(), file, mapped.chunk_size()));
+                }
+                Ok(true)
+            }
             Kind::Stream(stream) => stream.fill(),
         }
     }

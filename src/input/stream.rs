@@ -55,6 +55,19 @@ impl<'a> Stream<'a> {
         })
     }
 
+    /// Goes on with a file of plain text, of which `unread` has been fetched already.
+    pub fn resume(unread: &[u8], reader: Reader<'a>, chunk_size: usize) -> Self {
+        Self {
+            reader,
+            readiness: Readiness::Always,
+            size: None,
+            chunk_size,
+            buffer: unread.to_vec(),
+            unread: 0..unread.len(),
+            has_ended: false,
+        }
+    }
+
     pub fn size(&self) -> Option<u64> {
         self.size
     }
@@ -109,8 +122,10 @@ impl<'a> Stream<'a> {
         /// Room for an unfinished record of a usual length, so that a buffer grows only once.
         const SLACK: usize = 4096;
         if self.buffer.len() < length {
-            // Fresh zeroed memory costs nothing until it is read into.
-            let mut larger = vec![0; length.max(self.chunk_size).next_multiple_of(SLACK) + SLACK];
+            // Growing by a half keeps the copying in step with a long record that comes in small
+            // reads. Fresh zeroed memory costs nothing until it is read into.
+            let length = length.max(self.chunk_size).max(self.buffer.len() * 3 / 2);
+            let mut larger = vec![0; length.next_multiple_of(SLACK) + SLACK];
             larger[..self.buffer.len()].copy_from_slice(&self.buffer);
             self.buffer = larger;
         }

@@ -22,12 +22,15 @@ pub struct Watched {
 
 impl Watched {
     pub fn new(file: File) -> io::Result<Self> {
-        let metadata = file.metadata()?;
-        let position = metadata.is_file().then(|| (&file).stream_position().ok()).flatten();
-        if position.is_none() {
-            widen_pipe(&file);
-        }
-        Ok(Self { file: Arc::new(file), extent: position.map(|start| start..metadata.len()) })
+        let position = is_regular_file(&file).then(|| (&file).stream_position().ok()).flatten();
+        let extent = match position {
+            Some(start) => Some(start..file.metadata()?.len()),
+            None => {
+                widen_pipe(&file);
+                None
+            }
+        };
+        Ok(Self { file: Arc::new(file), extent })
     }
 
     pub fn file(&self) -> &File {
@@ -49,7 +52,7 @@ impl Watched {
             .map_or(Ok(()), |extent| self.file().seek(SeekFrom::Start(extent.end)).map(drop))
     }
 
-    pub fn check_size(&self) -> io::Result<()> {
+    fn check_size(&self) -> io::Result<()> {
         match self.extent() {
             Some(extent) if self.file.metadata()?.len() < extent.end => {
                 Err(io::Error::other("the file shrank while it was being read"))
@@ -73,6 +76,16 @@ impl Read for Watched {
             length => Ok(length),
         }
     }
+}
+
+/// Whether `file` is on a disk, and is no pipe, terminal or device.
+pub fn is_regular_file(file: &File) -> bool {
+    // There a pipe has no metadata, or passes for a file as long as its queued bytes.
+    #[cfg(windows)]
+    if !winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk()) {
+        return false;
+    }
+    file.metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
 /// Whether a read of `file` is sure to return at once.

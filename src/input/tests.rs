@@ -135,6 +135,18 @@ fn a_file_is_read_from_its_position_and_left_at_its_end() {
     }
 }
 
+#[test]
+fn a_file_that_grows_is_read_to_its_new_end() {
+    for may_map in [true, false] {
+        let saved = tempfile::NamedTempFile::new().unwrap();
+        saved.as_file().write_all(&[b"A1\n".repeat(400), b"BC2".into()].concat()).unwrap();
+        let mut source = open(&saved.reopen().unwrap(), may_map);
+        saved.as_file().write_all(b"3\nD4\n").unwrap();
+        while source.fill().unwrap() {}
+        assert_eq!(source.unread(), [b"A1\n".repeat(400), b"BC23\nD4\n".into()].concat());
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_file_that_shrinks_within_its_last_page_is_an_error() {

@@ -30,8 +30,33 @@ fn a_message_names_the_option_that_mends_it() {
         ("echo 'a,A1;b' | cellflip -f 2", 2, "with -d)"),
         (r"printf 'caf\351,x\n' | cellflip -f café", 2, "with iconv)"),
         ("cellflip BC23", 2, "use -e)"),
+        ("cellflip column --header 1 fixtures/cells.txt", 2, "write --header=1)"),
+        ("cellflip --absolute row -e R1C1", 2, "write --absolute=row)"),
     ] {
         shell.fails(line, status, hint);
+    }
+}
+
+#[test]
+fn no_argument_reaches_the_terminal_unescaped() {
+    let shell = Shell::new();
+    for arguments in [
+        "$x",
+        "-e A1 -o $x/f",
+        "--to $x",
+        "--$x",
+        "-j $x",
+        "-f $x fixtures/audit.csv",
+        "generate $x",
+        "--append $x",
+    ] {
+        let (status, _, message) = shell
+            .run(&format!(r"x=$(printf 'a\r\033c\302\233\342\200\256b'); cellflip {arguments}"));
+        assert!(status == 2 && message.contains(r"a\r"), "{message}");
+        assert!(
+            message.chars().all(|c| c == '\n' || c == ' ' || c.is_ascii_graphic()),
+            "{message:?}"
+        );
     }
 }
 

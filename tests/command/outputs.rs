@@ -34,7 +34,11 @@ fn any_failure_leaves_the_file_as_it_was() {
         assert_eq!(shell.read("old"), "precious\n");
         assert!(!shell.path("new").exists() && !shell.has_temporary_file(), "{start}");
     }
-    shell.fails("cellflip large -o no/folder", 2, "no/folder: ");
+    shell.fails(
+        "cellflip large -o no/folder",
+        2,
+        "no/folder: can't make a file in the folder \"no\"",
+    );
 }
 
 #[test]
@@ -45,6 +49,44 @@ fn devices_fifos_and_descriptors_are_written_directly() {
     shell.write("log", "before\n");
     shell.output("cellflip -e A1 -o /dev/stdout >>log && cellflip -e B2 -o /dev/fd/3 3>>log");
     assert_eq!(shell.read("log"), "before\nR1C1\nR2C2\n");
+}
+
+#[test]
+fn a_descriptor_is_written_at_its_own_offset_and_only_if_it_is_for_writing() {
+    let shell = Shell::new();
+    shell.output("(echo pre >&3; cellflip -e A1 -o /dev/fd/3; echo post >&3) 3>f");
+    shell.fails("cellflip -e A1 -o /dev/fd/3 3<f", 2, "/dev/fd/3: ");
+    shell.fails("cellflip -e A1 -o /dev/fd/9", 2, "/dev/fd/9: ");
+    assert_eq!(shell.read("f"), "pre\nR1C1\npost\n");
+    shell.output("(echo pre >&2; cellflip -e A1 -o /dev/stderr; echo post >&2) 2>g; cmp f g");
+}
+
+#[test]
+fn a_name_that_ends_in_gz_is_written_as_gzip() {
+    let shell = Shell::new();
+    assert_eq!(
+        shell.output("echo A1 | gzip >f.gz; cellflip f.gz -o f.gz && gunzip <f.gz"),
+        "R1C1\n"
+    );
+    assert_eq!(shell.output("cellflip -o empty.GZ </dev/null && gunzip <empty.GZ"), "");
+}
+
+#[test]
+fn another_hard_link_keeps_the_old_bytes() {
+    assert_eq!(Shell::new().output("echo A1 >f; ln f g; cellflip f -o f; cat f g"), "R1C1\nA1\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs setfacl and setfattr, and a file system with ACLs"]
+fn a_file_keeps_its_acl_and_attributes_and_inherits_none() {
+    let shell = Shell::new();
+    shell.output("echo A1 | tee plain >f; chmod 640 plain; setfacl -m u:1234:rw,g::- f; setfattr -n user.note -v x f");
+    let rules = || shell.output("getfacl -n f plain; getfattr -d f");
+    let before = rules();
+    assert!(before.contains("user:1234:rw-") && before.contains("user.note"), "{before}");
+    shell.output("setfacl -d -m u:4321:rw .; cellflip f -o f; cellflip plain -o plain");
+    assert_eq!((rules(), shell.read("f")), (before, "R1C1\n".into()));
 }
 
 #[test]

@@ -1,0 +1,110 @@
+//! Where results go: standard output, a device, or a file that is replaced all at once.
+
+mod access;
+mod destination;
+mod replacement;
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use cellflip::internals::{is_regular_file, widen_pipe};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use self::destination::Destination;
+use self::replacement::Replacement;
+use super::stdio;
+
+/// Dropping it without [`Output::commit`] leaves a file as it was.
+pub struct Output {
+    writer: Writer,
+    replacement: Option<Replacement>,
+}
+
+enum Writer {
+    Plain(File),
+    Gzip(Box<GzEncoder<File>>),
+    /// Standard output, where that is a Windows console.
+    Console(File),
+}
+
+impl Output {
+    pub fn stdout() -> io::Result<Self> {
+        let file = stdio::as_file(io::stdout())?;
+        Ok(if stdio::is_console(&file) {
+            Self { writer: Writer::Console(file), replacement: None }
+        } else {
+            Self::new(file, None, false)
+        })
+    }
+
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let target = match Destination::of(path)? {
+            Destination::Stdout => return Self::stdout(),
+            Destination::Descriptor(file) => return Ok(Self::new(file, None, false)),
+            Destination::Path(target) => target,
+        };
+        let is_gzip = has_extension(path, "gz") || has_extension(&target, "gz");
+        // Opening first refuses a read-only file, which a rename would replace all the same.
+        let old = match OpenOptions::new().write(true).open(&target) {
+            Ok(file) if !is_regular_file(&file) => return Ok(Self::new(file, None, is_gzip)),
+            Ok(file) => Some(file),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let (file, replacement) = Replacement::start(target, old)?;
+        Ok(Self::new(file, Some(replacement), is_gzip))
+    }
+
+    fn new(file: File, replacement: Option<Replacement>, is_gzip: bool) -> Self {
+        widen_pipe(&file);
+        let writer = if is_gzip {
+            Writer::Gzip(Box::new(GzEncoder::new(file, Compression::default())))
+        } else {
+            Writer::Plain(file)
+        };
+        Self { writer, replacement }
+    }
+
+    pub fn file(&self) -> &File {
+        match &self.writer {
+            Writer::Plain(file) | Writer::Console(file) => file,
+            Writer::Gzip(encoder) => encoder.get_ref(),
+        }
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        let file = match self.writer {
+            Writer::Plain(file) | Writer::Console(file) => file,
+            Writer::Gzip(encoder) => encoder.finish()?,
+        };
+        self.replacement.map_or(Ok(()), |replacement| replacement.finish(file))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.writer {
+            Writer::Plain(file) => file.write(bytes),
+            Writer::Gzip(encoder) => encoder.write(bytes),
+            // A console takes only UTF-8. Each write is whole records, so it splits no character.
+            Writer::Console(_) => io::stdout()
+                .write_all(String::from_utf8_lossy(bytes).as_bytes())
+                .map(|()| bytes.len()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match &mut self.writer {
+            Writer::Plain(file) => file.flush(),
+            Writer::Gzip(encoder) => encoder.flush(),
+            Writer::Console(_) => io::stdout().flush(),
+        }
+    }
+}
+
+/// In any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
