@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use crate::invalid::Invalid;
 
-/// Why [`convert`](crate::convert) failed. The results of all earlier records were written.
+/// Why a conversion failed. The results of all earlier records were written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -14,7 +14,7 @@ pub enum Error {
     #[error(transparent)]
     Options(#[from] BadOptions),
     /// A record is invalid.
-    #[error("line {line}: {0}", line = .0.line)]
+    #[error("{place}: {0}", place = .0.cell.clone().unwrap_or_else(|| format!("line {}", .0.line)))]
     Record(BadRecord),
     /// The count line is wrong. Every record was converted all the same.
     #[error("the count line says {declared}, but the number of records is {found}")]
@@ -100,14 +100,19 @@ pub enum BadOptions {
     /// Cells are to be absolute, and none is written in A1.
     #[error("only A1 cells can be absolute, and none would be written")]
     AbsoluteWithoutA1,
+    /// A workbook's formulas are to be grouped, and their references changed.
+    #[error("formulas can't be grouped while their references are made absolute or relative")]
+    GroupAndAbsolute,
 }
 
 /// An invalid record, and where it is. It displays as `cause: "text"`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BadRecord {
-    /// The line that it starts on, from 1.
+    /// The line that it starts on, from 1. In a workbook, its row.
     pub line: u64,
+    /// In a workbook, its sheet and cell: `Budget!C5`.
+    pub cell: Option<String>,
     /// What is wrong with it.
     pub cause: Invalid,
     /// The start of its text, with control characters and stray bytes escaped.
@@ -116,7 +121,7 @@ pub struct BadRecord {
 
 impl BadRecord {
     pub(crate) fn new(line: u64, cause: Invalid, text: &[u8]) -> Self {
-        Self { line, cause, excerpt: excerpt(text) }
+        Self { line, cell: None, cause, excerpt: excerpt(text) }
     }
 }
 

@@ -6,6 +6,8 @@ pub use crate::input::{Source, is_regular_file, widen_pipe};
 use crate::modes::Mode;
 pub use crate::pipeline::{Engine, Observer, Sink};
 use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
+#[cfg(feature = "xlsx")]
+pub use crate::workbook::list_into;
 
 /// Which code converts the records.
 #[derive(Clone, Copy, Debug, PartialEq)]

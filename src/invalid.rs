@@ -101,6 +101,9 @@ pub enum Invalid {
     /// A line that is a formula in double quotes, as a CSV file or VBA writes it.
     #[error("a formula in quotes, as in a CSV file")]
     QuotedFormula,
+    /// A workbook's cell shares a formula, and no earlier cell holds its text.
+    #[error("the text of a shared formula is missing")]
+    MissingSharedFormula,
     /// A `"` with no partner.
     #[error("a string is not closed")]
     UnclosedString,

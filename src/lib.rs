@@ -7,6 +7,7 @@
 //! | a range, and its cells | [`CellRange`] |
 //! | one column | [`column_letters`], [`column_number`] |
 //! | one formula | [`convert_formula`] |
+//! | every formula of an xlsx workbook | [`list_formulas`] |
 //! | a word on the alphabet board | [`path_moves`], [`path_word`] |
 //! | a chess board | [`rook_captures`] |
 //!
@@ -22,8 +23,8 @@
 //! # Ok::<(), cellflip::Error>(())
 //! ```
 //!
-//! The library never prints or exits. Turn off the default `cli` feature to leave out the crates
-//! that only the command needs.
+//! The library never prints or exits. It has two default features: `xlsx` reads workbooks, and
+//! `cli` brings in the crates that only the command needs.
 
 mod address;
 mod bytes;
@@ -39,6 +40,8 @@ mod record;
 mod simd;
 #[cfg(test)]
 mod testing;
+#[cfg(feature = "xlsx")]
+mod workbook;
 
 pub use address::axis::Absolute;
 pub use address::cell::{Cell, Notation};
@@ -54,6 +57,8 @@ pub use modes::rook::{Captures, RookOptions, rook_captures};
 pub use options::Options;
 pub use pipeline::{Summary, convert};
 pub use record::{Field, OnError, Table};
+#[cfg(feature = "xlsx")]
+pub use workbook::{WorkbookOptions, list_formulas};
 
 /// Runs the README's Rust example as a test.
 #[cfg(doctest)]

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use bstr::ByteSlice;
 
-use super::axis::Absolute;
+use super::axis::{Absolute, Grid};
 use super::form::Form;
 
 /// A way to write a reference.
@@ -18,6 +18,13 @@ pub enum Notation {
 }
 
 impl Notation {
+    pub(crate) fn form(self) -> Form {
+        match self {
+            Self::A1 => Form::A1(Absolute::None),
+            Self::R1C1 => Form::R1C1,
+        }
+    }
+
     pub(crate) fn other(self) -> Self {
         match self {
             Self::A1 => Self::R1C1,
@@ -64,9 +71,13 @@ impl Cell {
     /// Displays the cell in `notation`.
     pub fn display(self, notation: Notation) -> impl fmt::Display {
         let mut text = Vec::new();
-        let form = if notation == Notation::A1 { Form::A1(Absolute::None) } else { Form::R1C1 };
-        self.push(form, &mut text);
+        self.push(notation.form(), &mut text);
         text.chars().collect::<String>()
+    }
+
+    #[inline]
+    pub(crate) fn is_on(self, grid: Grid) -> bool {
+        self.row() <= grid.rows && self.column() <= grid.columns
     }
 
     #[inline]

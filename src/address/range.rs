@@ -3,7 +3,10 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
+use bstr::ByteSlice;
+
 use super::cell::{Cell, Notation};
+use super::form::Form;
 
 /// A rectangle of cells, such as `A1:B2`.
 ///
@@ -53,11 +56,16 @@ impl CellRange {
 
     /// Displays the range in `notation`. A range of one cell displays as that cell.
     pub fn display(self, notation: Notation) -> impl fmt::Display {
-        let first = self.top_left.display(notation);
-        if self.top_left == self.bottom_right {
-            first.to_string()
-        } else {
-            format!("{first}:{}", self.bottom_right.display(notation))
+        let mut text = Vec::new();
+        self.push(notation.form(), &mut text);
+        text.chars().collect::<String>()
+    }
+
+    pub(crate) fn push(self, form: Form, out: &mut Vec<u8>) {
+        self.top_left.push(form, out);
+        if self.top_left != self.bottom_right {
+            out.push(b':');
+            self.bottom_right.push(form, out);
         }
     }
 }

@@ -36,7 +36,7 @@ pub enum Command {
     /// BC <-> 55
     #[command(after_help = examples::COLUMN)]
     Column(WithCommon<ColumnArgs>),
-    /// Every reference in a formula, with Excel's meaning
+    /// Every reference in a formula, or every formula in a workbook, with Excel's meaning
     #[command(after_help = examples::FORMULA)]
     Formula(WithCommon<FormulaArgs>),
     /// A word -> its moves on the alphabet board
@@ -118,7 +118,7 @@ pub struct FormulaArgs {
     /// Every record is a formula, even with no = at its start
     #[arg(long)]
     pub bare: bool,
-    /// A relative reference that leaves the grid wraps round, as in defined names
+    /// A relative R1C1 reference that leaves the grid wraps round, as in defined names
     #[arg(long)]
     pub wrap: bool,
     /// Make just these parts of every reference absolute; all, if PART is left out
@@ -128,6 +128,9 @@ pub struct FormulaArgs {
     /// Whose formulas these are: A2:A is an open range in Google Sheets, but not in Excel
     #[arg(long, value_parser = one_of(DIALECTS), ignore_case = true)]
     pub dialect: Option<Dialect>,
+    /// In a workbook, list neighbours whose R1C1 is equal as one range, so the odd one stands out
+    #[arg(long, conflicts_with = "absolute")]
+    pub group: bool,
 }
 
 #[derive(Args)]

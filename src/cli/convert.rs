@@ -5,8 +5,8 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
-use cellflip::internals::{Engine, Observer, Sink, is_regular_file};
-use cellflip::{BadRecord, Error, OnError, Summary};
+use cellflip::internals::{Engine, Observer, Sink, Source, is_regular_file};
+use cellflip::{BadRecord, Error, Mode, OnError, Summary};
 use same_file::Handle;
 
 use super::inputs::{Input, printable};
@@ -19,6 +19,9 @@ use super::signals;
 pub fn run(plan: &Conversion) -> Result<Status> {
     let started = Instant::now();
     signals::install();
+    if let Some(warning) = plan.warning.filter(|_| !plan.quiet) {
+        say(warning);
+    }
     let (output, output_name) = match &plan.output {
         Some(path) => (Output::create(path), printable(path)),
         None => (Output::stdout(), "<stdout>".to_owned()),
@@ -97,7 +100,10 @@ impl Run<'_> {
             }
             let mut reporter =
                 Reporter { wording, quiet: self.plan.quiet, progress: self.progress.as_ref() };
-            match self.engine.run(&mut source, sink, &mut reporter) {
+            match self
+                .one_input(input, &mut source, sink, &mut reporter)
+                .with_context(|| input.name())?
+            {
                 Ok(()) => {}
                 // A wrong count fails the run, but every record is still converted.
                 Err(error @ Error::Count { .. }) => {
@@ -108,6 +114,36 @@ impl Run<'_> {
             }
         }
         Ok(status)
+    }
+
+    /// The outer error says that the options don't suit the kind of input.
+    fn one_input(
+        &self,
+        input: &Input,
+        source: &mut Source<'_>,
+        sink: &mut Sink<BufWriter<&mut Output>>,
+        reporter: &mut Reporter<'_>,
+    ) -> Result<Result<(), Error>> {
+        let is_plain_file = source.size().is_some();
+        match (self.plan.options.mode, source.as_zip()) {
+            #[cfg(feature = "xlsx")]
+            (Mode::Formula(formula), Some(bytes)) => {
+                let options = super::workbook::options(self.plan, formula)?;
+                let file = super::workbook::seekable(input, is_plain_file, bytes)?;
+                if let Some(progress) = &self.progress {
+                    // How much XML it holds is not known.
+                    progress.begin_input(input.name(), None);
+                }
+                Ok(cellflip::internals::list_into(file, &options, sink, reporter))
+            }
+            #[cfg(not(feature = "xlsx"))]
+            (Mode::Formula(_), Some(_)) => {
+                _ = (input, is_plain_file, self.plan.has_header_option);
+                bail!("this build reads no workbooks: it lacks the xlsx feature")
+            }
+            _ if self.plan.group => bail!("--group is for a workbook, and this is text"),
+            _ => Ok(self.engine.run(source, sink, reporter)),
+        }
     }
 
     fn cannot_open(&self, input: &Input, error: &io::Error) -> anyhow::Error {

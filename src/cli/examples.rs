@@ -14,6 +14,8 @@ Examples:
   cellflip cell -e 'Data!A1:B2'            Data!R1C1:R2C2
   cellflip cell --to pair -e BC23          23,55
   cellflip cell --from pair -e '(23, 55)'  BC23
+  cellflip cell --to a1 --expand -e A1:B2  A1, B1, A2 and B2
+  cellflip cell --absolute -e R2C2         $B$2
   cellflip cell --to a1 --excel cells.txt  all to A1, and all on Excel's grid";
 
 pub const COLUMN: &str = "\
@@ -25,7 +27,8 @@ pub const FORMULA: &str = "\
 Examples:
   cellflip formula --to r1c1 --origin C5 -e '=B2*$A$1'       =R[-3]C[-1]*R1C1
   cellflip formula --to a1 --origin C5 -e '=SUM(C[1])'       =SUM(D:D)
-  cellflip formula --to r1c1 -f 2 --origin-field 1 dump.tsv  each row has its own origin";
+  cellflip formula --to r1c1 -f 2 --origin-field 1 dump.tsv  each row has its own origin
+  cellflip formula --to r1c1 --group book.xlsx               the odd formula stands out";
 
 pub const PATH: &str = "\
 The board's rows are abcde, fghij, klmno, pqrst, uvwxy and z. Each word starts at a.

@@ -100,9 +100,10 @@ impl Wording<'_> {
     }
 
     pub fn bad_record(self, record: &BadRecord) -> String {
-        let BadRecord { line, cause, excerpt, .. } = record;
+        let BadRecord { line, cell, cause, excerpt, .. } = record;
+        let place = cell.clone().unwrap_or_else(|| line.to_string());
         let hint = self.hint(record).map(|hint| format!(" ({hint})")).unwrap_or_default();
-        format!("{}:{line}: {cause}{hint}: \"{excerpt}\"", self.input.name())
+        format!("{}:{place}: {cause}{hint}: \"{excerpt}\"", self.input.name())
     }
 
     /// The option that mends the record.
@@ -110,6 +111,7 @@ impl Wording<'_> {
         let table = self.options.table.as_ref();
         let may_be_heading = record.line == 1 && !matches!(self.input, Input::Value { .. });
         Some(match record.cause {
+            _ if record.cell.is_some() => return None,
             Invalid::LooksLikeFormula => "use the formula mode",
             Invalid::LooksLikePair => "use --from pair",
             Invalid::LooksLikeTableRow if table.is_none() => "choose one with --field",

@@ -12,6 +12,8 @@ mod plan;
 mod progress;
 mod signals;
 mod stdio;
+#[cfg(feature = "xlsx")]
+mod workbook;
 
 use std::io::{self, BufWriter, Write};
 

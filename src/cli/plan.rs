@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use cellflip::{
-    CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Options, PathOptions,
-    RookOptions, Table,
+    CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Notation, Options,
+    PathOptions, RookOptions, Table,
 };
 use clap::Subcommand;
 use clap_complete::Shell;
@@ -28,6 +28,11 @@ pub struct Conversion {
     pub options: Options,
     pub inputs: Vec<Input>,
     pub output: Option<PathBuf>,
+    /// Even `--header=0`.
+    pub has_header_option: bool,
+    pub group: bool,
+    /// Of an option that has no effect, but that scripts may give, so that it can't be refused.
+    pub warning: Option<&'static str>,
     pub may_map: bool,
     pub stats: bool,
     pub quiet: bool,
@@ -47,13 +52,13 @@ impl Plan {
                 !operands.any(|file| file.to_str().is_some_and(Command::has_subcommand)),
                 FILE_FIRST
             );
-            return convert(cell_mode(default_mode.own)?, default_mode.common, None);
+            return convert(cell_mode(default_mode.own)?, default_mode.common, None, false);
         };
         let WithCommon { own, common: before } = default_mode;
         ensure!(own == CellArgs::default(), "a mode's own options go after its name");
         ensure!(before.files.is_empty(), FILE_FIRST);
 
-        let mut origin_field = None;
+        let (mut origin_field, mut group) = (None, false);
         let (mode, after) = match command {
             Command::Cell(WithCommon { own, common }) => (cell_mode(own)?, common),
             Command::Column(WithCommon { own, common }) => {
@@ -67,7 +72,7 @@ impl Plan {
                 (options.origin, options.bare, options.wrap) = (own.origin, own.bare, own.wrap);
                 (options.from, options.absolute, options.dialect) =
                     (own.from, own.absolute, own.dialect);
-                origin_field = own.origin_field;
+                (origin_field, group) = (own.origin_field, own.group);
                 (Mode::Formula(options), common)
             }
             Command::Path(WithCommon { own, common }) => {
@@ -87,7 +92,7 @@ impl Plan {
             Command::Completions { shell } => return Ok(Self::Completions(shell)),
             Command::Man => return Ok(Self::Man),
         };
-        convert(mode, merge(before, after)?, origin_field)
+        convert(mode, merge(before, after)?, origin_field, group)
     }
 }
 
@@ -144,7 +149,7 @@ fn merge(before: Common, after: Common) -> Result<Common> {
     })
 }
 
-fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Plan> {
+fn convert(mode: Mode, common: Common, origin_field: Option<Field>, group: bool) -> Result<Plan> {
     let mut options = Options::new(mode);
     options.table = table(&common, origin_field)?;
     options.on_error = common.on_error.unwrap_or_default();
@@ -164,11 +169,16 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
     } else {
         common.files.into_iter().map(Input::from_operand).collect()
     };
-    let Common { output, no_mmap, stats, quiet, .. } = common;
+    let wraps_a1 = matches!(mode, Mode::Formula(formula)
+        if formula.wrap && formula.from.map_or(formula.to == Notation::R1C1, |from| from == Notation::A1));
+    let Common { output, header, no_mmap, stats, quiet, .. } = common;
     Ok(Plan::Convert(Box::new(Conversion {
         options,
         inputs,
         output,
+        has_header_option: header.is_some(),
+        group,
+        warning: wraps_a1.then_some("--wrap has no effect: only R1C1 input can leave the grid"),
         may_map: !no_mmap,
         stats,
         quiet,

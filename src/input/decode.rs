@@ -16,6 +16,8 @@ pub type Reader<'a> = Box<dyn Read + Send + 'a>;
 pub struct Decoded<'a> {
     pub reader: Reader<'a>,
     pub is_compressed: bool,
+    /// It gives a zip file, and no text.
+    pub is_zip: bool,
     /// Whether it gives as many bytes as the raw input has.
     pub keeps_size: bool,
 }
@@ -27,21 +29,23 @@ pub fn is_plain(head: &[u8], keep_line_ends: bool) -> bool {
 
 pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {
     let (mut format, mut reader) = sniff(raw)?;
-    let (is_compressed, keeps_size) = (format == Format::Gzip, format == Format::Plain);
+    let (is_compressed, keeps_size) =
+        (format == Format::Gzip, matches!(format, Format::Plain | Format::Zip));
     if is_compressed {
         (format, reader) = sniff(Box::new(Gunzip(MultiGzDecoder::new(Patient(reader)))))?;
     }
     let refuse = |message| Err(io::Error::new(ErrorKind::InvalidData, message));
     match format {
-        Format::Plain => {}
+        Format::Plain | Format::Zip => {}
         Format::Utf16(encoding) => reader = Box::new(Utf16::new(reader, encoding)),
         Format::Gzip => return refuse("this is gzip inside gzip; pipe it through zcat"),
         Format::Refused(message) => return refuse(message),
     }
-    if !keep_line_ends {
+    let is_zip = format == Format::Zip;
+    if !keep_line_ends && !is_zip {
         reader = Box::new(LineEnds::new(reader));
     }
-    Ok(Decoded { reader, is_compressed, keeps_size })
+    Ok(Decoded { reader, is_compressed, is_zip, keeps_size })
 }
 
 /// Reads until the format is known, and returns a reader that starts from the beginning.

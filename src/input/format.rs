@@ -6,12 +6,16 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 pub enum Format {
     Plain,
     Gzip,
+    /// Perhaps a workbook.
+    Zip,
     Utf16(&'static Encoding),
     /// With the message that says so.
     Refused(&'static str),
 }
 
-const WORKBOOK: Format = Format::Refused("this is a workbook (zip or xls); save the sheet as CSV");
+const XLS: Format = Format::Refused(
+    "this is an xls workbook or an encrypted one; save it as xlsx, with no password",
+);
 const ZSTD: Format = Format::Refused("this is zstd data; pipe it through zstdcat");
 const XZ: Format = Format::Refused("this is xz data; pipe it through xzcat");
 const BZIP2: Format = Format::Refused("this is bzip2 data; pipe it through bzcat");
@@ -30,9 +34,9 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\0\0\xfe\xff", UTF_32),
     (b"\xff\xfe", Format::Utf16(UTF_16LE)),
     (b"\xfe\xff", Format::Utf16(UTF_16BE)),
-    (b"PK\x03\x04", WORKBOOK),
-    (b"PK\x05\x06", WORKBOOK),
-    (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", WORKBOOK),
+    (b"PK\x03\x04", Format::Zip),
+    (b"PK\x05\x06", Format::Zip),
+    (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", XLS),
     (b"\x28\xb5\x2f\xfd", ZSTD),
     (b"\xfd7zXZ\0", XZ),
     (b"BZh?1AY&SY", BZIP2),

@@ -1,6 +1,6 @@
 //! From a file or a reader to plain UTF-8, handed out in chunks.
 
-mod decode;
+pub mod decode;
 mod format;
 mod line_ends;
 mod mapped;
@@ -67,6 +67,14 @@ impl<'a> Source<'a> {
     pub fn from_reader(reader: impl Read + Send + 'a, reading: Reading) -> io::Result<Self> {
         let stream = Stream::open(Box::new(reader), Readiness::Always, None, reading)?;
         Ok(Self(Kind::Stream(stream)))
+    }
+
+    /// All the bytes of the input, if it is a zip file. No text can be read from one.
+    pub fn as_zip(&mut self) -> Option<&mut (dyn Read + 'a)> {
+        match &mut self.0 {
+            Kind::Stream(stream) if stream.is_zip => Some(&mut stream.reader),
+            _ => None,
+        }
     }
 
     pub(crate) fn unread(&self) -> &[u8] {

@@ -19,7 +19,8 @@ pub struct Reading {
 }
 
 pub struct Stream<'a> {
-    reader: Reader<'a>,
+    pub reader: Reader<'a>,
+    pub is_zip: bool,
     readiness: Readiness,
     size: Option<u64>,
     chunk_size: usize,
@@ -39,6 +40,7 @@ impl<'a> Stream<'a> {
         let decoded = decode::open(raw, reading.keep_line_ends)?;
         Ok(Self {
             reader: decoded.reader,
+            is_zip: decoded.is_zip,
             chunk_size: match readiness {
                 Readiness::Ask(_) => reading.chunk_size.min(PIPE_READ_SIZE),
                 _ => reading.chunk_size,
@@ -59,6 +61,7 @@ impl<'a> Stream<'a> {
     pub fn resume(unread: &[u8], reader: Reader<'a>, chunk_size: usize) -> Self {
         Self {
             reader,
+            is_zip: false,
             readiness: Readiness::Always,
             size: None,
             chunk_size,
@@ -87,6 +90,9 @@ impl<'a> Stream<'a> {
     pub fn fill(&mut self) -> io::Result<bool> {
         if self.has_ended {
             return Ok(false);
+        } else if self.is_zip {
+            let message = "this is a workbook or another zip file; list its formulas with the formula mode, or save a sheet as CSV";
+            return Err(io::Error::new(ErrorKind::InvalidData, message));
         }
         if self.unread.start > 0 {
             self.buffer.copy_within(self.unread.clone(), 0);

@@ -33,8 +33,8 @@ impl Observer for () {}
 /// The output of a whole run, over all its inputs.
 pub struct Sink<W> {
     writer: W,
-    pub(super) summary: Summary,
-    pub(super) fast_records: u64,
+    pub(crate) summary: Summary,
+    pub(crate) fast_records: u64,
     /// The last byte that was written.
     last: Option<u8>,
     /// A line end that the next input's output must start with.
@@ -78,7 +78,7 @@ impl<W: Write> Sink<W> {
     }
 
     /// Writes a chunk that follows `lines_before` lines of its input, and accounts for it.
-    pub(super) fn deliver(
+    pub(crate) fn deliver(
         &mut self,
         chunk: &mut Converted,
         lines_before: u64,

@@ -26,6 +26,34 @@ pub struct Converted {
     pub fatal: Option<BadRecord>,
 }
 
+impl Converted {
+    /// Counts an invalid record, or returns `None` if it ends the run. `describe` is called only
+    /// for one that will be reported.
+    #[inline]
+    pub fn note_invalid(
+        &mut self,
+        cause: Invalid,
+        on_error: OnError,
+        describe: impl FnOnce() -> BadRecord,
+    ) -> Option<()> {
+        if on_error.stops_at(cause) {
+            self.fatal = Some(describe());
+            return None;
+        } else if self.first_invalid.len() < REPORTED {
+            self.first_invalid.push(describe());
+        }
+        self.invalid += 1;
+        Some(())
+    }
+
+    /// Empties it, and keeps its buffers.
+    pub fn clear(&mut self) {
+        self.out.clear();
+        self.first_invalid.clear();
+        (self.lines, self.records, self.invalid, self.fatal) = (0, 0, 0, None);
+    }
+}
+
 /// Waits until all earlier chunks are written, and writes these bytes. `None` if the run has ended.
 pub type WriteInTurn<'a> = &'a mut dyn FnMut(&[u8]) -> Option<()>;
 
@@ -65,12 +93,8 @@ impl<F: Framing> Job<'_, F> {
         Scratch { fast_path, batch, buffers, results }: &mut Scratch<F>,
         write_in_turn: WriteInTurn<'_>,
     ) -> u64 {
+        converted.clear();
         let mut out = std::mem::take(&mut converted.out);
-        out.clear();
-        converted.first_invalid.clear();
-        (converted.lines, converted.records, converted.invalid) = (0, 0, 0);
-        converted.fatal = None;
-
         let outlet = Outlet { write_in_turn, is_closed: false };
         let mut walk =
             Walk { job: self, bytes, at: 0, accepted: 0, converted, buffers, results, outlet };
@@ -160,18 +184,11 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
             }
             Outcome::Blank | Outcome::Converted(_) => {}
             Outcome::Invalid(cause, text) => {
-                let bad_record = || BadRecord::new(converted.lines, cause, text);
-                if on_error.stops_at(cause) {
-                    out.truncate(start);
-                    converted.fatal = Some(bad_record());
-                    return None;
-                } else if on_error.filler().is_none() {
+                if on_error.stops_at(cause) || on_error.filler().is_none() {
                     out.truncate(start);
                 }
-                if converted.first_invalid.len() < REPORTED {
-                    converted.first_invalid.push(bad_record());
-                }
-                converted.invalid += 1;
+                let line = converted.lines;
+                converted.note_invalid(cause, on_error, || BadRecord::new(line, cause, text))?;
             }
         }
         converted.records += u64::from(!matches!(outcome, Outcome::Blank));

@@ -17,9 +17,11 @@ pub use fast_path::{
     Cursor, FastPath, LONGEST_LINE, line_by_line, line_end_length, value_by_value,
 };
 pub use framing::Framing;
-#[cfg(test)]
+#[cfg(any(test, feature = "xlsx"))]
 pub use framing::RECORD_LIMIT;
 pub use lines::{Grouping, Lines, OpenGroup, first_line};
 pub use policy::{OnError, REPORTED};
 pub use preamble::{Lookahead, Preamble};
 pub use table::{Field, Pairs, Table};
+#[cfg(feature = "xlsx")]
+pub use {policy::Filler, table::dialect::quote_from};

@@ -10,3 +10,4 @@ mod messages;
 mod outputs;
 mod shell;
 mod usage;
+mod workbooks;

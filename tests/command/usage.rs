@@ -58,6 +58,13 @@ fn no_argument_is_silently_ignored() {
 }
 
 #[test]
+fn an_option_that_can_have_no_effect_says_so() {
+    let (status, out, message) = Shell::new().run("cellflip formula --to r1c1 --wrap -e '=$A$1'");
+    assert_eq!((status, &*out), (0, "=R1C1\n"));
+    assert!(message.starts_with("cellflip: --wrap has no effect"), "{message}");
+}
+
+#[test]
 fn a_file_may_be_named_like_a_mode() {
     let shell = Shell::new();
     shell.write("path", "A1\n");

@@ -118,9 +118,7 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     #[inline(always)]
     pub fn new(rules: &'a Rules, formula: &'a [u8], out: &'a mut Vec<u8>) -> Result<Self, Invalid> {
-        let is_off_grid =
-            |cell: Cell| cell.row() > Grid::EXCEL.rows || cell.column() > Grid::EXCEL.columns;
-        if rules.options.origin.is_some_and(is_off_grid) {
+        if rules.options.origin.is_some_and(|origin| !origin.is_on(Grid::EXCEL)) {
             return Err(Invalid::BadOrigin);
         }
         Ok(Self {

@@ -1,7 +1,7 @@
 //! Fields of a CSV or TSV file, with every other byte copied.
 
 mod bindings;
-mod dialect;
+pub(super) mod dialect;
 mod fast;
 mod header;
 mod layout;

@@ -1,0 +1,167 @@
+//! Converts the formulas of one sheet, and writes their lines.
+
+use std::io::Write;
+
+use super::groups::Groups;
+use super::options::WorkbookOptions;
+use super::sheet::{Formula, Formulas};
+use crate::address::cell::Notation;
+use crate::address::range::CellRange;
+use crate::error::{BadRecord, Error, excerpt};
+use crate::invalid::Invalid;
+use crate::modes::formula::{Dialect, FormulaOptions, Rules};
+use crate::pipeline::{Observer, Sink};
+use crate::record::{Converted, Filler, MARGIN, quote_from};
+
+/// Lines are written, and progress is told, after this much XML or this much output.
+const STEP: usize = 256 << 10;
+
+pub struct Listing<'a, W> {
+    sheet: &'a str,
+    options: WorkbookOptions,
+    sink: &'a mut Sink<W>,
+    observer: &'a mut dyn Observer,
+    /// The lines that are not yet written.
+    converted: Converted,
+    /// How much of the XML the sink has accounted for.
+    bytes: u64,
+    groups: Groups,
+    /// One formula: as the scanner wants it, as it is listed, and in R1C1 if that differs.
+    padded: Vec<u8>,
+    text: Vec<u8>,
+    r1c1: Vec<u8>,
+}
+
+impl<'a, W: Write> Listing<'a, W> {
+    pub fn new(
+        sheet: &'a str,
+        options: WorkbookOptions,
+        sink: &'a mut Sink<W>,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
+        let (converted, groups, [padded, text, r1c1]) = Default::default();
+        Self { sheet, options, sink, observer, converted, bytes: 0, groups, padded, text, r1c1 }
+    }
+
+    pub fn list(mut self, formulas: &mut Formulas<'_>) -> Result<(), Error> {
+        while let Some(formula) = formulas.next().map_err(Error::Read)?
+            && self.add(&formula).is_some()
+        {
+            self.push_finished_groups();
+            if self.converted.out.len() >= STEP || formulas.bytes_read() >= self.bytes + STEP as u64
+            {
+                self.deliver(formulas.bytes_read())?;
+            }
+        }
+        self.groups.finish();
+        self.push_finished_groups();
+        self.deliver(formulas.bytes_read())
+    }
+
+    /// Returns `None` if the formula ends the run.
+    fn add(&mut self, formula: &Formula<'_>) -> Option<()> {
+        let (WorkbookOptions { to, group, on_error, .. }, mut may_join) =
+            (self.options, !formula.is_array);
+        if let Err(cause) = self.convert(formula) {
+            let cell = formula.cells.top_left();
+            self.converted.note_invalid(cause, on_error, || BadRecord {
+                cell: Some(format!("{}!{cell}", excerpt(self.sheet.as_bytes()))),
+                ..BadRecord::new(u64::from(cell.row() - 1), cause, formula.text.as_bytes())
+            })?;
+            may_join = false;
+            match on_error.filler() {
+                Some(Filler::Original) => {
+                    _ = wrap(formula, &mut self.text, |out| {
+                        out.extend_from_slice(formula.text.as_bytes());
+                        Ok(())
+                    })
+                }
+                Some(Filler::Nothing) => self.text.clear(),
+                None => {
+                    self.converted.records += 1;
+                    return Some(());
+                }
+            }
+        }
+        self.converted.records += 1;
+        if group {
+            let r1c1 = if to == Notation::R1C1 { &self.text } else { &self.r1c1 };
+            self.groups.add(formula.cells, may_join.then_some(r1c1), &self.text);
+        } else {
+            push_line(self.sheet, formula.cells, &self.text, &mut self.converted.out);
+        }
+        Some(())
+    }
+
+    fn convert(&mut self, formula: &Formula<'_>) -> Result<(), Invalid> {
+        formula.fault.map_or(Ok(()), Err)?;
+        let WorkbookOptions { to, absolute, group, .. } = self.options;
+        self.padded.clear();
+        self.padded.extend_from_slice(formula.text.as_bytes());
+        self.padded.extend([0; MARGIN]);
+        let rewrite = |to, out: &mut Vec<u8>| {
+            let options = FormulaOptions {
+                from: Some(Notation::A1),
+                origin: Some(formula.cells.top_left()),
+                wrap: true,
+                absolute,
+                dialect: Some(Dialect::Excel),
+                ..FormulaOptions::new(to)
+            };
+            let rules = Rules { options, copied_from: formula.copied_from, may_be_foreign: false };
+            wrap(formula, out, |out| {
+                rules.rewrite_fast(&self.padded, formula.text.len(), out).map(drop)
+            })
+        };
+        rewrite(to, &mut self.text)?;
+        if group && to == Notation::A1 {
+            rewrite(Notation::R1C1, &mut self.r1c1)?;
+        }
+        self.sink.fast_records += 1;
+        Ok(())
+    }
+
+    fn push_finished_groups(&mut self) {
+        while let Some(block) = self.groups.pop() {
+            push_line(self.sheet, block.cells(), &block.text, &mut self.converted.out);
+        }
+    }
+
+    fn deliver(&mut self, bytes_read: u64) -> Result<(), Error> {
+        self.sink.summary.bytes += bytes_read - std::mem::replace(&mut self.bytes, bytes_read);
+        self.sink.deliver(&mut self.converted, 0, self.observer)?;
+        self.converted.clear();
+        self.observer.advanced(self.sink.summary.bytes);
+        Ok(())
+    }
+}
+
+/// Fills `out` with what `write` appends, as Excel shows a formula: `=A1`, or `{=A1}` for an array.
+fn wrap(
+    formula: &Formula<'_>,
+    out: &mut Vec<u8>,
+    write: impl FnOnce(&mut Vec<u8>) -> Result<(), Invalid>,
+) -> Result<(), Invalid> {
+    out.clear();
+    out.extend(formula.is_array.then_some(b'{'));
+    out.push(b'=');
+    write(out)?;
+    out.extend(formula.is_array.then_some(b'}'));
+    Ok(())
+}
+
+fn push_line(sheet: &str, cells: CellRange, formula: &[u8], out: &mut Vec<u8>) {
+    push_field(sheet.as_bytes(), b'\t', out);
+    cells.push(Notation::A1.form(), out);
+    out.push(b'\t');
+    push_field(formula, b'\n', out);
+}
+
+fn push_field(text: &[u8], end: u8, out: &mut Vec<u8>) {
+    let start = out.len();
+    out.extend_from_slice(text);
+    if text.starts_with(b"\"") || memchr::memchr3(b'\t', b'\n', b'\r', text).is_some() {
+        quote_from(start, out);
+    }
+    out.push(end);
+}

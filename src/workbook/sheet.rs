@@ -1,0 +1,184 @@
+//! Finds the formulas in a sheet's XML: each `f` in a `c` in a `row` in `sheetData`.
+
+use std::io;
+
+use super::shared::{Shared, SharedFormulas};
+use super::xml::{Element, Node, Xml, damaged, unescape};
+use crate::address::axis::Grid;
+use crate::address::cell::{Cell, Notation};
+use crate::address::parse;
+use crate::address::range::CellRange;
+use crate::invalid::Invalid;
+use crate::record::RECORD_LIMIT;
+
+/// A formula as it is stored: in A1, with no `=`.
+pub struct Formula<'a> {
+    /// More than one only for an array.
+    pub cells: CellRange,
+    /// An array formula or a data table.
+    pub is_array: bool,
+    pub text: &'a str,
+    /// The cell that a shared formula's text was written for.
+    pub copied_from: Option<Cell>,
+    /// Why the text is not whole.
+    pub fault: Option<Invalid>,
+}
+
+enum Kind {
+    Plain,
+    Shared { number: Option<u32>, range: Option<CellRange> },
+    Array { range: Option<CellRange> },
+}
+
+pub struct Formulas<'a> {
+    xml: Xml<'a>,
+    /// How many of the open elements lead to a formula.
+    on_path: usize,
+    /// Those of the last row and cell. One with no `r` follows them.
+    row: u32,
+    column: u32,
+    text: String,
+    shared: SharedFormulas,
+}
+
+impl<'a> Formulas<'a> {
+    pub fn new(xml: Xml<'a>) -> Self {
+        Self {
+            xml,
+            on_path: 0,
+            row: 0,
+            column: 0,
+            text: String::new(),
+            shared: SharedFormulas::default(),
+        }
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.xml.bytes_read()
+    }
+
+    /// Reads to the end, where the checksum is checked.
+    pub fn skip_rest(self) -> io::Result<()> {
+        self.xml.each_element(|_, _| Ok(()))
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<Formula<'_>>> {
+        let (kind, cell) = loop {
+            let Some(kind) = self.find_formula()? else { return Ok(None) };
+            // The other cells of an array may have an `f` with nothing in it.
+            if !self.text.is_empty() || matches!(kind, Kind::Shared { .. }) {
+                let cell = Cell::new(self.row, self.column).filter(|cell| cell.is_on(Grid::EXCEL));
+                break (kind, cell.ok_or_else(|| damaged("a cell is off the grid"))?);
+            }
+        };
+        let fault = (self.text.len() > RECORD_LIMIT).then_some(Invalid::TooLong);
+        unescape(&mut self.text);
+        let own = Formula {
+            cells: cell.into(),
+            is_array: false,
+            text: &self.text,
+            copied_from: None,
+            fault,
+        };
+        Ok(Some(match kind {
+            Kind::Array { range } => {
+                Formula { cells: range.unwrap_or(own.cells), is_array: true, ..own }
+            }
+            Kind::Shared { number, .. } if own.text.is_empty() => {
+                match number.and_then(|number| self.shared.get(number)) {
+                    Some(shared) => {
+                        Formula { text: &shared.text, copied_from: Some(shared.cell), ..own }
+                    }
+                    None => Formula { fault: Some(Invalid::MissingSharedFormula), ..own },
+                }
+            }
+            // With no range, a cell that has a text of its own changes nothing for the others.
+            Kind::Shared { number: Some(number), range }
+                if range.is_some() || self.shared.get(number).is_none() =>
+            {
+                let last_row = range.unwrap_or(own.cells).bottom_right().row();
+                self.shared.insert(number, Shared { text: self.text.clone(), cell, last_row });
+                own
+            }
+            _ => own,
+        }))
+    }
+
+    /// Reads past the next `f`, and keeps its text.
+    fn find_formula(&mut self) -> io::Result<Option<Kind>> {
+        self.text.clear();
+        let (mut kind, mut wants_text) = (None, false);
+        loop {
+            match self.xml.next()? {
+                Node::Open { depth, element } if depth == self.on_path + 1 => {
+                    match (depth, element.name()) {
+                        (1, _) | (2, "sheetData") => {}
+                        (3, "row") => {
+                            let row = element.parsed("r", |number| number.parse().ok())?;
+                            (self.row, self.column) =
+                                (row.unwrap_or(self.row.saturating_add(1)), 0);
+                        }
+                        (4, "c") => {
+                            let cell = element.parsed("r", read_range)?.map(CellRange::top_left);
+                            (self.row, self.column) = cell
+                                .map_or((self.row, self.column.saturating_add(1)), |cell| {
+                                    (cell.row(), cell.column())
+                                });
+                        }
+                        (5, "f") => {
+                            kind = Some(read_kind(&element, &mut self.text)?);
+                            wants_text = self.text.is_empty();
+                        }
+                        _ => continue,
+                    }
+                    self.on_path = depth;
+                }
+                Node::Close { depth } if depth == self.on_path => {
+                    self.on_path -= 1;
+                    if kind.is_some() {
+                        return Ok(kind);
+                    }
+                }
+                Node::Content(content) if wants_text && self.text.len() <= RECORD_LIMIT => {
+                    content.push_to(&mut self.text)?
+                }
+                Node::End => return Ok(None),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn read_range(text: &str) -> Option<CellRange> {
+    let found = parse::corners(text.as_bytes(), Grid::WIDEST).ok()?;
+    (found.notation == Notation::A1).then(|| found.range())
+}
+
+/// A data table has no text, so this writes it as Excel shows it.
+fn read_kind(element: &Element<'_>, text: &mut String) -> io::Result<Kind> {
+    let range = || element.parsed("ref", read_range);
+    Ok(match element.attribute("t")?.as_deref() {
+        Some("shared") => Kind::Shared {
+            number: element.parsed("si", |number| number.parse().ok())?,
+            range: range()?,
+        },
+        Some("array") => Kind::Array { range: range()? },
+        Some("dataTable") => {
+            let input = |cell, is_deleted| -> io::Result<_> {
+                Ok(if element.is_true(is_deleted)? {
+                    "#REF!".into()
+                } else {
+                    element.attribute(cell)?.unwrap_or_default()
+                })
+            };
+            let first = input("r1", "del1")?;
+            *text = match (element.is_true("dt2D")?, element.is_true("dtr")?) {
+                (true, _) => format!("TABLE({first},{})", input("r2", "del2")?),
+                (false, true) => format!("TABLE({first},)"),
+                (false, false) => format!("TABLE(,{first})"),
+            };
+            Kind::Array { range: range()? }
+        }
+        _ => Kind::Plain,
+    })
+}

@@ -1,0 +1,192 @@
+//! One part of a workbook as a stream of XML nodes, in bounded memory.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, BufReader, ErrorKind, Read, Take};
+
+use quick_xml::XmlVersion;
+use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::{BytesStart, Event};
+
+use crate::error::excerpt;
+use crate::input::decode::{self, Reader};
+
+/// The parser holds one whole node, and the name of each element that is open.
+const NODE_LIMIT: u64 = 16 << 20;
+const DEPTH_LIMIT: usize = 256;
+const NAME_LIMIT: usize = 1024;
+
+pub fn refused(message: impl Into<String>) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, message.into())
+}
+
+pub fn damaged(cause: impl Display) -> io::Error {
+    refused(format!(
+        "the workbook is cut off or damaged: {}",
+        excerpt(cause.to_string().as_bytes())
+    ))
+}
+
+/// A depth of 1 is the root element's.
+pub enum Node<'a> {
+    Open { depth: usize, element: Element<'a> },
+    Close { depth: usize },
+    Content(Content<'a>),
+    End,
+}
+
+pub struct Xml<'a> {
+    /// The limit is renewed for each node.
+    parser: quick_xml::Reader<Take<BufReader<Reader<'a>>>>,
+    buffer: Vec<u8>,
+    depth: usize,
+    has_root: bool,
+}
+
+impl<'a> Xml<'a> {
+    /// `part` may be UTF-8 or UTF-16.
+    pub fn new(part: Reader<'a>) -> io::Result<Self> {
+        let text = decode::open(part, true).map_err(damaged)?.reader;
+        let mut parser =
+            quick_xml::Reader::from_reader(BufReader::with_capacity(64 << 10, text).take(0));
+        parser.config_mut().expand_empty_elements = true;
+        Ok(Self { parser, buffer: Vec::new(), depth: 0, has_root: false })
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.parser.buffer_position()
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> io::Result<Node<'_>> {
+        self.buffer.clear();
+        self.parser.get_mut().set_limit(NODE_LIMIT + 1);
+        let event = self.parser.read_event_into(&mut self.buffer);
+        if self.parser.get_ref().limit() == 0 {
+            return Err(refused("the workbook has an XML node over the limit of 16 MiB"));
+        }
+        Ok(match event.map_err(damaged)? {
+            Event::Start(start)
+                if self.depth < DEPTH_LIMIT && start.name().0.len() <= NAME_LIMIT =>
+            {
+                (self.depth, self.has_root) = (self.depth + 1, true);
+                Node::Open { depth: self.depth, element: Element(start) }
+            }
+            Event::Start(_) => {
+                return Err(damaged("an XML element is too deep, or its name too long"));
+            }
+            // The parser has checked that an element is open.
+            Event::End(_) => {
+                self.depth -= 1;
+                Node::Close { depth: self.depth + 1 }
+            }
+            Event::Eof if self.depth == 0 && self.has_root => Node::End,
+            Event::Eof => return Err(damaged("a part ends too soon")),
+            event => Node::Content(Content(event)),
+        })
+    }
+
+    /// Reads to the end, and shows `visit` each element with its depth.
+    pub fn each_element(
+        mut self,
+        mut visit: impl FnMut(usize, &Element<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        loop {
+            match self.next()? {
+                Node::Open { depth, element } => visit(depth, &element)?,
+                Node::End => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Names are taken without their prefix. Strict workbooks have other namespaces, but the same names.
+pub struct Element<'a>(BytesStart<'a>);
+
+fn local(name: &str) -> &str {
+    name.bytes().position(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..])
+}
+
+impl Element<'_> {
+    #[inline]
+    pub fn name(&self) -> &str {
+        local(self.0.name().0)
+    }
+
+    pub fn attribute(&self, name: &str) -> io::Result<Option<Cow<'_, str>>> {
+        for attribute in self.0.attributes().with_checks(false) {
+            let attribute = attribute.map_err(damaged)?;
+            if local(attribute.key.0) == name && !attribute.key.0.starts_with("xmlns:") {
+                return attribute
+                    .normalized_value(XmlVersion::Implicit1_0)
+                    .map(Some)
+                    .map_err(damaged);
+            }
+        }
+        Ok(None)
+    }
+
+    /// An attribute that must make sense to `parse`, if it is there.
+    pub fn parsed<T>(
+        &self,
+        name: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> io::Result<Option<T>> {
+        let nonsense =
+            |value| damaged(format_args!("<{} {name}='{value}'> is not valid", self.name()));
+        self.attribute(name)?.map(|value| parse(&value).ok_or_else(|| nonsense(value))).transpose()
+    }
+
+    pub fn is_true(&self, name: &str) -> io::Result<bool> {
+        Ok(matches!(self.attribute(name)?.as_deref(), Some("1" | "true")))
+    }
+}
+
+/// A piece of text, or a node such as a comment that adds none.
+pub struct Content<'a>(Event<'a>);
+
+impl Content<'_> {
+    pub fn push_to(&self, text: &mut String) -> io::Result<()> {
+        match &self.0 {
+            Event::Text(piece) => text.push_str(&piece.xml10_content()),
+            Event::CData(piece) => text.push_str(&piece.xml10_content()),
+            Event::GeneralRef(entity) => match entity.resolve_char_ref().map_err(damaged)? {
+                Some(character) => text.push(character),
+                None => text.push_str(
+                    resolve_xml_entity(entity).ok_or_else(|| damaged("an unknown XML entity"))?,
+                ),
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Undoes the workbook's own escapes, such as `_x000D_`. Each stands for a UTF-16 code unit.
+pub fn unescape(text: &mut String) {
+    fn code_unit(text: &str) -> Option<u16> {
+        let digits = text.get(..7)?.strip_prefix("_x")?.strip_suffix('_')?;
+        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+    }
+    if !text.as_bytes().contains(&b'_') || !text.contains("_x") {
+        return;
+    }
+    let (mut units, mut rest) = (Vec::new(), text.as_str());
+    while let Some(character) = rest.chars().next() {
+        match code_unit(rest) {
+            Some(unit) => {
+                units.push(unit);
+                rest = &rest[7..];
+            }
+            None => {
+                units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
+                rest = &rest[character.len_utf8()..];
+            }
+        }
+    }
+    // Half a surrogate pair has no UTF-8, so such a text stays as it is stored.
+    if let Ok(unescaped) = String::from_utf16(&units) {
+        *text = unescaped;
+    }
+}

@@ -1,0 +1,100 @@
+//! What is refused, and the limits.
+
+use cellflip::{Error, Invalid, Notation, OnError, WorkbookOptions};
+
+use crate::{book, edit, list, listed, pack, rows};
+
+#[track_caller]
+fn assert_refused(workbook: &[u8], words: &str) {
+    match list(workbook, WorkbookOptions::new(Notation::A1)).1 {
+        Err(Error::Read(error)) => assert!(error.to_string().contains(words), "{words}: {error}"),
+        other => panic!("{words}: {other:?}"),
+    }
+}
+
+fn two_sheets() -> pack::Parts {
+    let cells = rows(&[("B1", "A1+\"x\""), ("B2", "A2")]);
+    pack::parts(&[("S", cells.as_bytes()), ("T", cells.as_bytes())])
+}
+
+#[test]
+fn no_changed_byte_and_no_cut_gives_another_list_without_an_error() {
+    for is_compressed in [true, false] {
+        let whole = pack::zip(&two_sheets(), is_compressed);
+        let expected = listed(&whole, Notation::A1);
+        for (at, flip) in (0..whole.len()).flat_map(|at| [(at, 1), (at, 0x22), (at, 0x80)]) {
+            let mut changed = whole.clone();
+            changed[at] ^= flip;
+            for damaged in [&changed[..], &whole[..at]] {
+                match list(damaged, WorkbookOptions::new(Notation::A1)) {
+                    (out, Ok(_)) => assert_eq!(out, expected, "byte {at}"),
+                    (_, Err(error)) => {
+                        assert!(matches!(error, Error::Read(_)), "byte {at}: {error}")
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_lost_or_malformed_part_is_damage() {
+    for lost in ["xl/worksheets/sheet2.xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"] {
+        let mut parts = two_sheets();
+        parts.retain(|(path, _)| path != lost);
+        assert_refused(&pack::zip(&parts, true), lost);
+    }
+    for (old, new) in [
+        ("</sheetData></worksheet>", ""),
+        ("</c>", "</v>"),
+        ("Id=\"id2\"", "Id=\"other\""),
+        ("\"B2\"", "\"B0\""),
+        ("\"B2\"", "\"XFE2\""),
+        ("A2", "&nbsp;"),
+        ("<v>1</v>", &"<v>".repeat(300)),
+    ] {
+        let mut parts = two_sheets();
+        edit(&mut parts, old, new);
+        assert_refused(&pack::zip(&parts, true), "damaged");
+    }
+}
+
+#[test]
+fn other_formats_are_named() {
+    let only = |path: &str| pack::zip(&vec![(path.to_owned(), b"x".to_vec())], false);
+    assert_refused(&only("mimetype"), "OpenDocument");
+    assert_refused(&only("notes.txt"), "a zip file, but not");
+    assert_refused(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "xls workbook or an encrypted");
+    assert_refused(b"=A1\n", "not an xlsx");
+    for (old, new, words) in [
+        ("workbook.xml", "workbook.bin", "xlsb"),
+        ("<workbook", "<document", "a zip file, but not"),
+    ] {
+        let mut parts = two_sheets();
+        edit(&mut parts, old, new);
+        assert_refused(&pack::zip(&parts, true), words);
+    }
+}
+
+#[test]
+fn a_node_and_a_formula_have_limits() {
+    let with_value = |length| {
+        pack::zip(
+            &pack::parts(&[(
+                "S",
+                rows(&[("A1", &format!("<v>{}</v>", "1".repeat(length)))]).as_bytes(),
+            )]),
+            false,
+        )
+    };
+    assert_eq!(listed(&with_value(15 << 20), Notation::A1), "");
+    assert_refused(&with_value(17 << 20), "16 MiB");
+
+    let mut options = WorkbookOptions::new(Notation::A1);
+    options.on_error = OnError::Keep;
+    let (out, result) = list(&book(&rows(&[("A1", &"1&amp;".repeat(600_000))])), options);
+    assert!(
+        out.is_empty()
+            && matches!(result, Err(Error::Record(record)) if record.cause == Invalid::TooLong)
+    );
+}

@@ -1,0 +1,48 @@
+//! Listing workbooks that are built here.
+
+mod damage;
+mod groups;
+mod listing;
+mod pack;
+
+use std::io::Cursor;
+
+use cellflip::{Error, Notation, Summary, WorkbookOptions, list_formulas};
+
+/// A row for each cell. A value is a formula, or XML if it starts with `<`.
+fn rows(cells: &[(&str, &str)]) -> String {
+    let row = |&(cell, value): &(&str, &str)| match value.starts_with('<') {
+        true => format!(r#"<row><c r="{cell}">{value}</c></row>"#),
+        false => format!(r#"<row><c r="{cell}"><f>{value}</f><v>1</v></c></row>"#),
+    };
+    cells.iter().map(row).collect()
+}
+
+/// A workbook of one sheet, `S`.
+fn book(rows: &str) -> Vec<u8> {
+    pack::zip(&pack::parts(&[("S", rows.as_bytes())]), true)
+}
+
+fn list(workbook: &[u8], options: WorkbookOptions) -> (String, Result<Summary, Error>) {
+    let mut out = Vec::new();
+    let result = list_formulas(Cursor::new(workbook), &mut out, &options);
+    (String::from_utf8(out).unwrap(), result)
+}
+
+#[track_caller]
+fn listed(workbook: &[u8], to: Notation) -> String {
+    let (out, result) = list(workbook, WorkbookOptions::new(to));
+    result.unwrap();
+    out
+}
+
+/// Replaces `old` wherever it stands in a part or its path.
+#[track_caller]
+fn edit(parts: &mut pack::Parts, old: &str, new: &str) {
+    let before = parts.clone();
+    for (path, bytes) in parts.iter_mut() {
+        (*path, *bytes) =
+            (path.replace(old, new), str::from_utf8(bytes).unwrap().replace(old, new).into());
+    }
+    assert_ne!(*parts, before, "{old}");
+}
