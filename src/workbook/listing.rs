@@ -53,6 +53,7 @@ impl<'a, W: Write> Listing<'a, W> {
                 self.deliver(formulas.bytes_read())?;
             }
         }
+        self.sink.fast_records += formulas.fast_formulas;
         self.groups.finish();
         self.push_finished_groups();
         self.deliver(formulas.bytes_read())
@@ -117,7 +118,6 @@ impl<'a, W: Write> Listing<'a, W> {
         if group && to == Notation::A1 {
             rewrite(Notation::R1C1, &mut self.r1c1)?;
         }
-        self.sink.fast_records += 1;
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 //! `package` finds the sheets in the zip file, `sheet` finds the formulas in each, and `listing`
 //! converts and writes them. All of it streams; only `shared` and `groups` remember anything.
 
+mod fast;
 mod groups;
 mod listing;
 mod options;

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::fast::take_cell;
 use super::shared::{Shared, SharedFormulas};
 use super::xml::{Element, Node, Xml, damaged, unescape};
 use crate::address::axis::Grid;
@@ -30,7 +31,18 @@ enum Kind {
     Array { range: Option<CellRange> },
 }
 
+impl Kind {
+    /// The other cells of an array may have an `f` with nothing in it.
+    fn is_formula(&self, text: &str) -> bool {
+        !text.is_empty() || matches!(self, Self::Shared { .. })
+    }
+}
+
+const ROW_DEPTH: usize = 3;
+
 pub struct Formulas<'a> {
+    /// How many formulas the fast path found.
+    pub fast_formulas: u64,
     xml: Xml<'a>,
     /// How many of the open elements lead to a formula.
     on_path: usize,
@@ -44,6 +56,7 @@ pub struct Formulas<'a> {
 impl<'a> Formulas<'a> {
     pub fn new(xml: Xml<'a>) -> Self {
         Self {
+            fast_formulas: 0,
             xml,
             on_path: 0,
             row: 0,
@@ -65,8 +78,7 @@ impl<'a> Formulas<'a> {
     pub fn next(&mut self) -> io::Result<Option<Formula<'_>>> {
         let (kind, cell) = loop {
             let Some(kind) = self.find_formula()? else { return Ok(None) };
-            // The other cells of an array may have an `f` with nothing in it.
-            if !self.text.is_empty() || matches!(kind, Kind::Shared { .. }) {
+            if kind.is_formula(&self.text) {
                 let cell = Cell::new(self.row, self.column).filter(|cell| cell.is_on(Grid::EXCEL));
                 break (kind, cell.ok_or_else(|| damaged("a cell is off the grid"))?);
             }
@@ -109,11 +121,18 @@ impl<'a> Formulas<'a> {
         self.text.clear();
         let (mut kind, mut wants_text) = (None, false);
         loop {
+            if self.on_path == ROW_DEPTH
+                && self.xml.depth() == ROW_DEPTH
+                && let Some(kind) = self.take_whole_cells()
+            {
+                self.fast_formulas += u64::from(kind.is_formula(&self.text));
+                return Ok(Some(kind));
+            }
             match self.xml.next()? {
                 Node::Open { depth, element } if depth == self.on_path + 1 => {
                     match (depth, element.name()) {
                         (1, _) | (2, "sheetData") => {}
-                        (3, "row") => {
+                        (ROW_DEPTH, "row") => {
                             let row = element.parsed("r", |number| number.parse().ok())?;
                             (self.row, self.column) =
                                 (row.unwrap_or(self.row.saturating_add(1)), 0);
@@ -146,6 +165,28 @@ impl<'a> Formulas<'a> {
                 _ => {}
             }
         }
+    }
+
+    /// The fast path: it takes cells until one has an `f`, or is declined.
+    #[inline]
+    fn take_whole_cells(&mut self) -> Option<Kind> {
+        let (unread, mut length, mut kind) = (self.xml.unread(), 0, None);
+        while kind.is_none()
+            && let Some(found) = take_cell(&unread[length..])
+        {
+            if let Some((tag, text)) = found.formula {
+                let Ok(text) = quick_xml::escape::unescape(text) else { break };
+                let Ok(found) = read_kind(&Element::new("f", tag), &mut self.text) else { break };
+                if self.text.is_empty() {
+                    self.text.push_str(&text);
+                }
+                kind = Some(found);
+            }
+            (self.row, self.column) = (found.cell.row(), found.cell.column());
+            length += found.length;
+        }
+        self.xml.skip(length);
+        kind
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{self, BufReader, ErrorKind, Read, Take};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Take};
 
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
@@ -41,39 +41,74 @@ pub struct Xml<'a> {
     buffer: Vec<u8>,
     depth: usize,
     has_root: bool,
+    last: Last,
+}
+
+/// What the parser read last.
+#[derive(PartialEq)]
+enum Last {
+    Tag,
+    /// Such as `<row/>`, whose `Close` is still to come.
+    EmptyTag,
+    Content,
 }
 
 impl<'a> Xml<'a> {
     /// `part` may be UTF-8 or UTF-16.
     pub fn new(part: Reader<'a>) -> io::Result<Self> {
         let text = decode::open(part, true).map_err(damaged)?.reader;
-        let mut parser =
+        let parser =
             quick_xml::Reader::from_reader(BufReader::with_capacity(64 << 10, text).take(0));
-        parser.config_mut().expand_empty_elements = true;
-        Ok(Self { parser, buffer: Vec::new(), depth: 0, has_root: false })
+        Ok(Self { parser, buffer: Vec::new(), depth: 0, has_root: false, last: Last::Content })
+    }
+
+    /// How many elements are open.
+    pub fn depth(&self) -> usize {
+        self.depth
     }
 
     pub fn bytes_read(&self) -> u64 {
         self.parser.buffer_position()
     }
 
+    /// Some of the bytes that come next, for a fast path. There are none unless a tag was read last.
+    #[inline]
+    pub fn unread(&self) -> &[u8] {
+        if self.last == Last::Tag { self.parser.get_ref().get_ref().buffer() } else { b"" }
+    }
+
+    /// Passes over `length` unread bytes, which are whole elements.
+    #[inline]
+    pub fn skip(&mut self, length: usize) {
+        self.parser.get_mut().set_limit(NODE_LIMIT);
+        self.parser.stream().consume(length);
+    }
+
     #[inline]
     pub fn next(&mut self) -> io::Result<Node<'_>> {
+        if std::mem::replace(&mut self.last, Last::Tag) == Last::EmptyTag {
+            self.depth -= 1;
+            return Ok(Node::Close { depth: self.depth + 1 });
+        }
         self.buffer.clear();
         self.parser.get_mut().set_limit(NODE_LIMIT + 1);
         let event = self.parser.read_event_into(&mut self.buffer);
         if self.parser.get_ref().limit() == 0 {
             return Err(refused("the workbook has an XML node over the limit of 16 MiB"));
         }
-        Ok(match event.map_err(damaged)? {
-            Event::Start(start)
-                if self.depth < DEPTH_LIMIT && start.name().0.len() <= NAME_LIMIT =>
-            {
+        let event = event.map_err(damaged)?;
+        self.last = match event {
+            Event::Start(_) | Event::End(_) => Last::Tag,
+            Event::Empty(_) => Last::EmptyTag,
+            _ => Last::Content,
+        };
+        Ok(match event {
+            Event::Start(start) | Event::Empty(start) => {
+                if self.depth == DEPTH_LIMIT || start.name().0.len() > NAME_LIMIT {
+                    return Err(damaged("an XML element is too deep, or its name too long"));
+                }
                 (self.depth, self.has_root) = (self.depth + 1, true);
                 Node::Open { depth: self.depth, element: Element(start) }
-            }
-            Event::Start(_) => {
-                return Err(damaged("an XML element is too deep, or its name too long"));
             }
             // The parser has checked that an element is open.
             Event::End(_) => {
@@ -108,12 +143,18 @@ fn local(name: &str) -> &str {
     name.bytes().position(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..])
 }
 
-impl Element<'_> {
+impl<'a> Element<'a> {
+    /// `tag` is `name` and then its attributes.
+    pub fn new(name: &str, tag: &'a str) -> Self {
+        Self(BytesStart::from_content(tag, name.len()))
+    }
+
     #[inline]
     pub fn name(&self) -> &str {
         local(self.0.name().0)
     }
 
+    #[inline]
     pub fn attribute(&self, name: &str) -> io::Result<Option<Cow<'_, str>>> {
         for attribute in self.0.attributes().with_checks(false) {
             let attribute = attribute.map_err(damaged)?;

@@ -2,9 +2,8 @@
 
 use cellflip::{Cell, CellRange, Notation, WorkbookOptions};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use crate::{book, list, rows};
+use crate::{book, list, rows, seeded};
 
 fn grouped(rows: &str, to: Notation) -> String {
     let mut options = WorkbookOptions::new(to);
@@ -66,7 +65,7 @@ fn by_the_rule(grid: &[Vec<u8>]) -> String {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(55), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn streaming_gives_the_groups_of_the_rule(

@@ -1,6 +1,7 @@
 //! Listing workbooks that are built here.
 
 mod damage;
+mod fast_path;
 mod groups;
 mod listing;
 mod pack;
@@ -8,6 +9,12 @@ mod pack;
 use std::io::Cursor;
 
 use cellflip::{Error, Notation, Summary, WorkbookOptions, list_formulas};
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run.
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(55), failure_persistence: None, ..Config::default() }
+}
 
 /// A row for each cell. A value is a formula, or XML if it starts with `<`.
 fn rows(cells: &[(&str, &str)]) -> String {

@@ -232,30 +232,37 @@ impl<K: Kernel> Batches<K> {
             if self.convert(bytes, batch, Spelling::PlainLine, out) == 0 {
                 cursor.accept(batch.count, end, out)?;
             } else {
-                self.held.clear();
-                self.held.extend_from_slice(&out[start..]);
-                out.truncate(start);
-                self.merge_declined(batch, at, cursor, out)?;
+                self.merge_declined(batch, at, start, cursor, out)?;
             }
             at = end;
         }
     }
 
-    /// Appends the held results of `batch`, which is at offset `at`, and the declined lines' too.
+    /// Puts the declined lines' results among the others of `batch`, which are `out[start..]`.
+    /// The batch is at offset `at` of the chunk.
     #[inline(always)]
     fn merge_declined(
-        &self,
+        &mut self,
         batch: Cells<'_>,
         at: usize,
+        start: usize,
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
     ) -> Option<()> {
-        let (lengths, mut held, mut line) = (self.result_lengths(), &self.held[..], 0);
+        let (lengths, mut line, mut taken) = (self.result_lengths(), 0, 0);
         for declined in memchr_iter(0, &self.reports[0].lengths[..batch.count]).chain([batch.count])
         {
+            let length = usize::from(lengths[line..declined].iter().sum::<u16>());
+            if line == 0 {
+                // The results before the first declined line are in their place already.
+                self.held.clear();
+                self.held.extend_from_slice(&out[start + length..]);
+                out.truncate(start + length);
+            } else {
+                out.extend_from_slice(&self.held[taken..taken + length]);
+                taken += length;
+            }
             if declined > line {
-                let length = lengths[line..declined].iter().sum::<u16>();
-                out.extend_from_slice(held.split_off(..usize::from(length))?);
                 cursor.accept(declined - line, at + batch.get(declined - 1).end, out)?;
             }
             if declined < batch.count {

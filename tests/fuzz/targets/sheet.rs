@@ -5,6 +5,7 @@
 
 use std::io::Cursor;
 
+use bstr::ByteSlice;
 use cellflip::{CellRange, Notation, OnError, WorkbookOptions, list_formulas};
 use cellflip_fuzz::switch;
 
@@ -36,6 +37,16 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         Some(areas.iter().sum::<u128>())
     });
     assert_eq!(single, grouped);
+
+    // With a tab in its tag, no cell takes the fast path.
+    let respelt = rows.replace("<c r=", "<c\tr=");
+    let [fast, readable] = [rows, respelt].map(|rows| {
+        let (workbook, mut out) = (pack::zip(&pack::parts(&[("S", &rows)]), false), Vec::new());
+        let summary = list_formulas(Cursor::new(workbook), &mut out, &options).ok()?;
+        // The tag may have stood in a formula's text.
+        Some((summary.records, out.replace("\"", "").replace("<c\tr=", "<c r=")))
+    });
+    assert_eq!(fast, readable);
 });
 
 fn area(range: CellRange) -> u128 {

@@ -1,0 +1,80 @@
+//! The fast twin of the XML parser, for one cell as Excel writes it:
+//! `<c r="B2" s="1"><f t="shared" si="0">A1</f><v>7</v></c>`. It declines all else.
+
+use memchr::memchr2;
+
+use crate::address::axis::Grid;
+use crate::address::cell::Cell;
+use crate::bytes::word::Run;
+
+pub struct WholeCell<'a> {
+    pub cell: Cell,
+    /// What stands in the tag of its `f`, and its text with XML's escapes.
+    pub formula: Option<(&'a str, &'a str)>,
+    pub length: usize,
+}
+
+#[inline]
+pub fn take_cell(bytes: &[u8]) -> Option<WholeCell<'_>> {
+    let name = bytes.strip_prefix(b"<c r=\"")?;
+    let window = name.first_chunk::<16>()?;
+    let letters = Run::read(window, 0, 0, b'A', b'Z', 3)?;
+    let digits = Run::read(window, letters.length, 0, b'0', b'9', 7)?;
+    let cell = Cell::new(digits.digits_value() as u32, letters.letters_value() as u32)
+        .filter(|cell| cell.is_on(Grid::EXCEL))?;
+
+    let (_, is_empty, mut rest) =
+        split_attributes(name[letters.length + digits.length..].strip_prefix(b"\"")?)?;
+    let mut formula = None;
+    if !is_empty {
+        if let Some((tag, text, after)) = split_formula(rest) {
+            (formula, rest) = (Some((tag, text)), after);
+        }
+        rest = after_value(rest).unwrap_or(rest).strip_prefix(b"</c>")?;
+    }
+    Some(WholeCell { cell, formula, length: bytes.len() - rest.len() })
+}
+
+/// Returns the length of the attributes, whether the element is empty, and what follows the tag.
+#[inline(always)]
+fn split_attributes(bytes: &[u8]) -> Option<(usize, bool, &[u8])> {
+    let mut is_quoted = false;
+    for (at, &byte) in bytes.iter().enumerate() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'>' if !is_quoted => {
+                let is_empty = bytes[..at].ends_with(b"/");
+                return Some((at - usize::from(is_empty), is_empty, &bytes[at + 1..]));
+            }
+            b'\'' | b'<' | 0x80.. => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+#[inline(always)]
+fn split_formula(bytes: &[u8]) -> Option<(&str, &str, &[u8])> {
+    let [b'<', b'f', b' ' | b'>' | b'/', ..] = bytes else { return None };
+    let (length, is_empty, rest) = split_attributes(&bytes[2..])?;
+    let tag = match length {
+        0 => "f",
+        _ if bytes[2] == b' ' => str::from_utf8(&bytes[1..2 + length]).ok()?,
+        _ => return None,
+    };
+    if is_empty {
+        return Some((tag, "", rest));
+    }
+    // XML reads a CR as an LF, which is left to the parser.
+    let (text, rest) = rest.split_at(memchr2(b'<', b'\r', rest)?);
+    Some((tag, str::from_utf8(text).ok()?, rest.strip_prefix(b"</f>")?))
+}
+
+#[inline(always)]
+fn after_value(bytes: &[u8]) -> Option<&[u8]> {
+    let Some(rest) = bytes.strip_prefix(b"<v>") else {
+        return bytes.strip_prefix(b"<v/>").or(bytes.strip_prefix(b"<v />"));
+    };
+    let end = rest.iter().position(|byte| matches!(byte, b'<' | b'&' | 0x80..))?;
+    rest[end..].strip_prefix(b"</v>")
+}

@@ -1,0 +1,65 @@
+//! Cells as Excel writes them go round the XML parser. With a second space in its tag, none does.
+
+use std::io::{self, Cursor};
+
+use cellflip::internals::{Sink, list_into};
+use cellflip::{Notation, OnError, WorkbookOptions};
+use proptest::prelude::*;
+
+use crate::{book, list, seeded};
+
+fn respelt(rows: &str) -> String {
+    rows.replace("<c r=", "<c  r=")
+}
+
+#[test]
+fn cells_as_excel_writes_them_take_the_fast_path() {
+    let rows = concat!(
+        r#"<row r="1"><c r="A1" s="1"/><c r="B1" t="s"><v>0</v></c><c r="C1"><f>A1&gt;0</f><v>1.5</v></c>"#,
+        r#"<c r="D1" s="2"><f t="shared" ref="D1:E1" si="0">"é"</f><v/></c><c r="E1"><f t="shared" si="0"/></c></row>"#,
+    );
+    for (rows, expected) in [(rows.to_owned(), 3), (respelt(rows), 0)] {
+        let mut sink = Sink::new(io::sink());
+        list_into(
+            Cursor::new(book(&rows)),
+            &WorkbookOptions::new(Notation::A1),
+            &mut sink,
+            &mut (),
+        )
+        .unwrap();
+        assert_eq!((sink.fast_records(), sink.into_summary().records), (expected, 3));
+    }
+}
+
+const ROW: &str = concat!(
+    r#"(<row/>)?<row>(<c r="[A-C]{1,2}[1-9][0-9]?"( s="[1>/]"| t='"'|)>"#,
+    r#"(<f( t="shared" si="[12]"( ref="A1:B9")?| t="array" ref="A1"| t="dataTable" r1="A1"| ca="1"|)"#,
+    r#"(/>|>(A1|\+|&lt;|&#65;|é|\r\n|_x0041_){0,4}</f>))?(<v>(1|é|&amp;){0,2}</v>|<v/>|)</c>){1,4}</row>"#,
+);
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn the_fast_path_equals_the_xml_parser(
+        rows in prop::collection::vec(ROW, 1..4),
+        harms in prop::collection::vec((any::<prop::sample::Index>(), "[<>/&;\"' 0a:é]?"), 12),
+    ) {
+        let good = rows.concat();
+        let harmed = harms.iter().map(|(at, harm)| {
+            let mut characters = Vec::from_iter(good.chars().map(String::from));
+            at.get_mut(&mut characters).clone_from(harm);
+            characters.concat()
+        });
+        let mut options = WorkbookOptions::new(Notation::R1C1);
+        options.on_error = OnError::Keep;
+        prop_assert!(list(&book(&good), options).1.is_ok());
+        for rows in harmed.chain([good.clone()]) {
+            let [fast, readable] = [&rows, &respelt(&rows)].map(|rows| {
+                let (out, result) = list(&book(rows), options);
+                (out, result.ok().map(|summary| (summary.records, summary.invalid)))
+            });
+            prop_assert_eq!(fast, readable, "{}", rows);
+        }
+    }
+}
