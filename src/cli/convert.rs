@@ -38,7 +38,7 @@ pub fn run(plan: &Conversion) -> Result<Status> {
     };
     let mut sink = Sink::new(BufWriter::new(&mut output));
     let status = run.all_inputs(&mut sink)?;
-    let fast_records = sink.fast_records();
+    let (fast_records, threads) = (sink.fast_records(), sink.threads());
     let summary = sink.into_summary();
 
     if summary.invalid > 0 && !plan.quiet {
@@ -48,7 +48,13 @@ pub fn run(plan: &Conversion) -> Result<Status> {
         output.commit().context(output_name)?;
     }
     if plan.stats {
-        say(stats(&summary, fast_records, started.elapsed().as_secs_f64(), &engine));
+        say(stats(
+            &summary,
+            started.elapsed().as_secs_f64(),
+            threads,
+            fast_records,
+            engine.kernel(),
+        ));
     }
     Ok(status)
 }
@@ -194,14 +200,18 @@ fn invalid_total(summary: &Summary, on_error: OnError) -> String {
     format!("{} of {} records invalid and {fate}", summary.invalid, summary.records)
 }
 
-fn stats(summary: &Summary, fast_records: u64, seconds: f64, engine: &Engine<'_>) -> String {
+fn stats(
+    summary: &Summary,
+    seconds: f64,
+    threads: usize,
+    fast_records: u64,
+    kernel: &str,
+) -> String {
     let Summary { records, bytes, .. } = *summary;
     let millions_a_second = |count: u64| count as f64 / seconds / 1e6;
-    let threads = engine.threads_used();
     // Rounded down, so that 100% means all.
     let share = (fast_records as f64 / records.max(1) as f64 * 1000.0).floor() / 10.0;
-    let kernel =
-        if fast_records == 0 { "any".to_owned() } else { format!("the {}", engine.kernel()) };
+    let kernel = if fast_records == 0 { "any".to_owned() } else { format!("the {kernel}") };
     format!(
         "{records} records, {bytes} bytes, {seconds:.3} s, {:.1} M records/s, {:.0} MB/s, {threads} thread{}, {share:.1}% on {kernel} kernel",
         millions_a_second(records),

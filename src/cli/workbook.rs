@@ -34,6 +34,7 @@ pub fn options(plan: &Conversion, formula: FormulaOptions) -> Result<WorkbookOpt
     let mut options = WorkbookOptions::new(formula.to);
     (options.absolute, options.group, options.on_error) =
         (formula.absolute, plan.group, plan.options.on_error);
+    options.threads = plan.options.threads;
     Ok(options)
 }
 

@@ -4,15 +4,14 @@ mod ring;
 mod sink;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod workers;
 
-use std::cell::OnceCell;
 use std::io::{BufWriter, Read, Write};
 use std::num::NonZeroUsize;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
 pub use self::sink::{Observer, Sink, Summary};
+pub use self::threads::Threads;
 use self::workers::Workers;
 use crate::error::Error;
 use crate::input::{Reading, Source};
@@ -62,22 +61,18 @@ pub struct Engine<'a> {
     mode: Box<dyn Convert>,
     fast_paths: bool,
     chunk_size: usize,
-    threads: usize,
-    /// Private, because rayon's global pool panics where threads can't start. Then it is `None`.
-    helpers: OnceCell<Option<ThreadPool>>,
+    threads: Threads,
 }
 
 impl<'a> Engine<'a> {
     /// No thread starts until an input is large enough to need it.
     pub fn new(options: &'a Options) -> Self {
-        let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
         Self {
             options,
             mode: options.mode.converter(),
             fast_paths: true,
             chunk_size: CHUNK_SIZE,
-            threads: threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS),
-            helpers: OnceCell::new(),
+            threads: Threads::new(options.threads, MOST_THREADS),
         }
     }
 
@@ -99,11 +94,6 @@ impl<'a> Engine<'a> {
     /// The name of the fast path.
     pub fn kernel(&self) -> &'static str {
         self.mode.fast_path(self.options.simd).name()
-    }
-
-    /// How many threads have run so far.
-    pub fn threads_used(&self) -> usize {
-        if matches!(self.helpers.get(), Some(Some(_))) { self.threads } else { 1 }
     }
 
     /// Whether `text` is a valid record, or would be with an origin.
@@ -161,26 +151,21 @@ impl<'a> Engine<'a> {
         let new_scratch = || Scratch::new(fast_paths.then(|| mode.fast_path(simd)));
         let scratch = &mut new_scratch();
         let job = Job { framing, mode, on_error: self.options.on_error };
-        let workers = Workers::new(job, source, sink, observer, lines_before, self.threads);
+        let workers = Workers::new(job, source, sink, observer, lines_before, self.threads.count);
         while known_size < worth_threads {
             let Some(length) = workers.step(scratch) else { return workers.finish() };
             known_size += length as u64;
         }
-        match self.helpers() {
+        match self.threads.helpers() {
             Some(pool) => pool.in_place_scope(|scope| {
                 scope.spawn_broadcast(|_, _| workers.work(&mut new_scratch()));
                 workers.work(scratch);
             }),
             None => workers.work(scratch),
         }
-        workers.finish()
-    }
-
-    /// The threads that work beside the calling one.
-    fn helpers(&self) -> Option<&ThreadPool> {
-        let count = NonZeroUsize::new(self.threads - 1)?;
-        let start = || ThreadPoolBuilder::new().num_threads(count.get()).build().ok();
-        self.helpers.get_or_init(start).as_ref()
+        let result = workers.finish();
+        sink.threads = self.threads.started();
+        result
     }
 }
 

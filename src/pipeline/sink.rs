@@ -35,6 +35,7 @@ pub struct Sink<W> {
     writer: W,
     pub(crate) summary: Summary,
     pub(crate) fast_records: u64,
+    pub(crate) threads: usize,
     /// The last byte that was written.
     last: Option<u8>,
     /// A line end that the next input's output must start with.
@@ -44,12 +45,24 @@ pub struct Sink<W> {
 impl<W: Write> Sink<W> {
     /// `writer` is flushed after every chunk, and before every wait for input.
     pub fn new(writer: W) -> Self {
-        Self { writer, summary: Summary::default(), fast_records: 0, last: None, owed: b"" }
+        Self {
+            writer,
+            summary: Summary::default(),
+            fast_records: 0,
+            threads: 1,
+            last: None,
+            owed: b"",
+        }
     }
 
     /// How many records a fast path took. Unlike the summary, this depends on where chunks end.
     pub fn fast_records(&self) -> u64 {
         self.fast_records
+    }
+
+    /// How many threads have run.
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     /// Each run has flushed what it wrote.

@@ -2,19 +2,16 @@
 
 use std::io::Write;
 
+use super::batch::{Batch, Formula, Stored};
 use super::groups::Groups;
 use super::options::WorkbookOptions;
-use super::sheet::{Formula, Formulas};
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 use crate::modes::formula::{Dialect, FormulaOptions, Rules};
 use crate::pipeline::{Observer, Sink};
-use crate::record::{Converted, Filler, MARGIN, quote_from};
-
-/// Lines are written, and progress is told, after this much XML or this much output.
-const STEP: usize = 256 << 10;
+use crate::record::{Converted, Filler, OUTPUT_LIMIT, quote_from};
 
 pub struct Listing<'a, W> {
     sheet: &'a str,
@@ -23,11 +20,8 @@ pub struct Listing<'a, W> {
     observer: &'a mut dyn Observer,
     /// The lines that are not yet written.
     converted: Converted,
-    /// How much of the XML the sink has accounted for.
-    bytes: u64,
     groups: Groups,
-    /// One formula: as the scanner wants it, as it is listed, and in R1C1 if that differs.
-    padded: Vec<u8>,
+    /// One formula: as it is listed, and in R1C1 if that differs.
     text: Vec<u8>,
     r1c1: Vec<u8>,
 }
@@ -39,41 +33,45 @@ impl<'a, W: Write> Listing<'a, W> {
         sink: &'a mut Sink<W>,
         observer: &'a mut dyn Observer,
     ) -> Self {
-        let (converted, groups, [padded, text, r1c1]) = Default::default();
-        Self { sheet, options, sink, observer, converted, bytes: 0, groups, padded, text, r1c1 }
+        let (converted, groups, [text, r1c1]) = Default::default();
+        Self { sheet, options, sink, observer, converted, groups, text, r1c1 }
     }
 
-    pub fn list(mut self, formulas: &mut Formulas<'_>) -> Result<(), Error> {
-        while let Some(formula) = formulas.next().map_err(Error::Read)?
-            && self.add(&formula).is_some()
-        {
+    /// Writes the lines that `batch` completes. With `is_last`, that is all that are left.
+    pub fn list(&mut self, batch: &Batch, is_last: bool) -> Result<(), Error> {
+        self.sink.summary.bytes += batch.xml_bytes;
+        self.sink.fast_records += batch.fast_formulas;
+        for (formula, stored) in batch.iter() {
+            if self.add(formula, stored).is_none() {
+                break;
+            }
             self.push_finished_groups();
-            if self.converted.out.len() >= STEP || formulas.bytes_read() >= self.bytes + STEP as u64
-            {
-                self.deliver(formulas.bytes_read())?;
+            if self.converted.out.len() >= OUTPUT_LIMIT {
+                self.deliver()?;
             }
         }
-        self.sink.fast_records += formulas.fast_formulas;
-        self.groups.finish();
-        self.push_finished_groups();
-        self.deliver(formulas.bytes_read())
+        if is_last || self.converted.fatal.is_some() {
+            self.groups.finish();
+            self.push_finished_groups();
+        }
+        self.deliver()
     }
 
     /// Returns `None` if the formula ends the run.
-    fn add(&mut self, formula: &Formula<'_>) -> Option<()> {
+    fn add(&mut self, formula: &Formula, stored: Stored<'_>) -> Option<()> {
         let (WorkbookOptions { to, group, on_error, .. }, mut may_join) =
             (self.options, !formula.is_array);
-        if let Err(cause) = self.convert(formula) {
+        if let Err(cause) = self.convert(formula, stored) {
             let cell = formula.cells.top_left();
             self.converted.note_invalid(cause, on_error, || BadRecord {
                 cell: Some(format!("{}!{cell}", excerpt(self.sheet.as_bytes()))),
-                ..BadRecord::new(u64::from(cell.row() - 1), cause, formula.text.as_bytes())
+                ..BadRecord::new(u64::from(cell.row() - 1), cause, stored.text())
             })?;
             may_join = false;
             match on_error.filler() {
                 Some(Filler::Original) => {
                     _ = wrap(formula, &mut self.text, |out| {
-                        out.extend_from_slice(formula.text.as_bytes());
+                        out.extend_from_slice(stored.text());
                         Ok(())
                     })
                 }
@@ -94,12 +92,9 @@ impl<'a, W: Write> Listing<'a, W> {
         Some(())
     }
 
-    fn convert(&mut self, formula: &Formula<'_>) -> Result<(), Invalid> {
+    fn convert(&mut self, formula: &Formula, stored: Stored<'_>) -> Result<(), Invalid> {
         formula.fault.map_or(Ok(()), Err)?;
         let WorkbookOptions { to, absolute, group, .. } = self.options;
-        self.padded.clear();
-        self.padded.extend_from_slice(formula.text.as_bytes());
-        self.padded.extend([0; MARGIN]);
         let rewrite = |to, out: &mut Vec<u8>| {
             let options = FormulaOptions {
                 from: Some(Notation::A1),
@@ -111,7 +106,7 @@ impl<'a, W: Write> Listing<'a, W> {
             };
             let rules = Rules { options, copied_from: formula.copied_from, may_be_foreign: false };
             wrap(formula, out, |out| {
-                rules.rewrite_fast(&self.padded, formula.text.len(), out).map(drop)
+                rules.rewrite_fast(stored.padded, stored.length, out).map(drop)
             })
         };
         rewrite(to, &mut self.text)?;
@@ -127,8 +122,7 @@ impl<'a, W: Write> Listing<'a, W> {
         }
     }
 
-    fn deliver(&mut self, bytes_read: u64) -> Result<(), Error> {
-        self.sink.summary.bytes += bytes_read - std::mem::replace(&mut self.bytes, bytes_read);
+    fn deliver(&mut self) -> Result<(), Error> {
         self.sink.deliver(&mut self.converted, 0, self.observer)?;
         self.converted.clear();
         self.observer.advanced(self.sink.summary.bytes);
@@ -138,7 +132,7 @@ impl<'a, W: Write> Listing<'a, W> {
 
 /// Fills `out` with what `write` appends, as Excel shows a formula: `=A1`, or `{=A1}` for an array.
 fn wrap(
-    formula: &Formula<'_>,
+    formula: &Formula,
     out: &mut Vec<u8>,
     write: impl FnOnce(&mut Vec<u8>) -> Result<(), Invalid>,
 ) -> Result<(), Invalid> {

@@ -3,6 +3,7 @@
 //! `package` finds the sheets in the zip file, `sheet` finds the formulas in each, and `listing`
 //! converts and writes them. All of it streams; only `shared` and `groups` remember anything.
 
+mod batch;
 mod fast;
 mod groups;
 mod listing;
@@ -14,12 +15,13 @@ mod xml;
 
 use std::io::{Read, Seek, Write};
 
+use self::batch::Batch;
 use self::listing::Listing;
 pub use self::options::WorkbookOptions;
 use self::package::Package;
 use self::sheet::Formulas;
 use crate::error::Error;
-use crate::pipeline::{Observer, Sink, Summary};
+use crate::pipeline::{Observer, Sink, Summary, Threads};
 
 /// Lists every formula of an xlsx or xlsm workbook, in bounded memory.
 ///
@@ -62,16 +64,36 @@ pub fn list_into(
 ) -> Result<(), Error> {
     options.validate()?;
     let mut package = Package::open(workbook).map_err(Error::Read)?;
+    let threads = Threads::new(options.threads, 2);
     for sheet in package.sheets().map_err(Error::Read)? {
-        let mut formulas = Formulas::new(package.read(sheet.part).map_err(Error::Read)?);
-        match Listing::new(&sheet.name, *options, sink, observer).list(&mut formulas) {
-            // Damage may be the true cause, and only the checksum can tell.
-            Err(Error::Record(record)) => {
-                formulas.skip_rest().map_err(Error::Read)?;
-                return Err(Error::Record(record));
-            }
-            result => result?,
-        }
+        let formulas = Formulas::new(package.read(sheet.part).map_err(Error::Read)?);
+        let result =
+            list_sheet(formulas, Listing::new(&sheet.name, *options, sink, observer), &threads);
+        sink.threads = threads.started();
+        result?;
     }
     Ok(())
+}
+
+/// Reads each batch while the one before it is listed.
+fn list_sheet(
+    mut formulas: Formulas<'_>,
+    mut listing: Listing<'_, impl Write>,
+    threads: &Threads,
+) -> Result<(), Error> {
+    let [mut batch, mut next] = <[Batch; 2]>::default();
+    let mut has_more = formulas.fill(&mut batch);
+    while has_more.map_err(Error::Read)? {
+        has_more = Ok(false);
+        let listed =
+            threads.beside(|| has_more = formulas.fill(&mut next), || listing.list(&batch, false));
+        // Damage may be the true cause of a bad formula, and only the checksum can tell.
+        if let Err(Error::Record(_)) = listed {
+            has_more.and_then(|_| formulas.skip_rest()).map_err(Error::Read)?;
+            return listed;
+        }
+        listed?;
+        std::mem::swap(&mut batch, &mut next);
+    }
+    listing.list(&batch, true)
 }

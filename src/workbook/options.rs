@@ -1,5 +1,7 @@
 //! What the user says of a workbook's listing.
 
+use std::num::NonZeroUsize;
+
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::error::BadOptions;
@@ -17,12 +19,14 @@ pub struct WorkbookOptions {
     pub group: bool,
     /// What to do with a formula that can't be converted.
     pub on_error: OnError,
+    /// The most threads to use. By default two, and never more: one reads while the other converts.
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl WorkbookOptions {
     /// The default options for listing in the notation `to`.
     pub fn new(to: Notation) -> Self {
-        Self { to, absolute: None, group: false, on_error: OnError::Stop }
+        Self { to, absolute: None, group: false, on_error: OnError::Stop, threads: None }
     }
 
     pub(super) fn validate(&self) -> Result<(), BadOptions> {

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::batch::{Batch, Formula};
 use super::fast::take_cell;
 use super::shared::{Shared, SharedFormulas};
 use super::xml::{Element, Node, Xml, damaged, unescape};
@@ -11,19 +12,6 @@ use crate::address::parse;
 use crate::address::range::CellRange;
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
-
-/// A formula as it is stored: in A1, with no `=`.
-pub struct Formula<'a> {
-    /// More than one only for an array.
-    pub cells: CellRange,
-    /// An array formula or a data table.
-    pub is_array: bool,
-    pub text: &'a str,
-    /// The cell that a shared formula's text was written for.
-    pub copied_from: Option<Cell>,
-    /// Why the text is not whole.
-    pub fault: Option<Invalid>,
-}
 
 enum Kind {
     Plain,
@@ -41,8 +29,6 @@ impl Kind {
 const ROW_DEPTH: usize = 3;
 
 pub struct Formulas<'a> {
-    /// How many formulas the fast path found.
-    pub fast_formulas: u64,
     xml: Xml<'a>,
     /// How many of the open elements lead to a formula.
     on_path: usize,
@@ -56,7 +42,6 @@ pub struct Formulas<'a> {
 impl<'a> Formulas<'a> {
     pub fn new(xml: Xml<'a>) -> Self {
         Self {
-            fast_formulas: 0,
             xml,
             on_path: 0,
             row: 0,
@@ -66,58 +51,61 @@ impl<'a> Formulas<'a> {
         }
     }
 
-    pub fn bytes_read(&self) -> u64 {
-        self.xml.bytes_read()
-    }
-
     /// Reads to the end, where the checksum is checked.
     pub fn skip_rest(self) -> io::Result<()> {
         self.xml.each_element(|_, _| Ok(()))
     }
 
-    pub fn next(&mut self) -> io::Result<Option<Formula<'_>>> {
-        let (kind, cell) = loop {
-            let Some(kind) = self.find_formula()? else { return Ok(None) };
-            if kind.is_formula(&self.text) {
-                let cell = Cell::new(self.row, self.column).filter(|cell| cell.is_on(Grid::EXCEL));
-                break (kind, cell.ok_or_else(|| damaged("a cell is off the grid"))?);
+    /// Replaces what `batch` holds with the next formulas. Returns whether more may follow.
+    pub fn fill(&mut self, batch: &mut Batch) -> io::Result<bool> {
+        batch.clear();
+        let (start, mut has_more) = (self.xml.bytes_read(), true);
+        while has_more && !batch.is_full() {
+            match self.find_formula()? {
+                Some((kind, is_fast)) if kind.is_formula(&self.text) => {
+                    self.push(kind, batch)?;
+                    batch.fast_formulas += u64::from(is_fast);
+                }
+                found => has_more = found.is_some(),
             }
-        };
+        }
+        batch.xml_bytes = self.xml.bytes_read() - start;
+        Ok(has_more)
+    }
+
+    /// Adds the formula that was just read.
+    fn push(&mut self, kind: Kind, batch: &mut Batch) -> io::Result<()> {
+        let cell = Cell::new(self.row, self.column).filter(|cell| cell.is_on(Grid::EXCEL));
+        let cell = cell.ok_or_else(|| damaged("a cell is off the grid"))?;
         let fault = (self.text.len() > RECORD_LIMIT).then_some(Invalid::TooLong);
+        let mut formula = Formula { cells: cell.into(), is_array: false, copied_from: None, fault };
         unescape(&mut self.text);
-        let own = Formula {
-            cells: cell.into(),
-            is_array: false,
-            text: &self.text,
-            copied_from: None,
-            fault,
-        };
-        Ok(Some(match kind {
+        let mut text = &self.text;
+        match kind {
             Kind::Array { range } => {
-                Formula { cells: range.unwrap_or(own.cells), is_array: true, ..own }
+                (formula.cells, formula.is_array) = (range.unwrap_or(formula.cells), true)
             }
-            Kind::Shared { number, .. } if own.text.is_empty() => {
+            Kind::Shared { number, .. } if text.is_empty() => {
                 match number.and_then(|number| self.shared.get(number)) {
-                    Some(shared) => {
-                        Formula { text: &shared.text, copied_from: Some(shared.cell), ..own }
-                    }
-                    None => Formula { fault: Some(Invalid::MissingSharedFormula), ..own },
+                    Some(shared) => (text, formula.copied_from) = (&shared.text, Some(shared.cell)),
+                    None => formula.fault = Some(Invalid::MissingSharedFormula),
                 }
             }
             // With no range, a cell that has a text of its own changes nothing for the others.
             Kind::Shared { number: Some(number), range }
                 if range.is_some() || self.shared.get(number).is_none() =>
             {
-                let last_row = range.unwrap_or(own.cells).bottom_right().row();
-                self.shared.insert(number, Shared { text: self.text.clone(), cell, last_row });
-                own
+                let last_row = range.unwrap_or(formula.cells).bottom_right().row();
+                self.shared.insert(number, Shared { text: text.clone(), cell, last_row });
             }
-            _ => own,
-        }))
+            _ => {}
+        }
+        batch.push(formula, text);
+        Ok(())
     }
 
-    /// Reads past the next `f`, and keeps its text.
-    fn find_formula(&mut self) -> io::Result<Option<Kind>> {
+    /// Reads past the next `f`, and keeps its text. Also tells whether the fast path took it.
+    fn find_formula(&mut self) -> io::Result<Option<(Kind, bool)>> {
         self.text.clear();
         let (mut kind, mut wants_text) = (None, false);
         loop {
@@ -125,8 +113,7 @@ impl<'a> Formulas<'a> {
                 && self.xml.depth() == ROW_DEPTH
                 && let Some(kind) = self.take_whole_cells()
             {
-                self.fast_formulas += u64::from(kind.is_formula(&self.text));
-                return Ok(Some(kind));
+                return Ok(Some((kind, true)));
             }
             match self.xml.next()? {
                 Node::Open { depth, element } if depth == self.on_path + 1 => {
@@ -154,8 +141,8 @@ impl<'a> Formulas<'a> {
                 }
                 Node::Close { depth } if depth == self.on_path => {
                     self.on_path -= 1;
-                    if kind.is_some() {
-                        return Ok(kind);
+                    if let Some(kind) = kind {
+                        return Ok(Some((kind, false)));
                     }
                 }
                 Node::Content(content) if wants_text && self.text.len() <= RECORD_LIMIT => {

@@ -1,6 +1,9 @@
 //! What is listed, and how.
 
-use cellflip::{Absolute, Invalid, Notation, OnError, WorkbookOptions};
+use std::num::NonZeroUsize;
+
+use bstr::ByteSlice;
+use cellflip::{Absolute, Error, Invalid, Notation, OnError, WorkbookOptions};
 
 use crate::{book, edit, list, listed, pack, rows};
 
@@ -144,5 +147,32 @@ fn a_bad_formula_follows_the_policy_and_has_its_cell_for_a_place() {
             (last.line, last.cell.as_deref(), last.cause),
             (3, Some("S!B3"), Invalid::MissingSharedFormula)
         );
+    }
+}
+
+#[test]
+fn a_long_sheet_gives_the_same_on_one_thread_and_two() {
+    const ROWS: usize = 30_000;
+    let cells = format!("<row><c>{}</c></row>", shared("B1", "A1:A30000"))
+        + &format!("<row><c>{FOLLOWER}</c></row>").repeat(ROWS - 1);
+    let expected = String::from_iter((1..=ROWS).map(|row| format!("S\tA{row}\t=B{row}\n")));
+    let stored = |rows: &str| pack::zip(&pack::parts(&[("S", rows.as_bytes())]), false);
+    let mut options = WorkbookOptions::new(Notation::A1);
+    for threads in [1, 2] {
+        (options.threads, options.group) = (NonZeroUsize::new(threads), false);
+        assert!(list(&stored(&cells), options).0 == expected);
+
+        let (out, result) =
+            list(&stored(&format!("{cells}<row><c><f>[</f></c></row>{cells}")), options);
+        assert!(
+            out == expected
+                && matches!(result, Err(Error::Record(record)) if record.line == 30_001)
+        );
+        // The same fault, where it comes of damage.
+        let damaged = stored(&cells).replace(">B1<", ">[1<");
+        assert!(matches!(list(&damaged, options).1, Err(Error::Read(_))));
+
+        options.group = true;
+        assert_eq!(list(&stored(&cells), options).0, "S\tA1:A30000\t=B1\n");
     }
 }
