@@ -73,13 +73,17 @@ impl Appender<'_> {
     ///
     /// No length is over 16.
     #[inline(always)]
-    pub unsafe fn push_blocks<const N: usize>(&mut self, blocks: [[u8; 16]; N], lengths: [u8; N]) {
+    pub unsafe fn push_blocks<const N: usize>(
+        &mut self,
+        blocks: [[u8; 16]; N],
+        lengths: [usize; N],
+    ) {
         let (room, mut at) = (&mut self.room[self.length..self.length + 16 * N], 0);
         for (block, length) in blocks.into_iter().zip(lengths) {
             debug_assert!(length <= 16 && at + 16 <= room.len());
             // SAFETY: each block before this one took at most its own share of the room.
             unsafe { room.as_mut_ptr().add(at).cast::<[u8; 16]>().write(block) };
-            at += usize::from(length);
+            at += length;
         }
         self.length += at;
     }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use memchr::memchr_iter;
-
 use super::finder::Finder;
 use super::task::{Cells, Input, Kernel, LONGEST, Report, Spelling, Task, WINDOW};
 use crate::bytes::appender::{Appender, append};
@@ -249,10 +247,13 @@ impl<K: Kernel> Batches<K> {
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
     ) -> Option<()> {
-        let (lengths, mut line, mut taken) = (self.result_lengths(), 0, 0);
-        for declined in memchr_iter(0, &self.reports[0].lengths[..batch.count]).chain([batch.count])
-        {
-            let length = usize::from(lengths[line..declined].iter().sum::<u16>());
+        let (cpu, mut line, mut taken) = (self.kernel.cpu(), 0, 0);
+        while line <= batch.count {
+            let declined = self.reports[0].next_declined(cpu, line).min(batch.count);
+            let length = match &self.lengths {
+                Some(lengths) => lengths[line..declined].iter().sum::<u16>().into(),
+                None => self.reports[0].total_length(line..declined),
+            };
             if line == 0 {
                 // The results before the first declined line are in their place already.
                 self.held.clear();

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::address::axis::Grid;
 use crate::address::form::Form;
+use crate::bytes::mask::BLOCK;
 use crate::record::{BATCH, MARGIN, Offsets};
 use crate::simd::Cpu;
 
@@ -82,11 +83,40 @@ pub struct Report {
 }
 
 impl Report {
+    /// The first cell from `from` on that is declined, or the size of a batch.
+    #[inline(always)]
+    pub fn next_declined(&self, cpu: impl Cpu, from: usize) -> usize {
+        let mut next = BATCH;
+        for (index, block) in self.lengths.as_chunks::<BLOCK>().0.iter().enumerate().rev() {
+            let passed = from.saturating_sub(index * BLOCK) as u32;
+            let declined = cpu.byte_mask(block, 0) & u64::MAX.unbounded_shl(passed);
+            next = if declined == 0 {
+                next
+            } else {
+                index * BLOCK + declined.trailing_zeros() as usize
+            };
+        }
+        next
+    }
+
+    /// This loop has a fixed length, as a mispredicted end would cost more than the whole of it.
+    #[inline(always)]
+    pub fn total_length(&self, cells: Range<usize>) -> usize {
+        let (start, count) = (cells.start as u8, cells.len() as u8);
+        let counted = |(index, &length): (usize, &u8)| {
+            if (index as u8).wrapping_sub(start) < count { u16::from(length) } else { 0 }
+        };
+        self.lengths.iter().enumerate().map(counted).sum::<u16>().into()
+    }
+
     /// How many of the first `count` cells are declined.
     #[inline(always)]
     pub fn count_declined(&self, count: usize) -> usize {
         // A batch has fewer than 256, and a sum of bytes takes the fewest vectors.
-        self.lengths[..count].iter().map(|&length| u8::from(length == 0)).sum::<u8>().into()
+        let is_declined = |(index, &length): (usize, &u8)| {
+            u8::from((length == 0) & ((index as u8) < count as u8))
+        };
+        self.lengths.iter().enumerate().map(is_declined).sum::<u8>().into()
     }
 }
 

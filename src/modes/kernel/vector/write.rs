@@ -79,7 +79,10 @@ impl Layouts {
         append(out, groups.len() * LANES * LONGEST, |out| {
             for ((group, reported), notations) in groups.iter().zip(all_lengths).zip(notations) {
                 let (texts, lengths) = self.lay_out(group);
-                (*reported, *notations) = (lengths, *group.is_r1c1.lanes32());
+                for (reported, &length) in reported.iter_mut().zip(&lengths) {
+                    *reported = length as u8;
+                }
+                *notations = *group.is_r1c1.lanes32();
                 faults = faults.or(group.faults);
                 // SAFETY: `new` counts one for each byte of a shuffle that it fills, which has 16.
                 unsafe { out.push_blocks(texts, lengths) };
@@ -94,7 +97,7 @@ impl Layouts {
     fn lay_out(
         &self,
         Group { row, column, layout, .. }: &Group,
-    ) -> ([[u8; LONGEST]; LANES], [u8; LANES]) {
+    ) -> ([[u8; LONGEST]; LANES], [usize; LANES]) {
         let ids = layout.lanes32().map(|id| usize::from(id as u8));
         let shuffled = |cell: usize, fields: Vector| {
             let shuffles = std::array::from_fn(|half| self.shuffles[ids[4 * half + cell]]);
@@ -106,6 +109,9 @@ impl Layouts {
             shuffled(2, row[1].zip_low64(column[1])),
             shuffled(3, row[1].zip_high64(column[1])),
         ];
-        (std::array::from_fn(|cell| texts[cell % 4][cell / 4]), ids.map(|id| self.lengths[id]))
+        (
+            std::array::from_fn(|cell| texts[cell % 4][cell / 4]),
+            ids.map(|id| self.lengths[id].into()),
+        )
     }
 }
