@@ -1,5 +1,7 @@
 //! No mode allocates for each record: ten times the records take no more allocations.
 
+// With MinGW a thread-local itself allocates, so an allocator can't use one.
+#![cfg(not(all(windows, target_env = "gnu")))]
 #![expect(unsafe_code, reason = "a global allocator")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
