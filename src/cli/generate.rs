@@ -8,6 +8,19 @@ use clap::{Args, ValueEnum};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
+/// The last row and column of Codeforces 1B.
+const CONTEST_LIMIT: u32 = 1_000_000;
+
+#[rustfmt::skip]
+const TRICKY_COLUMNS: [u32; 22] = [
+    // R, RC, C, RR, CR, RCR and RCC, which make A1 look like R1C1.
+    18, 471, 3, 486, 96, 12_264, 12_249,
+    // The first and the last of each length: A, Z, AA, ZZ and so on, up to BDWGN.
+    1, 26, 27, 702, 703, 18_278, 18_279, 475_254, 475_255, CONTEST_LIMIT,
+    // AZ, YZ, ZA, AZZ and AZZZ, where a division by 26 has to borrow.
+    52, 676, 677, 1378, 35_854,
+];
+
 #[derive(Args)]
 pub struct Generate {
     /// What to write
@@ -31,6 +44,8 @@ enum Kind {
     Ragged,
     /// A1, row after row of 40 columns
     Sheet,
+    /// Cells within the contest's limits that break careless programs, such as R23 and AZZ1
+    Tricky,
     /// Words of 1 to 16 letters
     Path,
     /// Boards of 64 characters
@@ -50,11 +65,22 @@ impl Generate {
 impl Kind {
     fn write_record(self, index: u64, dice: &mut Dice, out: &mut impl Write) -> io::Result<()> {
         let (row, column, notation) = match self {
-            Self::Contest => (dice.up_to(1_000_000), dice.up_to(1_000_000), dice.notation()),
+            Self::Contest => {
+                (dice.up_to(CONTEST_LIMIT), dice.up_to(CONTEST_LIMIT), dice.notation())
+            }
             Self::Ragged => (dice.log_uniform(1 << 20), dice.log_uniform(1 << 14), dice.notation()),
             Self::Sheet => {
                 let row = index / 40 % u64::from(u32::MAX);
                 (row as u32 + 1, (index % 40) as u32 + 1, Notation::A1)
+            }
+            Self::Tricky => {
+                // Each listed column comes first in both notations, whatever the seed.
+                let listed = usize::try_from(index / 2).ok().and_then(|at| TRICKY_COLUMNS.get(at));
+                let (column, notation) = match listed {
+                    Some(&column) => (column, [Notation::A1, Notation::R1C1][(index % 2) as usize]),
+                    None => (dice.tricky_column(), dice.notation()),
+                };
+                (dice.tricky_number(), column, notation)
             }
             Self::Path => {
                 let length = dice.up_to(16);
@@ -92,6 +118,27 @@ impl Dice {
             if value <= last && self.below(value) < octave {
                 return value;
             }
+        }
+    }
+
+    /// Half the time, the first or the last number of its length.
+    fn tricky_number(&mut self) -> u32 {
+        match self.below(4) {
+            0 => 10u32.pow(self.below(7)),
+            1 => 10u32.pow(self.up_to(6)) - 1,
+            _ => self.log_uniform(CONTEST_LIMIT),
+        }
+    }
+
+    fn tricky_column(&mut self) -> u32 {
+        match self.below(4) {
+            0 => TRICKY_COLUMNS[self.below(TRICKY_COLUMNS.len() as u32) as usize],
+            1 => self.tricky_number(),
+            // It ends in Z.
+            2 => 26 * self.log_uniform(CONTEST_LIMIT / 26),
+            _ => (0..self.up_to(4)).fold(0, |column, _| {
+                26 * column + u32::from(b"ACRYZ"[self.below(5) as usize] - b'@')
+            }),
         }
     }
 

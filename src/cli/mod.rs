@@ -38,7 +38,7 @@ pub fn run() -> Result<Status> {
         Plan::Convert(conversion) => convert::run(&conversion),
         Plan::Generate(generate) => print(|out| generate.write(out)),
         Plan::Completions(shell) => print(|out| manual::write_completions(shell, out)),
-        Plan::Man => print(|out| manual::write_man(out)),
+        Plan::Man => print(manual::write_man),
     }
 }
 
