@@ -10,12 +10,16 @@ use cellflip_fuzz::switch;
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let &[switches, row, column, ref bytes @ ..] = data else { return };
     let (origin_row, origin_column) = if switch(switches, 0) { (1 << 20, 1 << 14) } else { (5, 3) };
-    let mut options = FormulaOptions::new(if switch(switches, 1) { Notation::A1 } else { Notation::R1C1 });
-    (options.origin, options.bare, options.wrap) = (Cell::new(origin_row, origin_column), true, switch(switches, 2));
-    options.dialect = [None, None, Some(Dialect::Excel), Some(Dialect::Sheets)][usize::from(switches >> 6)];
+    let mut options =
+        FormulaOptions::new(if switch(switches, 1) { Notation::A1 } else { Notation::R1C1 });
+    (options.origin, options.bare, options.wrap) =
+        (Cell::new(origin_row, origin_column), true, switch(switches, 2));
+    options.dialect =
+        [None, None, Some(Dialect::Excel), Some(Dialect::Sheets)][usize::from(switches >> 6)];
 
     let lines = [bytes, &[b'\n'; 64]].concat();
-    let [mut readable, mut fast] = [Route::Readable, Route::Portable].map(|route| ChunkLoop::new(Mode::Formula(options), route));
+    let [mut readable, mut fast] = [Route::Readable, Route::Portable]
+        .map(|route| ChunkLoop::new(Mode::Formula(options), route));
     assert_eq!(fast.convert(&lines), readable.convert(&lines));
 
     let Ok(text) = str::from_utf8(bytes) else { return };
@@ -24,14 +28,24 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 
     let (row, column) = (u32::from(row) + 1, u32::from(column) + 1);
     let (row_a1, row_r1c1) = spell('R', row.to_string(), row, origin_row, switch(switches, 3));
-    let (column_a1, column_r1c1) = spell('C', letters(column), column, origin_column, switch(switches, 4));
+    let (column_a1, column_r1c1) =
+        spell('C', letters(column), column, origin_column, switch(switches, 4));
     let (a1, r1c1) = (column_a1 + &row_a1, row_r1c1 + &column_r1c1);
     let (given, expected) = if options.to == Notation::A1 { (r1c1, a1) } else { (a1, r1c1) };
-    assert_eq!(convert_formula(&format!("{given}*{text}"), &options), Ok(format!("{expected}*{converted}")));
+    assert_eq!(
+        convert_formula(&format!("{given}*{text}"), &options),
+        Ok(format!("{expected}*{converted}"))
+    );
 });
 
 /// A row or a column, in A1 and in R1C1.
-fn spell(letter: char, name: String, index: u32, origin: u32, is_absolute: bool) -> (String, String) {
+fn spell(
+    letter: char,
+    name: String,
+    index: u32,
+    origin: u32,
+    is_absolute: bool,
+) -> (String, String) {
     match i64::from(index) - i64::from(origin) {
         _ if is_absolute => (format!("${name}"), format!("{letter}{index}")),
         0 => (name, letter.to_string()),
@@ -41,7 +55,8 @@ fn spell(letter: char, name: String, index: u32, origin: u32, is_absolute: bool)
 
 /// By counting, with no arithmetic.
 fn letters(column: u32) -> String {
-    let two = ('A'..='Z').flat_map(|first| ('A'..='Z').map(move |second| format!("{first}{second}")));
+    let two =
+        ('A'..='Z').flat_map(|first| ('A'..='Z').map(move |second| format!("{first}{second}")));
     ('A'..='Z').map(String::from).chain(two).nth(column as usize - 1).unwrap()
 }
 

@@ -6,10 +6,12 @@ use cellflip::internals::{ChunkLoop, Route};
 use cellflip::{Absolute, CellForm, CellOptions, ColumnOptions, Mode};
 use cellflip_fuzz::switch;
 
-const FORMS: [Option<CellForm>; 4] = [None, Some(CellForm::A1), Some(CellForm::R1C1), Some(CellForm::Pair)];
+const FORMS: [Option<CellForm>; 4] =
+    [None, Some(CellForm::A1), Some(CellForm::R1C1), Some(CellForm::Pair)];
 
 /// Good lines for the fuzzer's own to stand among, as a batch of bad ones idles the kernel.
-const NEIGHBOURS: [&str; 8] = ["", "", "BC23\n", "$b$2\n", "'Q1 Data'!R2C2\n", "S!A1:B2\n", "23,55\n", "BC\n55\n"];
+const NEIGHBOURS: [&str; 8] =
+    ["", "", "BC23\n", "$b$2\n", "'Q1 Data'!R2C2\n", "S!A1:B2\n", "23,55\n", "BC\n55\n"];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let &[switches, choices, ref lines @ ..] = data else { return };
@@ -24,9 +26,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         _ => Mode::Cell(cell),
     };
 
-    let neighbours = NEIGHBOURS[usize::from(choices >> 5)].repeat(if switch(switches, 3) { 20 } else { 1 });
+    let neighbours =
+        NEIGHBOURS[usize::from(choices >> 5)].repeat(if switch(switches, 3) { 20 } else { 1 });
     // Repeating lets a short input fill the vector kernel's groups.
-    let lines = [neighbours.as_bytes(), lines].concat().repeat(if switch(switches, 4) { 19 } else { 1 });
+    let lines =
+        [neighbours.as_bytes(), lines].concat().repeat(if switch(switches, 4) { 19 } else { 1 });
     // With no spare room, AddressSanitizer sees a load past the end.
     let lines = lines.into_boxed_slice();
     let mut readable = ChunkLoop::new(mode, Route::Readable);

@@ -4,7 +4,9 @@
 
 use std::num::NonZeroUsize;
 
-use cellflip::{CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, OnError, Options, Table};
+use cellflip::{
+    CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, OnError, Options, Table,
+};
 use cellflip_fuzz::{convert_every_way, switch};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -30,7 +32,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     options.header = u64::from(switch(switches, 5));
     options.on_error =
         [OnError::Keep, OnError::Skip, OnError::Blank, OnError::Stop][usize::from(choices >> 6)];
-    let keeps_all = options.on_error == OnError::Keep && table.append.is_none() && table.more_fields.is_empty();
+    let keeps_all =
+        options.on_error == OnError::Keep && table.append.is_none() && table.more_fields.is_empty();
     options.table = Some(table);
     if options.validate().is_err() {
         return;
