@@ -1,30 +1,45 @@
-//! The inputs to race on. All are seeded.
+//! The inputs to race on: seeded ones, or the user's file.
 
+use std::ffi::OsString;
 use std::fmt;
-use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Write};
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
 use clap::ValueEnum;
+
+use crate::process::run;
+use crate::spellings::Spelling;
 
 pub const CELLFLIP: &str = env!("CARGO_BIN_EXE_cellflip");
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Workload {
-    /// A count line, and a million cells in both notations
+    /// A count line, and cells in both notations
     Cell,
-    /// A count line, and a million words
+    /// A count line, and cells such as $B$2
+    Dollars,
+    /// A count line, and cells such as 'Q1 Data'!B2
+    Prefixes,
+    /// A count line, and ranges such as B2:D9
+    Ranges,
+    /// A count line, and cells with any mix of those and of small letters
+    Medley,
+    /// A header, and rows of five fields, with a cell in the third
+    Csv,
+    /// Formulas in A1, which stand in C5
+    Formula,
+    /// An xlsx file, whose formulas are listed in A1
+    Workbook,
+    /// A count line, and words
     Path,
-    /// A count line, and a million boards of 64 characters
+    /// A count line, and boards of 64 characters
     Rook,
     /// The same boards as nested lists, one to a line
     RookJson,
-    /// A header, and ten million rows of five fields, with a cell in the third
-    Csv,
-    /// A million formulas in A1, which stand in C5
-    Formula,
 }
 
 impl fmt::Display for Workload {
@@ -45,57 +60,134 @@ const FORMULAS: [&str; 8] = [
     "=IFERROR(INDEX(Sales[Amount],MATCH(@,Sales[Id],0)),0)",
 ];
 
+/// Enough to hold every pair of letters in a word, and a rook on every square.
+const TRICKY_RECORDS: usize = 10_000;
+
 impl Workload {
-    pub fn records(self) -> usize {
-        if self == Self::Csv { 10_000_000 } else { 1_000_000 }
+    fn takes_count_line(self) -> bool {
+        !matches!(self, Self::Csv | Self::Formula | Self::Workbook)
     }
 
-    pub fn write(self, path: &Path) -> Result<()> {
-        let mut out = BufWriter::new(File::create(path)?);
+    /// The kinds of `cellflip generate` to time on, and to check on.
+    fn kinds(self) -> [&'static str; 2] {
         match self {
-            Self::Csv => writeln!(out, "id,sheet,cell,value,checked")?,
-            Self::Formula => {}
-            _ => writeln!(out, "{}", self.records())?,
+            Self::Cell => ["contest", "tricky"],
+            Self::Dollars | Self::Prefixes | Self::Ranges | Self::Medley | Self::Csv => {
+                ["ragged", "tricky"]
+            }
+            Self::Formula | Self::Workbook => ["sheet"; 2],
+            Self::Path => ["path"; 2],
+            Self::Rook | Self::RookJson => ["rook"; 2],
         }
-        let kind = match self {
-            Self::Cell => "contest",
-            Self::Path => "path",
-            Self::Rook | Self::RookJson => "rook",
-            Self::Csv => "ragged",
-            Self::Formula => "sheet",
-        };
-        let mut generator = Command::new(CELLFLIP)
-            .args(["generate", kind, "-n", &self.records().to_string()])
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let lines = BufReader::new(generator.stdout.take().context("no pipe")?).lines();
-        for (index, line) in lines.enumerate() {
-            writeln!(out, "{}", self.dress(index, line?))?;
-        }
-        ensure!(generator.wait()?.success(), "cellflip generate failed");
-        Ok(out.into_inner()?.sync_all()?)
+    }
+
+    pub fn tricky_records(self, seed: u64) -> Result<Vec<String>> {
+        Ok(self.records(self.kinds()[1], TRICKY_RECORDS, seed)?.lines().map(String::from).collect())
+    }
+
+    fn records(self, kind: &str, count: usize, seed: u64) -> Result<String> {
+        let arguments = ["generate", kind, "-n", &count.to_string(), "--seed", &seed.to_string()];
+        let output = Command::new(CELLFLIP).args(arguments).output()?;
+        ensure!(output.status.success(), "cellflip generate failed");
+        let lines = String::from_utf8(output.stdout)?;
+        Ok(match self {
+            Self::Dollars => Spelling::Dollars.respell(&lines),
+            Self::Prefixes => Spelling::Prefixes.respell(&lines),
+            Self::Ranges => Spelling::Ranges.respell(&lines),
+            Self::Medley => Spelling::Medley.respell(&lines),
+            _ => lines,
+        })
     }
 
     /// Makes a record of this workload from a generated one.
-    fn dress(self, index: usize, record: String) -> String {
+    fn dress(self, index: usize, record: &str, seed: u64) -> String {
         // Scattered, so that no branch predictor learns the pattern.
-        let hash = ((index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32).pow(2) as usize >> 16;
+        let key = index as u64 ^ seed.rotate_left(24);
+        let hash = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32).pow(2) as usize >> 16;
         match self {
-            Self::Cell | Self::Path | Self::Rook => record,
             Self::RookJson => {
                 let squares: Vec<_> = record.chars().map(String::from).collect();
                 format!("{:?}", Vec::from_iter(squares.chunks(8))).replace(' ', "")
             }
             Self::Csv => {
                 let sheet = ["Data", "Summary", "Q4 forecast"][hash % 3];
-                format!(
-                    "{index},{sheet},{record},{}.{:02},{}",
-                    hash % 9973,
-                    hash % 100,
-                    hash % 7 < 5
-                )
+                let (whole, cents) = (hash % 9973, hash % 100);
+                format!("{index},{sheet},{record},{whole}.{cents:02},{}", hash % 7 < 5)
             }
-            Self::Formula => FORMULAS[hash % FORMULAS.len()].replace('@', &record),
+            Self::Formula | Self::Workbook => FORMULAS[hash % FORMULAS.len()].replace('@', record),
+            _ => record.to_owned(),
         }
     }
+}
+
+pub struct Input {
+    pub workload: Workload,
+    pub has_count_line: bool,
+    pub path: PathBuf,
+}
+
+impl Input {
+    pub fn generate(
+        workload: Workload,
+        count: Option<u32>,
+        seed: u64,
+        path: PathBuf,
+    ) -> Result<Self> {
+        let default = if workload == Workload::Csv { 10_000_000 } else { 1_000_000 };
+        let count = count.unwrap_or(default) as usize;
+        let input = Self { workload, has_count_line: workload.takes_count_line(), path };
+        input.write(workload.records(workload.kinds()[0], count, seed)?.lines(), count, seed)?;
+        input.settle()
+    }
+
+    pub fn own(workload: Workload, file: &Path) -> Result<Self> {
+        let bytes = fs::read(file).with_context(|| file.display().to_string())?;
+        let first = without_bom(&bytes).trim_ascii().lines().next().map(<[u8]>::trim_ascii);
+        let has_count_line = workload.takes_count_line()
+            && first.is_some_and(|line| line.iter().all(u8::is_ascii_digit));
+        Ok(Self { workload, has_count_line, path: file.to_owned() })
+    }
+
+    /// A copy at `path`, if this is text that lacks the line. `reference` counts the records.
+    pub fn with_count_line(self, reference: &[OsString], path: PathBuf) -> Result<Self> {
+        let bytes = fs::read(&self.path)?;
+        if self.has_count_line || !self.workload.takes_count_line() || !bytes.is_utf8() {
+            return Ok(self);
+        }
+        run(reference, &self.path, &path, Stdio::inherit())
+            .context("cellflip refuses the input")?;
+        let count = fs::read(&path)?.lines().filter(|answer| !answer.is_empty()).count();
+        fs::write(&path, [format!("{count}\n").as_bytes(), without_bom(&bytes)].concat())?;
+        Self { has_count_line: true, path, ..self }.settle()
+    }
+
+    /// Writes the file from `count` generated records.
+    pub fn write<'a>(
+        &self,
+        records: impl Iterator<Item = &'a str>,
+        count: usize,
+        seed: u64,
+    ) -> Result<()> {
+        let mut out = BufWriter::new(File::create(&self.path)?);
+        let mut lines =
+            records.enumerate().map(|(index, record)| self.workload.dress(index, record, seed));
+        match self.workload {
+            Workload::Workbook => return Ok(fs::write(&self.path, crate::workbook::of(lines))?),
+            Workload::Csv => writeln!(out, "id,sheet,cell,value,checked")?,
+            _ if self.has_count_line => writeln!(out, "{count}")?,
+            _ => {}
+        }
+        lines.try_for_each(|line| writeln!(out, "{line}"))?;
+        Ok(out.flush()?)
+    }
+
+    /// The system would otherwise write the file out in the middle of the race.
+    fn settle(self) -> Result<Self> {
+        File::options().write(true).open(&self.path)?.sync_all()?;
+        Ok(self)
+    }
+}
+
+fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }

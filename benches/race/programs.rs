@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::inputs::{CELLFLIP, Workload};
+use crate::process::succeeds;
 
 const RIVALS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rivals");
 
@@ -14,7 +15,8 @@ const RIVALS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rivals");
 pub enum Side {
     Ours,
     Rival,
-    /// It copies its input, to show what reading and writing alone cost.
+    Yours,
+    /// It only copies or unpacks its input, to show what reading and writing cost.
     Floor,
 }
 
@@ -32,7 +34,7 @@ impl Program {
     }
 
     pub fn shell(command: &str) -> Self {
-        Self::new("your program", Side::Rival, "sh", &["-c", command])
+        Self::new("your program", Side::Yours, "sh", &["-c", command])
     }
 }
 
@@ -40,10 +42,12 @@ impl Program {
 pub fn ours(workload: Workload) -> Vec<Program> {
     let mode: &[&str] = match workload {
         Workload::Cell => &["cell"],
+        Workload::Dollars | Workload::Prefixes | Workload::Ranges | Workload::Medley => &["cell"],
         Workload::Path => &["path"],
         Workload::Rook | Workload::RookJson => &["rook"],
         Workload::Csv => &["--field", "cell"],
         Workload::Formula => &["formula", "--to", "r1c1", "--origin", "C5"],
+        Workload::Workbook => &["formula", "--to", "a1"],
     };
     let variants: [&[&str]; 3] = [&[], &["-j1"], &["-j1", "--no-simd"]];
     let variant = |options: &&[&str]| {
@@ -59,14 +63,30 @@ pub fn rivals(workload: Workload, folder: &Path) -> Result<Vec<Program>> {
         let build = ["rustc", "--edition=2024", "-Copt-level=3", "-Clto", "-Ccodegen-units=1"];
         compiled("idiomatic Rust", &build, "idiomatic.rs", &[problem], folder)
     };
+    let tuned = |spelled| {
+        compiled(
+            "tuned scalar C",
+            &["cc", "-O3", "-march=native", spelled],
+            "scalar.c",
+            &[],
+            folder,
+        )
+    };
     let mut rivals = match workload {
         Workload::Cell => vec![
-            compiled("tuned scalar C", &["cc", "-O3", "-march=native"], "scalar.c", &[], folder)?,
+            tuned("-DSPELLED=0")?,
             idiomatic("cell")?,
             compiled("iostream C++", &["c++", "-O2"], "iostream.cpp", &[], folder)?,
             awk(&["-v", "field=1"]),
             installed("Python", "python3", &["-V"], &[&format!("{RIVALS}/cell.py")]),
         ],
+        Workload::Dollars | Workload::Prefixes | Workload::Ranges | Workload::Medley => {
+            vec![tuned("-DSPELLED=1")?, idiomatic("spelled")?]
+        }
+        Workload::Workbook => {
+            let script = format!("{RIVALS}/workbook.py");
+            vec![installed("openpyxl", "python3", &["-c", "import openpyxl"], &[&script])]
+        }
         Workload::Path => vec![idiomatic("path")?],
         Workload::Rook | Workload::RookJson => vec![idiomatic("rook")?],
         Workload::Csv => vec![awk(&["-v", "field=3", "-v", "header=1"])],
@@ -77,14 +97,17 @@ pub fn rivals(workload: Workload, folder: &Path) -> Result<Vec<Program>> {
             vec![installed("@borgar/fx", "env", &probe, &[&modules, "node", &script, "C5"])]
         }
     };
-    let copy = installed("plain copy", "dd", &["count=0"], &["bs=128k", "status=none"]);
-    rivals.push(copy.map(|copy| Program { side: Side::Floor, ..copy }));
+    let floor = match workload {
+        Workload::Workbook => installed("unzip -p", "unzip", &["-v"], &["-p", "/dev/stdin"]),
+        _ => installed("plain copy", "dd", &["count=0"], &["bs=128k", "status=none"]),
+    };
+    rivals.push(floor.map(|floor| Program { side: Side::Floor, ..floor }));
     Ok(rivals.into_iter().flatten().collect())
 }
 
 /// mawk is the fastest awk that is common.
 fn awk(variables: &[&str]) -> Option<Program> {
-    let tool = if runs("mawk", &["BEGIN {}"]) { "mawk" } else { "awk" };
+    let tool = if succeeds("mawk", &["BEGIN {}"]) { "mawk" } else { "awk" };
     installed(
         tool,
         tool,
@@ -93,13 +116,9 @@ fn awk(variables: &[&str]) -> Option<Program> {
     )
 }
 
-pub fn runs(tool: &str, arguments: &[&str]) -> bool {
-    Command::new(tool).args(arguments).output().is_ok_and(|output| output.status.success())
-}
-
 /// The rival that runs `tool` with `arguments`, if `tool` succeeds with `probe`.
 fn installed(name: &str, tool: &str, probe: &[&str], arguments: &[&str]) -> Option<Program> {
-    if !runs(tool, probe) {
+    if !succeeds(tool, probe) {
         eprintln!("skipped {name}: it is not installed");
         return None;
     }
@@ -113,7 +132,7 @@ fn compiled(
     arguments: &[&str],
     folder: &Path,
 ) -> Result<Option<Program>> {
-    if !runs(build[0], &["--version"]) {
+    if !succeeds(build[0], &["--version"]) {
         eprintln!("skipped {name}: {} is not installed", build[0]);
         return Ok(None);
     }

@@ -19,7 +19,7 @@ pub fn table(races: &[Race]) -> String {
                 race.workload.to_string(),
                 runner.program.name.clone(),
                 rounded(runner.seconds() * 1e3),
-                millions_a_second(race.workload.records() as f64),
+                millions_a_second(race.lines as f64),
                 millions_a_second(race.input_bytes as f64),
                 runner.peak_kib.map_or("no GNU time".into(), |kib| rounded(kib as f64 / 1024.0)),
                 rounded(race.ratio(runner)) + "x",

@@ -5,6 +5,8 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
 const PREFIXES: [&str; 4] = ["Data!", "Sheet1!", "'Q1 Data'!", "'Profit & Loss 2026'!"];
+/// `zzz`. Four small letters would be a word.
+const LAST_SMALL_COLUMN: u32 = 18_278;
 
 #[derive(Clone, Copy)]
 pub enum Spelling {
@@ -19,7 +21,7 @@ pub enum Spelling {
 }
 
 impl Spelling {
-    /// Rewrites each of `lines`, which are cells on Excel's grid.
+    /// Rewrites each of `lines`, which are cells.
     pub fn respell(self, lines: &str) -> String {
         let cells =
             Vec::from_iter(lines.lines().map(|line| (line, line.parse::<Cell>().expect("a cell"))));
@@ -43,10 +45,11 @@ impl Spelling {
                 a1 => a1,
             };
             let mut body = spell(cell);
+            let last = if is_range { cells[below(cells.len())].1 } else { cell };
             if is_range {
-                body = format!("{body}:{}", spell(cells[below(cells.len())].1));
+                body = format!("{body}:{}", spell(last));
             }
-            if is_small {
+            if is_small && cell.column().max(last.column()) <= LAST_SMALL_COLUMN {
                 body.make_ascii_lowercase();
             }
             out.extend([

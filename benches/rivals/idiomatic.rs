@@ -1,6 +1,6 @@
 //! The three problems in everyday Rust: `lines()`, `String` and a buffered writer.
 //!
-//! Usage: `idiomatic cell|path|rook`
+//! Usage: `idiomatic cell|spelled|path|rook`
 
 use std::io::{self, BufRead, BufWriter, Write};
 
@@ -18,6 +18,16 @@ fn cell(line: &str) -> Option<String> {
     let (letters, row) = line.split_at(line.find(|c: char| c.is_ascii_digit())?);
     let column = letters.bytes().fold(0, |column, letter| column * 26 + u32::from(letter - b'@'));
     Some(format!("R{row}C{column}"))
+}
+
+/// A cell or a range, with any `$`, letter case and sheet prefix.
+fn spelled(line: &str) -> Option<String> {
+    let (prefix, body) = line.split_at(line.rfind('!').map_or(0, |at| at + 1));
+    let body = body.replace('$', "").to_ascii_uppercase();
+    Some(match body.split_once(':') {
+        Some((first, last)) => format!("{prefix}{}:{}", cell(first)?, cell(last)?),
+        None => format!("{prefix}{}", cell(&body)?),
+    })
 }
 
 fn path(word: &str) -> Option<String> {
@@ -63,9 +73,10 @@ fn rook(line: &str) -> Option<String> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let solve = match std::env::args().nth(1).as_deref() {
         Some("cell") => cell,
+        Some("spelled") => spelled,
         Some("path") => path,
         Some("rook") => rook,
-        _ => return Err("usage: idiomatic cell|path|rook".into()),
+        _ => return Err("usage: idiomatic cell|spelled|path|rook".into()),
     };
     let mut out = BufWriter::new(io::stdout().lock());
     // The first line is the count.

@@ -1,4 +1,5 @@
-/* Tuned scalar C: block reads and writes, one pass, no allocation, and no checks of its input. */
+/* Tuned scalar C: block reads and writes, one pass, no allocation, and no checks of its input.
+   With -DSPELLED=1 it also reads `$`, small letters, ranges and sheet prefixes. */
 #include <stdio.h>
 #include <string.h>
 
@@ -11,18 +12,31 @@ static inline char *put(char *to, const char *from, const char *end) {
     return to + (end - from);
 }
 
+static inline int is_digit(char c) { return (unsigned char)(c - '0') < 10; }
+
 static char *convert(const char *at, const char *end, char *to) {
     char spelt[32] = {0}, *const spelt_end = spelt + 16;
     while (at < end) {
+        const char *start = at;
         unsigned column = 0;
-        while (*at >= 'A') column = column * 26 + (unsigned)(*at++ - '@');
+        at += SPELLED && *at == '$';
+        while (*at >= 'A') column = column * 26 + (*at++ & 31u);
+        at += SPELLED && *at == '$';
         const char *row = at;
-        while ((unsigned char)(*at - '0') < 10) at++;
+        while (is_digit(*at)) at++;
         const char *row_end = at;
+        const int is_r1c1 = *at == 'C' || (SPELLED && *at == 'c');
+        if (is_r1c1)
+            for (column = 0; is_digit(*++at);) column = column * 10 + (unsigned)(*at - '0');
+        const char after = SPELLED ? *at : '\n';
+        if (after != '\n' && after != ':') { /* It was a sheet's name. */
+            if (!(at = memchr(at, '!', (size_t)(end - at)))) break;
+            for (at++; at - start > 16; start += 16) to = put(to, start, start + 16);
+            to = put(to, start, at);
+            continue;
+        }
         char *first = spelt_end;
-        if (*at++ == 'C') {
-            for (column = 0; *at != '\n'; at++) column = column * 10 + (unsigned)(*at - '0');
-            at++;
+        if (is_r1c1) {
             for (; column > 0; column = (column - 1) / 26) *--first = (char)('A' + (column - 1) % 26);
             to = put(put(to, first, spelt_end), row, row_end);
         } else {
@@ -31,7 +45,8 @@ static char *convert(const char *at, const char *end, char *to) {
             *to++ = 'R';
             to = put(put(to, row, row_end), first, spelt_end);
         }
-        *to++ = '\n';
+        *to++ = after;
+        at++;
     }
     return to;
 }
