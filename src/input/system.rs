@@ -103,11 +103,12 @@ pub fn is_readable(_: &File) -> bool {
     false
 }
 
-/// Asks for a pipe that holds several chunks, so that its two ends wait less for each other.
+/// Asks for a pipe that holds a chunk, so that its two ends wait less for each other.
 /// It is no fault if `file` is not a pipe, or the system refuses.
 #[cfg(target_os = "linux")]
 pub fn widen_pipe(file: &File) {
-    const SIZE: usize = 1 << 20;
+    // More gains little, and all of a user's pipes share one quota, 64 MiB by default.
+    const SIZE: usize = 256 << 10;
     if rustix::pipe::fcntl_getpipe_size(file).is_ok_and(|size| size < SIZE) {
         _ = rustix::pipe::fcntl_setpipe_size(file, SIZE);
     }
