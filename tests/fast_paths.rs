@@ -13,8 +13,6 @@ const REPEATS: u64 = 1000;
 /// Converts many copies of `records`, of which all but `slow` must take a fast path.
 #[track_caller]
 fn assert_fast_but_for(slow: u64, mut options: Options, records: &str) {
-    /// A kernel leaves the last few bytes of a chunk, where it has no room to load from.
-    const AT_THE_END: u64 = 50;
     let input = records.repeat(REPEATS as usize);
     for simd in [true, false] {
         options.simd = simd;
@@ -23,10 +21,7 @@ fn assert_fast_but_for(slow: u64, mut options: Options, records: &str) {
         engine.run(&mut source, &mut sink, &mut ()).unwrap();
         let fast = sink.fast_records();
         let expected = sink.into_summary().records - slow * REPEATS;
-        assert!(
-            (expected - AT_THE_END..=expected).contains(&fast),
-            "{fast} of {expected}: {records:?}"
-        );
+        assert_eq!(fast, expected, "{records:?}");
     }
 }
 

@@ -7,6 +7,30 @@ pub const BATCH: usize = 192;
 /// A batch leaves this many bytes after its last value, so that vectors can be loaded from there.
 pub const MARGIN: usize = 32;
 
+/// Room for the end of a chunk, with a margin after it.
+pub struct Tail([u8; Self::LONGEST + MARGIN]);
+
+impl Default for Tail {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl Tail {
+    const LONGEST: usize = 256;
+
+    /// `rest` as it is, or a copy with zeros after it if it is the last few records of a chunk.
+    #[inline(always)]
+    pub fn pad<'a>(&'a mut self, rest: &'a [u8]) -> &'a [u8] {
+        if rest.len() > Self::LONGEST {
+            return rest;
+        }
+        self.0.fill(0);
+        self.0[..rest.len()].copy_from_slice(rest);
+        &self.0
+    }
+}
+
 /// Where each value of a batch is, in ascending order. Entries past `count` hold junk.
 #[derive(Clone)]
 pub struct Offsets {

@@ -10,7 +10,7 @@ mod policy;
 mod preamble;
 mod table;
 
-pub use batch::{BATCH, MARGIN, Offsets, Results, Values};
+pub use batch::{BATCH, MARGIN, Offsets, Results, Tail, Values};
 pub use chunk::{Converted, Job, Scratch};
 pub use convert::{Convert, WriteResults};
 pub use fast_path::{

@@ -9,7 +9,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
-use super::Cpu;
+use super::cpu::Cpu;
 
 /// Exists only on a CPU that has the features, so holding one makes the calls safe.
 #[derive(Clone, Copy)]

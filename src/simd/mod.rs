@@ -1,36 +1,9 @@
 //! A thin layer over the CPU's vector instructions, so that one source serves AVX2 and NEON.
 
+mod cpu;
 #[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
 #[cfg_attr(all(target_arch = "aarch64", target_endian = "little"), path = "neon.rs")]
 mod native;
 
+pub use self::cpu::{Baseline, Cpu};
 pub use self::native::*;
-use crate::bytes::mask;
-
-/// The instructions that a fast path may use. Code that is generic over this is built for each.
-pub trait Cpu: Copy + Send + 'static {
-    /// Runs `work` with the instructions switched on for all that is inlined into it.
-    fn run<R>(self, work: impl FnOnce() -> R) -> R;
-
-    /// As [`mask::byte_mask`], for 32 or 64 bytes.
-    fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64;
-
-    /// Hints that `bytes[at]` will soon be read. It may be past the end.
-    fn prefetch(self, _bytes: &[u8], _at: usize) {}
-}
-
-/// Only what every CPU of the family has.
-#[derive(Clone, Copy)]
-pub struct Baseline;
-
-impl Cpu for Baseline {
-    #[inline(always)]
-    fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        work()
-    }
-
-    #[inline(always)]
-    fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64 {
-        mask::byte_mask(block, byte)
-    }
-}

@@ -10,7 +10,7 @@ impl Simd {
     }
 }
 
-impl super::Cpu for Simd {
+impl super::cpu::Cpu for Simd {
     fn run<R>(self, _: impl FnOnce() -> R) -> R {
         match self {}
     }

@@ -6,7 +6,7 @@ use std::arch::aarch64::*;
 
 use bytemuck::must_cast as cast;
 
-use super::Cpu;
+use super::cpu::Cpu;
 
 #[cfg(not(target_feature = "neon"))]
 compile_error!("NEON is part of 64-bit Arm, and may not be switched off");

@@ -101,7 +101,7 @@ fn stats_are_one_line_with_the_threads_and_the_share_of_the_kernel() {
     shell.write("in", "A1\n".repeat(500_000));
     let (_, _, stats) = shell.run("cellflip --stats -j3 --no-simd in");
     assert!(stats.starts_with("cellflip: 500000 records, 1500000 bytes, "), "{stats}");
-    assert!(stats.ends_with(" MB/s, 3 threads, 99.9% on the portable kernel\n"), "{stats}");
+    assert!(stats.ends_with(" MB/s, 3 threads, 100.0% on the portable kernel\n"), "{stats}");
     let (_, _, stats) = shell.run("yes A01 | head -n 1000 | cellflip --stats");
     assert!(stats.ends_with(", 0.0% on any kernel\n"), "{stats}");
 }

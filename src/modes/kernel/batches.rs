@@ -7,7 +7,7 @@ use super::task::{Cells, Input, Kernel, LONGEST, Report, Spelling, Task, WINDOW}
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::bytes::trim::{is_bare, unwrapped_range};
-use crate::record::{BATCH, Cursor, FastPath, Offsets, Results, Values};
+use crate::record::{BATCH, Cursor, FastPath, Offsets, Results, Tail, Values};
 use crate::simd::Cpu;
 
 /// A batch of lines ends at the first block that reaches this, so that it stays in the L1 cache.
@@ -217,12 +217,12 @@ impl<K: Kernel> Batches<K> {
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
     ) -> Option<()> {
-        let (mut at, mut bounds) = (0, [0; 1 + BATCH]);
+        let (mut at, mut bounds, mut tail) = (0, [0; 1 + BATCH], Tail::default());
         loop {
-            let bytes = &lines[at..];
+            let bytes = tail.pad(&lines[at..]);
             let batch = find_lines(self.kernel.cpu(), bytes, &mut bounds)?;
             if batch.count == 0 {
-                // A very long line, or one too near the end to load a window from.
+                // A very long line, or one with no line end.
                 at = cursor.fall_back(out)?;
                 continue;
             }

@@ -15,7 +15,7 @@ use super::masks::{Block, Blocks};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::bytes::trim::{is_bare, trimmed_range};
-use crate::record::batch::{BATCH, MARGIN, Offsets, Results, Values};
+use crate::record::batch::{BATCH, MARGIN, Offsets, Results, Tail, Values};
 use crate::record::convert::Convert;
 use crate::record::fast_path::{Cursor, FastPath};
 use crate::simd::Cpu;
@@ -81,9 +81,9 @@ impl Batch {
         out: &mut Vec<u8>,
     ) -> Option<()> {
         self.columns.resize_with(layout.bindings.len(), Column::default);
-        let mut at = 0;
+        let (mut at, mut tail) = (0, Tail::default());
         loop {
-            let bytes = &chunk[at..];
+            let bytes = tail.pad(&chunk[at..]);
             cpu.run(
                 #[inline(always)]
                 || self.index.find(cpu, layout, bytes),

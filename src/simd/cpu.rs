@@ -1,0 +1,31 @@
+//! What a fast path asks of any CPU.
+
+use crate::bytes::mask;
+
+/// The instructions that a fast path may use. Code that is generic over this is built for each.
+pub trait Cpu: Copy + Send + 'static {
+    /// Runs `work` with the instructions switched on for all that is inlined into it.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    /// As [`mask::byte_mask`], for 32 or 64 bytes.
+    fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64;
+
+    /// Hints that `bytes[at]` will soon be read. It may be past the end.
+    fn prefetch(self, _bytes: &[u8], _at: usize) {}
+}
+
+/// Only what every CPU of the family has.
+#[derive(Clone, Copy)]
+pub struct Baseline;
+
+impl Cpu for Baseline {
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline(always)]
+    fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64 {
+        mask::byte_mask(block, byte)
+    }
+}
