@@ -1,7 +1,11 @@
 //! The names that LET and LAMBDA declare. In `LAMBDA(r,c,r*c)` they look like R1C1 references, and
 //! in `LET(n,C9,SUM(C5:n))` like the end of an open range.
 
+use std::ops::Range;
+
+use super::a1;
 use super::lexer::{Token, tokens};
+use super::reference::{Axis, Reference};
 use crate::address::cell::Notation;
 
 /// The brackets that are open, as a stack of two bits each. It forgets all but the innermost 64,
@@ -31,25 +35,130 @@ fn call_of(name: &[u8]) -> Calls {
     }
 }
 
-/// Each name that `formula` declares, without the brackets of an optional one.
-pub fn declared_names(formula: &[u8], notation: Notation) -> impl Iterator<Item = &[u8]> {
-    let (mut calls, mut previous) = (OTHER, &b""[..]);
+enum Event<'a> {
+    /// A name, without the brackets of an optional one. It can be used once so many arguments have
+    /// ended: itself, and in LET also its value.
+    Declares {
+        name: &'a [u8],
+        arguments: u8,
+    },
+    Opens,
+    EndsArgument,
+    Closes,
+}
+
+/// Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in `{1;2}`.
+fn separator(formula: &[u8], notation: Notation) -> u8 {
+    let mut is_in_array = false;
+    let has_semicolon = tokens(formula, notation).any(|(token, _)| {
+        if let Token::Sign(brace @ (b'{' | b'}')) = token {
+            is_in_array = brace == b'{';
+        }
+        !is_in_array && matches!(token, Token::Sign(b';'))
+    });
+    if has_semicolon { b';' } else { b',' }
+}
+
+/// Each with its offset.
+fn events(formula: &[u8], notation: Notation) -> impl Iterator<Item = (usize, Event<'_>)> {
+    let (separator, mut calls, mut previous) = (separator(formula, notation), OTHER, &b""[..]);
     tokens(formula, notation).filter_map(move |(token, range)| {
         let (text, rest) = (&formula[range.clone()], &formula[range.end..]);
         let (innermost, before) = (calls & 3, std::mem::replace(&mut previous, text));
-        calls = match token {
-            Token::Sign(b'(') => calls << 2 | call_of(before),
-            Token::Sign(b'{') => calls << 2 | OTHER,
-            Token::Sign(b')' | b'}') => calls >> 2,
-            Token::Sign(b',' | b';') if innermost >= LET_NAME => calls ^ (LET_NAME ^ LET_VALUE),
-            _ => calls,
-        };
-        let name = match (token, innermost) {
-            (Token::Name | Token::Reference(..), LAMBDA | LET_NAME) => text,
-            (Token::Brackets, LAMBDA) => text[1..text.len() - 1].trim_ascii(),
+        // The last argument declares nothing.
+        let may_declare = || rest.trim_ascii_start().first() == Some(&separator);
+        let event;
+        (event, calls) = match (token, innermost) {
+            (Token::Sign(b'('), _) => (Event::Opens, calls << 2 | call_of(before)),
+            (Token::Sign(b'{'), _) => (Event::Opens, calls << 2 | OTHER),
+            (Token::Sign(b')' | b'}'), _) => (Event::Closes, calls >> 2),
+            (Token::Sign(sign), LET_NAME | LET_VALUE) if sign == separator => {
+                (Event::EndsArgument, calls ^ (LET_NAME ^ LET_VALUE))
+            }
+            (Token::Sign(sign), _) if sign == separator => (Event::EndsArgument, calls),
+            (Token::Name | Token::Reference(..), LAMBDA | LET_NAME) if may_declare() => {
+                let arguments = if innermost == LAMBDA { 1 } else { 2 };
+                (Event::Declares { name: text, arguments }, calls)
+            }
+            (Token::Brackets, LAMBDA) if may_declare() => (
+                Event::Declares { name: text[1..text.len() - 1].trim_ascii(), arguments: 1 },
+                calls,
+            ),
             _ => return None,
         };
-        // The last argument declares nothing.
-        matches!(rest.trim_ascii_start(), [b',' | b';', ..]).then_some(name)
+        Some((range.start, event))
     })
+}
+
+pub fn declared_names(formula: &[u8], notation: Notation) -> impl Iterator<Item = &[u8]> {
+    events(formula, notation).filter_map(|(_, event)| match event {
+        Event::Declares { name, .. } => Some(name),
+        _ => None,
+    })
+}
+
+/// Where in an A1 formula a column's letters are a declared name. In `MAP(A2:A,LAMBDA(a,a*2))`,
+/// the first `A` is outside that scope.
+pub struct Scopes(
+    /// In order, and for one column they don't overlap.
+    Vec<(u32, Range<usize>)>,
+);
+
+impl Scopes {
+    pub fn of(formula: &[u8]) -> Self {
+        struct Open {
+            column: u32,
+            depth: isize,
+            arguments_left: u8,
+            start: usize,
+        }
+        let (mut scopes, mut open, mut depth) = (Vec::new(), Vec::<Open>::new(), 0);
+        for (at, event) in events(formula, Notation::A1) {
+            match (event, open.last_mut()) {
+                (Event::Declares { name, arguments }, _) => {
+                    let declared = |column| Open {
+                        column,
+                        depth,
+                        arguments_left: arguments,
+                        start: usize::MAX,
+                    };
+                    open.extend(column_of(name).map(declared));
+                }
+                (Event::Opens, _) => depth += 1,
+                (Event::EndsArgument, Some(name))
+                    if name.depth == depth && name.arguments_left > 0 =>
+                {
+                    name.arguments_left -= 1;
+                    if name.arguments_left == 0 {
+                        name.start = at;
+                    }
+                }
+                (Event::EndsArgument, _) => {}
+                (Event::Closes, _) => {
+                    while let Some(name) = open.pop_if(|name| name.depth == depth) {
+                        scopes.push((name.column, name.start..at));
+                    }
+                    depth -= 1;
+                }
+            }
+        }
+        scopes.extend(open.iter().map(|name| (name.column, name.start..formula.len())));
+        scopes.sort_unstable_by_key(|(column, scope)| (*column, scope.start));
+        // Calls nest, so a scope that starts within another also ends within it.
+        scopes
+            .dedup_by(|(column, inner), (other, outer)| column == other && inner.start < outer.end);
+        Self(scopes)
+    }
+
+    pub fn is_name(&self, column: u32, at: usize) -> bool {
+        let after = self.0.partition_point(|(other, scope)| (*other, scope.start) <= (column, at));
+        self.0[..after].last().is_some_and(|(other, scope)| *other == column && scope.contains(&at))
+    }
+}
+
+fn column_of(name: &[u8]) -> Option<u32> {
+    match a1::read_lone(name)? {
+        (Reference::OpenEnd { axis: Axis::Column, part }, []) => Some(part.index.get()),
+        _ => None,
+    }
 }

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::a1;
 use super::lexer::{Token, bracketed, tokens};
+use super::options::FormulaOptions;
 use super::reference::is_token_byte;
-use crate::address::cell::Notation;
+use super::{a1, open_range};
 use crate::address::sheet::quoted_length;
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
@@ -97,7 +97,7 @@ fn look_alike(character: char) -> Option<u8> {
 
 /// Refuses a look-alike that touches a reference, as it makes that part of a name.
 #[inline]
-pub fn check_look_alikes(formula: &[u8], notation: Notation) -> Result<(), Invalid> {
+pub fn check_look_alikes(formula: &[u8], options: &FormulaOptions) -> Result<(), Invalid> {
     let has_none = |text: &str| {
         text.chars().all(|character| character.is_ascii() || look_alike(character).is_none())
     };
@@ -114,8 +114,13 @@ pub fn check_look_alikes(formula: &[u8], notation: Notation) -> Result<(), Inval
             as_it_looks.extend_from_slice(&formula[start..end]);
         }
     }
-    for (token, Range { start, .. }) in tokens(&as_it_looks, notation) {
-        if let Token::Reference(_, length) = token
+    for (token, Range { start, .. }) in tokens(&as_it_looks, options.input_notation()) {
+        let length = match (token, open_range::read(&as_it_looks[start..], options)) {
+            (_, Some(range)) => Some(range.lengths[1]),
+            (Token::Reference(_, length), _) => Some(length),
+            _ => None,
+        };
+        if let Some(length) = length
             && let Some(&(at, character)) =
                 replaced.get(replaced.partition_point(|&(at, _)| at + 1 < start))
             && at <= start + length

@@ -15,6 +15,12 @@ pub enum Written<'a> {
     R1C1(Reference<'a, r1c1::Part>),
 }
 
+impl Written<'_> {
+    pub fn is_cell(self) -> bool {
+        matches!(self, Self::A1(Reference::Cell { .. }) | Self::R1C1(Reference::Cell { .. }))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Token<'a> {
     /// With its length. The token may go on with a data type's field, as in `A2.High`.

@@ -2,18 +2,15 @@
 
 use std::num::NonZeroU32;
 
-use super::declarations::{declared_names, declares_names};
+use super::declarations::{Scopes, declared_names, declares_names};
 use super::lexer::{Token, Written, token_at};
 use super::open_range::{self, OpenRange};
 use super::options::{Dialect, FormulaOptions};
-use super::reference::{Axis, Reference, is_token_byte};
+use super::reference::{Axis, is_token_byte};
 use super::{a1, foreign, r1c1};
 use crate::address::axis::{Grid, index};
 use crate::address::cell::{Cell, Notation};
 use crate::invalid::Invalid;
-
-/// The value of ZZ.
-const LAST_TWO_LETTERS: u32 = 702;
 
 /// How one formula is to be converted.
 #[derive(Clone, Copy)]
@@ -109,8 +106,8 @@ pub struct Pass<'a> {
     /// How much of the formula `out` accounts for.
     pub copied: usize,
     pub out: &'a mut Vec<u8>,
-    /// The columns that are declared as names, once that has had to be found out.
-    declared: Option<Vec<u32>>,
+    /// Found only if an open range calls for them.
+    scopes: Option<Scopes>,
     has_checked_declarations: bool,
     has_checked_look_alikes: bool,
 }
@@ -126,7 +123,7 @@ impl<'a> Pass<'a> {
             formula,
             copied: 0,
             out,
-            declared: None,
+            scopes: None,
             has_checked_declarations: false,
             has_checked_look_alikes: false,
         })
@@ -144,18 +141,22 @@ impl<'a> Pass<'a> {
         let (Rules { options, may_be_foreign, .. }, formula) = (self.rules, self.formula);
         let notation = options.input_notation();
         if *may_be_foreign && !std::mem::replace(&mut self.has_checked_look_alikes, true) {
-            foreign::check_look_alikes(formula, notation)?;
+            foreign::check_look_alikes(formula, options)?;
         }
         if is_token_byte(&formula[at]) {
             if *may_be_foreign && notation == Notation::R1C1 {
                 foreign::check_language(&formula[at..])?;
             }
-            if let Some(OpenRange { ends: [first, last], length, .. }) = self.open_range(at) {
+            if let Some(OpenRange { ends: [first, last], lengths, .. }) = self.open_range(at) {
                 options.dialect.ok_or(Invalid::OpenRange)?;
+                // A cell that comes last is a token of its own, as it may start another range.
+                let length = lengths[usize::from(first.is_cell())];
                 self.cut_out(at, at + length);
                 self.rules.push(first, self.out)?;
-                self.out.push(b':');
-                self.rules.push(last, self.out)?;
+                if first.is_cell() {
+                    self.out.push(b':');
+                    self.rules.push(last, self.out)?;
+                }
                 return Ok(at + length);
             }
         }
@@ -167,7 +168,17 @@ impl<'a> Pass<'a> {
         match token {
             Token::Reference(written, length) => {
                 self.cut_out(at, at + length);
+                let start = self.out.len();
                 self.rules.push(written, self.out)?;
+                // Written as one token, the `A:A` of `A2:A:A` would make the range an open one.
+                if options.dialect == Some(Dialect::Sheets)
+                    && !written.is_cell()
+                    && !self.out[start..].contains(&b':')
+                    && (formula[..at].ends_with(b":") || formula[end..].starts_with(b":"))
+                {
+                    self.out.push(b':');
+                    self.rules.push(written, self.out)?;
+                }
             }
             Token::Prefix { needs_quotes: true }
                 if (notation, options.to) == (Notation::R1C1, Notation::A1) =>
@@ -193,25 +204,15 @@ impl<'a> Pass<'a> {
     }
 
     fn open_range(&mut self, at: usize) -> Option<OpenRange<'a>> {
-        let (options, formula) = (&self.rules.options, self.formula);
-        if options.dialect == Some(Dialect::Excel) {
-            return None;
-        }
-        let range = open_range::read(&formula[at..], options.input_notation())?;
+        let range = open_range::read(&self.formula[at..], &self.rules.options)?;
         let is_name = |column| {
-            // Three letters, as in `A2:END`, are far more often a name than a column.
-            (options.dialect.is_none() && column > LAST_TWO_LETTERS)
-                || self
-                    .declared
-                    .get_or_insert_with(|| declared_columns(formula))
-                    .binary_search(&column)
-                    .is_ok()
+            self.scopes.get_or_insert_with(|| Scopes::of(self.formula)).is_name(column, at)
         };
         (!range.column_or_name.is_some_and(is_name)).then_some(range)
     }
 
     fn check_declarations(&mut self) -> Result<(), Invalid> {
-        let is_reference = |name| matches!(r1c1::read(name), Ok(Some((_, []))));
+        let is_reference = |name| matches!(r1c1::read(name), Ok(Some(_)));
         if !std::mem::replace(&mut self.has_checked_declarations, true)
             && declared_names(self.formula, Notation::R1C1).any(is_reference)
         {
@@ -219,15 +220,4 @@ impl<'a> Pass<'a> {
         }
         Ok(())
     }
-}
-
-/// The declared names that could be read as columns, in order.
-fn declared_columns(formula: &[u8]) -> Vec<u32> {
-    let as_column = |name| match a1::read_lone(name)? {
-        (Reference::OpenEnd { axis: Axis::Column, part }, []) => Some(part.index.get()),
-        _ => None,
-    };
-    let mut columns = Vec::from_iter(declared_names(formula, Notation::A1).filter_map(as_column));
-    columns.sort_unstable();
-    columns
 }

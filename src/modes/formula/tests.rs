@@ -151,6 +151,9 @@ fn a_declared_name_is_never_taken_for_a_reference() {
         "_xlfn.LET(c,1,c)",
         "LET(a,MAX(1,2),b,{1,2},rc,3,a+b+rc)",
         "LET(a;LET(b;1;b);r;2;a*r)",
+        "LET(x;1,5;c;2;x*c)",
+        "LET(x,{1;2},c,2,x*c)",
+        "LET(rc.total,2,rc.total)",
     ] {
         assert_eq!(to_r1c1(formula).as_deref(), Ok(formula));
         assert_eq!(to_a1(formula), Err(Invalid::ParameterLikeReference), "{formula}");
@@ -158,6 +161,7 @@ fn a_declared_name_is_never_taken_for_a_reference() {
     assert_both_ways(&[
         ("LET(a,C5,b,MAX(C:C,1),5:5)", "LET(a,RC,b,MAX(C,1),R)"),
         ("MAP(C5,LAMBDA(x,C5),C5,1)", "MAP(RC,LAMBDA(x,RC),RC,1)"),
+        ("LET(x;0,5*C5;x)", "LET(x;0,5*RC;x)"),
         ("OUTLET(C5,1)", "OUTLET(RC,1)"),
     ]);
 }
@@ -179,6 +183,12 @@ fn an_open_range_needs_a_dialect() {
         ("A2:2", "R[-3]C[-2]:R[-3]"),
         ("A:B5", "C[-2]:RC[-1]"),
         ("SUM(S!C2:C)", "SUM(S!R[-3]C:C)"),
+        ("A:B5:D", "C[-2]:RC[-1]:C[1]"),
+        // A name counts only where it can be used.
+        ("MAP(C2:C,LAMBDA(x,x),X2:X)", "MAP(R[-3]C:C,LAMBDA(x,x),R[-3]C[21]:C[21])"),
+        ("MAP(D5:D,LAMBDA(d,C5:d))", "MAP(RC[1]:C[1],LAMBDA(d,RC:d))"),
+        ("LET(d,IF(1,C5:D),e,C5:d,e)", "LET(d,IF(1,RC:C[1]),e,RC:d,e)"),
+        ("LET(d,1,LET(d,2,d)+C5:d)+C5:D", "LET(d,1,LET(d,2,d)+RC:d)+RC:C[1]"),
     ] {
         assert_eq!(convert(a1, Notation::R1C1, Some(Dialect::Sheets)).as_deref(), Ok(r1c1));
         assert_eq!(convert(r1c1, Notation::A1, Some(Dialect::Sheets)).as_deref(), Ok(a1));
@@ -187,6 +197,10 @@ fn an_open_range_needs_a_dialect() {
             [Err(Invalid::OpenRange), Err(Invalid::OpenRange)],
             "{a1}"
         );
+    }
+    for (a1, r1c1) in [("C2:C:C", "R[-3]C:C:C"), ("5:5:C2", "R:R:R[-3]C"), ("C:C", "C")] {
+        assert_eq!(convert(a1, Notation::R1C1, Some(Dialect::Sheets)).as_deref(), Ok(r1c1));
+        assert_eq!(convert(r1c1, Notation::A1, Some(Dialect::Sheets)).as_deref(), Ok(a1));
     }
     assert_eq!(convert("C5:X", Notation::R1C1, Some(Dialect::Excel)).unwrap(), "RC:X");
     assert_eq!(convert("R3C2:C2", Notation::A1, Some(Dialect::Excel)).unwrap(), "$B$3:$B:$B");
@@ -207,6 +221,9 @@ fn signs_of_another_syntax_are_refused() {
         [("A1−B1", '−'), ("SUM（A1：B2）", '（'), ("1+\u{a0}A1", '\u{a0}'), ("2×$B$2", '×')]
     {
         assert_eq!(to_r1c1(formula), Err(Invalid::LookAlike { character }), "{formula}");
+    }
+    for formula in ["A2:A×2", "A2:2×3", "2×A:B5"] {
+        assert_eq!(to_r1c1(formula), Err(Invalid::LookAlike { character: '×' }), "{formula}");
     }
     assert_both_ways(&[("\"A1−B1\"&'Q1–Q2'!C5&売上（税込）", "\"A1−B1\"&'Q1–Q2'!RC&売上（税込）")]);
     let quoted = convert_formula("\"=SUM(A1,B1)\"", &FormulaOptions::new(Notation::R1C1));
