@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use cellflip::{Dialect, FormulaOptions, Notation, WorkbookOptions};
@@ -25,7 +26,8 @@ pub fn options(plan: &Conversion, formula: FormulaOptions) -> Result<WorkbookOpt
     if let Some(path) = &plan.output {
         let is_input = path.is_file()
             && Handle::from_path(path).is_ok_and(|output| plan.inputs[0].is_same_file(&output));
-        if is_input || has_extension(path, "xlsx") || has_extension(path, "xlsm") {
+        let is_workbook = |path: &Path| has_extension(path, "xlsx") || has_extension(path, "xlsm");
+        if is_input || is_workbook(path) || path.canonicalize().is_ok_and(|end| is_workbook(&end)) {
             bail!(
                 "a workbook is listed as text, and never written (give -o another name, such as formulas.tsv)"
             );

@@ -19,7 +19,8 @@ pub struct Sheet {
 }
 
 struct Relationship {
-    is_main_document: bool,
+    /// The last word of its type, such as `worksheet`.
+    kind: String,
     target: String,
 }
 
@@ -65,8 +66,9 @@ impl<R: Read + Seek + Send> Package<R> {
                 (1, root) if root != "workbook" => return Err(refused(OTHER_ZIP)),
                 (2, name) => is_in_sheets = name == "sheets",
                 (3, "sheet") if is_in_sheets => {
-                    let [name, id] = [element.attribute("name")?, element.attribute("id")?]
-                        .map(|value| value.unwrap_or_default().into_owned());
+                    let [name, id] =
+                        [element.attribute("name")?, element.prefixed_attribute("id")?]
+                            .map(|value| value.unwrap_or_default().into_owned());
                     named.push((name, id));
                 }
                 _ => {}
@@ -81,7 +83,10 @@ impl<R: Read + Seek + Send> Package<R> {
         };
         let sheets = Vec::from_iter(named.into_iter().filter_map(find));
         if sheets.len() < count {
-            self.check_none_is_lost(&sheets)?;
+            let linked = relationships.into_values().filter(|link| link.kind == "worksheet");
+            let present =
+                linked.map(|link| link.target).filter(|path| self.parts.contains_key(path));
+            self.check_none_is_lost(&sheets, present.collect())?;
         }
         Ok(sheets)
     }
@@ -91,7 +96,7 @@ impl<R: Read + Seek + Send> Package<R> {
             self.archive.validate_header_consistency().map_err(zip_error)?;
             return Err(refused(if self.parts.contains_key("mimetype") { ODS } else { OTHER_ZIP }));
         }
-        match self.relationships("")?.into_values().find(|found| found.is_main_document) {
+        match self.relationships("")?.into_values().find(|found| found.kind == "officeDocument") {
             Some(Relationship { target, .. }) if target.ends_with(".bin") => Err(refused(XLSB)),
             Some(Relationship { target, .. }) => Ok(target),
             None => Err(refused(OTHER_ZIP)),
@@ -101,36 +106,42 @@ impl<R: Read + Seek + Send> Package<R> {
     /// Those of the part at `source`, by their ids.
     fn relationships(&mut self, source: &str) -> io::Result<HashMap<String, Relationship>> {
         let (folder, name) = source.rsplit_once('/').unwrap_or(("", source));
-        let mut found = HashMap::new();
+        let (mut found, mut repeated) = (HashMap::new(), HashSet::new());
         self.read_path(&resolve(folder, &format!("_rels/{name}.rels")))?.each_element(
             |_, element| {
                 if let (Some(id), Some(target)) =
                     (element.attribute("Id")?, element.attribute("Target")?)
                 {
-                    let is_main_document = element
-                        .attribute("Type")?
-                        .is_some_and(|kind| kind.ends_with("/officeDocument"));
-                    found.insert(
-                        id.into_owned(),
-                        Relationship { is_main_document, target: resolve(folder, &target) },
-                    );
+                    let kind = element.attribute("Type")?.unwrap_or_default();
+                    let kind = kind.rsplit('/').next().unwrap_or_default().to_owned();
+                    let relationship = Relationship { kind, target: resolve(folder, &target) };
+                    if let Some(earlier) = found.insert(id.to_string(), relationship)
+                        && earlier.target != found[&*id].target
+                    {
+                        repeated.insert(id.into_owned());
+                    }
                 }
                 Ok(())
             },
         )?;
+        // Such an id leads nowhere, so its sheet counts as lost.
+        found.retain(|id, _| !repeated.contains(id));
         Ok(found)
     }
 
     /// A sheet may have no part, as an old macro module has none. But a part can also be lost, and
-    /// then the list would be short: the zip file's directory has no checksum.
-    fn check_none_is_lost(&mut self, sheets: &[Sheet]) -> io::Result<()> {
+    /// then the list would be short: the zip file's directory has no checksum. `declared` has paths
+    /// that are known to be sheets.
+    fn check_none_is_lost(
+        &mut self,
+        sheets: &[Sheet],
+        mut declared: Vec<String>,
+    ) -> io::Result<()> {
         self.archive.validate_header_consistency().map_err(zip_error)?;
-        let mut declared = Vec::new();
         self.read_path("[content_types].xml")?.each_element(|_, element| {
-            if element
-                .attribute("ContentType")?
-                .is_some_and(|kind| kind.ends_with(".worksheet+xml"))
-            {
+            if element.attribute("ContentType")?.is_some_and(|kind| {
+                kind.ends_with(".worksheet+xml") || kind.ends_with("macrosheet+xml")
+            }) {
                 declared.extend(element.attribute("PartName")?.map(|name| resolve("", &name)));
             }
             Ok(())

@@ -61,7 +61,12 @@ impl<'a> Formulas<'a> {
         batch.clear();
         let (start, mut has_more) = (self.xml.bytes_read(), true);
         while has_more && !batch.is_full() {
-            match self.find_formula()? {
+            let found = self.find_formula()?;
+            // A pretty-printer may put a line break in an empty `f`.
+            if self.text.trim_ascii().is_empty() {
+                self.text.clear();
+            }
+            match found {
                 Some((kind, is_fast)) if kind.is_formula(&self.text) => {
                     self.push(kind, batch)?;
                     batch.fast_formulas += u64::from(is_fast);
@@ -75,15 +80,19 @@ impl<'a> Formulas<'a> {
 
     /// Adds the formula that was just read.
     fn push(&mut self, kind: Kind, batch: &mut Batch) -> io::Result<()> {
-        let cell = Cell::new(self.row, self.column).filter(|cell| cell.is_on(Grid::EXCEL));
-        let cell = cell.ok_or_else(|| damaged("a cell is off the grid"))?;
+        let on_grid = |cell: Option<Cell>| {
+            cell.filter(|cell| cell.is_on(Grid::EXCEL))
+                .ok_or_else(|| damaged("a cell is off the grid"))
+        };
+        let cell = on_grid(Cell::new(self.row, self.column))?;
         let fault = (self.text.len() > RECORD_LIMIT).then_some(Invalid::TooLong);
         let mut formula = Formula { cells: cell.into(), is_array: false, copied_from: None, fault };
         unescape(&mut self.text);
         let mut text = &self.text;
         match kind {
             Kind::Array { range } => {
-                (formula.cells, formula.is_array) = (range.unwrap_or(formula.cells), true)
+                (formula.cells, formula.is_array) = (range.unwrap_or(formula.cells), true);
+                on_grid(Some(formula.cells.bottom_right()))?;
             }
             Kind::Shared { number, .. } if text.is_empty() => {
                 match number.and_then(|number| self.shared.get(number)) {
@@ -95,7 +104,7 @@ impl<'a> Formulas<'a> {
             Kind::Shared { number: Some(number), range }
                 if range.is_some() || self.shared.get(number).is_none() =>
             {
-                let last_row = range.unwrap_or(formula.cells).bottom_right().row();
+                let last_row = range.map_or(u32::MAX, |range| range.bottom_right().row());
                 self.shared.insert(number, Shared { text: text.clone(), cell, last_row });
             }
             _ => {}
@@ -118,7 +127,9 @@ impl<'a> Formulas<'a> {
             match self.xml.next()? {
                 Node::Open { depth, element } if depth == self.on_path + 1 => {
                     match (depth, element.name()) {
-                        (1, _) | (2, "sheetData") => {}
+                        (1, "worksheet" | "chartsheet" | "dialogsheet" | "macrosheet") => {}
+                        (1, root) => return Err(damaged(format_args!("a sheet holds <{root}>"))),
+                        (2, "sheetData") => {}
                         (ROW_DEPTH, "row") => {
                             let row = element.parsed("r", |number| number.parse().ok())?;
                             (self.row, self.column) =
@@ -134,6 +145,10 @@ impl<'a> Formulas<'a> {
                         (5, "f") => {
                             kind = Some(read_kind(&element, &mut self.text)?);
                             wants_text = self.text.is_empty();
+                        }
+                        (ROW_DEPTH.., "c" | "row" | "AlternateContent") => {
+                            let name = element.name();
+                            return Err(damaged(format_args!("<{name}> is out of place")));
                         }
                         _ => continue,
                     }

@@ -136,7 +136,7 @@ impl<'a> Xml<'a> {
     }
 }
 
-/// Names are taken without their prefix. Strict workbooks have other namespaces, but the same names.
+/// Its name is taken without a prefix. Strict workbooks have other namespaces, but the same names.
 pub struct Element<'a>(BytesStart<'a>);
 
 fn local(name: &str) -> &str {
@@ -156,9 +156,19 @@ impl<'a> Element<'a> {
 
     #[inline]
     pub fn attribute(&self, name: &str) -> io::Result<Option<Cow<'_, str>>> {
+        self.find_attribute(|key| key == name)
+    }
+
+    /// Such as `r:id`, whatever the prefix is.
+    pub fn prefixed_attribute(&self, name: &str) -> io::Result<Option<Cow<'_, str>>> {
+        self.find_attribute(|key| local(key) == name && !key.starts_with("xmlns:"))
+    }
+
+    #[inline]
+    fn find_attribute(&self, is_it: impl Fn(&str) -> bool) -> io::Result<Option<Cow<'_, str>>> {
         for attribute in self.0.attributes().with_checks(false) {
             let attribute = attribute.map_err(damaged)?;
-            if local(attribute.key.0) == name && !attribute.key.0.starts_with("xmlns:") {
+            if is_it(attribute.key.0) {
                 return attribute
                     .normalized_value(XmlVersion::Implicit1_0)
                     .map(Some)
@@ -176,11 +186,13 @@ impl<'a> Element<'a> {
     ) -> io::Result<Option<T>> {
         let nonsense =
             |value| damaged(format_args!("<{} {name}='{value}'> is not valid", self.name()));
-        self.attribute(name)?.map(|value| parse(&value).ok_or_else(|| nonsense(value))).transpose()
+        self.attribute(name)?
+            .map(|value| parse(value.trim_ascii()).ok_or_else(|| nonsense(value)))
+            .transpose()
     }
 
     pub fn is_true(&self, name: &str) -> io::Result<bool> {
-        Ok(matches!(self.attribute(name)?.as_deref(), Some("1" | "true")))
+        Ok(self.attribute(name)?.is_some_and(|value| matches!(value.trim_ascii(), "1" | "true")))
     }
 }
 

@@ -21,9 +21,12 @@ fn a_workbook_is_told_by_its_content_in_a_file_or_a_pipe() {
 #[test]
 fn what_does_not_suit_a_workbook_is_refused_and_harms_nothing() {
     let shell = Shell::new();
-    shell.output("cp fixtures/budget.xlsx book; ln -s book link");
+    shell.output(
+        "cp fixtures/budget.xlsx book; ln -s book link; cp book a.xlsm; ln -s a.xlsm other",
+    );
     for (arguments, words) in [
         ("book -o link", "never written"),
+        ("book -o other", "never written"),
         ("-o book <book", "never written"),
         ("book -o new.XLSX", "never written"),
         ("book book", "the only input"),
@@ -37,7 +40,10 @@ fn what_does_not_suit_a_workbook_is_refused_and_harms_nothing() {
     ] {
         assert_eq!(shell.fails(&format!("cellflip formula --to a1 {arguments}"), 2, words), "");
     }
-    assert_eq!(shell.output("cmp book fixtures/budget.xlsx; ls -A"), "book\nfixtures\nlink\n");
+    assert_eq!(
+        shell.output("cmp book fixtures/budget.xlsx; cmp book other; ls -A"),
+        "a.xlsm\nbook\nfixtures\nlink\nother\n"
+    );
     shell.fails("cellflip book", 2, "with the formula mode");
     shell.fails("head -c 3000 book | cellflip formula --to a1", 2, "cut off or damaged");
 }

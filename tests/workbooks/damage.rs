@@ -48,6 +48,12 @@ fn a_lost_or_malformed_part_is_damage() {
         ("</sheetData></worksheet>", ""),
         ("</c>", "</v>"),
         ("Id=\"id2\"", "Id=\"other\""),
+        ("Id=\"id2\"", "Id=\"id1\""),
+        ("Target=\"worksheets/sheet2.xml", "Target=\"workbook.xml"),
+        (" r:id=\"id2\"", ""),
+        ("<row>", "<c/><row>"),
+        ("<row>", "<row><mc:AlternateContent/>"),
+        ("<f>A2", "<f t=\"array\" ref=\"B2:XFE2\">A2"),
         ("\"B2\"", "\"B0\""),
         ("\"B2\"", "\"XFE2\""),
         ("A2", "&nbsp;"),
@@ -57,6 +63,19 @@ fn a_lost_or_malformed_part_is_damage() {
         edit(&mut parts, old, new);
         assert_refused(&pack::zip(&parts, true), "damaged");
     }
+}
+
+#[test]
+fn a_sheet_is_lost_whatever_declares_it() {
+    let mut parts = two_sheets();
+    edit(&mut parts, "spreadsheetml.worksheet+xml", "macrosheet+xml");
+    parts.pop();
+    assert_refused(&pack::zip(&parts, true), "sheet2.xml is lost");
+
+    let mut parts = two_sheets();
+    edit(&mut parts, "spreadsheetml.worksheet+xml", "xml");
+    edit(&mut parts, "Id=\"id2\"", "Id=\"other\"");
+    assert_refused(&pack::zip(&parts, true), "sheet2.xml is lost");
 }
 
 #[test]

@@ -176,3 +176,14 @@ fn a_long_sheet_gives_the_same_on_one_thread_and_two() {
         assert_eq!(list(&stored(&cells), options).0, "S\tA1:A30000\t=B1\n");
     }
 }
+
+#[test]
+fn spaces_and_foreign_attributes_change_nothing() {
+    let rows = r#"<row r=" 1 "><c z:r="Z9" r=" A1"><f z:t="array" t="shared" si=" 0">B1</f></c></row>
+        <row><c><f t="shared" si="0">
+        </f></c><c><f> </f></c><c><f t="dataTable" dt2D=" true" r1="E1" r2="E2"/></c></row>"#;
+    assert_eq!(
+        listed(&book(rows), Notation::A1),
+        "S\tA1\t=B1\nS\tA2\t=B2\nS\tC2\t{=TABLE(E1,E2)}\n"
+    );
+}
