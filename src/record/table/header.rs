@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::bindings::Pairs;
-use super::dialect::{Dialect, QUOTE, quote_from};
+use super::dialect::{Dialect, QUOTE, Row, quote_from};
 use super::layout::Layout;
 use super::options::{Field, Table};
 use super::rows::Rows;
@@ -109,6 +109,25 @@ impl Top<'_, '_> {
         Dialect { delimiter, line_end: self.survey.line_end(), quotes: self.table.quotes }
     }
 
+    /// The delimiter, or those that it may still turn out to be.
+    fn delimiters(&self) -> &[u8] {
+        self.survey.delimiter.as_ref().map_or(USUAL_DELIMITERS, std::slice::from_ref)
+    }
+
+    /// A title or a header with a stray quote would take the rows below with it, unconverted.
+    fn refuse_stray_quote(&self) -> Result<(), Error> {
+        let readings = self
+            .delimiters()
+            .iter()
+            .map(|&delimiter| Dialect { delimiter, ..self.dialect() }.split(&self.row, |_, _| {}));
+        match readings.max_by_key(|row| (row.length, !row.has_stray_quote)) {
+            Some(Row { has_stray_quote: true, lines, .. }) => {
+                Err(self.preamble.bad_record(Invalid::StrayQuote { lines }, &self.row))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn peek(&mut self) -> Result<bool, Error> {
         let found = self.preamble.peek(&mut self.row, self.survey.row_length())?;
         self.survey.learn_newline(&self.row);
@@ -152,9 +171,9 @@ impl Top<'_, '_> {
             |read: &Names| (wanted.iter().filter(|name| has(read, name)).count(), read.names.len());
         let mut likeliest = Names::default();
         while !wanted.is_empty() && self.rows < SEARCHED_ROWS && self.peek()? {
-            let known = self.survey.delimiter;
-            let delimiters = known.as_ref().map_or(USUAL_DELIMITERS, std::slice::from_ref);
-            let mut readings: Vec<_> = delimiters.iter().map(|&d| (d, self.names(d))).collect();
+            self.refuse_stray_quote()?;
+            let mut readings: Vec<_> =
+                self.delimiters().iter().map(|&d| (d, self.names(d))).collect();
             // Every delimiter finds a name that is alone in its row. That makes it a comma.
             readings
                 .sort_by_key(|(delimiter, read)| (Reverse(read.names.len()), *delimiter != b','));
@@ -199,12 +218,8 @@ impl Top<'_, '_> {
             if is_last {
                 self.choose_delimiter()?;
             }
+            self.refuse_stray_quote()?;
             let row = self.dialect().split(&self.row, |_, _| {});
-            // Such a header would take the rows below with it, unconverted.
-            if row.has_stray_quote && (is_last || !row.is_whole) {
-                let cause = Invalid::StrayQuote { lines: row.lines };
-                return Err(self.preamble.bad_record(cause, &self.row));
-            }
             width = row.fields.max(named);
             self.hold();
             if is_last && self.table.append.is_some() {

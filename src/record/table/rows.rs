@@ -300,10 +300,15 @@ impl Framing for Rows {
         filler: Filler,
         out: &mut Vec<u8>,
     ) -> Outcome<'a> {
-        let row = fields.row;
+        let (row, layout) = (fields.row, &self.layout);
+        let stray_quote = Outcome::Invalid(Invalid::StrayQuote { lines: row.lines }, text);
+        if row.has_stray_quote && !layout.appends && row.fields <= layout.most_fields {
+            // The fields before the quote are still the ones that were meant.
+            return self.write_row(fields, filler, out, |_, _| stray_quote);
+        }
         // In these rows no field can be trusted to be the one that was meant, so none is touched.
         let outcome = if row.has_stray_quote {
-            Outcome::Invalid(Invalid::StrayQuote { lines: row.lines }, text)
+            stray_quote
         } else if row.fields > self.layout.most_fields {
             self.invalid_row(
                 fields,

@@ -143,6 +143,24 @@ fn a_stray_quote_that_takes_in_rows_ends_the_run_under_every_policy() {
 }
 
 #[test]
+fn a_stray_quote_in_a_title_hides_no_rows() {
+    let table = "\"Audit\nid,cell\n1,A1,5\" pipe\nid,cell\n2,A1\n";
+    for options in [by("cell"), Options { header: 2, ..by("2") }] {
+        let (error, stray) = (failure(table, &options), Invalid::StrayQuote { lines: 3 });
+        assert!(matches!(&error, Error::Record(r) if (r.line, r.cause) == (1, stray)), "{error}");
+        let title = "\"Audit\n2026\";\nid;cell\n";
+        assert_eq!(converted(&format!("{title}1;A1\n"), &options), format!("{title}1;R1C1\n"));
+    }
+}
+
+#[test]
+fn a_field_before_a_quote_that_never_closes_is_blanked_or_kept() {
+    for (on_error, expected) in [(OnError::Blank, "1,,\"x"), (OnError::Keep, "1,A1,\"x")] {
+        assert_eq!(converted("1,A1,\"x", &Options { on_error, ..by("2") }), expected);
+    }
+}
+
+#[test]
 fn a_shifted_row_loses_nothing_and_gets_no_result_under_the_wrong_heading() {
     let input = "note,cell\na,B2,A1\n";
     assert_eq!(converted(input, &Options { on_error: OnError::Blank, ..by("cell") }), input);
