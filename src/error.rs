@@ -139,7 +139,7 @@ pub(crate) fn excerpt(text: &[u8]) -> String {
         match character {
             _ if shown.len() >= MOST_BYTES => return shown + "...",
             '\'' => shown.push(character),
-            char::REPLACEMENT_CHARACTER => {
+            char::REPLACEMENT_CHARACTER if !text[start..end].is_utf8() => {
                 shown.extend(text[start..end].escape_ascii().map(char::from));
             }
             _ => shown.extend(character.escape_debug()),

@@ -226,7 +226,7 @@ const CELL_FORMS: Choices<CellForm> =
 const COLUMN_FORMS: Choices<ColumnForm> =
     &[("letters", ColumnForm::Letters), ("number", ColumnForm::Number)];
 const NOTATIONS: Choices<Notation> = &[("a1", Notation::A1), ("r1c1", Notation::R1C1)];
-const PARTS: Choices<Absolute> = &[
+pub const PARTS: Choices<Absolute> = &[
     ("all", Absolute::All),
     ("row", Absolute::Row),
     ("column", Absolute::Column),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use cellflip::{BadOptions, BadRecord, Error, Invalid, Options};
+use cellflip::{BadOptions, BadRecord, CellForm, Error, Invalid, Mode, Options};
 
 use super::inputs::{Input, escape};
 use super::stdio;
@@ -106,6 +106,14 @@ impl Wording<'_> {
         format!("{}:{place}: {cause}{hint}: \"{excerpt}\"", self.input.name())
     }
 
+    fn reads_numbers_from_one(self) -> bool {
+        match self.options.mode {
+            Mode::Cell(cell) => cell.from == Some(CellForm::Pair) && !cell.zero_based,
+            Mode::Column(column) => !column.zero_based,
+            _ => false,
+        }
+    }
+
     /// The option that mends the record.
     fn hint(self, record: &BadRecord) -> Option<&'static str> {
         let table = self.options.table.as_ref();
@@ -116,6 +124,10 @@ impl Wording<'_> {
             Invalid::LooksLikePair => "use --from pair",
             Invalid::LooksLikeTableRow if table.is_none() => "choose one with --field",
             Invalid::LooksLikeTableRow | Invalid::MissingField { .. } => "-d names the delimiter",
+            Invalid::NoPair if matches!(self.options.mode, Mode::Cell(cell) if !cell.expand) => {
+                "--expand gives each cell of a range"
+            }
+            Invalid::Zero if self.reads_numbers_from_one() => "--zero-based counts numbers from 0",
             Invalid::NotAFormula => "--bare converts it, --on-error keep copies it",
             Invalid::NoOrigin if table.is_none() => "give --origin",
             Invalid::NoOrigin => "give --origin or --origin-field",

@@ -12,7 +12,7 @@ use cellflip::{
 use clap::Subcommand;
 use clap_complete::Shell;
 
-use super::args::{CellArgs, Cli, ColumnName, Command, Common, WithCommon};
+use super::args::{CellArgs, Cli, ColumnName, Command, Common, PARTS, WithCommon};
 use super::generate::Generate;
 use super::inputs::Input;
 use super::messages;
@@ -44,7 +44,8 @@ impl Plan {
         const FILE_FIRST: &str =
             "a FILE goes after the mode's name; write a file named like a mode as ./NAME";
         let escaped = arguments.iter().skip_while(|&argument| argument != "--").skip(1).count();
-        refuse_detached_value(&arguments[..arguments.len() - escaped])?;
+        let may_name_mode = command.is_some() && default_mode.own == CellArgs::default();
+        refuse_detached_value(&arguments[..arguments.len() - escaped], may_name_mode)?;
         let Some(command) = command else {
             // In `cellflip FILE column`, clap takes the mode for a second file.
             let mut operands = default_mode.common.files.iter().rev().skip(escaped);
@@ -97,16 +98,18 @@ impl Plan {
 }
 
 /// In `--header 1`, the `1` is a FILE, since the option's value may be left out.
-fn refuse_detached_value(arguments: &[OsString]) -> Result<()> {
+fn refuse_detached_value(arguments: &[OsString], may_name_mode: bool) -> Result<()> {
     for pair in arguments.windows(2) {
         let (option, value) = (pair[0].to_string_lossy(), pair[1].to_string_lossy());
         let may_be_its_value = match &*option {
             "--header" => value.parse::<u64>().is_ok(),
-            "--absolute" | "--append" => !value.starts_with('-') && !value.contains(['.', '/']),
+            "--absolute" => PARTS.iter().any(|(part, _)| value.eq_ignore_ascii_case(part)),
+            "--append" if may_name_mode && Command::has_subcommand(&value) => false,
+            "--append" => !value.starts_with('-') && !value.contains(['.', '/']),
             _ => false,
         };
         ensure!(
-            !may_be_its_value || Command::has_subcommand(&value) || Path::new(&pair[1]).exists(),
+            !may_be_its_value || Path::new(&pair[1]).exists(),
             "{value}: there is no such file (if it is the option's value, write {option}={value})"
         );
     }

@@ -32,6 +32,11 @@ fn a_message_names_the_option_that_mends_it() {
         ("cellflip BC23", 2, "use -e)"),
         ("cellflip column --header 1 fixtures/cells.txt", 2, "write --header=1)"),
         ("cellflip --absolute row -e R1C1", 2, "write --absolute=row)"),
+        ("cellflip --absolute column -e R1C1", 2, "write --absolute=column)"),
+        ("cellflip --from pair -f r -f c --append cell", 2, "write --append=cell)"),
+        ("cellflip --to pair -e A1:B2", 1, "(--expand"),
+        ("cellflip --from pair -e 0,0", 1, "(--zero-based"),
+        ("cellflip column -e 0", 1, "(--zero-based"),
     ] {
         shell.fails(line, status, hint);
     }
