@@ -16,7 +16,7 @@ use crate::testing::{
 };
 use crate::{Absolute, CellForm, CellOptions, ColumnForm, ColumnOptions, Mode};
 
-/// Lines near the end of a chunk are always declined, so this keeps the others away from it.
+/// The last lines of a chunk are copied before they are converted. This keeps `lines` in place.
 fn padded(lines: &[u8]) -> Vec<u8> {
     [lines, &b"A1\n".repeat(100)].concat()
 }
@@ -80,6 +80,17 @@ proptest! {
         real in real_lines(),
     ) {
         assert_fast_path_changes_nothing(mode, &[plain, real].concat());
+    }
+
+    #[test]
+    fn kernels_equal_the_readable_parser_on_one_notation(
+        mode in cell_mode(None),
+        lines in select(vec![A1, R1C1]).prop_flat_map(|cell| {
+            let line = || string_regex(&format!("{cell}\n")).unwrap();
+            vec(prop_oneof![9 => line().prop_map(String::into_bytes), 1 => now_and_then_damaged(line())], 0..400)
+        }),
+    ) {
+        assert_fast_path_changes_nothing(mode, &lines.concat());
     }
 
     #[test]

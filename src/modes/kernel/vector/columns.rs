@@ -1,6 +1,7 @@
 //! Changes the base of a group's columns at once, each in its own direction.
 
 use super::group::{Group, Narrow};
+use super::notations::{Notations, known};
 use super::write::{FROM_R1C1, PER_HIGH_ZERO, PER_LOW_ZERO, separator};
 use crate::modes::kernel::task::{LAST_COLUMN, Task};
 use crate::simd::Vector;
@@ -41,11 +42,16 @@ impl Columns {
         }
     }
 
+    /// Whether columns that were read as letters, and as digits, are written in the other base.
+    pub fn flips(&self) -> [bool; 2] {
+        [self.writes_letters[0] == 0, self.writes_letters[1] != 0]
+    }
+
     /// Finds each column's value, and declines the cells where it is not from 1 to the last.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn evaluate(&self, group: &mut Group) {
-        let Group { column: [a, b], is_r1c1, .. } = *group;
+    pub fn evaluate<const N: Notations>(&self, group: &mut Group) {
+        let ([a, b], is_r1c1) = (group.column, known::<N>(group.is_r1c1));
         let by_old_base = |of: fn(u32) -> u32| pick(is_r1c1, of(10), of(26));
         // Multiply and add neighbours, in ever wider lanes.
         let value_of_four = |places: Vector| {
@@ -57,7 +63,8 @@ impl Columns {
         let in_range = value.clamp32(Vector::splat32(1), Vector::splat32(self.last));
         group.faults = group.faults.or(value.xor(in_range));
 
-        let writes_letters = pick(is_r1c1, self.writes_letters[1], self.writes_letters[0]);
+        let writes_letters =
+            known::<N>(pick(is_r1c1, self.writes_letters[1], self.writes_letters[0]));
         let floats =
             |letters: f32, digits: f32| pick(writes_letters, letters.to_bits(), digits.to_bits());
         // Under high letters, the low ones are at least AAA. The added half is more than a float's
@@ -74,8 +81,9 @@ impl Columns {
     /// Spells each column as its three high places, the separator, its three low places and LF.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn spell(&self, group: &mut Group) {
-        let Group { halves, is_r1c1, writes_letters, .. } = *group;
+    pub fn spell<const N: Notations>(&self, group: &mut Group) {
+        let (halves, is_r1c1) = (group.halves, known::<N>(group.is_r1c1));
+        let writes_letters = known::<N>(group.writes_letters);
         let by_new_base = |of: fn(u32) -> u32| pick(writes_letters, of(26), of(10));
         // Letters count from 1, so they give up 1 before each division. A reciprocal that is
         // rounded up divides exactly, as far as ZZZ.

@@ -1,5 +1,5 @@
 //! The vector kernel: one source for AVX2, eight cells at a time, and NEON, four at a time.
-//! No branch depends on the cells, so the notations may be mixed at random.
+//! No branch depends on a single cell, so the notations may be mixed at random.
 //!
 //! Only the column changes its base. The row's digits are checked and copied, never parsed.
 //!
@@ -26,6 +26,7 @@
 
 mod columns;
 mod group;
+mod notations;
 mod respell;
 mod rules;
 mod split;
@@ -33,6 +34,7 @@ mod write;
 
 use self::columns::Columns;
 use self::group::{Group, LANES};
+use self::notations::{ALL_A1, ALL_R1C1, MIXED, Notations};
 use self::rules::Rules;
 use self::write::Layouts;
 use super::task::{Cells, Input, Kernel, Report, Spelling, Task};
@@ -88,9 +90,11 @@ impl VectorKernel {
         if spelling == Spelling::Any {
             respell::each(groups, |parts| respell::capitalize(respell::drop_dollars(parts)));
         }
-        groups.iter_mut().for_each(|group| self.rules.read(group));
-        groups.iter_mut().for_each(|group| self.columns.evaluate(group));
-        groups.iter_mut().for_each(|group| self.columns.spell(group));
+        match notations::of(groups, self.columns.flips()) {
+            ALL_A1 => change_base::<ALL_A1>(&self.rules, &self.columns, groups),
+            ALL_R1C1 => change_base::<ALL_R1C1>(&self.rules, &self.columns, groups),
+            _ => change_base::<MIXED>(&self.rules, &self.columns, groups),
+        }
         let has_faults = self.layouts.write(groups, report, out);
         let of_spare_lanes = &report.lengths[cells.count..groups.len() * LANES];
         out.truncate(
@@ -98,6 +102,14 @@ impl VectorKernel {
         );
         if has_faults { report.count_declined(cells.count) } else { 0 }
     }
+}
+
+#[inline]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+fn change_base<const N: Notations>(rules: &Rules, columns: &Columns, groups: &mut [Group]) {
+    groups.iter_mut().for_each(|group| rules.read::<N>(group));
+    groups.iter_mut().for_each(|group| columns.evaluate::<N>(group));
+    groups.iter_mut().for_each(|group| columns.spell::<N>(group));
 }
 
 impl Kernel for VectorKernel {

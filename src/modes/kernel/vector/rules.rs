@@ -1,6 +1,7 @@
 //! Checks every byte of a cell, and takes out its row and its column.
 
 use super::group::{Group, MOST_ROW_DIGITS, Split, lanes, low_halves};
+use super::notations::{Notations, is_r1c1, known};
 use crate::bytes::word::splat;
 use crate::modes::kernel::task::{Input, Task};
 use crate::simd::Vector;
@@ -53,8 +54,8 @@ impl Rules {
 
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn read(&self, group: &mut Group) {
-        let (a, b) = (self.read_half(group.splits[0]), self.read_half(group.splits[1]));
+    pub fn read<const N: Notations>(&self, group: &mut Group) {
+        let (a, b) = (self.read_half::<N>(group.splits[0]), self.read_half::<N>(group.splits[1]));
         group.row = [a.row, b.row];
         group.layout = low_halves([a.after_row, b.after_row]);
         group.column = [a.column, b.column];
@@ -65,9 +66,9 @@ impl Rules {
     /// Letters that are missing or overflow their lane make column 0, which is declined later.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    fn read_half(&self, Split { front, after_head, back, after_tail }: Split) -> Fields {
-        // R1C1 has a head that fits its lane, and whose second byte is no letter.
-        let is_r1c1 = lanes(64).gt64(after_head.or(front.and(lanes(0x40 << 8))));
+    fn read_half<const N: Notations>(&self, split: Split) -> Fields {
+        let Split { front, after_head, back, after_tail } = split;
+        let is_r1c1 = known::<N>(is_r1c1(split));
         let pick = |for_a1, for_r1c1| is_r1c1.select(for_r1c1, for_a1);
         let after_mark = after_head.sub32(lanes(8));
 
