@@ -149,7 +149,7 @@ fn a_stray_quote_in_a_title_hides_no_rows() {
         let (error, stray) = (failure(table, &options), Invalid::StrayQuote { lines: 3 });
         assert!(matches!(&error, Error::Record(r) if (r.line, r.cause) == (1, stray)), "{error}");
         let title = "\"Audit\n2026\";\nid;cell\n";
-        assert_eq!(converted(&format!("{title}1;A1\n"), &options), format!("{title}1;R1C1\n"));
+        assert_eq!(converted(format!("{title}1;A1\n"), &options), format!("{title}1;R1C1\n"));
     }
 }
 
