@@ -73,6 +73,7 @@ impl Appender<'_> {
     ///
     /// No length is over 16.
     #[inline(always)]
+    #[allow(dead_code, reason = "some CPUs have no vector kernel")]
     pub unsafe fn push_blocks<const N: usize>(
         &mut self,
         blocks: [[u8; 16]; N],

@@ -69,6 +69,7 @@ impl VectorKernel {
     }
 
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    #[allow(clippy::redundant_closure, reason = "a function that enables features is no `Fn`")]
     fn run_stages(
         &mut self,
         bytes: &[u8],
