@@ -132,7 +132,8 @@ pub trait Kernel: Send + 'static {
     fn cpu(&self) -> impl Cpu + use<Self>;
 
     /// Appends the result of each of `cells` with an LF, and returns how many it declined. It may
-    /// decline all if `bytes` ends within a [`WINDOW`] of the start of one.
+    /// decline all if `bytes` ends within a [`WINDOW`] of the start of one. Plain lines need no
+    /// `report` unless one is declined.
     fn convert(
         &mut self,
         bytes: &[u8],

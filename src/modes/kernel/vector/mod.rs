@@ -39,7 +39,7 @@ use self::rules::Rules;
 use self::write::Layouts;
 use super::task::{Cells, Input, Kernel, Report, Spelling, Task};
 use crate::record::BATCH;
-use crate::simd::{Cpu, Simd};
+use crate::simd::{Cpu, Simd, Vector};
 
 pub struct VectorKernel {
     cpu: Simd,
@@ -96,7 +96,13 @@ impl VectorKernel {
             ALL_R1C1 => change_base::<ALL_R1C1>(&self.rules, &self.columns, groups),
             _ => change_base::<MIXED>(&self.rules, &self.columns, groups),
         }
-        let has_faults = self.layouts.write(groups, report, out);
+        let faults = groups.iter().fold(Vector::ZERO, |faults, group| faults.or(group.faults));
+        let has_faults = *faults.lanes32() != [0; LANES];
+        if spelling == Spelling::PlainLine && !has_faults && cells.count == groups.len() * LANES {
+            self.layouts.write::<false>(groups, report, out);
+            return 0;
+        }
+        self.layouts.write::<true>(groups, report, out);
         let of_spare_lanes = &report.lengths[cells.count..groups.len() * LANES];
         out.truncate(
             out.len() - of_spare_lanes.iter().map(|&length| usize::from(length)).sum::<usize>(),

@@ -69,26 +69,30 @@ impl Layouts {
         layouts
     }
 
-    /// Returns whether any lane has a fault.
+    /// Only with `REPORTS` does it fill in `report`.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn write(&self, groups: &[Group], report: &mut Report, out: &mut Vec<u8>) -> bool {
-        let mut faults = Vector::ZERO;
+    pub fn write<const REPORTS: bool>(
+        &self,
+        groups: &[Group],
+        report: &mut Report,
+        out: &mut Vec<u8>,
+    ) {
         let all_lengths = report.lengths.as_chunks_mut::<LANES>().0;
         let notations = report.notations.as_chunks_mut::<LANES>().0;
         append(out, groups.len() * LANES * LONGEST, |out| {
             for ((group, reported), notations) in groups.iter().zip(all_lengths).zip(notations) {
                 let (texts, lengths) = self.lay_out(group);
-                for (reported, &length) in reported.iter_mut().zip(&lengths) {
-                    *reported = length as u8;
+                if REPORTS {
+                    for (reported, &length) in reported.iter_mut().zip(&lengths) {
+                        *reported = length as u8;
+                    }
+                    *notations = *group.is_r1c1.lanes32();
                 }
-                *notations = *group.is_r1c1.lanes32();
-                faults = faults.or(group.faults);
                 // SAFETY: `new` counts one for each byte of a shuffle that it fills, which has 16.
                 unsafe { out.push_blocks(texts, lengths) };
             }
         });
-        *faults.lanes32() != [0; LANES]
     }
 
     /// The text of each result, and its length.
