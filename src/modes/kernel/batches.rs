@@ -80,7 +80,8 @@ impl<K: Kernel> Batches<K> {
                     return declined;
                 }
                 out.truncate(start);
-                FINDER_BATCHES
+                // One odd line in the short batch at a chunk's end says little about the next.
+                FINDER_BATCHES.min(declined.pow(2) as u32)
             }
             Approach::Finder { batches } => batches,
             Approach::Idle { batches: 0 } => FINDER_BATCHES,

@@ -103,20 +103,32 @@ impl Report {
     #[inline(always)]
     pub fn total_length(&self, cells: Range<usize>) -> usize {
         let (start, count) = (cells.start as u8, cells.len() as u8);
-        let counted = |(index, &length): (usize, &u8)| {
-            if (index as u8).wrapping_sub(start) < count { u16::from(length) } else { 0 }
+        let counted = |(index, length): (u8, u8)| {
+            u16::from(if index.wrapping_sub(start) < count { length } else { 0 })
         };
-        self.lengths.iter().enumerate().map(counted).sum::<u16>().into()
+        self.indexed_lengths().map(counted).sum::<u16>().into()
     }
 
     /// How many of the first `count` cells are declined.
     #[inline(always)]
     pub fn count_declined(&self, count: usize) -> usize {
-        // A batch has fewer than 256, and a sum of bytes takes the fewest vectors.
-        let is_declined = |(index, &length): (usize, &u8)| {
-            u8::from((length == 0) & ((index as u8) < count as u8))
+        let is_declined = |(index, length)| u8::from((length == 0) & (index < count as u8));
+        self.indexed_lengths().map(is_declined).sum::<u8>().into()
+    }
+
+    /// A batch has fewer than 256 cells. With indexes from a table of bytes, the compiler takes a
+    /// whole vector of cells at a time.
+    #[inline(always)]
+    fn indexed_lengths(&self) -> impl Iterator<Item = (u8, u8)> {
+        static INDEXES: [u8; BATCH] = {
+            let (mut indexes, mut index) = ([0; BATCH], 0);
+            while index < BATCH {
+                indexes[index] = index as u8;
+                index += 1;
+            }
+            indexes
         };
-        self.lengths.iter().enumerate().map(is_declined).sum::<u8>().into()
+        INDEXES.iter().zip(&self.lengths).map(|(&index, &length)| (index, length))
     }
 }
 
