@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::finder::Finder;
-use super::task::{Cells, Input, Kernel, LONGEST, Report, Spelling, Task, WINDOW};
+use super::task::{Input, Kernel, LONGEST, Report, Spans, Spelling, Task, WINDOW};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::bytes::trim::{is_bare, unwrapped_range};
@@ -67,7 +67,7 @@ impl<K: Kernel> Batches<K> {
     fn convert(
         &mut self,
         bytes: &[u8],
-        values: Cells<'_>,
+        values: Spans<'_>,
         plain: Spelling,
         out: &mut Vec<u8>,
     ) -> usize {
@@ -106,7 +106,7 @@ impl<K: Kernel> Batches<K> {
     fn convert_with_finder(
         &mut self,
         bytes: &[u8],
-        values: Cells<'_>,
+        values: Spans<'_>,
         plain: Spelling,
         out: &mut Vec<u8>,
     ) -> usize {
@@ -124,11 +124,11 @@ impl<K: Kernel> Batches<K> {
             finder.find(cpu, &self.task, bytes, values, |value| value);
         }
         if !finder.has_ranges && !finder.has_prefixes {
-            let cells = Cells::from(&finder.corners[0]);
+            let cells = Spans::from(&finder.corners[0]);
             return self.kernel.convert(bytes, cells, Spelling::Any, &mut self.reports[0], out);
         }
         for corner in 0..1 + usize::from(finder.has_ranges) {
-            let (cells, text) = (Cells::from(&finder.corners[corner]), &mut self.corners[corner]);
+            let (cells, text) = (Spans::from(&finder.corners[corner]), &mut self.corners[corner]);
             text.clear();
             self.kernel.convert(bytes, cells, Spelling::Any, &mut self.reports[corner], text);
             text.extend([0; LONGEST]);
@@ -242,7 +242,7 @@ impl<K: Kernel> Batches<K> {
     #[inline(always)]
     fn merge_declined(
         &mut self,
-        batch: Cells<'_>,
+        batch: Spans<'_>,
         at: usize,
         start: usize,
         cursor: &mut dyn Cursor,
@@ -331,7 +331,7 @@ fn find_lines<'a>(
     cpu: impl Cpu,
     bytes: &[u8],
     bounds: &'a mut [u32; 1 + BATCH],
-) -> Option<Cells<'a>> {
+) -> Option<Spans<'a>> {
     let searched = bytes.len().saturating_sub(WINDOW).min(BATCH_BYTES);
     let (mut count, mut after) = (0, 1);
     for block in bytes[..searched].as_chunks::<BLOCK>().0 {
@@ -351,7 +351,7 @@ fn find_lines<'a>(
     } else {
         bounds[1 + count..=8].fill(0);
     }
-    Some(Cells { starts: bounds.first_chunk()?, ends: bounds.last_chunk()?, count })
+    Some(Spans { starts: bounds.first_chunk()?, ends: bounds.last_chunk()?, count })
 }
 
 /// Where the value is in `line`, which ends in LF.

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::prefixes::Prefixes;
-use super::task::{Cells, Input, Task, WINDOW};
+use super::task::{Input, Spans, Task, WINDOW};
 use crate::record::{BATCH, Offsets};
 use crate::simd::Cpu;
 
@@ -48,7 +48,7 @@ impl Finder {
         cpu: impl Cpu,
         task: &Task,
         bytes: &[u8],
-        records: Cells<'_>,
+        records: Spans<'_>,
         trim: impl Fn(Range<usize>) -> Range<usize>,
     ) {
         let count = records.count.min(BATCH);

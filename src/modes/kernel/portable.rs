@@ -1,6 +1,6 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Cells, Input, Kernel, LAST_COLUMN, LONGEST, Report, Spelling, Task, WINDOW};
+use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Report, Spans, Spelling, Task, WINDOW};
 use crate::address::form::Form;
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::{Run, run_length, splat};
@@ -157,7 +157,7 @@ impl Kernel for Portable {
     fn convert(
         &mut self,
         bytes: &[u8],
-        cells: Cells<'_>,
+        cells: Spans<'_>,
         spelling: Spelling,
         report: &mut Report,
         out: &mut Vec<u8>,

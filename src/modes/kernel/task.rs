@@ -37,20 +37,20 @@ pub enum Input {
 
 /// Where each cell of a batch is. Unlike [`Offsets`], it lets lines share one array.
 #[derive(Clone, Copy)]
-pub struct Cells<'a> {
+pub struct Spans<'a> {
     pub starts: &'a [u32; BATCH],
     pub ends: &'a [u32; BATCH],
     pub count: usize,
 }
 
-impl Cells<'_> {
+impl Spans<'_> {
     #[inline(always)]
     pub fn get(self, index: usize) -> Range<usize> {
         self.starts[index] as usize..self.ends[index] as usize
     }
 }
 
-impl<'a> From<&'a Offsets> for Cells<'a> {
+impl<'a> From<&'a Offsets> for Spans<'a> {
     fn from(Offsets { starts, ends, count }: &'a Offsets) -> Self {
         Self { starts, ends, count: *count }
     }
@@ -149,7 +149,7 @@ pub trait Kernel: Send + 'static {
     fn convert(
         &mut self,
         bytes: &[u8],
-        cells: Cells<'_>,
+        cells: Spans<'_>,
         spelling: Spelling,
         report: &mut Report,
         out: &mut Vec<u8>,

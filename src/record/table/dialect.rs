@@ -17,7 +17,7 @@ use crate::bytes::trim::{trim, trimmed_range};
 pub const QUOTE: u8 = b'"';
 
 #[derive(Clone, Copy)]
-pub struct Dialect {
+pub struct CsvDialect {
     pub delimiter: u8,
     /// LF, which a CR may precede, or CR alone. An LF outside quotes ends a row in either case.
     pub line_end: u8,
@@ -127,7 +127,7 @@ impl Scanner {
     }
 }
 
-impl Dialect {
+impl CsvDialect {
     /// Moves `scanner` past the next delimiter or line end, and returns where that is.
     #[inline]
     pub fn next_stop(&self, scanner: &mut Scanner, bytes: &[u8]) -> Option<usize> {

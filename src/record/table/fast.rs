@@ -11,7 +11,7 @@ use memchr::{memchr, memchr3};
 use super::bindings::Binding;
 use super::dialect::QUOTE;
 use super::layout::Layout;
-use super::masks::{Block, Blocks};
+use super::masks::{Blocks, Stops};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::bytes::trim::{is_bare, trimmed_range};
@@ -182,7 +182,7 @@ impl Index {
     fn find(&mut self, cpu: impl Cpu, layout: &Layout, bytes: &[u8]) {
         let searched = bytes.len().saturating_sub(MARGIN).min(BATCH_BYTES);
         let (mut fields, mut rows, mut after) = (0, 0, 1);
-        for Block { stops, row_ends, quoted_breaks } in
+        for Stops { stops, row_ends, quoted_breaks } in
             Blocks::new(cpu, layout.dialect, &bytes[..searched])
         {
             let below_lowest = |mask: u64| mask.wrapping_sub(1) & !mask;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::bindings::Pairs;
-use super::dialect::{Dialect, QUOTE, Row, quote_from};
+use super::dialect::{CsvDialect, QUOTE, Row, quote_from};
 use super::layout::Layout;
 use super::options::{Field, Table};
 use super::rows::Rows;
@@ -104,9 +104,9 @@ struct Top<'a, 'b> {
 }
 
 impl Top<'_, '_> {
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> CsvDialect {
         let delimiter = self.survey.delimiter.unwrap_or(b',');
-        Dialect { delimiter, line_end: self.survey.line_end(), quotes: self.table.quotes }
+        CsvDialect { delimiter, line_end: self.survey.line_end(), quotes: self.table.quotes }
     }
 
     /// The delimiter, or those that it may still turn out to be.
@@ -116,10 +116,9 @@ impl Top<'_, '_> {
 
     /// A title or a header with a stray quote would take the rows below with it, unconverted.
     fn refuse_stray_quote(&self) -> Result<(), Error> {
-        let readings = self
-            .delimiters()
-            .iter()
-            .map(|&delimiter| Dialect { delimiter, ..self.dialect() }.split(&self.row, |_, _| {}));
+        let readings = self.delimiters().iter().map(|&delimiter| {
+            CsvDialect { delimiter, ..self.dialect() }.split(&self.row, |_, _| {})
+        });
         match readings.max_by_key(|row| (row.length, !row.has_stray_quote)) {
             Some(Row { has_stray_quote: true, lines, .. }) => {
                 Err(self.preamble.bad_record(Invalid::StrayQuote { lines }, &self.row))
@@ -198,7 +197,7 @@ impl Top<'_, '_> {
 
     fn names(&self, delimiter: u8) -> Names {
         let mut names = Vec::new();
-        Dialect { delimiter, ..self.dialect() }.split(&self.row, |_, span| {
+        CsvDialect { delimiter, ..self.dialect() }.split(&self.row, |_, span| {
             let mut name = Vec::new();
             span.unescape(&self.row, &mut name);
             names.push(String::from_utf8_lossy(trim(&name)).into_owned());

@@ -2,10 +2,10 @@
 //! share it.
 
 use super::bindings::Binding;
-use super::dialect::{Dialect, QUOTE};
+use super::dialect::{CsvDialect, QUOTE};
 
 pub struct Layout {
-    pub dialect: Dialect,
+    pub dialect: CsvDialect,
     pub bindings: Vec<Binding>,
     /// Results go to new columns, and not in the place of their fields.
     pub appends: bool,

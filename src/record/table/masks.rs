@@ -1,11 +1,11 @@
 //! The fast twin of the scanner in `dialect.rs`. It finds where fields end, 64 bytes at a time.
 
-use super::dialect::{Dialect, QUOTE};
+use super::dialect::{CsvDialect, QUOTE};
 use crate::bytes::mask::BLOCK;
 use crate::simd::Cpu;
 
 /// A bit for each byte of a block that is of each kind.
-pub struct Block {
+pub struct Stops {
     /// Delimiters and LFs outside quotes.
     pub stops: u64,
     pub row_ends: u64,
@@ -17,7 +17,7 @@ pub struct Block {
 /// block with quotes that are not; the last block is then cut off before that quote.
 pub struct Blocks<'a, C> {
     cpu: C,
-    dialect: Dialect,
+    dialect: CsvDialect,
     bytes: &'a [u8],
     at: usize,
     is_inside: bool,
@@ -27,7 +27,7 @@ pub struct Blocks<'a, C> {
 impl<'a, C: Cpu> Blocks<'a, C> {
     /// `bytes` starts at a row. A last, partial block is left out.
     #[inline(always)]
-    pub fn new(cpu: C, dialect: Dialect, bytes: &'a [u8]) -> Self {
+    pub fn new(cpu: C, dialect: CsvDialect, bytes: &'a [u8]) -> Self {
         let bytes = if dialect.line_end == b'\n' { bytes } else { b"" };
         Self { cpu, dialect, bytes, at: 0, is_inside: false, follows_closing_quote: false }
     }
@@ -36,7 +36,7 @@ impl<'a, C: Cpu> Blocks<'a, C> {
     /// Also returns those that are inside quotes.
     #[inline(always)]
     fn apply_quotes(&mut self, block: &[u8; BLOCK], stops: u64, quotes: u64) -> (u64, u64) {
-        let Dialect { delimiter, .. } = self.dialect;
+        let CsvDialect { delimiter, .. } = self.dialect;
         let spaces = if delimiter == b' ' { 0 } else { self.cpu.byte_mask(block, b' ') };
         let before = self.bytes[..self.at].iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
         let starts_field = before.is_none_or(|&byte| byte == delimiter || byte == b'\n');
@@ -64,10 +64,10 @@ impl<'a, C: Cpu> Blocks<'a, C> {
 }
 
 impl<C: Cpu> Iterator for Blocks<'_, C> {
-    type Item = Block;
+    type Item = Stops;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Block> {
+    fn next(&mut self) -> Option<Stops> {
         let block = self.bytes.get(self.at..)?.first_chunk::<BLOCK>()?;
         let line_feeds = self.cpu.byte_mask(block, b'\n');
         let stops = self.cpu.byte_mask(block, self.dialect.delimiter) | line_feeds;
@@ -80,7 +80,7 @@ impl<C: Cpu> Iterator for Blocks<'_, C> {
         };
         self.cpu.prefetch(self.bytes, self.at + 4096);
         self.at += BLOCK;
-        Some(Block {
+        Some(Stops {
             stops: stops & outside,
             row_ends: line_feeds & outside,
             quoted_breaks: line_feeds & inside,
@@ -90,12 +90,12 @@ impl<C: Cpu> Iterator for Blocks<'_, C> {
 
 /// Where the last row that the masks can find in `bytes` ends.
 #[inline(always)]
-pub fn whole_rows(cpu: impl Cpu, dialect: Dialect, bytes: &[u8]) -> usize {
+pub fn whole_rows(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> usize {
     cpu.run(
         #[inline(always)]
         || {
             let mut end = 0;
-            for (index, Block { row_ends, .. }) in Blocks::new(cpu, dialect, bytes).enumerate() {
+            for (index, Stops { row_ends, .. }) in Blocks::new(cpu, dialect, bytes).enumerate() {
                 if row_ends != 0 {
                     end = (index + 1) * BLOCK - row_ends.leading_zeros() as usize;
                 }

@@ -34,7 +34,7 @@ struct Value {
 }
 
 #[derive(Default)]
-pub struct Buffers {
+pub struct RowBuffers {
     /// For each binding, its first and its second field, if the row has them.
     values: Vec<[Option<Value>; 2]>,
     unescaped: Vec<u8>,
@@ -45,7 +45,7 @@ pub struct Fields<'a> {
     /// The row with its line end.
     bytes: &'a [u8],
     row: Row,
-    buffers: &'a Buffers,
+    buffers: &'a RowBuffers,
 }
 
 impl<'a> Fields<'a> {
@@ -222,7 +222,7 @@ impl Rows {
 
 impl Framing for Rows {
     type Content<'a> = Fields<'a>;
-    type Buffers = Buffers;
+    type Buffers = RowBuffers;
     type Batch = Batch;
     type Search = Scanner;
 
@@ -270,8 +270,8 @@ impl Framing for Rows {
     }
 
     #[inline]
-    fn next<'a>(&self, bytes: &'a [u8], buffers: &'a mut Buffers) -> Record<'a, Fields<'a>> {
-        let Buffers { values, unescaped } = buffers;
+    fn next<'a>(&self, bytes: &'a [u8], buffers: &'a mut RowBuffers) -> Record<'a, Fields<'a>> {
+        let RowBuffers { values, unescaped } = buffers;
         values.clear();
         values.resize(self.layout.bindings.len(), [None, None]);
         unescaped.clear();

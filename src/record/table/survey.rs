@@ -13,7 +13,7 @@ pub struct Survey {
 }
 
 #[derive(Default)]
-struct Walk {
+struct Probe {
     scanner: Scanner,
     has_tab: bool,
 }
@@ -22,9 +22,9 @@ impl Survey {
     /// Gives the length of the first row with its line end, or `None` until that has arrived. Each
     /// call has more bytes than the last.
     pub fn row_length(self) -> impl FnMut(&[u8]) -> Option<usize> {
-        let (mut walk, mut end) = (Walk::default(), None);
+        let (mut probe, mut end) = (Probe::default(), None);
         move |bytes| {
-            end = end.or_else(|| self.walk(&mut walk, bytes, |_| {}));
+            end = end.or_else(|| self.walk(&mut probe, bytes, |_| {}));
             match (self.newline, &bytes[end?..]) {
                 (None, [b'\r']) => None,
                 (None, [b'\r', b'\n', ..]) => Some(end? + 2),
@@ -47,7 +47,7 @@ impl Survey {
     /// The delimiters that `row` has outside quotes: only the tab, if it has one.
     pub fn delimiters_in(&self, row: &[u8]) -> Vec<u8> {
         let mut found = Vec::new();
-        self.walk(&mut Walk::default(), row, |delimiter| {
+        self.walk(&mut Probe::default(), row, |delimiter| {
             if !found.contains(&delimiter) {
                 found.push(delimiter);
             }
@@ -56,22 +56,22 @@ impl Survey {
     }
 
     /// Visits the delimiters of the first row, and returns where a line end stops it.
-    fn walk(&self, walk: &mut Walk, bytes: &[u8], mut visit: impl FnMut(u8)) -> Option<usize> {
+    fn walk(&self, probe: &mut Probe, bytes: &[u8], mut visit: impl FnMut(u8)) -> Option<usize> {
         let ends_row =
             |byte| byte == b'\n' || (byte == b'\r' && matches!(self.newline, None | Some(b"\r")));
         loop {
             let delimiters = match &self.delimiter {
                 Some(delimiter) => std::slice::from_ref(delimiter),
                 // A tab settles it, so the `,"` in a formula opens no field.
-                None if walk.has_tab => b"\t",
+                None if probe.has_tab => b"\t",
                 None => USUAL_DELIMITERS,
             };
             let is_stop = |byte| ends_row(byte) || delimiters.contains(&byte);
-            let stop = walk.scanner.next_stop(bytes, self.quotes, is_stop)?;
+            let stop = probe.scanner.next_stop(bytes, self.quotes, is_stop)?;
             if ends_row(bytes[stop]) {
                 return Some(stop);
             }
-            walk.has_tab |= bytes[stop] == b'\t';
+            probe.has_tab |= bytes[stop] == b'\t';
             visit(bytes[stop]);
         }
     }

@@ -1,7 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::dialect::{Dialect, Scanner};
+use super::dialect::{CsvDialect, Scanner};
 use super::masks::Blocks;
 use super::*;
 use crate::simd::{Baseline, Cpu, Simd};
@@ -251,13 +251,13 @@ fn options_that_do_not_go_together_are_refused() {
 }
 
 /// Where the masks say that fields end.
-fn stops(cpu: impl Cpu, dialect: Dialect, bytes: &[u8]) -> Vec<usize> {
+fn stops(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Vec<usize> {
     let masks = Vec::from_iter(Blocks::new(cpu, dialect, bytes).map(|block| block.stops));
     (0..64 * masks.len()).filter(|at| masks[at / 64] >> (at % 64) & 1 == 1).collect()
 }
 
 fn split(mut bytes: &[u8]) -> Vec<Vec<Vec<u8>>> {
-    let dialect = Dialect { delimiter: b',', line_end: b'\n', quotes: true };
+    let dialect = CsvDialect { delimiter: b',', line_end: b'\n', quotes: true };
     let mut rows = Vec::new();
     while !bytes.is_empty() {
         let mut fields = Vec::new();
@@ -289,7 +289,7 @@ proptest! {
         rows in r#"(((a{0,70}| {0,3}"([a,\n]|""){0,40}"|[a", \r\n]{0,3}),){0,5}(a|"a"|"a" |)\r?\n){1,6}"#,
         quotes: bool,
     ) {
-        let dialect = Dialect { delimiter: b',', line_end: b'\n', quotes };
+        let dialect = CsvDialect { delimiter: b',', line_end: b'\n', quotes };
         let (bytes, mut scanner) = ([rows.as_bytes(), &[b'a'; 64]].concat(), Scanner::default());
         let expected = Vec::from_iter(std::iter::from_fn(|| dialect.next_stop(&mut scanner, &bytes)));
         let found = stops(Baseline, dialect, &bytes);

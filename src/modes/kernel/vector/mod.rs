@@ -35,16 +35,16 @@ mod write;
 use self::columns::Columns;
 use self::group::{Group, LANES};
 use self::notations::{ALL_A1, ALL_R1C1, MIXED, Notations};
-use self::rules::Rules;
+use self::rules::Limits;
 use self::write::Layouts;
-use super::task::{Cells, Input, Kernel, Report, Spelling, Task};
+use super::task::{Input, Kernel, Report, Spans, Spelling, Task};
 use crate::record::BATCH;
 use crate::simd::{Cpu, Simd, Vector};
 
 pub struct VectorKernel {
     cpu: Simd,
     input: Input,
-    rules: Rules,
+    rules: Limits,
     columns: Columns,
     layouts: Layouts,
     groups: [Group; BATCH / LANES],
@@ -61,7 +61,7 @@ impl VectorKernel {
         Some(Self {
             cpu: Simd::detect()?,
             input: task.input,
-            rules: Rules::new(&task),
+            rules: Limits::new(&task),
             columns: Columns::new(&task),
             layouts: Layouts::new(task.forms),
             groups: [Group::BLANK; BATCH / LANES],
@@ -73,7 +73,7 @@ impl VectorKernel {
     fn run_stages(
         &mut self,
         bytes: &[u8],
-        cells: Cells<'_>,
+        cells: Spans<'_>,
         spelling: Spelling,
         report: &mut Report,
         out: &mut Vec<u8>,
@@ -113,7 +113,7 @@ impl VectorKernel {
 
 #[inline]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-fn change_base<const N: Notations>(rules: &Rules, columns: &Columns, groups: &mut [Group]) {
+fn change_base<const N: Notations>(rules: &Limits, columns: &Columns, groups: &mut [Group]) {
     groups.iter_mut().for_each(|group| rules.read::<N>(group));
     groups.iter_mut().for_each(|group| columns.evaluate::<N>(group));
     groups.iter_mut().for_each(|group| columns.spell::<N>(group));
@@ -130,7 +130,7 @@ impl Kernel for VectorKernel {
     fn convert(
         &mut self,
         bytes: &[u8],
-        cells: Cells<'_>,
+        cells: Spans<'_>,
         spelling: Spelling,
         report: &mut Report,
         out: &mut Vec<u8>,

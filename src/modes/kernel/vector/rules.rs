@@ -12,7 +12,7 @@ const MOST_LETTERS: usize = 5;
 
 /// What each byte of a cell may be. The options narrow this, so that a cell which they rule out
 /// needs no test of its own.
-pub struct Rules {
+pub struct Limits {
     /// For each byte at the front: the first value from `LEAST` on that it may not have.
     a1_limits: u64,
     r1c1_limits: u64,
@@ -21,7 +21,7 @@ pub struct Rules {
 }
 
 /// Half of what `read` adds to a group.
-struct Fields {
+struct HalfGroup {
     row: Vector,
     after_row: Vector,
     column: Vector,
@@ -29,7 +29,7 @@ struct Fields {
     faults: Vector,
 }
 
-impl Rules {
+impl Limits {
     /// The mark is C, and the tail starts with a digit from 1 to 9. Its others are known digits.
     const BACK_LEAST: u64 = u64::from_le_bytes(*b"C1\0\0\0\0\0\0");
     const R1C1_SPANS: u64 = u64::from_le_bytes([0, 8, 255, 255, 255, 255, 255, 255]);
@@ -66,7 +66,7 @@ impl Rules {
     /// Letters that are missing or overflow their lane make column 0, which is declined later.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    fn read_half<const N: Notations>(&self, split: Split) -> Fields {
+    fn read_half<const N: Notations>(&self, split: Split) -> HalfGroup {
         let Split { front, after_head, back, after_tail } = split;
         let is_r1c1 = known::<N>(is_r1c1(split));
         let pick = |for_a1, for_r1c1| is_r1c1.select(for_r1c1, for_a1);
@@ -80,7 +80,7 @@ impl Rules {
         let bad_back = back.sub8(lanes(Self::BACK_LEAST)).saturating_sub8(spans);
 
         let (letters, digits) = (front.and(lanes(splat(0x1f))), back.and(lanes(splat(0x0f) << 8)));
-        Fields {
+        HalfGroup {
             row: lanes(0xff).select(lanes(b'R'.into()), pick(back, front)),
             after_row: pick(after_tail, after_head),
             column: pick(letters, digits).shl64_by(pick(after_mark, after_tail)),

@@ -3,7 +3,7 @@
 
 use super::group::{Group, LANES, Split, lane_pairs, lanes};
 use crate::bytes::word::splat;
-use crate::modes::kernel::task::Cells;
+use crate::modes::kernel::task::Spans;
 use crate::simd::Vector;
 
 /// How many bytes are loaded from the start of a cell, however short it is.
@@ -13,7 +13,7 @@ const LOADED: usize = 16;
 /// offsets take in an LF or CRLF.
 #[inline]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-pub fn split(bytes: &[u8], cells: Cells<'_>, are_lines: bool, groups: &mut [Group]) -> Option<()> {
+pub fn split(bytes: &[u8], cells: Spans<'_>, are_lines: bool, groups: &mut [Group]) -> Option<()> {
     let starts = &cells.starts[..groups.len() * LANES];
     bytes.get(starts.iter().fold(0, |last, &start| start.max(last)) as usize + LOADED - 1)?;
     let load = |start: u32| {
