@@ -30,6 +30,12 @@ pub enum Invalid {
     /// Several delimited fields, where one value must be.
     #[error("several fields, not one value")]
     LooksLikeTableRow,
+    /// Several cells or ranges, where areas were not asked for.
+    #[error("a list of cells or ranges, not one")]
+    LooksLikeList,
+    /// In a list, `Q1 Data!A1`: the cell `Q1` and another, or one cell on the sheet `Q1 Data`.
+    #[error("a cell before a sheet's name may be part of it; quote the name, or write a comma")]
+    UnclearSheet,
     /// A row or column of 0.
     #[error("rows and columns count from 1")]
     Zero,
@@ -48,8 +54,8 @@ pub enum Invalid {
     /// What stands before `!` is no sheet name.
     #[error("not a sheet name before the '!'; one with spaces or signs needs single quotes")]
     BadSheet,
-    /// A range or a sheet prefix, which a pair can't hold.
-    #[error("a range or a sheet prefix has no pair")]
+    /// A range, a list or a sheet prefix, which a pair can't hold.
+    #[error("a range, a list or a sheet prefix has no pair")]
     NoPair,
 
     /// The text does not start with `=` or `{=`.
@@ -99,8 +105,14 @@ pub enum Invalid {
     #[error("a parenthesis is open at the delimiter; a formula that holds one needs quotes")]
     CutFormula,
     /// A line that is a formula in double quotes, as a CSV file or VBA writes it.
-    #[error("a formula in quotes, as in a CSV file")]
+    #[error("a formula in quotes, as in a CSV file or VBA")]
     QuotedFormula,
+    /// An empty string touches a reference, as where VBA's `""C""` was copied for `"C"`.
+    #[error("an empty string touches a reference; make doubled quotes, as VBA has them, single")]
+    DoubledQuotes,
+    /// The text starts with `<`, where a formula must be.
+    #[error("XML or HTML, not a formula; save the workbook as xlsx, and list that")]
+    Markup,
     /// A workbook's cell shares a formula, and no earlier cell holds its text.
     #[error("the text of a shared formula is missing")]
     MissingSharedFormula,

@@ -161,7 +161,15 @@ fn is_plain_sign(byte: u8) -> bool {
 fn plain_token(formula: &[u8], start: usize) -> Option<usize> {
     let text = &formula[start..];
     let end = match text[0] {
-        b'"' => quoted_length(text)?,
+        b'"' => {
+            // An empty string must not touch a reference.
+            let is_clear = |byte: Option<&u8>| {
+                byte.is_none_or(|&byte| matches!(byte, b'(') || is_plain_sign(byte))
+            };
+            quoted_length(text).filter(|&end| {
+                end > 2 || is_clear(formula[..start].last()) && is_clear(text.get(end))
+            })?
+        }
         b'\'' => quoted_length(text).filter(|&end| text.get(end) == Some(&b'!'))?,
         b'/' | b'(' => 1,
         b':' if text.get(1) != Some(&b'.') => 1,

@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::lexer::{Token, bracketed, tokens};
+use super::lexer::{Token, bracketed, token_at, tokens};
 use super::options::FormulaOptions;
 use super::reference::is_token_byte;
 use super::{a1, open_range};
+use crate::address::cell::Notation;
 use crate::address::sheet::quoted_length;
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
@@ -76,6 +77,24 @@ fn is_open_document_reference(inside: &[u8]) -> bool {
     };
     let reference = sheet_length.and_then(|length| a1::read(inside[length..].strip_prefix(b".")?));
     matches!(reference, Some((_, [b']' | b':', ..])))
+}
+
+/// Refuses an empty string at `at` that touches a reference. VBA doubles the quotes in a formula,
+/// and its `""C""` would be read as a column between two empty strings.
+pub fn check_empty_string(
+    formula: &[u8],
+    at: usize,
+    follows_reference: bool,
+    notation: Notation,
+) -> Result<(), Invalid> {
+    let is_before_reference = || {
+        formula.get(at + 2).is_some_and(is_token_byte)
+            && matches!(
+                token_at(formula, at + 2, notation),
+                Ok((Token::Reference(..), _)) | Err(Invalid::AlreadyA1 | Invalid::AlreadyR1C1)
+            )
+    };
+    if follows_reference || is_before_reference() { Err(Invalid::DoubledQuotes) } else { Ok(()) }
 }
 
 /// The ASCII sign that `character` passes for. Quotes and brackets give a space, so that they

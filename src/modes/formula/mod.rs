@@ -41,6 +41,7 @@ impl FormulaOptions {
             [b'"', inner @ .., b'"'] if has_equals_sign(inner) => {
                 return Err(Invalid::QuotedFormula);
             }
+            [b'<', ..] => return Err(Invalid::Markup),
             _ => return Err(Invalid::NotAFormula),
         }
         let origin = origin.map_or(Ok(self.origin), read_origin)?;

@@ -190,6 +190,10 @@ impl<'a> Pass<'a> {
                 }
                 self.out.push(b'\'');
             }
+            Token::Verbatim if *may_be_foreign && formula[at..end] == *b"\"\"" => {
+                // The output was last brought up to the end of a reference.
+                foreign::check_empty_string(formula, at, at > 0 && self.copied == at, notation)?;
+            }
             // Excel allows no name that looks like an A1 reference.
             Token::Name
                 if notation == Notation::R1C1

@@ -231,6 +231,20 @@ fn signs_of_another_syntax_are_refused() {
 }
 
 #[test]
+fn doubled_quotes_are_refused_where_they_would_change_a_string() {
+    for formula in [r#"IF(RC1=""C"",1,0)"#, r#"""R and D"""#, r#"""see R[1]C[1]"""#, r#"""Q4"""#] {
+        assert_eq!(to_a1(formula), Err(Invalid::DoubledQuotes), "{formula}");
+    }
+    for formula in [r#"IF(A1=""Q4"",1,0)"#, r#"""$A:$A x"""#, r#"INDIRECT(""S!A1:B2"")"#] {
+        assert_eq!(to_r1c1(formula), Err(Invalid::DoubledQuotes), "{formula}");
+    }
+    assert_both_ways(&[
+        (r#"IF(C5="","",""&C5&"""C""")"#, r#"IF(RC="","",""&RC&"""C""")"#),
+        (r#"""&IF(C5=""Yes"",1)"#, r#"""&IF(RC=""Yes"",1)"#),
+    ]);
+}
+
+#[test]
 fn absolute_changes_the_dollars_and_not_the_cells() {
     for (absolute, a1, r1c1) in [
         (Absolute::All, "$B$2+$D$6+$A:$A+$2:$3", "R2C2+R6C4+C1+R2:R3"),
@@ -252,7 +266,7 @@ fn absolute_changes_the_dollars_and_not_the_cells() {
 #[test]
 fn the_fast_scanner_takes_everyday_formulas_by_itself() {
     for (to, formula) in [
-        (Notation::R1C1, r#"=IF(B5>$A$1,"Q4",SUM('Q1 Data'!B2:D9)/Data!C$3*1.5)"#),
+        (Notation::R1C1, r#"=IF(B5>$A$1,"Q4"&"",SUM('Q1 Data'!B2:D9)/Data!C$3*1.5)"#),
         (Notation::A1, r#"=IF(RC[-1]>R1C1,"Q4",SUM('Q1 Data'!R[-3]C:R[4]C[1])/R3C*1.5)"#),
     ] {
         let rules = at("C5", to).rules_for(formula.as_bytes(), None).unwrap();
@@ -265,6 +279,7 @@ fn the_fast_scanner_takes_everyday_formulas_by_itself() {
 fn a_constant_is_a_formula_only_if_bare() {
     let options = FormulaOptions::new(Notation::R1C1);
     assert_eq!(convert_formula("Q4 total", &options), Err(Invalid::NotAFormula));
+    assert_eq!(convert_formula("<c r='A1'/>", &options), Err(Invalid::Markup));
     assert_eq!(convert_formula("{=$A$1}", &options).unwrap(), "{=R1C1}");
 }
 
@@ -333,7 +348,7 @@ fn any_formula() -> impl Strategy<Value = (String, String)> {
 }
 
 /// Scraps of both notations and of other syntaxes, in any order.
-const SCRAPS: &str = r#"(R|C|RC|r1|\[-1\]|A|B2|\$|:|\.|!|\(|\)|,|\+|-|'|"|\[|\]|\||#|1|LET|IF|ZS|L|Data|−|é| |\(-1\)){1,12}"#;
+const SCRAPS: &str = r#"(R|C|RC|r1|\[-1\]|A|B2|\$|:|\.|!|\(|\)|,|\+|-|'|"|""|\[|\]|\||#|1|LET|IF|ZS|L|Data|−|é| |\(-1\)){1,12}"#;
 
 fn any_options() -> impl Strategy<Value = FormulaOptions> {
     let notation = || prop::sample::select(vec![Notation::A1, Notation::R1C1]);
