@@ -4,7 +4,7 @@
 pub use crate::address::parse::origin as parse_origin;
 pub use crate::input::{Source, is_regular_file, widen_pipe};
 use crate::modes::Mode;
-pub use crate::pipeline::{Engine, Observer, Sink};
+pub use crate::pipeline::{Backlog, Engine, Gzip, Observer, Sink};
 use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
 #[cfg(feature = "xlsx")]
 pub use crate::workbook::list_into;

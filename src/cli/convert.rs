@@ -28,6 +28,9 @@ pub fn run(plan: &Conversion) -> Result<Status> {
     };
     let mut output = output.context(output_name.clone())?;
     refuse_feedback(&plan.inputs, output.file())?;
+    if plan.inputs.iter().any(Input::may_pause) {
+        output.expect_pauses();
+    }
 
     let engine = Engine::new(&plan.options);
     let run = Run {
@@ -36,17 +39,20 @@ pub fn run(plan: &Conversion) -> Result<Status> {
         output_name: &output_name,
         progress: progress(plan, output.file()),
     };
-    let mut sink = Sink::new(BufWriter::new(&mut output));
-    let status = run.all_inputs(&mut sink)?;
+    let backlog = output.backlog();
+    let mut sink = Sink::new(BufWriter::new(&mut output)).with_backlog(backlog);
+    let status = run.all_inputs(&mut sink);
     let (fast_records, threads) = (sink.fast_records(), sink.threads());
     let summary = sink.into_summary();
 
-    if summary.invalid > 0 && !plan.quiet {
+    if status.is_ok() && summary.invalid > 0 && !plan.quiet {
         say(invalid_total(&summary, plan.options.on_error));
     }
-    if status == Status::Done {
-        output.commit().context(output_name)?;
+    match status {
+        Ok(Status::Done) => output.commit().context(output_name)?,
+        _ => output.abandon(),
     }
+    let status = status?;
     if plan.stats {
         say(stats(
             &summary,

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Cursor, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use cellflip::internals::{Engine, Source};
+use cellflip::internals::{Engine, Source, is_regular_file};
 use same_file::Handle;
 
 use super::stdio;
@@ -54,6 +54,15 @@ impl Input {
     /// Whether someone types it.
     pub fn is_typed(&self) -> bool {
         matches!(self, Self::Stdin) && io::stdin().is_terminal()
+    }
+
+    /// Whether its next bytes may have to be waited for.
+    pub fn may_pause(&self) -> bool {
+        match self {
+            Self::Stdin => !stdio::as_file(io::stdin()).is_ok_and(|file| is_regular_file(&file)),
+            Self::File(path) => !path.is_file(),
+            Self::Value { .. } => false,
+        }
     }
 
     /// Whether it is the regular file that `other` has open.

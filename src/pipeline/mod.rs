@@ -1,5 +1,6 @@
 //! Chunks in, converted on rayon, out in order.
 
+mod gzip;
 mod ring;
 mod sink;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod workers;
 use std::io::{BufWriter, Read, Write};
 use std::num::NonZeroUsize;
 
+pub use self::gzip::{Backlog, Gzip};
 pub use self::sink::{Observer, Sink, Summary};
 pub use self::threads::Threads;
 use self::workers::Workers;

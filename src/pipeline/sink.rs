@@ -1,7 +1,9 @@
 //! Where converted chunks go, in order: the output, and the totals.
 
 use std::io::Write;
+use std::sync::Arc;
 
+use super::gzip::Backlog;
 use crate::error::{BadRecord, Error};
 use crate::record::{Converted, REPORTED};
 
@@ -33,6 +35,8 @@ impl Observer for () {}
 /// The output of a whole run, over all its inputs.
 pub struct Sink<W> {
     writer: W,
+    /// Work that the writer leaves to the threads, which they do outside its lock.
+    pub(crate) backlog: Option<Arc<Backlog>>,
     pub(crate) summary: Summary,
     pub(crate) fast_records: u64,
     pub(crate) threads: usize,
@@ -47,12 +51,18 @@ impl<W: Write> Sink<W> {
     pub fn new(writer: W) -> Self {
         Self {
             writer,
+            backlog: None,
             summary: Summary::default(),
             fast_records: 0,
             threads: 1,
             last: None,
             owed: b"",
         }
+    }
+
+    /// For a writer that ends in a [`Gzip`](super::Gzip).
+    pub fn with_backlog(self, backlog: Option<Arc<Backlog>>) -> Self {
+        Self { backlog, ..self }
     }
 
     /// How many records a fast path took. Unlike the summary, this depends on where chunks end.

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use super::gzip::Backlog;
 use super::ring::{Ring, Ticket, lock};
 use super::sink::{Observer, Sink};
 use crate::error::Error;
@@ -39,6 +40,7 @@ pub struct Workers<'a, 's, F: Framing, W> {
     reader: Mutex<Reader<'a, 's>>,
     ring: Ring<Buffers>,
     writer: Mutex<Writer<'a, W>>,
+    backlog: Option<Arc<Backlog>>,
 }
 
 impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
@@ -53,6 +55,7 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
     ) -> Self {
         Self {
             job,
+            backlog: sink.backlog.clone().inspect(|backlog| backlog.share_among(threads)),
             reader: Mutex::new(Reader { source, has_ended: false }),
             ring: Ring::new(2 * threads + 2),
             writer: Mutex::new(Writer { sink, observer, lines, bytes: 0, result: Ok(()) }),
@@ -76,6 +79,9 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
         buffers.fast_records =
             self.job.convert(buffers.chunk.bytes(), &mut buffers.converted, scratch, write_in_turn);
         self.ring.finish(ticket, buffers, |buffers| lock(&self.writer).drain(buffers));
+        if let Some(backlog) = &self.backlog {
+            backlog.work_off();
+        }
         Some(length)
     }
 

@@ -1,6 +1,10 @@
 //! Where results go.
 
+use std::fs::File;
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
+
+use flate2::read::GzDecoder;
 
 use crate::shell::Shell;
 
@@ -69,6 +73,34 @@ fn a_name_that_ends_in_gz_is_written_as_gzip() {
         "R1C1\n"
     );
     assert_eq!(shell.output("cellflip -o empty.GZ </dev/null && gunzip <empty.GZ"), "");
+}
+
+#[test]
+fn gzip_output_has_the_same_bytes_by_every_route() {
+    let shell = Shell::new();
+    shell.output("cellflip generate ragged -n 90000 >in; echo A1:Z9000 >>in; gzip <in >in.gz");
+    let command = "cellflip --expand --header";
+    shell.output(&format!("{command} in in >text; {command} -j1 in in -o one.gz"));
+    shell.output("gunzip <one.gz | cmp - text");
+    for route in ["-j2 in in", "-j9 --no-mmap in in", "--no-simd in in.gz", "in -"] {
+        shell.output(&format!("cat in 2>&- | {command} {route} -o out.gz && cmp one.gz out.gz"));
+    }
+    shell.output(&format!("mkfifo f.gz; {command} in in -o f.gz & cmp one.gz f.gz"));
+}
+
+#[test]
+fn a_fifo_gets_compressed_answers_at_once_and_all_those_before_a_failure() {
+    let shell = Shell::new();
+    let out = shell.output("mkfifo f.gz; cellflip -e A1 -e A0 -o f.gz 2>&- & gunzip <f.gz");
+    assert_eq!(out, "R1C1\n");
+
+    let mut child = shell.start("cellflip -o f.gz");
+    child.stdin.as_mut().unwrap().write_all(b"BC23\n").unwrap();
+    let (mut reader, mut answer) =
+        (GzDecoder::new(File::open(shell.path("f.gz")).unwrap()), [0; 7]);
+    reader.read_exact(&mut answer).unwrap();
+    assert_eq!(&answer, b"R23C55\n");
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]

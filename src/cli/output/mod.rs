@@ -7,10 +7,9 @@ mod replacement;
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use cellflip::internals::{is_regular_file, widen_pipe};
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use cellflip::internals::{Backlog, Gzip, is_regular_file, widen_pipe};
 
 use self::destination::Destination;
 use self::replacement::Replacement;
@@ -24,7 +23,11 @@ pub struct Output {
 
 enum Writer {
     Plain(File),
-    Gzip(Box<GzEncoder<File>>),
+    Gzip {
+        gzip: Gzip<File>,
+        /// Whether a flush ends a block, which costs speed and size.
+        flushes: bool,
+    },
     /// Standard output, where that is a Windows console.
     Console(File),
 }
@@ -60,7 +63,7 @@ impl Output {
     fn new(file: File, replacement: Option<Replacement>, is_gzip: bool) -> Self {
         widen_pipe(&file);
         let writer = if is_gzip {
-            Writer::Gzip(Box::new(GzEncoder::new(file, Compression::default())))
+            Writer::Gzip { gzip: Gzip::new(file), flushes: false }
         } else {
             Writer::Plain(file)
         };
@@ -70,14 +73,35 @@ impl Output {
     pub fn file(&self) -> &File {
         match &self.writer {
             Writer::Plain(file) | Writer::Console(file) => file,
-            Writer::Gzip(encoder) => encoder.get_ref(),
+            Writer::Gzip { gzip, .. } => gzip.get_ref(),
+        }
+    }
+
+    /// The compressing that is to be done, for the sink's threads to share.
+    pub fn backlog(&self) -> Option<Arc<Backlog>> {
+        let Writer::Gzip { gzip, .. } = &self.writer else { return None };
+        Some(gzip.backlog())
+    }
+
+    /// Says that an input may keep the run waiting, so a reader of a FIFO needs each answer at once.
+    pub fn expect_pauses(&mut self) {
+        if let Writer::Gzip { flushes, .. } = &mut self.writer {
+            *flushes = self.replacement.is_none();
+        }
+    }
+
+    /// Ends a run that has failed. A file stays as it was, and a stream gets the results so far.
+    pub fn abandon(self) {
+        if self.replacement.is_none() {
+            // The first failure is the one to report.
+            _ = self.commit();
         }
     }
 
     pub fn commit(self) -> io::Result<()> {
         let file = match self.writer {
             Writer::Plain(file) | Writer::Console(file) => file,
-            Writer::Gzip(encoder) => encoder.finish()?,
+            Writer::Gzip { gzip, .. } => gzip.finish()?,
         };
         self.replacement.map_or(Ok(()), |replacement| replacement.finish(file))
     }
@@ -87,7 +111,7 @@ impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.writer {
             Writer::Plain(file) => file.write(bytes),
-            Writer::Gzip(encoder) => encoder.write(bytes),
+            Writer::Gzip { gzip, .. } => gzip.write(bytes),
             // A console takes only UTF-8. Each write is whole records, so it splits no character.
             Writer::Console(_) => io::stdout()
                 .write_all(String::from_utf8_lossy(bytes).as_bytes())
@@ -98,7 +122,8 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         match &mut self.writer {
             Writer::Plain(file) => file.flush(),
-            Writer::Gzip(encoder) => encoder.flush(),
+            Writer::Gzip { gzip, flushes: true } => gzip.flush(),
+            Writer::Gzip { .. } => Ok(()),
             Writer::Console(_) => io::stdout().flush(),
         }
     }
