@@ -13,8 +13,8 @@ use crate::bytes::trim::trim;
 use crate::bytes::{is_number, split_run};
 use crate::invalid::Invalid;
 
-/// A cell or a range, perhaps on a named sheet.
-pub struct Reference<'a> {
+/// A cell or a range as it was written, perhaps on a named sheet.
+pub struct Area<'a> {
     /// Up to and with the `!`, or empty.
     pub prefix: &'a [u8],
     pub notation: Notation,
@@ -22,16 +22,16 @@ pub struct Reference<'a> {
     pub last: Option<Cell>,
 }
 
-impl Reference<'_> {
+impl Area<'_> {
     pub fn range(&self) -> CellRange {
         CellRange::new(self.first, self.last.unwrap_or(self.first))
     }
 }
 
 /// Reads `BC23`, `R1C1:R2C2`, `Data!A1` and the like.
-pub fn reference(text: &[u8], grid: Grid) -> Result<Reference<'_>, Invalid> {
+pub fn reference(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
     match corner(text, grid) {
-        Ok((first, notation)) => Ok(Reference { prefix: b"", notation, first, last: None }),
+        Ok((first, notation)) => Ok(Area { prefix: b"", notation, first, last: None }),
         Err(Invalid::NotACell) => compound(text, grid).map_err(|cause| match cause {
             Invalid::NotACell | Invalid::MissingRow | Invalid::BadSheet => {
                 resemblance(text).unwrap_or(cause)
@@ -42,20 +42,20 @@ pub fn reference(text: &[u8], grid: Grid) -> Result<Reference<'_>, Invalid> {
     }
 }
 
-fn compound(text: &[u8], grid: Grid) -> Result<Reference<'_>, Invalid> {
+fn compound(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
     let (prefix, body) = text.split_at(prefix_length(text)?);
-    Ok(Reference { prefix, ..corners(body, grid)? })
+    Ok(Area { prefix, ..corners(body, grid)? })
 }
 
 /// Reads a cell or a range with no prefix.
-pub fn corners(body: &[u8], grid: Grid) -> Result<Reference<'static>, Invalid> {
+pub fn corners(body: &[u8], grid: Grid) -> Result<Area<'static>, Invalid> {
     let colon = memchr(b':', body);
     let (first, notation) = corner(&body[..colon.unwrap_or(body.len())], grid)?;
     let last = match colon.map(|colon| corner(&body[colon + 1..], grid)).transpose()? {
         Some((_, other)) if other != notation => return Err(Invalid::MixedRange),
         last => last.map(|(cell, _)| cell),
     };
-    Ok(Reference { prefix: b"", notation, first, last })
+    Ok(Area { prefix: b"", notation, first, last })
 }
 
 /// Only a well-formed prefix is copied: in `A1+Data!B2`, copying would leave `A1` unconverted.
@@ -162,7 +162,7 @@ fn pair_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
 /// Reads the cell that a formula stands in: one cell of Excel's grid, with any sheet prefix.
 pub fn origin(text: &[u8]) -> Result<Cell, Invalid> {
     match reference(text, Grid::EXCEL) {
-        Ok(Reference { first, last: None, .. }) => Ok(first),
+        Ok(Area { first, last: None, .. }) => Ok(first),
         _ => Err(Invalid::BadOrigin),
     }
 }
@@ -205,6 +205,6 @@ impl FromStr for CellRange {
 
     /// Reads a range or one cell, in either notation. `$` signs are dropped.
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        corners(text.as_bytes(), Grid::WIDEST).map(|reference| reference.range())
+        corners(text.as_bytes(), Grid::WIDEST).map(|area| area.range())
     }
 }

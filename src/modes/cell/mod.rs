@@ -8,7 +8,7 @@ use super::kernel::{self, Input, Task};
 use crate::address::axis::{Absolute, Grid};
 use crate::address::cell::Notation;
 use crate::address::form::Form;
-use crate::address::parse::{self, Reference};
+use crate::address::parse::{self, Area};
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath, Results, WriteResults};
 
@@ -70,11 +70,11 @@ impl CellOptions {
     }
 
     #[inline]
-    fn read(self, text: &[u8]) -> Result<Reference<'_>, Invalid> {
+    fn read(self, text: &[u8]) -> Result<Area<'_>, Invalid> {
         let grid = Grid::new(self.excel);
         if self.from == Some(CellForm::Pair) {
             let first = parse::pair(text, self.first_in_pairs(), grid)?;
-            return Ok(Reference { prefix: b"", notation: Notation::R1C1, first, last: None });
+            return Ok(Area { prefix: b"", notation: Notation::R1C1, first, last: None });
         }
         let reference = parse::reference(text, grid)?;
         let is_compound =
@@ -119,7 +119,7 @@ impl Convert for CellOptions {
     }
 
     fn expand(&self, value: &[u8], results: &mut Results, write: WriteResults<'_>) -> Option<()> {
-        let Ok(reference @ Reference { last: Some(_), .. }) = self.read(value) else {
+        let Ok(reference @ Area { last: Some(_), .. }) = self.read(value) else {
             return Some(());
         };
         let form = self.form_for(reference.notation);
