@@ -122,11 +122,9 @@ pub fn pair_of_two(
     first: u32,
     grid: Grid,
 ) -> Result<Cell, Invalid> {
-    if !is_number(row) || letters_or_digits.is_empty() {
-        return Err(Invalid::NotAPair);
-    }
+    let row = whole_number(row).filter(|_| !letters_or_digits.is_empty());
     Ok(Cell {
-        row: index(digits_value(row) + u64::from(1 - first), grid.rows)?,
+        row: index(row.ok_or(Invalid::NotAPair)? + u64::from(1 - first), grid.rows)?,
         column: column(letters_or_digits, first, grid)?,
     })
 }
@@ -134,8 +132,8 @@ pub fn pair_of_two(
 /// Reads `BC`, `$BC`, or a number that counts from `first`.
 pub fn column(text: &[u8], first: u32, grid: Grid) -> Result<NonZeroU32, Invalid> {
     let letters = strip_dollar(text).1;
-    let value = if is_number(text) {
-        digits_value(text) + u64::from(1 - first)
+    let value = if let Some(number) = whole_number(text) {
+        number + u64::from(1 - first)
     } else if text.iter().any(|byte| b",;\t|".contains(byte)) {
         return Err(Invalid::LooksLikeTableRow);
     } else if letters.is_empty() || !letters.iter().all(u8::is_ascii_alphabetic) {
@@ -148,15 +146,22 @@ pub fn column(text: &[u8], first: u32, grid: Grid) -> Result<NonZeroU32, Invalid
     index(value, grid.columns)
 }
 
+/// Reads `23`, or the `23.0` that pandas writes in a column with gaps. More zeros are not read, as
+/// `1.000` may be a thousand.
+pub fn whole_number(text: &[u8]) -> Option<u64> {
+    let digits = text.strip_suffix(b".0").unwrap_or(text);
+    is_number(digits).then(|| digits_value(digits))
+}
+
 fn pair_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let text = match text {
         [b'(', inner @ .., b')'] => trim(inner),
         _ => text,
     };
-    let (row, rest) = split_run(text, u8::is_ascii_digit);
+    let (row, rest) = split_run(text, |&byte| byte.is_ascii_digit() || byte == b'.');
     let rest = trim(rest);
     let column = trim(rest.strip_prefix(b",").unwrap_or(rest));
-    (is_number(row) && is_number(column)).then_some((row, column))
+    whole_number(row).and(whole_number(column)).map(|_| (row, column))
 }
 
 /// Reads the cell that a formula stands in: one cell of Excel's grid, with any sheet prefix.

@@ -6,7 +6,6 @@ use super::kernel::{self, Input, Task};
 use crate::address::axis::{Grid, push_letters};
 use crate::address::form::Form;
 use crate::address::parse;
-use crate::bytes::is_number;
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath};
 
@@ -48,7 +47,7 @@ impl ColumnOptions {
 impl Convert for ColumnOptions {
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
         let column = parse::column(value, self.first(), Grid::new(self.excel))?;
-        self.form_for(is_number(value)).push_column(column, out);
+        self.form_for(parse::whole_number(value).is_some()).push_column(column, out);
         Ok(())
     }
 
@@ -84,6 +83,7 @@ pub fn column_letters(number: u32) -> Result<String, Invalid> {
 ///
 /// ```
 /// assert_eq!(cellflip::column_number("BC"), Ok(55));
+/// assert_eq!(cellflip::column_number("55.0"), Err(cellflip::Invalid::NotAColumn));
 /// assert_eq!(cellflip::column_number("name"), Err(cellflip::Invalid::Word));
 /// ```
 ///
@@ -92,7 +92,7 @@ pub fn column_letters(number: u32) -> Result<String, Invalid> {
 /// If the text is not letters with an optional `$`, is a word (four or more letters that are not
 /// all capitals), or is past column 4,294,967,295.
 pub fn column_number(letters: &str) -> Result<u32, Invalid> {
-    if is_number(letters.as_bytes()) {
+    if parse::whole_number(letters.as_bytes()).is_some() {
         return Err(Invalid::NotAColumn);
     }
     parse::column(letters.as_bytes(), 1, Grid::WIDEST).map(NonZeroU32::get)
@@ -124,6 +124,11 @@ mod tests {
             (plain, "4294967296", Err(Invalid::TooLarge)),
             (plain, "MWLQKWV", Err(Invalid::TooLarge)),
             (plain, "0", Err(Invalid::Zero)),
+            (plain, "55.0", Ok("BC")),
+            (plain, "5.5", Err(Invalid::NotAColumn)),
+            (plain, "1.000", Err(Invalid::NotAColumn)),
+            (plain, "A.0", Err(Invalid::NotAColumn)),
+            (to_number, "55.0", Ok("55")),
             (plain, "A1", Err(Invalid::NotAColumn)),
             (plain, "$", Err(Invalid::NotAColumn)),
             (plain, "A,B", Err(Invalid::LooksLikeTableRow)),
