@@ -103,6 +103,9 @@ pub enum BadOptions {
     /// A workbook's formulas are to be grouped, and their references changed.
     #[error("formulas can't be grouped while their references are made absolute or relative")]
     GroupAndAbsolute,
+    /// Lists of areas are to be read, and pairs too, whose numbers have the same signs between them.
+    #[error("pairs can't be read from a list of areas")]
+    AreasOfPairs,
 }
 
 /// An invalid record, and where it is. It displays as `cause: "text"`.

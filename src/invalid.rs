@@ -30,11 +30,11 @@ pub enum Invalid {
     /// Several delimited fields, where one value must be.
     #[error("several fields, not one value")]
     LooksLikeTableRow,
-    /// Several cells or ranges, where areas were not asked for.
+    /// Several cells or ranges, where [`areas`](crate::CellOptions::areas) were not asked for.
     #[error("a list of cells or ranges, not one")]
     LooksLikeList,
     /// In a list, `Q1 Data!A1`: the cell `Q1` and another, or one cell on the sheet `Q1 Data`.
-    #[error("a cell before a sheet's name may be part of it; quote the name, or write a comma")]
+    #[error("text before a space may be part of the sheet's name; quote it all, or use a comma")]
     UnclearSheet,
     /// A row or column of 0.
     #[error("rows and columns count from 1")]

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use crate::error::BadOptions;
 use crate::modes::Mode;
+use crate::modes::cell::CellForm;
 use crate::record::{OnError, Table};
 
 /// Options for [`convert`](crate::convert). The default flips cells, one to a line.
@@ -52,6 +53,8 @@ impl Options {
         if let Mode::Cell(cell) = self.mode {
             if cell.absolute.is_some() && !cell.may_write_a1() {
                 return Err(BadOptions::AbsoluteWithoutA1);
+            } else if cell.areas && cell.from == Some(CellForm::Pair) {
+                return Err(BadOptions::AreasOfPairs);
             } else if cell.expand
                 && self.table.as_ref().is_some_and(|table| !table.more_fields.is_empty())
             {

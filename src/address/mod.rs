@@ -3,6 +3,7 @@
 pub mod axis;
 pub mod cell;
 pub mod form;
+pub mod list;
 pub mod parse;
 pub mod range;
 pub mod sheet;

@@ -3,10 +3,11 @@
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
-use memchr::memchr;
+use memchr::{memchr, memchr3};
 
 use super::axis::{Grid, digits_value, index, is_word, letters_value, strip_dollar};
 use super::cell::{Cell, Notation};
+use super::list;
 use super::range::CellRange;
 use super::sheet::{Sheets, is_name_byte, quoted_length};
 use crate::bytes::trim::trim;
@@ -184,6 +185,8 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
         Some(Invalid::LooksLikeFormula)
     } else if pair_digits(text).is_some() {
         Some(Invalid::LooksLikePair)
+    } else if is_list(text) {
+        Some(Invalid::LooksLikeList)
     } else if body.iter().any(|byte| b",;\t|".contains(byte)) {
         Some(Invalid::LooksLikeTableRow)
     } else if is_relative || (body.contains(&b':') && body.split(|&b| b == b':').all(is_whole_line))
@@ -194,6 +197,13 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
         let has_two_sheets = body.contains(&b'!') && body.iter().all(names_a_sheet);
         (has_two_sheets && body.len() < text.len()).then_some(Invalid::LooksLikeFormula)
     }
+}
+
+/// Whether `text`, which is not one area, is several.
+fn is_list(text: &[u8]) -> bool {
+    memchr3(b',', b';', b' ', text).is_some()
+        && list::items(text)
+            .all(|item| item.and_then(|item| compound(item.text, Grid::WIDEST)).is_ok())
 }
 
 impl FromStr for Cell {

@@ -86,6 +86,9 @@ pub struct CellArgs {
     /// A range gives each of its cells, row by row; a table's row is repeated
     #[arg(long)]
     pub expand: bool,
+    /// A record may list cells and ranges, with a comma, a semicolon or spaces between them
+    #[arg(long)]
+    pub areas: bool,
 }
 
 #[derive(Args)]

@@ -15,6 +15,7 @@ Examples:
   cellflip cell --to pair -e BC23          23,55
   cellflip cell --from pair -e '(23, 55)'  BC23
   cellflip cell --to a1 --expand -e A1:B2  A1, B1, A2 and B2
+  cellflip cell --areas -e 'A1:B2,D4'      R1C1:R2C2,R4C4
   cellflip cell --absolute -e R2C2         $B$2
   cellflip cell --to a1 --excel cells.txt  all to A1, and all on Excel's grid";
 

@@ -59,6 +59,7 @@ pub fn bad_options(cause: BadOptions) -> String {
         BadOptions::PairFields => "as in --from pair -f row -f col --append=cell",
         BadOptions::ExpandFields => "give --expand one --field, and pipe into a second --expand",
         BadOptions::AbsoluteWithoutA1 => "use --absolute with --to a1, or drop it",
+        BadOptions::AreasOfPairs => "drop --areas or --from pair",
         _ => return cause.to_string(),
     };
     format!("{cause} ({hint})")
@@ -121,6 +122,7 @@ impl Wording<'_> {
         Some(match record.cause {
             _ if record.cell.is_some() => return None,
             Invalid::LooksLikeFormula => "use the formula mode",
+            Invalid::LooksLikeList => "--areas converts each",
             Invalid::LooksLikePair => "use --from pair",
             Invalid::LooksLikeTableRow if table.is_none() => "choose one with --field",
             Invalid::LooksLikeTableRow | Invalid::MissingField { .. } => "-d names the delimiter",

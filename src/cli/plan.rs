@@ -116,12 +116,13 @@ fn refuse_detached_value(arguments: &[OsString], may_name_mode: bool) -> Result<
     Ok(())
 }
 
-fn cell_mode(CellArgs { to, from, zero_based, excel, absolute, expand }: CellArgs) -> Result<Mode> {
+fn cell_mode(own: CellArgs) -> Result<Mode> {
+    let CellArgs { to, from, zero_based, excel, absolute, expand, areas } = own;
     let has_pairs = [to, from].contains(&Some(CellForm::Pair));
     ensure!(has_pairs || !zero_based, "--zero-based needs --to pair or --from pair");
     let mut options = CellOptions::default();
     (options.to, options.from, options.zero_based, options.excel) = (to, from, zero_based, excel);
-    (options.absolute, options.expand) = (absolute, expand);
+    (options.absolute, options.expand, options.areas) = (absolute, expand, areas);
     Ok(Mode::Cell(options))
 }
 

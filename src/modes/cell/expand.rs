@@ -41,7 +41,7 @@ impl<const N: usize> Piece<N> {
     }
 }
 
-/// Hands `write` each cell of `range` but the first.
+/// Adds each cell of `range` but the first to `results`, which go to `write` whenever they are full.
 pub fn after_first(
     range: CellRange,
     prefix: &[u8],
@@ -50,18 +50,21 @@ pub fn after_first(
     write: WriteResults<'_>,
 ) -> Option<()> {
     if is_worth_copying(range, prefix) {
-        by_copying(range, prefix, form, results, write)?;
-    } else {
-        for cell in range.cells().skip(1) {
-            results.push(|out| {
-                out.extend_from_slice(prefix);
-                cell.push(form, out);
-                Some(())
-            });
-            write_if_full(results, write)?;
-        }
+        return by_copying(range, prefix, form, results, write);
     }
-    write(results)
+    for cell in range.cells().skip(1) {
+        write_if_full(results, write)?;
+        push_cell(cell, prefix, form, results);
+    }
+    write_if_full(results, write)
+}
+
+pub fn push_cell(cell: Cell, prefix: &[u8], form: Form, results: &mut Results) {
+    results.push(|out| {
+        out.extend_from_slice(prefix);
+        cell.push(form, out);
+        Some(())
+    });
 }
 
 pub(super) fn is_worth_copying(range: CellRange, prefix: &[u8]) -> bool {

@@ -8,6 +8,7 @@ use super::kernel::{self, Input, Task};
 use crate::address::axis::{Absolute, Grid};
 use crate::address::cell::Notation;
 use crate::address::form::Form;
+use crate::address::list::{self, Item};
 use crate::address::parse::{self, Area};
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath, Results, WriteResults};
@@ -49,6 +50,9 @@ pub struct CellOptions {
     pub absolute: Option<Absolute>,
     /// A range gives each of its cells, row by row. In a table, the row is repeated for each.
     pub expand: bool,
+    /// A record may list several cells and ranges, with a comma, a semicolon or spaces between
+    /// them. It is converted whole, or is invalid. Pairs can't be read from a list.
+    pub areas: bool,
 }
 
 impl CellOptions {
@@ -76,33 +80,59 @@ impl CellOptions {
             let first = parse::pair(text, self.first_in_pairs(), grid)?;
             return Ok(Area { prefix: b"", notation: Notation::R1C1, first, last: None });
         }
-        let reference = parse::reference(text, grid)?;
-        let is_compound =
-            !reference.prefix.is_empty() || (reference.last.is_some() && !self.expand);
-        if self.from.is_some_and(|from| from != reference.notation.into()) {
+        let area = parse::reference(text, grid)?;
+        let is_compound = !area.prefix.is_empty() || (area.last.is_some() && !self.expand);
+        if self.from.is_some_and(|from| from != area.notation.into()) {
             Err(Invalid::WrongNotation)
         } else if self.to == Some(CellForm::Pair) && is_compound {
             Err(Invalid::NoPair)
         } else {
-            Ok(reference)
+            Ok(area)
         }
+    }
+
+    /// Appends `area`, or its first cell if it is to be expanded.
+    #[inline]
+    fn push(self, area: &Area<'_>, out: &mut Vec<u8>) {
+        let form = self.form_for(area.notation);
+        out.extend_from_slice(area.prefix);
+        match area.last {
+            Some(last) if !self.expand => {
+                area.first.push(form, out);
+                out.push(b':');
+                last.push(form, out);
+            }
+            _ => area.range().top_left().push(form, out),
+        }
+    }
+
+    /// Reads every area, even where only the first cell is appended: no later one may turn out to
+    /// be invalid once cells have been written.
+    fn convert_list(self, list: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        for (index, item) in list::items(list).enumerate() {
+            let Item { text, gap } = item?;
+            let area = self.read(text)?;
+            if self.expand {
+                if index == 0 {
+                    self.push(&area, out);
+                }
+            } else if self.to == Some(CellForm::Pair) && index > 0 {
+                return Err(Invalid::NoPair);
+            } else {
+                self.push(&area, out);
+                out.extend_from_slice(gap);
+            }
+        }
+        Ok(())
     }
 }
 
 impl Convert for CellOptions {
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let reference = self.read(value)?;
-        let form = self.form_for(reference.notation);
-        out.extend_from_slice(reference.prefix);
-        match reference.last {
-            Some(last) if !self.expand => {
-                reference.first.push(form, out);
-                out.push(b':');
-                last.push(form, out);
-            }
-            _ => reference.range().top_left().push(form, out),
+        if self.areas {
+            return self.convert_list(value, out);
         }
-        Ok(())
+        self.read(value).map(|area| self.push(&area, out))
     }
 
     fn convert_two(&self, values: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
@@ -119,11 +149,16 @@ impl Convert for CellOptions {
     }
 
     fn expand(&self, value: &[u8], results: &mut Results, write: WriteResults<'_>) -> Option<()> {
-        let Ok(reference @ Area { last: Some(_), .. }) = self.read(value) else {
-            return Some(());
-        };
-        let form = self.form_for(reference.notation);
-        expand::after_first(reference.range(), reference.prefix, form, results, write)
+        // A value that converted is a list too, if only of one area, unless it is a pair.
+        let areas = list::items(value).map_while(|item| self.read(item.ok()?.text).ok());
+        for (index, area) in areas.enumerate() {
+            let form = self.form_for(area.notation);
+            if index > 0 {
+                expand::push_cell(area.range().top_left(), area.prefix, form, results);
+            }
+            expand::after_first(area.range(), area.prefix, form, results, write)?;
+        }
+        write(results)
     }
 
     fn fast_path(&self, simd: bool) -> Box<dyn FastPath> {

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{converted, seeded};
-use crate::{Cell, CellRange, Mode, Options};
+use crate::testing::{convert_every_way, converted, seeded};
+use crate::{Cell, CellRange, Error, Field, Mode, Options, Table};
 
 fn convert(options: CellOptions, text: &str) -> Result<String, Invalid> {
     options.convert_string(text)
@@ -51,6 +51,7 @@ fn what_is_no_cell_is_refused_with_its_cause() {
         (Invalid::MissingRow, &["BC", "id"]),
         (Invalid::LooksLikeFormula, &["R[-1]C", "A:C", "3:5", "=A1+1", "A1:Data!B2"]),
         (Invalid::LooksLikeTableRow, &["7,BC23,x", "A1\tB2"]),
+        (Invalid::LooksLikeList, &["A1:B2,D4", "A1 B2", "A1; 'a b'!B2", "S!A1,S!B2"]),
         (Invalid::LooksLikePair, &["23,55", "(23, 55)"]),
         (Invalid::Zero, &["A0", "R0C1", "R1C0"]),
         (Invalid::TooLarge, &["A4294967296", "MWLQKWV1", "R1C18446744073709551617"]),
@@ -132,6 +133,58 @@ fn a_range_expands_row_by_row_with_its_prefix() {
     assert_eq!(converted("A1:A2\n", &expanding(CellForm::Pair)), "1,1\n2,1\n");
 }
 
+const AREAS: CellOptions = CellOptions {
+    from: None,
+    to: None,
+    zero_based: false,
+    excel: false,
+    absolute: None,
+    expand: false,
+    areas: true,
+};
+
+#[test]
+fn a_list_with_any_fault_is_invalid_and_none_of_it_is_written() {
+    for (cause, texts) in [
+        (Invalid::NotACell, &["A1,", ",A1", "A1,,B2", "A1, ;B2", "7,BC23"][..]),
+        (Invalid::Zero, &["A1:B2,B0"]),
+        (Invalid::Word, &["A1 total"]),
+        (Invalid::BadSheet, &["A1,'a b!B2", "A1,[b S!B2"]),
+        (Invalid::UnclearSheet, &["Q1 Data!A1", "My Data!A1", "S!A1 B2  'a b'!C3"]),
+    ] {
+        for (text, expand) in texts.iter().flat_map(|text| [(text, false), (text, true)]) {
+            let options = Options::new(Mode::Cell(CellOptions { expand, ..AREAS }));
+            let (out, result) = convert_every_way(text.as_bytes(), &options);
+            let Err(Error::Record(record)) = result else { panic!("{text}") };
+            assert_eq!((record.cause, out), (cause, vec![]), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_list_has_pairs_only_if_it_is_expanded() {
+    let pairs = CellOptions { to: Some(CellForm::Pair), ..AREAS };
+    assert_eq!(convert(pairs, "B1").as_deref(), Ok("1,2"));
+    assert_eq!(convert(pairs, "A1,B2"), Err(Invalid::NoPair));
+    let options = Options::new(Mode::Cell(CellOptions { expand: true, ..pairs }));
+    assert_eq!(converted("A1 B2:C2", &options), "1,1\n2,2\n2,3\n");
+}
+
+#[test]
+fn a_list_in_a_field_keeps_its_quotes_and_repeats_its_row() {
+    let in_table = |cell| Options {
+        table: Some(Table::new(Field::Name("at".into()))),
+        ..Options::new(Mode::Cell(cell))
+    };
+    let table = "at,x\n\"R1C1,'a,b'!R2C2\",y\nR3C3 R4C4:R5C4,z";
+    let absolute = CellOptions { absolute: Some(Absolute::Row), ..AREAS };
+    assert_eq!(converted(table, &in_table(absolute)), "at,x\n\"A$1,'a,b'!B$2\",y\nC$3 D$4:D$5,z");
+    assert_eq!(
+        converted(table, &in_table(CellOptions { expand: true, ..AREAS })),
+        "at,x\n\"A1\",y\n\"'a,b'!B2\",y\nC3,z\nD4,z\nD5,z"
+    );
+}
+
 #[test]
 fn a_block_of_cells_is_expanded_by_copying() {
     assert!(expand::is_worth_copying("A1:Z1000000".parse().unwrap(), b"'Q1 Data'!"));
@@ -139,6 +192,33 @@ fn a_block_of_cells_is_expanded_by_copying() {
 
 proptest! {
     #![proptest_config(seeded(64))]
+
+    #[test]
+    fn each_area_of_a_list_is_converted_as_a_line_would_be(
+        items in prop::collection::vec((
+            r"(|S!|'a, ''b;'!|\[a b,c\]S!)(\$?[A-C]\$?[1-3](:[A-C][1-3])?|R[1-3]C[1-3](:R[1-3]C[1-3])?)",
+            " ?[,;] {0,2}| {1,2}",
+        ), 1..6),
+        expand: bool,
+    ) {
+        let alone = Options::new(Mode::Cell(CellOptions { expand, ..CellOptions::default() }));
+        let (mut list, mut expected) = (String::new(), String::new());
+        for (area, gap) in &items {
+            if !list.is_empty() {
+                let gap = if area.contains('!') && gap.trim().is_empty() { "," } else { gap };
+                list += gap;
+                if !expand {
+                    expected = format!("{}{gap}", expected.trim_end());
+                }
+            }
+            list += area;
+            let mut out = Vec::new();
+            crate::convert(area.as_bytes(), &mut out, &alone).unwrap();
+            expected += str::from_utf8(&out).unwrap();
+        }
+        let listed = Options::new(Mode::Cell(CellOptions { expand, ..AREAS }));
+        prop_assert_eq!(converted(list, &listed), expected);
+    }
 
     #[test]
     fn expanding_gives_the_cells_of_the_range(

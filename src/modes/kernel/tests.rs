@@ -28,7 +28,7 @@ fn cell_mode(from: Option<CellForm>) -> impl Strategy<Value = Mode> {
     let now_and_then = || prop::bool::weighted(0.2);
     (to, absolute, now_and_then(), now_and_then()).prop_map(
         move |(to, absolute, excel, zero_based)| {
-            Mode::Cell(CellOptions { from, to, absolute, excel, zero_based, expand: false })
+            Mode::Cell(CellOptions { from, to, absolute, excel, zero_based, ..Default::default() })
         },
     )
 }
