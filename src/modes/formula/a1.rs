@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::reference::{Axis, Candidate, Found, Reference, split_colon};
+use super::reference::{Axis, Candidate, Coordinates, Found, split_colon};
 use crate::address::axis::{digits_value, index, letters_value, push_letters, strip_dollar};
 use crate::bytes::{push_number, split_run};
 
@@ -27,18 +27,19 @@ pub fn read(text: &[u8]) -> Found<'_, Part> {
         let candidate = if has_dollar { Candidate::Cell } else { Candidate::CellOrFunction };
         return candidate
             .ends_before(rest)
-            .then_some((Reference::Cell { row, column: first }, rest));
+            .then_some((Coordinates::Cell { row, column: first }, rest));
     }
     let (colon, rest) = split_colon(rest)?;
     let (last, rest) = part(axis, rest)?;
     Candidate::Lines
         .ends_before(rest)
-        .then_some((Reference::Lines { axis, first, colon, last }, rest))
+        .then_some((Coordinates::Lines { axis, first, colon, last }, rest))
 }
 
 /// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`.
 pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
-    let on = |axis| part(axis, text).map(|(part, rest)| (Reference::OpenEnd { axis, part }, rest));
+    let on =
+        |axis| part(axis, text).map(|(part, rest)| (Coordinates::OpenEnd { axis, part }, rest));
     let found = on(Axis::Column).or_else(|| on(Axis::Row));
     found.filter(|(_, rest)| Candidate::Lines.ends_before(rest) && read(text).is_none())
 }
@@ -61,14 +62,14 @@ fn part(axis: Axis, text: &[u8]) -> Option<(Part, &[u8])> {
 }
 
 #[inline]
-pub fn push(reference: Reference<'_, Part>, out: &mut Vec<u8>) {
+pub fn push(reference: Coordinates<'_, Part>, out: &mut Vec<u8>) {
     match reference {
-        Reference::Cell { row, column } => {
+        Coordinates::Cell { row, column } => {
             push_part(Axis::Column, column, out);
             push_part(Axis::Row, row, out);
         }
-        Reference::OpenEnd { axis, part } => push_part(axis, part, out),
-        Reference::Lines { axis, first, colon, last } => {
+        Coordinates::OpenEnd { axis, part } => push_part(axis, part, out),
+        Coordinates::Lines { axis, first, colon, last } => {
             push_part(axis, first, out);
             out.extend_from_slice(colon);
             push_part(axis, last, out);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::a1;
 use super::lexer::{Token, tokens};
-use super::reference::{Axis, Reference};
+use super::reference::{Axis, Coordinates};
 use crate::address::cell::Notation;
 
 /// The brackets that are open, as a stack of two bits each. It forgets all but the innermost 64,
@@ -158,7 +158,7 @@ impl Scopes {
 
 fn column_of(name: &[u8]) -> Option<u32> {
     match a1::read_lone(name)? {
-        (Reference::OpenEnd { axis: Axis::Column, part }, []) => Some(part.index.get()),
+        (Coordinates::OpenEnd { axis: Axis::Column, part }, []) => Some(part.index.get()),
         _ => None,
     }
 }

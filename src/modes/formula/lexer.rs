@@ -1,7 +1,7 @@
 //! Cuts a formula into tokens. It knows just enough of the syntax to pass over what only looks like
 //! a reference.
 
-use super::reference::{Reference, is_token_byte};
+use super::reference::{Coordinates, is_token_byte};
 use super::{a1, r1c1};
 use crate::address::cell::Notation;
 use crate::address::sheet::{Sheets, quoted_length};
@@ -11,13 +11,13 @@ use crate::invalid::Invalid;
 /// A reference, as it was written.
 #[derive(Clone, Copy)]
 pub enum Written<'a> {
-    A1(Reference<'a, a1::Part>),
-    R1C1(Reference<'a, r1c1::Part>),
+    A1(Coordinates<'a, a1::Part>),
+    R1C1(Coordinates<'a, r1c1::Part>),
 }
 
 impl Written<'_> {
     pub fn is_cell(self) -> bool {
-        matches!(self, Self::A1(Reference::Cell { .. }) | Self::R1C1(Reference::Cell { .. }))
+        matches!(self, Self::A1(Coordinates::Cell { .. }) | Self::R1C1(Coordinates::Cell { .. }))
     }
 }
 
@@ -87,21 +87,21 @@ pub fn tokens(
 }
 
 /// A token, and the text after it.
-type Found<'a> = (Token<'a>, &'a [u8]);
+type Lexed<'a> = (Token<'a>, &'a [u8]);
 
 #[inline]
-fn reference<'a>(written: Written<'a>, text: &[u8], rest: &'a [u8]) -> Found<'a> {
+fn reference<'a>(written: Written<'a>, text: &[u8], rest: &'a [u8]) -> Lexed<'a> {
     (Token::Reference(written, text.len() - rest.len()), split_run(rest, is_token_byte).1)
 }
 
 #[inline]
-fn a1_token(text: &[u8]) -> Result<Option<Found<'_>>, Invalid> {
+fn a1_token(text: &[u8]) -> Result<Option<Lexed<'_>>, Invalid> {
     if let Some((found, rest)) = a1::read(text) {
         return Ok(Some(reference(Written::A1(found), text, rest)));
     }
     match r1c1::read(text) {
         // A bare `RC` is not complete enough to tell.
-        Ok(Some((Reference::Cell { .. }, rest))) if text.len() - rest.len() > 2 => {
+        Ok(Some((Coordinates::Cell { .. }, rest))) if text.len() - rest.len() > 2 => {
             Err(Invalid::AlreadyR1C1)
         }
         _ => Ok(None),
@@ -109,7 +109,7 @@ fn a1_token(text: &[u8]) -> Result<Option<Found<'_>>, Invalid> {
 }
 
 #[inline]
-fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Found<'_>>, Invalid> {
+fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Lexed<'_>>, Invalid> {
     if is_half_r1c1_column_range(text) {
         return Err(Invalid::AlreadyA1);
     } else if let Some((found, rest)) = r1c1::read(text)? {
@@ -118,7 +118,7 @@ fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Found<'_>>, Inv
         return Ok(Some(found));
     }
     match a1::read(text) {
-        Some((Reference::Lines { first, last, .. }, _))
+        Some((Coordinates::Lines { first, last, .. }, _))
             if !first.is_absolute && !last.is_absolute =>
         {
             Ok(None)
@@ -129,7 +129,7 @@ fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Found<'_>>, Inv
 }
 
 /// Reads the unquoted sheets that `text` starts with, which follow `workbook`.
-fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Found<'a>> {
+fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Lexed<'a>> {
     let Sheets { first, last, rest } = Sheets::read(text)?;
     let is_numbered = matches!(workbook, [b'[', number @ .., b']'] if is_number(number));
     let needs_quotes = !is_numbered && (is_cell(first) || last.is_some_and(is_cell));
@@ -137,7 +137,7 @@ fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Found<'a>> {
 }
 
 /// Reads a table's columns, or a workbook's name with its sheets.
-pub fn bracketed(text: &[u8]) -> Result<Found<'_>, Invalid> {
+pub fn bracketed(text: &[u8]) -> Result<Lexed<'_>, Invalid> {
     // In `['file:///d/b.xlsx']S!` the quotes are a pair, and no escapes.
     if text[1..].starts_with(b"'")
         && let Some(length) = quoted_length(&text[1..])
@@ -177,8 +177,8 @@ fn is_half_r1c1_column_range(text: &[u8]) -> bool {
 
 /// Whether all of `name` is a cell, in either notation.
 fn is_cell(name: &[u8]) -> bool {
-    matches!(a1::read(name), Some((Reference::Cell { .. }, [])))
-        || matches!(r1c1::read(name), Ok(Some((Reference::Cell { .. }, []))))
+    matches!(a1::read(name), Some((Coordinates::Cell { .. }, [])))
+        || matches!(r1c1::read(name), Ok(Some((Coordinates::Cell { .. }, []))))
 }
 
 /// Passes over a table reference or a workbook's name, in which `'` escapes the next byte.

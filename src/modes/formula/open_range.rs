@@ -2,7 +2,7 @@
 
 use super::lexer::Written;
 use super::options::{Dialect, FormulaOptions};
-use super::reference::{Axis, Found, Reference};
+use super::reference::{Axis, Coordinates, Found};
 use super::{a1, r1c1};
 use crate::address::cell::Notation;
 
@@ -29,7 +29,7 @@ pub fn read<'a>(text: &'a [u8], options: &FormulaOptions) -> Option<OpenRange<'a
             .map(|(ends, lengths)| (ends.map(Written::R1C1), lengths))?,
     };
     let column_or_name = ends.iter().find_map(|end| match end {
-        Written::A1(Reference::OpenEnd { axis: Axis::Column, part }) if !part.is_absolute => {
+        Written::A1(Coordinates::OpenEnd { axis: Axis::Column, part }) if !part.is_absolute => {
             Some(part.index.get())
         }
         _ => None,
@@ -43,11 +43,11 @@ fn both_ends<'a, Part>(
     text: &'a [u8],
     any: impl Fn(&'a [u8]) -> Found<'a, Part>,
     lone: impl Fn(&'a [u8]) -> Found<'a, Part>,
-) -> Option<([Reference<'a, Part>; 2], [usize; 2])> {
-    let cell = |text| any(text).filter(|(found, _)| matches!(found, Reference::Cell { .. }));
+) -> Option<([Coordinates<'a, Part>; 2], [usize; 2])> {
+    let cell = |text| any(text).filter(|(found, _)| matches!(found, Coordinates::Cell { .. }));
     let (first, after_first) = cell(text).or_else(|| lone(text))?;
     let rest = after_first.strip_prefix(b":")?;
     let (last, rest) =
-        if matches!(first, Reference::Cell { .. }) { lone(rest) } else { cell(rest) }?;
+        if matches!(first, Coordinates::Cell { .. }) { lone(rest) } else { cell(rest) }?;
     Some(([first, last], [after_first, rest].map(|rest| text.len() - rest.len())))
 }

@@ -1,6 +1,6 @@
 //! References in R1C1.
 
-use super::reference::{Axis, Candidate, Found, Reference, split_colon};
+use super::reference::{Axis, Candidate, Coordinates, Found, split_colon};
 use crate::address::axis::digits_value;
 use crate::bytes::{push_number, split_run};
 use crate::invalid::Invalid;
@@ -22,23 +22,23 @@ impl Axis {
 #[inline]
 pub fn read(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
     let found = token(text)?;
-    if let Some((Reference::Lines { axis, first, .. }, rest)) = found
+    if let Some((Coordinates::Lines { axis, first, .. }, rest)) = found
         && let Some((colon, rest)) = split_colon(rest)
-        && let Some((Reference::Lines { axis: other, last, .. }, rest)) = token(rest)?
+        && let Some((Coordinates::Lines { axis: other, last, .. }, rest)) = token(rest)?
         && other == axis
     {
-        return Ok(Some((Reference::Lines { axis, first, colon, last }, rest)));
+        return Ok(Some((Coordinates::Lines { axis, first, colon, last }, rest)));
     }
     Ok(found)
 }
 
 /// Reads a row or a column that is not half of `C1:C2`.
 pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
-    let (Reference::Lines { axis, first: part, .. }, rest) = token(text).ok()?? else {
+    let (Coordinates::Lines { axis, first: part, .. }, rest) = token(text).ok()?? else {
         return None;
     };
     let (_, after_all) = read(text).ok()??;
-    (rest.len() == after_all.len()).then_some((Reference::OpenEnd { axis, part }, rest))
+    (rest.len() == after_all.len()).then_some((Coordinates::OpenEnd { axis, part }, rest))
 }
 
 /// Reads one cell, one row or one column.
@@ -46,9 +46,9 @@ pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
 fn token(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
     let (row, rest) = part(Axis::Row, text)?;
     let (column, rest) = part(Axis::Column, rest)?;
-    let one_line = |axis, part| Reference::Lines { axis, first: part, colon: b":", last: part };
+    let one_line = |axis, part| Coordinates::Lines { axis, first: part, colon: b":", last: part };
     let (reference, candidate) = match (row, column) {
-        (Some(row), Some(column)) => (Reference::Cell { row, column }, Candidate::Cell),
+        (Some(row), Some(column)) => (Coordinates::Cell { row, column }, Candidate::Cell),
         (Some(row), None) => (one_line(Axis::Row, row), Candidate::Lines),
         (None, Some(column)) => (one_line(Axis::Column, column), Candidate::Lines),
         (None, None) => return Ok(None),
@@ -88,14 +88,14 @@ fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
 }
 
 #[inline]
-pub fn push(reference: Reference<'_, Part>, out: &mut Vec<u8>) {
+pub fn push(reference: Coordinates<'_, Part>, out: &mut Vec<u8>) {
     match reference {
-        Reference::Cell { row, column } => {
+        Coordinates::Cell { row, column } => {
             push_part(Axis::Row, row, out);
             push_part(Axis::Column, column, out);
         }
-        Reference::OpenEnd { axis, part } => push_part(axis, part, out),
-        Reference::Lines { axis, first, colon, last } => {
+        Coordinates::OpenEnd { axis, part } => push_part(axis, part, out),
+        Coordinates::Lines { axis, first, colon, last } => {
             push_part(axis, first, out);
             // Excel writes `$A:$A` as `C1`.
             if first != last || colon != b":" {

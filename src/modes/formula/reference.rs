@@ -28,10 +28,10 @@ impl Axis {
     }
 }
 
-/// A reference, whose rows and columns are `Part`s of one notation. A range of cells is two
-/// references with a colon between them.
+/// What a reference names, as `Part`s of one notation. A range of cells is two references
+/// with a colon between them.
 #[derive(Clone, Copy)]
-pub enum Reference<'a, Part> {
+pub enum Coordinates<'a, Part> {
     Cell {
         row: Part,
         column: Part,
@@ -51,26 +51,28 @@ pub enum Reference<'a, Part> {
 }
 
 /// A reference, and the text after it.
-pub type Found<'a, Part> = Option<(Reference<'a, Part>, &'a [u8])>;
+pub type Found<'a, Part> = Option<(Coordinates<'a, Part>, &'a [u8])>;
 
-impl<'a, Part> Reference<'a, Part> {
+impl<'a, Part> Coordinates<'a, Part> {
     #[inline]
     pub fn try_map<New>(
         self,
         change: impl Fn(Axis, Part) -> Result<New, Invalid>,
-    ) -> Result<Reference<'a, New>, Invalid> {
+    ) -> Result<Coordinates<'a, New>, Invalid> {
         Ok(match self {
-            Self::Cell { row, column } => Reference::Cell {
+            Self::Cell { row, column } => Coordinates::Cell {
                 row: change(Axis::Row, row)?,
                 column: change(Axis::Column, column)?,
             },
-            Self::Lines { axis, first, colon, last } => Reference::Lines {
+            Self::Lines { axis, first, colon, last } => Coordinates::Lines {
                 axis,
                 first: change(axis, first)?,
                 colon,
                 last: change(axis, last)?,
             },
-            Self::OpenEnd { axis, part } => Reference::OpenEnd { axis, part: change(axis, part)? },
+            Self::OpenEnd { axis, part } => {
+                Coordinates::OpenEnd { axis, part: change(axis, part)? }
+            }
         })
     }
 }
