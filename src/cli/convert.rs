@@ -1,20 +1,19 @@
 //! Runs a conversion: each input in turn, into one output.
 
-use std::fs::File;
-use std::io::{self, BufWriter, ErrorKind, IsTerminal};
+use std::io::{self, BufWriter, ErrorKind};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
-use cellflip::internals::{Engine, Observer, Sink, Source, is_regular_file};
-use cellflip::{BadRecord, Error, Mode, OnError, Summary};
-use same_file::Handle;
+use cellflip::internals::{Engine, Observer, Sink, Source};
+use cellflip::{BadRecord, Error, Mode};
 
-use super::inputs::{Input, printable};
+use super::inputs::Input;
 use super::messages::{self, Status, Wording, say};
 use super::output::Output;
 use super::plan::Conversion;
 use super::progress::Progress;
 use super::signals;
+use super::summary::{invalid_total, stats};
 
 pub fn run(plan: &Conversion) -> Result<Status> {
     let started = Instant::now();
@@ -22,26 +21,21 @@ pub fn run(plan: &Conversion) -> Result<Status> {
     if let Some(warning) = plan.warning.filter(|_| !plan.quiet) {
         say(warning);
     }
-    let (output, output_name) = match &plan.output {
-        Some(path) => (Output::create(path), printable(path)),
-        None => (Output::stdout(), "<stdout>".to_owned()),
-    };
-    let mut output = output.context(output_name.clone())?;
-    refuse_feedback(&plan.inputs, output.file())?;
+    let (mut output, output_name) = Output::open(plan.output.as_deref(), &plan.inputs)?;
     if plan.inputs.iter().any(Input::may_pause) {
         output.expect_pauses();
     }
 
     let engine = Engine::new(&plan.options);
-    let run = Run {
+    let converter = Converter {
         plan,
         engine: &engine,
         output_name: &output_name,
-        progress: progress(plan, output.file()),
+        progress: Progress::start_if_welcome(plan.quiet, &plan.inputs, output.file()),
     };
     let backlog = output.backlog();
     let mut sink = Sink::new(BufWriter::new(&mut output)).with_backlog(backlog);
-    let status = run.all_inputs(&mut sink);
+    let status = converter.all_inputs(&mut sink);
     let (fast_records, threads) = (sink.fast_records(), sink.threads());
     let summary = sink.into_summary();
 
@@ -65,31 +59,15 @@ pub fn run(plan: &Conversion) -> Result<Status> {
     Ok(status)
 }
 
-/// `cellflip f >> f` would read its own output for ever.
-fn refuse_feedback(inputs: &[Input], output: &File) -> Result<()> {
-    if is_regular_file(output)
-        && let Ok(output) = output.try_clone().and_then(Handle::from_file)
-        && let Some(input) = inputs.iter().find(|input| input.is_same_file(&output))
-    {
-        bail!("{}: the input is also the output (-o replaces a file safely)", input.name());
-    }
-    Ok(())
-}
-
-/// A bar would be in the way of results on the screen, and of typing.
-fn progress(plan: &Conversion, output: &File) -> Option<Progress> {
-    let has_screen_to_itself = !output.is_terminal() && !plan.inputs.iter().any(Input::is_typed);
-    (!plan.quiet && io::stderr().is_terminal() && has_screen_to_itself).then(Progress::start)
-}
-
-struct Run<'a> {
+/// What all the inputs of a conversion share.
+struct Converter<'a> {
     plan: &'a Conversion,
     engine: &'a Engine<'a>,
     output_name: &'a str,
     progress: Option<Progress>,
 }
 
-impl Run<'_> {
+impl Converter<'_> {
     fn all_inputs(self, sink: &mut Sink<BufWriter<&mut Output>>) -> Result<Status> {
         let mut status = Status::Done;
         for input in &self.plan.inputs {
@@ -195,33 +173,4 @@ impl Observer for Reporter<'_> {
             progress.advance_to(bytes);
         }
     }
-}
-
-fn invalid_total(summary: &Summary, on_error: OnError) -> String {
-    let fate = match on_error {
-        OnError::Keep => "kept",
-        OnError::Blank => "left blank",
-        _ => "skipped",
-    };
-    format!("{} of {} records invalid and {fate}", summary.invalid, summary.records)
-}
-
-fn stats(
-    summary: &Summary,
-    seconds: f64,
-    threads: usize,
-    fast_records: u64,
-    kernel: &str,
-) -> String {
-    let Summary { records, bytes, .. } = *summary;
-    let millions_a_second = |count: u64| count as f64 / seconds / 1e6;
-    // Rounded down, so that 100% means all.
-    let share = (fast_records as f64 / records.max(1) as f64 * 1000.0).floor() / 10.0;
-    let kernel = if fast_records == 0 { "any".to_owned() } else { format!("the {kernel}") };
-    format!(
-        "{records} records, {bytes} bytes, {seconds:.3} s, {:.1} M records/s, {:.0} MB/s, {threads} thread{}, {share:.1}% on {kernel} kernel",
-        millions_a_second(records),
-        millions_a_second(bytes),
-        if threads == 1 { "" } else { "s" },
-    )
 }

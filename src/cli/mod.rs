@@ -12,6 +12,7 @@ mod plan;
 mod progress;
 mod signals;
 mod stdio;
+mod summary;
 #[cfg(feature = "xlsx")]
 mod workbook;
 

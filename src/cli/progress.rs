@@ -1,10 +1,14 @@
 //! The progress bar of a long run.
 
+use std::fs::File;
+use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::inputs::Input;
 
 const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
@@ -17,8 +21,14 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// A bar would be in the way of results on the screen, and of typing.
+    pub fn start_if_welcome(quiet: bool, inputs: &[Input], output: &File) -> Option<Self> {
+        let has_screen_to_itself = !output.is_terminal() && !inputs.iter().any(Input::is_typed);
+        (!quiet && io::stderr().is_terminal() && has_screen_to_itself).then(Self::start)
+    }
+
     /// If its thread can't start, the bar stays hidden.
-    pub fn start() -> Self {
+    fn start() -> Self {
         let bar = ProgressBar::hidden();
         let (line, hang_up) = mpsc::channel();
         let shown = bar.clone();

@@ -9,10 +9,13 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use anyhow::{Context, Result, bail};
 use cellflip::internals::{Backlog, Gzip, is_regular_file, widen_pipe};
+use same_file::Handle;
 
 use self::destination::Destination;
 use self::replacement::Replacement;
+use super::inputs::{Input, printable};
 use super::stdio;
 
 /// Dropping it without [`Output::commit`] leaves a file as it was.
@@ -33,6 +36,14 @@ enum Writer {
 }
 
 impl Output {
+    /// Opens the `path` of `-o`, or standard output. Also returns what messages call it.
+    pub fn open(path: Option<&Path>, inputs: &[Input]) -> Result<(Self, String)> {
+        let name = path.map_or_else(|| "<stdout>".to_owned(), printable);
+        let output = path.map_or_else(Self::stdout, Self::create).context(name.clone())?;
+        refuse_feedback(inputs, output.file())?;
+        Ok((output, name))
+    }
+
     pub fn stdout() -> io::Result<Self> {
         let file = stdio::as_file(io::stdout())?;
         Ok(if stdio::is_console(&file) {
@@ -42,7 +53,7 @@ impl Output {
         })
     }
 
-    pub fn create(path: &Path) -> io::Result<Self> {
+    fn create(path: &Path) -> io::Result<Self> {
         let target = match Destination::of(path)? {
             Destination::Stdout => return Self::stdout(),
             Destination::Descriptor(file) => return Ok(Self::new(file, None, false)),
@@ -127,6 +138,17 @@ impl Write for Output {
             Writer::Console(_) => io::stdout().flush(),
         }
     }
+}
+
+/// `cellflip f >> f` would read its own output for ever.
+fn refuse_feedback(inputs: &[Input], output: &File) -> Result<()> {
+    if is_regular_file(output)
+        && let Ok(output) = output.try_clone().and_then(Handle::from_file)
+        && let Some(input) = inputs.iter().find(|input| input.is_same_file(&output))
+    {
+        bail!("{}: the input is also the output (-o replaces a file safely)", input.name());
+    }
+    Ok(())
 }
 
 /// In any letter case.
