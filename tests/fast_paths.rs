@@ -102,6 +102,9 @@ fn pairs_and_columns() {
             || cell(|cell| (cell.from, cell.zero_based) = (Some(CellForm::Pair), zero_based));
         let to = || cell(|cell| (cell.to, cell.zero_based) = (Some(CellForm::Pair), zero_based));
         assert_fast(from(), "23,55\n23 55\n23\t55\n(23, 55)\n");
+        if zero_based {
+            assert_fast(from(), "0,0\n99,999\n");
+        }
         assert_fast(to(), "BC23\n$b$2\nR1C1\n");
         assert_fast(
             in_table(from(), |table| {
@@ -152,6 +155,8 @@ fn the_vector_kernel_is_chosen_where_the_cpu_has_it() {
         Options::default(),
         cell(|cell| cell.from = Some(CellForm::Pair)),
         cell(|cell| cell.to = Some(CellForm::Pair)),
+        cell(|cell| (cell.from, cell.zero_based) = (Some(CellForm::Pair), true)),
+        cell(|cell| (cell.to, cell.zero_based) = (Some(CellForm::Pair), true)),
         Options::new(Mode::Column(Default::default())),
     ] {
         assert_eq!(Engine::new(&options).kernel(), best);

@@ -35,6 +35,16 @@ pub enum Input {
     },
 }
 
+impl Input {
+    /// The number of the first row or column.
+    pub fn first(self) -> u32 {
+        match self {
+            Self::Cells { .. } => 1,
+            Self::Pairs { first } | Self::Columns { first } => first,
+        }
+    }
+}
+
 /// Where each cell of a batch is. Unlike [`Offsets`], it lets lines share one array.
 #[derive(Clone, Copy)]
 pub struct Spans<'a> {

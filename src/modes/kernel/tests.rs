@@ -138,6 +138,33 @@ fn columns_past_a_million_are_right_where_a_letter_or_digit_carries() {
 }
 
 #[test]
+fn numbers_from_zero_are_right_where_a_digit_carries() {
+    let edges = (0..8).flat_map(|digits| (1..=10).map(move |first| first * 10u32.pow(digits)));
+    let numbers = Vec::from_iter(edges.flat_map(|edge| [edge - 1, edge, edge + 1]));
+    let (mut pairs, mut cells, mut columns) = (String::new(), String::new(), String::new());
+    for &one in &numbers {
+        writeln!(columns, "{one}\n0{one}\n{}", crate::column_letters(one + 1).unwrap()).unwrap();
+        for other in &numbers {
+            writeln!(pairs, "{one},{other}").unwrap();
+            writeln!(cells, "R{one}C{other}").unwrap();
+        }
+    }
+    let pair = Some(CellForm::Pair);
+    for excel in [false, true] {
+        let options = CellOptions { zero_based: true, excel, ..CellOptions::default() };
+        for (from, to, lines) in [(pair, None, &pairs), (pair, pair, &pairs), (None, pair, &cells)]
+        {
+            let mode = Mode::Cell(CellOptions { from, to, ..options });
+            assert_fast_path_changes_nothing(mode, lines.as_bytes());
+        }
+        for to in [None, Some(ColumnForm::Number)] {
+            let mode = Mode::Column(ColumnOptions { to, zero_based: true, excel });
+            assert_fast_path_changes_nothing(mode, columns.as_bytes());
+        }
+    }
+}
+
+#[test]
 fn any_byte_in_any_place_of_a_line() {
     let cells = [
         "A1",
@@ -154,6 +181,7 @@ fn any_byte_in_any_place_of_a_line() {
         (Mode::default(), &cells[..]),
         (Mode::default(), &compounds),
         (Mode::Cell(pairs), &["1,2", "(1234567, 123456)"]),
+        (Mode::Cell(CellOptions { zero_based: true, ..pairs }), &["0,0", "199,999"]),
         (Mode::Column(ColumnOptions::default()), &["A", "$xfd", "ABCDE", "7", "123456"]),
     ] {
         for line in lines.iter().map(|line| format!("{line}\n").into_bytes()) {

@@ -111,7 +111,7 @@ impl Columns {
         let weights = -(PER_LOW_ZERO as i32) << 16 | -(PER_HIGH_ZERO as i32) & 0xffff;
         let layout = group.layout.or(pick(is_r1c1, FROM_R1C1 as u32, 0));
         let layout = layout.or(zeros.dot16(Vector::splat32(weights as u32)));
-        // The last layout is that of column 0, and writes nothing.
+        // The last layout would be that of a row with no digits, and writes nothing.
         let last = Vector::splat32(u8::MAX.into());
         group.layout = group.faults.eq32(Vector::ZERO).select(layout, last);
     }

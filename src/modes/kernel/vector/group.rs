@@ -88,3 +88,10 @@ pub fn lane_pairs(first: u64, second: u64) -> Vector {
 pub fn low_halves([a, b]: Wide) -> Narrow {
     a.evens32(b)
 }
+
+/// The bytes of each 64-bit lane, from the last to the first.
+#[inline]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+pub fn reverse_bytes(bytes: Vector) -> Vector {
+    bytes.shuffle(lane_pairs(0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f))
+}

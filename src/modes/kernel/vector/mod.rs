@@ -31,6 +31,7 @@ mod respell;
 mod rules;
 mod split;
 mod write;
+mod zero_based;
 
 use self::columns::Columns;
 use self::group::{Group, LANES};
@@ -38,12 +39,13 @@ use self::notations::{ALL_A1, ALL_R1C1, MIXED, Notations};
 use self::rules::Limits;
 use self::write::Layouts;
 use super::task::{Input, Kernel, Report, Spans, Spelling, Task};
+use crate::address::form::Form;
 use crate::record::BATCH;
 use crate::simd::{Cpu, Simd, Vector};
 
 pub struct VectorKernel {
     cpu: Simd,
-    input: Input,
+    task: Task,
     rules: Limits,
     columns: Columns,
     layouts: Layouts,
@@ -51,16 +53,11 @@ pub struct VectorKernel {
 }
 
 impl VectorKernel {
-    /// `None` if the CPU lacks the instructions, or numbers count from 0, so that rows would change.
+    /// `None` if the CPU lacks the instructions.
     pub fn new(task: Task) -> Option<Self> {
-        let reads_zero =
-            matches!(task.input, Input::Pairs { first: 0 } | Input::Columns { first: 0 });
-        if reads_zero || task.forms.iter().any(|form| form.first() == 0) {
-            return None;
-        }
         Some(Self {
             cpu: Simd::detect()?,
-            input: task.input,
+            task,
             rules: Limits::new(&task),
             columns: Columns::new(&task),
             layouts: Layouts::new(task.forms),
@@ -83,7 +80,7 @@ impl VectorKernel {
             report.lengths.fill(0);
             return cells.count;
         }
-        match self.input {
+        match self.task.input {
             Input::Cells { .. } => {}
             Input::Pairs { .. } => respell::each(groups, |parts| respell::pair_as_cell(parts)),
             Input::Columns { .. } => respell::each(groups, |parts| respell::column_as_cell(parts)),
@@ -92,9 +89,9 @@ impl VectorKernel {
             respell::each(groups, |parts| respell::capitalize(respell::drop_dollars(parts)));
         }
         match notations::of(groups, self.columns.flips()) {
-            ALL_A1 => change_base::<ALL_A1>(&self.rules, &self.columns, groups),
-            ALL_R1C1 => change_base::<ALL_R1C1>(&self.rules, &self.columns, groups),
-            _ => change_base::<MIXED>(&self.rules, &self.columns, groups),
+            ALL_A1 => change_base::<ALL_A1>(&self.task, &self.rules, &self.columns, groups),
+            ALL_R1C1 => change_base::<ALL_R1C1>(&self.task, &self.rules, &self.columns, groups),
+            _ => change_base::<MIXED>(&self.task, &self.rules, &self.columns, groups),
         }
         let faults = groups.iter().fold(Vector::ZERO, |faults, group| faults.or(group.faults));
         let has_faults = *faults.lanes32() != [0; LANES];
@@ -113,9 +110,27 @@ impl VectorKernel {
 
 #[inline]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-fn change_base<const N: Notations>(rules: &Limits, columns: &Columns, groups: &mut [Group]) {
+#[allow(clippy::redundant_closure, reason = "a function that enables features is no `Fn`")]
+fn change_base<const N: Notations>(
+    task: &Task,
+    rules: &Limits,
+    columns: &Columns,
+    groups: &mut [Group],
+) {
     groups.iter_mut().for_each(|group| rules.read::<N>(group));
+    if task.input.first() == 0 {
+        groups.iter_mut().for_each(|group| zero_based::raise_columns(group));
+    }
+    if task.input == (Input::Pairs { first: 0 }) {
+        groups.iter_mut().for_each(|group| zero_based::raise_rows(group));
+    }
     groups.iter_mut().for_each(|group| columns.evaluate::<N>(group));
+    if task.forms.iter().any(|form| form.first() == 0) {
+        groups.iter_mut().for_each(|group| zero_based::lower_columns(group));
+    }
+    if task.forms[0] == (Form::Pair { first: 0 }) {
+        groups.iter_mut().for_each(|group| zero_based::lower_rows(group));
+    }
     groups.iter_mut().for_each(|group| columns.spell::<N>(group));
 }
 

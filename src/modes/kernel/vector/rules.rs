@@ -18,6 +18,10 @@ pub struct Limits {
     r1c1_limits: u64,
     /// For each byte at the back: how far past its least it may be.
     a1_spans: u64,
+    r1c1_spans: u64,
+    /// The least that each byte may be.
+    r1c1_least: u64,
+    back_least: u64,
 }
 
 /// Half of what `read` adds to a group.
@@ -30,10 +34,6 @@ struct HalfGroup {
 }
 
 impl Limits {
-    /// The mark is C, and the tail starts with a digit from 1 to 9. Its others are known digits.
-    const BACK_LEAST: u64 = u64::from_le_bytes(*b"C1\0\0\0\0\0\0");
-    const R1C1_SPANS: u64 = u64::from_le_bytes([0, 8, 255, 255, 255, 255, 255, 255]);
-
     pub fn new(&Task { input, grid, .. }: &Task) -> Self {
         let (a1, r1c1) = match input {
             Input::Cells { a1, r1c1 } => (a1, r1c1),
@@ -43,12 +43,19 @@ impl Limits {
         let first_bytes = |count: usize| u64::MAX >> (64 - 8 * count);
         let letter_and_row = first_bytes(1 + MOST_ROW_DIGITS.min(grid.rows.ilog10() as usize));
         let limits = |is_allowed: bool, counts| splat(LEAST) + if is_allowed { counts } else { 0 };
-        let r1c1_counts = u64::from_le_bytes([1, 9, 10, 10, 10, 10, 10, 10]);
+        // A number starts with a digit from `first` to 9.
+        let first = input.first() as u8;
+        let r1c1_counts = u64::from_le_bytes([1, 10 - first, 10, 10, 10, 10, 10, 10]);
+        // The mark is C. The tail's other bytes are known to be digits.
+        let r1c1_spans = u64::from_le_bytes([0, 9 - first, 255, 255, 255, 255, 255, 255]);
         Self {
             a1_limits: limits(a1, splat(26) & first_bytes(MOST_LETTERS)),
             r1c1_limits: limits(r1c1, r1c1_counts & letter_and_row),
             // This mark is checked at the front, with the other letters.
-            a1_spans: (Self::R1C1_SPANS | 0xff) & letter_and_row,
+            a1_spans: (r1c1_spans | 0xff) & letter_and_row,
+            r1c1_spans,
+            r1c1_least: u64::from_le_bytes(*b"R0000000") + (u64::from(first) << 8),
+            back_least: u64::from_le_bytes([b'C', b'0' + first, 0, 0, 0, 0, 0, 0]),
         }
     }
 
@@ -72,12 +79,12 @@ impl Limits {
         let pick = |for_a1, for_r1c1| is_r1c1.select(for_r1c1, for_a1);
         let after_mark = after_head.sub32(lanes(8));
 
-        let moves_from = |least: &[u8; 8]| lanes(splat(LEAST) - u64::from_le_bytes(*least));
-        let moved = front.add8(pick(moves_from(b"AAAAAAAA"), moves_from(b"R1000000")));
+        let moves_from = |least: u64| lanes(splat(LEAST) - least);
+        let moved = front.add8(pick(moves_from(splat(b'A')), moves_from(self.r1c1_least)));
         let is_good = pick(lanes(self.a1_limits), lanes(self.r1c1_limits)).gt8(moved);
         let bad_front = lanes(u64::MAX).shr64_by(pick(after_mark, after_head)).and_not(is_good);
-        let spans = pick(lanes(self.a1_spans), lanes(Self::R1C1_SPANS));
-        let bad_back = back.sub8(lanes(Self::BACK_LEAST)).saturating_sub8(spans);
+        let spans = pick(lanes(self.a1_spans), lanes(self.r1c1_spans));
+        let bad_back = back.sub8(lanes(self.back_least)).saturating_sub8(spans);
 
         let (letters, digits) = (front.and(lanes(splat(0x1f))), back.and(lanes(splat(0x0f) << 8)));
         HalfGroup {

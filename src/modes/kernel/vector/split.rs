@@ -1,7 +1,7 @@
 //! Loads each cell, and splits it into its head, its mark and its tail. This is the only code of
 //! the kernel that reads the input.
 
-use super::group::{Group, LANES, Split, lane_pairs, lanes};
+use super::group::{Group, LANES, Split, lane_pairs, lanes, reverse_bytes};
 use crate::bytes::word::splat;
 use crate::modes::kernel::task::Spans;
 use crate::simd::Vector;
@@ -58,11 +58,10 @@ fn split_half([even, odd]: [Vector; 2], lengths: Vector, room: Vector, cr_bits: 
     let from_mark_on = is_no_digit.or(Vector::ZERO.sub64(is_no_digit));
     // The lane's last byte is not counted, so an eighth digit is taken as the mark.
     let after_tail = from_mark_on.and(lanes(splat(8) >> 8)).sum_bytes64();
-    let forwards = last.shuffle(lane_pairs(0x0001_0203_0405_0607, 0x0809_0a0b_0c0d_0e0f));
     Split {
         front: even.zip_low64(odd),
         after_head: room.add32(cr).sub32(after_tail),
-        back: forwards.shr64_by(after_tail),
+        back: reverse_bytes(last).shr64_by(after_tail),
         after_tail,
     }
 }

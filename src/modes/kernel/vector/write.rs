@@ -48,8 +48,9 @@ impl Layouts {
             let row = R.end..R.end + MOST_ROW_DIGITS - id / 8 % 8;
             let (high_zeros, low_zeros) = (id / PER_HIGH_ZERO % 4, id / PER_LOW_ZERO);
             let high = HIGH_PLACES.start + high_zeros..HIGH_PLACES.end;
-            let low =
-                LOW_PLACES.start + if high.is_empty() { low_zeros } else { 0 }..LOW_PLACES.end;
+            // The last place stays, as a column may be 0.
+            let dropped = if high.is_empty() { low_zeros.min(2) } else { 0 };
+            let low = LOW_PLACES.start + dropped..LOW_PLACES.end;
             let dollar = |is_wanted| if is_wanted { SEPARATOR } else { 0..0 };
             let pieces: &[Range<usize>] = match forms[id / FROM_R1C1 % 2] {
                 Form::A1(fixed) => {
