@@ -5,24 +5,28 @@ use std::num::NonZeroUsize;
 
 use cellflip::internals::{Engine, Sink, Source};
 use cellflip::{
-    Absolute, CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, Options, Table,
+    Absolute, CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, OnError, Options, Table,
 };
 
 const REPEATS: u64 = 1000;
 
-/// Converts many copies of `records`, of which all but `slow` must take a fast path.
-#[track_caller]
-fn assert_fast_but_for(slow: u64, mut options: Options, records: &str) {
+/// How many records of many copies of `records` take no fast path, with each kernel.
+fn slow_records(mut options: Options, records: &str) -> [u64; 2] {
     let input = records.repeat(REPEATS as usize);
-    for simd in [true, false] {
+    [true, false].map(|simd| {
         options.simd = simd;
         let (engine, mut sink) = (Engine::new(&options), Sink::new(io::sink()));
         let mut source = Source::from_reader(input.as_bytes(), engine.reading()).unwrap();
         engine.run(&mut source, &mut sink, &mut ()).unwrap();
         let fast = sink.fast_records();
-        let expected = sink.into_summary().records - slow * REPEATS;
-        assert_eq!(fast, expected, "{records:?}");
-    }
+        sink.into_summary().records - fast
+    })
+}
+
+/// All but `slow` of `records` must take a fast path.
+#[track_caller]
+fn assert_fast_but_for(slow: u64, options: Options, records: &str) {
+    assert_eq!(slow_records(options, records), [slow * REPEATS; 2], "{records:.200?}");
 }
 
 #[track_caller]
@@ -93,6 +97,40 @@ fn every_spelling_of_a_cell_alone_and_mixed() {
 fn a_declined_record_costs_only_itself() {
     assert_fast_but_for(1, Options::default(), "BC23\nA01\n$B$2\nR1C1\n");
     assert_fast_but_for(1, in_table(Options::default(), |_| {}), "1,BC23\n2,A01\n3,$B$2\n");
+}
+
+#[test]
+fn gaps_cost_only_themselves() {
+    let keeping = |mut options: Options| {
+        options.on_error = OnError::Keep;
+        options
+    };
+    let table = || in_table(Options::default(), |_| {});
+    for (cells, gaps) in [(3, 1), (1, 3), (90, 300)] {
+        let among = |cell: &str, gap: &str| cell.repeat(cells) + &gap.repeat(gaps);
+        assert_fast(Options::default(), &among("BC23\n", "\n"));
+        for cell in ["BC23\n", "S!$B$2:C3\r\n"] {
+            assert_fast_but_for(gaps as u64, keeping(Options::default()), &among(cell, "n/a\n"));
+        }
+        // A few cells at the end of a batch of blanks are not worth a second pass.
+        let slow = slow_records(Options::default(), &among("S!$B$2:C3\r\n", "\n"));
+        assert!(slow.iter().all(|&slow| slow <= cells as u64 * REPEATS / 100), "{slow:?}");
+        assert_fast(table(), &among("1,BC23,x\n", "2,,x\n"));
+        assert_fast(table(), &among("1,BC23,x\n", "2,B2,\"see\nabove\"\n"));
+        assert_fast_but_for(gaps as u64, keeping(table()), &among("1,BC23,x\n", "2,n/a,x\n"));
+    }
+}
+
+#[test]
+fn sheets_however_many_and_long() {
+    let cells = (0..100).map(|n| format!("Sheet{n}!A1\n'Week {n}'!B2\n売上{n}!C3\n"));
+    assert_fast(Options::default(), &String::from_iter(cells));
+    assert_fast(Options::default(), "'[Budget for the year, final.xlsx]Bob''s P&L'!A1\n");
+}
+
+#[test]
+fn a_table_that_quotes_every_field() {
+    assert_fast(in_table(Options::default(), |_| {}), "\"1\",\"BC23\",\"5\"\" pipe\"\r\n");
 }
 
 #[test]

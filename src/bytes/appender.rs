@@ -9,6 +9,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::mask::BLOCK;
+use super::word::splat;
 
 /// Room for the excess of the last piece.
 const SLACK: usize = BLOCK;
@@ -73,7 +74,6 @@ impl Appender<'_> {
     ///
     /// No length is over 16.
     #[inline(always)]
-    #[allow(dead_code, reason = "some CPUs have no vector kernel")]
     pub unsafe fn push_blocks<const N: usize>(
         &mut self,
         blocks: [[u8; 16]; N],
@@ -87,6 +87,14 @@ impl Appender<'_> {
             at += length;
         }
         self.length += at;
+    }
+
+    /// As [`Self::push_blocks`], with a length in each byte of `lengths`.
+    #[inline(always)]
+    pub fn push_eight(&mut self, blocks: &[[u8; 16]; 8], lengths: u64) {
+        assert!((lengths | lengths.wrapping_add(splat(0x7f - 16))) & splat(0x80) == 0);
+        // SAFETY: a length over 16 would have set its top bit in the line above.
+        unsafe { self.push_blocks(*blocks, lengths.to_le_bytes().map(usize::from)) };
     }
 
     /// Pushes `bytes[range]`, as one block if it has at most `N` bytes.

@@ -7,6 +7,7 @@ pub const BLOCK: usize = 64;
 /// A bit for each `byte` in `block`. The first byte has the lowest bit.
 #[inline(always)]
 pub fn byte_mask<const N: usize>(block: &[u8; N], byte: u8) -> u64 {
+    const { assert!(N == 32 || N == 64) };
     let found = |&part| u8x16::from(part).simd_eq(u8x16::splat(byte)).to_bitmask();
     block.as_chunks().0.iter().rev().fold(0, |mask, part| mask << 16 | u64::from(found(part)))
 }

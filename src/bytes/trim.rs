@@ -7,14 +7,6 @@ pub fn is_padding(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{a0}' | '\u{3000}')
 }
 
-/// Whether `text` is sure to have no space, quote or CR at either end, and is not empty.
-#[inline(always)]
-pub fn is_bare(text: &[u8]) -> bool {
-    // These are the ASCII characters after the space and the quote.
-    let is_solid = |byte: Option<&u8>| byte.is_some_and(|&byte| byte as i8 > b'"' as i8);
-    is_solid(text.first()) && is_solid(text.last())
-}
-
 /// Where `text` is, without the spaces, tabs, no-break and ideographic spaces around it.
 #[inline(always)]
 pub fn trimmed_range(text: &[u8]) -> Range<usize> {

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use super::marks::Marks;
+use crate::simd::Cpu;
+
 /// The most values in a batch: enough to keep a kernel busy, and few enough for the L1 cache.
-pub const BATCH: usize = 192;
+pub const BATCH: usize = 128;
 /// A batch leaves this many bytes after its last value, so that vectors can be loaded from there.
 pub const MARGIN: usize = 32;
 
@@ -46,13 +49,22 @@ impl Default for Offsets {
 }
 
 impl Offsets {
-    /// Also zeroes the next few starts, which a kernel's spare lanes load from.
+    /// Also zeroes the further starts, which a kernel's spare lanes load from.
     #[inline(always)]
     pub fn set_count(&mut self, count: usize) {
         self.count = count;
-        if let Some(spare) = self.starts[count..].first_chunk_mut::<8>() {
-            *spare = [0; 8];
-        }
+        self.starts[count..].fill(0);
+    }
+
+    #[inline(always)]
+    pub fn spans(&self) -> Spans<'_> {
+        self.up_to(&self.ends)
+    }
+
+    /// The same starts, with other `ends`.
+    #[inline(always)]
+    pub fn up_to<'a>(&'a self, ends: &'a [u32; BATCH]) -> Spans<'a> {
+        Spans { starts: &self.starts, ends, count: self.count }
     }
 
     #[inline(always)]
@@ -66,7 +78,29 @@ impl Offsets {
     }
 }
 
-/// The trimmed values of one or more records. An empty first value is to be declined.
+/// Borrowed [`Offsets`]. Lines need only one array, as each starts where the last one ends.
+#[derive(Clone, Copy)]
+pub struct Spans<'a> {
+    pub starts: &'a [u32; BATCH],
+    pub ends: &'a [u32; BATCH],
+    pub count: usize,
+}
+
+impl<'a> Spans<'a> {
+    /// The `count` spans from each of `bounds` to the next.
+    #[inline(always)]
+    pub fn between<const N: usize>(bounds: &'a [u32; N], count: usize) -> Self {
+        const { assert!(N > BATCH) };
+        Self { starts: &bounds.as_chunks().0[0], ends: &bounds[1..].as_chunks().0[0], count }
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Range<usize> {
+        self.starts[index] as usize..self.ends[index] as usize
+    }
+}
+
+/// The trimmed values of one or more records. A blank record has an empty result.
 #[derive(Clone, Copy)]
 pub struct Values<'a> {
     pub bytes: &'a [u8],
@@ -114,12 +148,11 @@ impl Results {
         self.bounds[indexes.start] as usize..self.bounds[indexes.end] as usize
     }
 
-    pub(super) fn mark_declined(&self, is_declined: &mut [bool]) {
-        for ((start, end), is_declined) in
-            self.bounds.iter().zip(&self.bounds[1..]).zip(is_declined)
-        {
-            *is_declined |= start == end;
-        }
+    /// Those of a batch of results that were declined.
+    #[inline(always)]
+    pub(super) fn declined(&self, cpu: impl Cpu) -> Marks {
+        let (starts, ends) = (&self.bounds[..self.count()], &self.bounds[1..]);
+        Marks::those(cpu, ends.len(), |index| starts[index] == ends[index])
     }
 
     /// Adds a margin after the last result.

@@ -1,8 +1,10 @@
 //! The one loop over the records of a chunk.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::batch::Results;
 use super::convert::Convert;
-use super::fast_path::{Cursor, FastPath, OUTPUT_LIMIT};
+use super::fast_path::{Cursor, FastPath, OUTPUT_LIMIT, Taken};
 use super::framing::{Framing, Outcome, RECORD_LIMIT, Record};
 use super::policy::{Filler, OnError, REPORTED};
 use crate::error::BadRecord;
@@ -107,7 +109,7 @@ impl<F: Framing> Job<'_, F> {
                 &mut out,
             );
         }
-        while walk.fall_back(&mut out).is_some() {}
+        while walk.fall_back(&mut out).is_continue() {}
         walk.converted.out = out;
         walk.accepted
     }
@@ -145,16 +147,23 @@ struct Walk<'a, 'w, F: Framing> {
 }
 
 impl<F: Framing> Cursor for Walk<'_, '_, F> {
-    fn accept(&mut self, count: usize, end: usize, out: &mut Vec<u8>) -> Option<()> {
-        self.accepted += count as u64;
-        self.converted.lines += count as u64;
-        self.converted.records += count as u64;
-        self.at = end;
-        self.outlet.write_if_full(out)
+    fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()> {
+        self.accepted += taken.records as u64;
+        self.converted.lines += taken.lines as u64;
+        self.converted.records += taken.records as u64;
+        self.at = taken.end;
+        self.outlet.write_if_full(out).map_or(Break(()), Continue)
     }
 
+    fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize> {
+        self.step(out).map_or(Break(()), Continue)
+    }
+}
+
+impl<F: Framing> Walk<'_, '_, F> {
+    /// Converts the next record, and returns the offset after it. `None` if there is no more to do.
     #[inline]
-    fn fall_back(&mut self, out: &mut Vec<u8>) -> Option<usize> {
+    fn step(&mut self, out: &mut Vec<u8>) -> Option<usize> {
         let Job { framing, mode, on_error } = *self.job;
         let converted = &mut *self.converted;
         if self.at == self.bytes.len() || converted.fatal.is_some() || self.outlet.is_closed {

@@ -1,6 +1,9 @@
 //! What a mode's fast path does. It accepts a record or declines it, and never diagnoses.
 
+use std::ops::{ControlFlow, Range};
+
 use super::batch::{Results, Values};
+use super::marks::Marks;
 
 /// A chunk's output is written in its turn once it passes this size, so that memory does not grow
 /// with what the records give.
@@ -25,13 +28,46 @@ pub trait FastPath: Send {
 }
 
 /// A fast path's hold on the chunk loop, so that a declined record costs only itself.
-/// After `None` from either method, the fast path must return.
+/// After `Break` from either method, the fast path must return.
 pub trait Cursor {
-    /// Moves past `count` lines that the fast path converted, which end at offset `end`.
-    fn accept(&mut self, count: usize, end: usize, out: &mut Vec<u8>) -> Option<()>;
+    /// Moves past what the fast path converted.
+    fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()>;
 
     /// Converts the next record with the readable code, and returns the offset after it.
-    fn fall_back(&mut self, out: &mut Vec<u8>) -> Option<usize>;
+    fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize>;
+}
+
+/// A stretch of a chunk that a fast path converted.
+pub struct Taken {
+    pub lines: usize,
+    /// Blank ones don't count.
+    pub records: usize,
+    /// Its end, as an offset in the chunk.
+    pub end: usize,
+}
+
+/// Drives a fast path through a batch of `count` records. `write` appends each run of records that
+/// lies between the `declined` ones.
+#[inline(always)]
+pub fn run_by_run(
+    count: usize,
+    mut declined: Marks,
+    cursor: &mut dyn Cursor,
+    out: &mut Vec<u8>,
+    mut write: impl FnMut(Range<usize>, &mut Vec<u8>) -> Taken,
+) -> ControlFlow<()> {
+    let mut start = 0;
+    while start < count {
+        let end = declined.next().unwrap_or(count);
+        if start < end {
+            cursor.accept(write(start..end, out), out)?;
+        }
+        if end < count {
+            cursor.fall_back(out)?;
+        }
+        start = end + 1;
+    }
+    ControlFlow::Continue(())
 }
 
 /// Drives a fast path that takes one line at a time. `take` gets the rest of the chunk, appends a
@@ -42,7 +78,7 @@ pub fn line_by_line(
     cursor: &mut dyn Cursor,
     out: &mut Vec<u8>,
     mut take: impl FnMut(&[u8], &mut Vec<u8>) -> Option<usize>,
-) -> Option<()> {
+) {
     let mut at = 0;
     loop {
         let (mut count, mut end) = (0, out.len());
@@ -53,9 +89,11 @@ pub fn line_by_line(
             (at, count, end) = (at + length, count + 1, out.len());
         }
         out.truncate(end);
-        cursor.accept(count, at, out)?;
-        if end < OUTPUT_LIMIT {
-            at = cursor.fall_back(out)?;
+        if cursor.accept(Taken { lines: count, records: count, end: at }, out).is_break() {
+            return;
+        } else if end < OUTPUT_LIMIT {
+            let ControlFlow::Continue(next) = cursor.fall_back(out) else { return };
+            at = next;
         }
     }
 }
@@ -69,7 +107,7 @@ pub fn value_by_value(
 ) {
     for index in 0..values.first.count {
         let value = &values.bytes[values.first.get(index)];
-        results.push(|out| if value.is_empty() { None } else { take(index, value, out) });
+        results.push(|out| if value.is_empty() { Some(()) } else { take(index, value, out) });
     }
 }
 

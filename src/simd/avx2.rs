@@ -43,6 +43,7 @@ impl Cpu for Simd {
 
     #[inline(always)]
     fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64 {
+        const { assert!(N == 32 || N == 64) };
         let mut mask = 0;
         for &part in block.as_chunks::<32>().0.iter().rev() {
             // SAFETY: `detect` found AVX2.

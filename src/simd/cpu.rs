@@ -10,6 +10,17 @@ pub trait Cpu: Copy + Send + 'static {
     /// As [`mask::byte_mask`], for 32 or 64 bytes.
     fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64;
 
+    /// A bit for each byte of `block` that `is_wanted`. The compiler tests all at once, so long as
+    /// that has no branch and no table: write `|` for `||`.
+    #[inline(always)]
+    fn mask<const N: usize>(self, block: &[u8; N], is_wanted: impl Fn(u8) -> bool) -> u64 {
+        let mut flags = [0; N];
+        for (flag, &byte) in flags.iter_mut().zip(block) {
+            *flag = if is_wanted(byte) { u8::MAX } else { 0 };
+        }
+        self.byte_mask(&flags, u8::MAX)
+    }
+
     /// Hints that `bytes[at]` will soon be read. It may be past the end.
     fn prefetch(self, _bytes: &[u8], _at: usize) {}
 }

@@ -31,6 +31,7 @@ impl Cpu for Simd {
     /// NEON has no instruction for this. Each byte keeps its own bit, and neighbours are added.
     #[inline(always)]
     fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64 {
+        const { assert!(N == 32 || N == 64) };
         let bits = Vector::splat64(0x8040_2010_0804_0201);
         let parts = block.as_chunks().0;
         let found = |part| Vector::from_halves([part]).eq8(Vector::splat8(byte)).and(bits);

@@ -1,16 +1,21 @@
-//! The fast path of `cell` and `column`. It converts cells wherever they stand.
+//! The fast path of `cell` and `column`. It converts cells wherever they stand, a batch at a time.
 //!
 //! ```text
-//! lines, or a table's fields  'Q1 Data'!$B$2:C3
-//! finder                      prefix 'Q1 Data'!   corners $B$2 and C3
-//! kernel                                                  R2C2     R3C3
-//! writer                      'Q1 Data'!R2C2:R3C3
+//! lines, or a table's fields  "'Q1 Data'!$B$2:C3"
+//! value                        'Q1 Data'!$B$2:C3
+//! finder                       prefix 'Q1 Data'!   corners $B$2 and C3
+//! kernel                                                   R2C2     R3C3
+//! parts                        'Q1 Data'!R2C2:R3C3
 //! ```
 //!
-//! `vector` and `portable` are the two kernels, and `batches` drives either.
+//! `vector` and `portable` are the two kernels. `converter` takes one batch through either, and
+//! `batches` cuts the input into batches. No batch leaves a trace on how the next is treated.
 
 mod batches;
+mod converter;
 mod finder;
+mod pairs;
+mod parts;
 mod portable;
 mod prefixes;
 mod task;

@@ -1,9 +1,9 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Report, Spans, Spelling, Task, WINDOW};
+use super::task::{Input, Kernel, LAST_COLUMN, Spelling, Task, Texts, WINDOW, Written};
 use crate::address::form::Form;
-use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::{Run, run_length, splat};
+use crate::record::Spans;
 use crate::simd::{Baseline, Cpu};
 
 const MOST_DIGITS: usize = 7;
@@ -27,20 +27,25 @@ fn read_digits(window: &Window, at: usize) -> Option<Run> {
     Run::read(window, at, 0, b'0', b'9', if window[at] == b'0' { 1 } else { MOST_DIGITS })
 }
 
-/// Appends runs and signs to a result.
-struct Text<'a, 'b>(&'a mut Appender<'b>);
+/// A result, whose first byte is the lowest.
+#[derive(Default)]
+struct Text {
+    bytes: u128,
+    length: usize,
+}
 
-impl Text<'_, '_> {
+impl Text {
     #[inline(always)]
     fn push(&mut self, run: Run) -> &mut Self {
-        self.0.push_block(&run.word.to_le_bytes(), run.length);
+        let word = run.word & !(u64::MAX << (8 * run.length));
+        self.bytes |= u128::from(word) << (8 * self.length);
+        self.length += run.length;
         self
     }
 
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, byte: u8) -> &mut Self {
-        self.0.push_block(&[byte], is_wanted.into());
-        self
+        self.push(Run { word: byte.into(), length: is_wanted.into() })
     }
 
     #[inline(always)]
@@ -128,7 +133,7 @@ impl Portable {
     }
 
     #[inline(always)]
-    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_, '_>) {
+    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text) {
         let number = |first: u32| Run::decimal(column - 1 + u64::from(first));
         match self.0.forms[usize::from(has_digits)] {
             Form::A1(absolute) => {
@@ -159,25 +164,27 @@ impl Kernel for Portable {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        report: &mut Report,
-        out: &mut Vec<u8>,
-    ) -> usize {
-        append(out, cells.count * LONGEST, |out| {
-            for index in 0..cells.count {
-                let (cell, start) = (cells.get(index), out.length());
-                let mut length = cell.len();
-                if spelling == Spelling::PlainLine {
-                    length -= 1 + usize::from(bytes[cell.clone()].ends_with(b"\r\n"));
-                }
-                if let Some(window) = bytes[cell.start..].first_chunk()
-                    && let Some(position) = self.read(window, length)
-                {
-                    report.notations[index] = position.has_digits.into();
-                    self.write(position, &mut Text(out));
-                }
-                report.lengths[index] = (out.length() - start) as u8;
+        texts: &mut Texts,
+        _: Option<&mut Vec<u8>>,
+    ) -> Written {
+        for index in 0..cells.count {
+            let cell = cells.get(index);
+            let mut length = cell.len();
+            if spelling == Spelling::PlainLine {
+                length -= 1 + usize::from(bytes[cell.clone()].ends_with(b"\r\n"));
             }
-        });
-        report.count_declined(cells.count)
+            let mut text = Text::default();
+            if let Some(window) = bytes[cell.start..].first_chunk()
+                && let Some(position) = self.read(window, length)
+            {
+                texts.notations[index] = position.has_digits.into();
+                self.write(position, &mut text);
+            } else {
+                text.push_if(length == 0, b'\n');
+            }
+            (texts.blocks[index], texts.lengths[index]) =
+                (text.bytes.to_le_bytes(), text.length as u8);
+        }
+        Written::ToTexts
     }
 }

@@ -1,65 +1,64 @@
-//! Remembers sheet prefixes that the readable parser found valid. A file names few sheets, many
-//! times over, so nearly every check is a look-up with no branch on the kind of prefix.
-
-use std::ops::Range;
-
-use wide::u8x16;
+//! Checks the sheet prefixes of a batch. Masks vouch for the three usual kinds, `Data!`, `'Q1 Data'!`
+//! and `[b.xlsx]Data!`, with no branch on the kind. The readable parser judges the rest.
 
 use super::task::WINDOW;
 use crate::address::parse::prefix_length;
+use crate::record::{BATCH, Marks, Spans};
+use crate::simd::Cpu;
 
-const SLOT_BITS: u32 = 8;
-
-/// A prefix and the junk after it, with its length in the last byte.
-type Slot = [u8; WINDOW];
-
-/// An unused slot holds no prefix at all, which is valid.
-pub struct Prefixes([Slot; 1 << SLOT_BITS]);
-
-impl Default for Prefixes {
-    fn default() -> Self {
-        Self([[0; WINDOW]; 1 << SLOT_BITS])
-    }
-}
-
-impl Prefixes {
-    #[inline(always)]
-    pub fn is_valid(&mut self, bytes: &[u8], prefix: Range<usize>) -> bool {
-        let length = prefix.end - prefix.start;
-        let window = bytes.get(prefix.start..prefix.start + WINDOW).and_then(<[u8]>::first_chunk);
-        let Some(window) = window.filter(|_| length < WINDOW) else {
-            return is_prefix(&bytes[prefix]);
-        };
-        let slot = &mut self.0[hash(window, length)];
-        if usize::from(slot[WINDOW - 1]) == length && common_start(slot, window) >= length {
-            return true;
-        }
-        let is_valid = is_prefix(&bytes[prefix]);
-        if is_valid {
-            *slot = *window;
-            slot[WINDOW - 1] = length as u8;
-        }
-        is_valid
-    }
-}
-
-#[cold]
-fn is_prefix(text: &[u8]) -> bool {
-    prefix_length(text) == Ok(text.len())
-}
-
-/// Of the length and the last seven bytes, which is where the names of sheets differ most.
+/// Each of `prefixes` is empty, or ends in `!`.
 #[inline(always)]
-fn hash(window: &Slot, length: usize) -> usize {
-    let from = length.saturating_sub(7);
-    let word = u64::from_le_bytes(*window[from..].first_chunk().unwrap_or(&[0; 8]));
-    let key = (word << 8 | length as u64) << (56 - 8 * (length - from));
-    ((key ^ key >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
+pub fn invalid(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> Marks {
+    let (mut invalid, mut last_valid) = (Marks::default(), &b""[..]);
+    for index in unusual(cpu, bytes, prefixes) {
+        let prefix = &bytes[prefixes.get(index)];
+        // Most lines name the sheet of the line before.
+        if prefix == last_valid || prefix_length(prefix) == Ok(prefix.len()) {
+            last_valid = prefix;
+        } else {
+            invalid.set(index, true);
+        }
+    }
+    invalid
 }
 
 #[inline(always)]
-fn common_start(one: &Slot, other: &Slot) -> usize {
-    let halves = one.as_chunks().0.iter().zip(other.as_chunks().0).rev();
-    let equal = |(&one, &other)| u8x16::from(one).simd_eq(u8x16::from(other)).to_bitmask();
-    halves.map(equal).fold(0, |mask, half| mask << 16 | half).trailing_ones() as usize
+fn unusual(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> Marks {
+    let is_in_name = |byte: u8| {
+        (byte | 0x20).is_ascii_lowercase()
+            | byte.is_ascii_digit()
+            | (byte == b'_')
+            | !byte.is_ascii()
+    };
+    let count = prefixes.count.min(BATCH);
+    let [mut names, mut quotes, mut closers, mut firsts] = [[0; BATCH]; 4];
+    for index in 0..count {
+        let start = prefixes.starts[index] as usize;
+        if let Some(window) =
+            bytes.get(start..start + WINDOW).and_then(<[u8]>::first_chunk::<WINDOW>)
+        {
+            names[index] = cpu.mask(window, is_in_name) as u32;
+            quotes[index] = cpu.byte_mask(window, b'\'') as u32;
+            closers[index] = cpu.byte_mask(window, b']') as u32;
+            firsts[index] = window[0].into();
+        }
+    }
+    Marks::those(
+        cpu,
+        count,
+        #[inline(always)]
+        |index| {
+            let length = prefixes.ends[index] - prefixes.starts[index];
+            let bang = 1u32.wrapping_shl(length.wrapping_sub(1));
+            let before_bang = bang - 1;
+            let is_quoted = (quotes[index] & before_bang == 1 | bang >> 1) & (length > 3);
+            // The sheet's name follows the first `]`, if a `[` comes first.
+            let closers = closers[index];
+            let workbook =
+                if firsts[index] == b'['.into() { closers ^ closers.wrapping_sub(1) } else { 0 };
+            let name = before_bang & !workbook;
+            let is_unquoted = (name != 0) & (names[index] & name == name);
+            (length > 0) & ((length > WINDOW as u32) | !(is_quoted | is_unquoted))
+        },
+    )
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::address::axis::Grid;
 use crate::address::form::Form;
-use crate::bytes::mask::BLOCK;
-use crate::record::{BATCH, MARGIN, Offsets};
+use crate::bytes::appender::append;
+use crate::record::{BATCH, MARGIN, Marks, Spans};
 use crate::simd::Cpu;
 
 /// What the options allow. A kernel declines all else.
@@ -45,27 +45,6 @@ impl Input {
     }
 }
 
-/// Where each cell of a batch is. Unlike [`Offsets`], it lets lines share one array.
-#[derive(Clone, Copy)]
-pub struct Spans<'a> {
-    pub starts: &'a [u32; BATCH],
-    pub ends: &'a [u32; BATCH],
-    pub count: usize,
-}
-
-impl Spans<'_> {
-    #[inline(always)]
-    pub fn get(self, index: usize) -> Range<usize> {
-        self.starts[index] as usize..self.ends[index] as usize
-    }
-}
-
-impl<'a> From<&'a Offsets> for Spans<'a> {
-    fn from(Offsets { starts, ends, count }: &'a Offsets) -> Self {
-        Self { starts, ends, count: *count }
-    }
-}
-
 /// How the cells of a batch may be written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Spelling {
@@ -84,68 +63,60 @@ pub const LAST_COLUMN: u32 = 999_999;
 /// So the longest result, `R9999999C999999` and its LF, is one store.
 pub const LONGEST: usize = 16;
 
-/// What a kernel says of each cell of a batch.
-pub struct Report {
-    /// That of the result with its LF, or 0 for a cell that is declined.
-    pub lengths: [u8; BATCH],
+/// The result of each cell of a batch, in a place of its own.
+pub struct Texts {
+    /// There are spare ones, so that eight can be read from any cell on.
+    pub blocks: [[u8; LONGEST]; BATCH + 8],
+    /// With the LF. So it is 1 for a blank, and it is 0 for a cell that is declined.
+    pub lengths: [u8; BATCH + 8],
     /// Equal for two cells that were read in one notation.
     pub notations: [u32; BATCH],
 }
 
-impl Report {
-    /// The first cell from `from` on that is declined, or the size of a batch.
-    #[inline(always)]
-    pub fn next_declined(&self, cpu: impl Cpu, from: usize) -> usize {
-        let mut next = BATCH;
-        for (index, block) in self.lengths.as_chunks::<BLOCK>().0.iter().enumerate().rev() {
-            let passed = from.saturating_sub(index * BLOCK) as u32;
-            let declined = cpu.byte_mask(block, 0) & u64::MAX.unbounded_shl(passed);
-            next = if declined == 0 {
-                next
-            } else {
-                index * BLOCK + declined.trailing_zeros() as usize
-            };
-        }
-        next
-    }
-
-    /// This loop has a fixed length, as a mispredicted end would cost more than the whole of it.
-    #[inline(always)]
-    pub fn total_length(&self, cells: Range<usize>) -> usize {
-        let (start, count) = (cells.start as u8, cells.len() as u8);
-        let counted = |(index, length): (u8, u8)| {
-            u16::from(if index.wrapping_sub(start) < count { length } else { 0 })
-        };
-        self.indexed_lengths().map(counted).sum::<u16>().into()
-    }
-
-    /// How many of the first `count` cells are declined.
-    #[inline(always)]
-    pub fn count_declined(&self, count: usize) -> usize {
-        let is_declined = |(index, length)| u8::from((length == 0) & (index < count as u8));
-        self.indexed_lengths().map(is_declined).sum::<u8>().into()
-    }
-
-    /// A batch has fewer than 256 cells. With indexes from a table of bytes, the compiler takes a
-    /// whole vector of cells at a time.
-    #[inline(always)]
-    fn indexed_lengths(&self) -> impl Iterator<Item = (u8, u8)> {
-        static INDEXES: [u8; BATCH] = {
-            let (mut indexes, mut index) = ([0; BATCH], 0);
-            while index < BATCH {
-                indexes[index] = index as u8;
-                index += 1;
-            }
-            indexes
-        };
-        INDEXES.iter().zip(&self.lengths).map(|(&index, &length)| (index, length))
+impl Default for Texts {
+    fn default() -> Self {
+        Self { blocks: [[0; _]; _], lengths: [0; _], notations: [0; _] }
     }
 }
 
-impl Default for Report {
-    fn default() -> Self {
-        Self { lengths: [0; BATCH], notations: [0; BATCH] }
+impl Texts {
+    /// Those of the first `count` results that have this `length`.
+    #[inline(always)]
+    pub fn of_length(&self, cpu: impl Cpu, length: u8, count: usize) -> Marks {
+        Marks::of(cpu, &self.lengths, length, count)
     }
+
+    /// Appends the results at `indexes`, eight at a time. The run between two declined lines is
+    /// seldom longer, so no branch depends on its length.
+    #[inline(always)]
+    pub fn write(&self, indexes: Range<usize>, out: &mut Vec<u8>) {
+        append(
+            out,
+            indexes.len().next_multiple_of(8) * LONGEST,
+            #[inline(always)]
+            |out| {
+                for at in indexes.clone().step_by(8) {
+                    let (Some(blocks), Some(&lengths)) =
+                        (self.blocks[at..].first_chunk(), self.lengths[at..].first_chunk())
+                    else {
+                        return;
+                    };
+                    let unwanted = u64::MAX.unbounded_shl(8 * (indexes.end - at) as u32);
+                    out.push_eight(blocks, u64::from_le_bytes(lengths) & !unwanted);
+                }
+            },
+        );
+    }
+}
+
+/// Where a kernel put its results.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Written {
+    /// One after another, each with an LF. None was declined.
+    ToOutput {
+        blanks: usize,
+    },
+    ToTexts,
 }
 
 pub trait Kernel: Send + 'static {
@@ -153,15 +124,14 @@ pub trait Kernel: Send + 'static {
 
     fn cpu(&self) -> impl Cpu + use<Self>;
 
-    /// Appends the result of each of `cells` with an LF, and returns how many it declined. It may
-    /// decline all if `bytes` ends within a [`WINDOW`] of the start of one. Plain lines need no
-    /// `report` unless one is declined.
+    /// Converts `cells`, of which an empty one is a blank. It may decline all if `bytes` ends within
+    /// a [`WINDOW`] of the start of one. If it declines none, it may append them to `out`.
     fn convert(
         &mut self,
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        report: &mut Report,
-        out: &mut Vec<u8>,
-    ) -> usize;
+        texts: &mut Texts,
+        out: Option<&mut Vec<u8>>,
+    ) -> Written;
 }

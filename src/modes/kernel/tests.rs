@@ -49,6 +49,7 @@ fn lines_of(values: Vec<String>) -> impl Strategy<Value = Vec<u8>> {
         40 => now_and_then_damaged(Union::new(values.iter().map(line))),
         1 => vec(any::<u8>(), 0..200),
         1 => "[\r\n]{1,40}".prop_map(String::into_bytes),
+        4 => GAP.prop_map(String::into_bytes),
     ];
     vec(line, 0..300).prop_map(|lines| lines.concat())
 }
@@ -59,9 +60,11 @@ const NEAR_AN_EDGE: &str =
 const A1: &str = r"\$?[A-Za-z]{1,4}\$?[1-9][0-9]{0,7}";
 const R1C1: &str = "[Rr][1-9][0-9]{0,7}[Cc][1-9][0-9]{0,6}";
 const PREFIX: &str = r"(Data|Q[1-4]|Jan:Mar|\[1\]é|'([Q1 !:]|''){1,3}'|'[a-z ]{20,40}')!";
+/// Blank lines, and some that would be blank if a part were split off carelessly.
+const GAP: &str = "(||| |\u{a0}|\u{3000}|\"\"|\" \"|\"|S!|A1:|:A1|!A1|S!:|\\(\\)|,|n/a)\r?\n";
 
 fn plain_lines() -> impl Strategy<Value = Vec<u8>> {
-    let line = string_regex(&format!("({PLAIN}|{NEAR_AN_EDGE})\r?\n")).unwrap();
+    let line = string_regex(&format!("({PLAIN}|{NEAR_AN_EDGE}|)\r?\n")).unwrap();
     vec(now_and_then_damaged(line), 0..300).prop_map(|lines| lines.concat())
 }
 
@@ -176,16 +179,18 @@ fn any_byte_in_any_place_of_a_line() {
         "$xfd$1048576",
     ];
     let compounds = ["r1c1", "\"B2\"", "A1:B2", "R1C1:R2C2", "Data!A1", "'Q1 Data'!$B$2:c$3"];
+    let workbooks = ["[b.x]S!A1", "'[a book with a name that is long]S'!A1"];
     let pairs = CellOptions { from: Some(CellForm::Pair), ..CellOptions::default() };
     for (mode, lines) in [
         (Mode::default(), &cells[..]),
         (Mode::default(), &compounds),
+        (Mode::default(), &workbooks),
         (Mode::Cell(pairs), &["1,2", "(1234567, 123456)"]),
         (Mode::Cell(CellOptions { zero_based: true, ..pairs }), &["0,0", "199,999"]),
         (Mode::Column(ColumnOptions::default()), &["A", "$xfd", "ABCDE", "7", "123456"]),
     ] {
         for line in lines.iter().map(|line| format!("{line}\n").into_bytes()) {
-            // A few good lines keep the shortcut on plain cells, and none would idle the kernel.
+            // Among many good lines a batch is taken as plain; among few it goes to the finder.
             for good_lines in [1, 17] {
                 let changes =
                     (0..line.len()).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte)));

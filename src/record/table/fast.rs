@@ -1,73 +1,42 @@
 //! The fast path for tables. Masks find the fields of a batch of rows, the mode's own fast path
 //! converts each binding's values, and the results go between the bytes that are copied.
 //!
-//! It declines a row of several lines, one that needs padding, and one whose value has a doubled
-//! quote or is padded with more than plain spaces.
+//! It declines a row that needs padding, and one whose value has a doubled quote or is padded with
+//! more than plain spaces.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
-use memchr::{memchr, memchr3};
+use memchr::{memchr, memchr_iter, memchr3};
 
 use super::bindings::Binding;
 use super::dialect::QUOTE;
+use super::index::{Gathered, Index};
 use super::layout::Layout;
-use super::masks::{Blocks, Stops};
 use crate::bytes::appender::{Appender, append};
-use crate::bytes::mask::{BLOCK, for_each_bit};
-use crate::bytes::trim::{is_bare, trimmed_range};
+use crate::bytes::mask::BLOCK;
 use crate::record::batch::{BATCH, MARGIN, Offsets, Results, Tail, Values};
 use crate::record::convert::Convert;
-use crate::record::fast_path::{Cursor, FastPath};
+use crate::record::fast_path::{Cursor, FastPath, Taken, run_by_run};
+use crate::record::marks::Marks;
 use crate::simd::Cpu;
 
-/// A batch ends at the first block that reaches this, so that it stays in the cache.
-const BATCH_BYTES: usize = 16 << 10;
-
 /// A batch of rows. Its buffers are kept from chunk to chunk.
+#[derive(Default)]
 pub struct Batch {
     index: Index,
     /// One for each binding.
     columns: Vec<Column>,
-    is_declined: [bool; BATCH],
 }
 
-impl Default for Batch {
-    fn default() -> Self {
-        let index = Index {
-            starts: vec![0; 1 + BATCH_BYTES + BLOCK],
-            first_fields: [0; 1 + BATCH],
-            rows: 0,
-        };
-        Self { index, columns: Vec::new(), is_declined: [false; BATCH] }
-    }
-}
-
-/// Where the fields of a batch are.
-struct Index {
-    /// Where each field starts, row after row. A field ends one byte before the next starts.
-    starts: Vec<u32>,
-    /// Which of those is the first of each row, and of the row after the last.
-    first_fields: [u32; 1 + BATCH],
-    rows: usize,
-}
-
+#[derive(Default)]
 struct Column {
     first: Offsets,
     second: Offsets,
-    /// First whether the field is quoted, and then whether its result must be given quotes.
-    quotes: [bool; BATCH],
     results: Results,
-}
-
-impl Default for Column {
-    fn default() -> Self {
-        Self {
-            first: Offsets::default(),
-            second: Offsets::default(),
-            quotes: [false; BATCH],
-            results: Results::default(),
-        }
-    }
+    /// The rows that have nothing to convert.
+    blank: Marks,
+    /// The results that are to be given quotes.
+    quoted: Marks,
 }
 
 impl Batch {
@@ -79,7 +48,7 @@ impl Batch {
         chunk: &[u8],
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
-    ) -> Option<()> {
+    ) -> ControlFlow<()> {
         self.columns.resize_with(layout.bindings.len(), Column::default);
         let (mut at, mut tail) = (0, Tail::default());
         loop {
@@ -88,41 +57,45 @@ impl Batch {
                 #[inline(always)]
                 || self.index.find(cpu, layout, bytes),
             );
-            let rows = self.index.rows;
+            let (index, rows) = (&self.index, self.index.rows);
             if rows == 0 {
                 at = cursor.fall_back(out)?;
                 continue;
             }
-            self.is_declined.fill(false);
+            let (mut declined, mut blank) = (Marks::default(), Marks::all(0..rows));
             for (&binding, column) in layout.bindings.iter().zip(&mut self.columns) {
-                column.gather(layout, binding, &self.index, bytes, &mut self.is_declined);
+                let gathered = cpu.run(
+                    #[inline(always)]
+                    || column.gather(cpu, layout, binding, index, bytes),
+                );
+                declined |= gathered.declined;
                 if mode.checks_for_cuts() {
-                    column.decline_cut_values(mode, binding, &self.index, bytes);
+                    declined |= column.cut_values(mode, binding, index, bytes, gathered.quoted);
                 }
                 let second = binding.second.map(|_| &column.second);
                 column.results.clear();
                 fast_path
                     .values(Values { bytes, first: &column.first, second }, &mut column.results);
-                column.prepare_results(layout, binding, &mut self.is_declined[..rows]);
+                declined |= cpu.run(
+                    #[inline(always)]
+                    || column.prepare_results(cpu, layout, binding, gathered.quoted),
+                );
+                blank = blank & column.blank;
             }
-
-            let mut row = 0;
-            while row < rows {
-                let accepted = self.is_declined[row..rows].iter().take_while(|&&is| !is).count();
-                if accepted > 0 {
-                    cpu.run(
-                        #[inline(always)]
-                        || self.scatter(layout, bytes, row..row + accepted, out),
-                    );
-                    row += accepted;
-                    cursor.accept(accepted, at + self.index.row_start(row), out)?;
-                }
-                if row < rows {
-                    cursor.fall_back(out)?;
-                    row += 1;
-                }
-            }
-            at += self.index.row_start(rows);
+            run_by_run(rows, declined, cursor, out, |run, out| {
+                cpu.run(
+                    #[inline(always)]
+                    || self.scatter(layout, bytes, run.clone(), out),
+                );
+                let (start, end) = (index.row_start(run.start), index.row_start(run.end));
+                let lines = if index.has_breaks {
+                    memchr_iter(b'\n', &bytes[start..end]).count()
+                } else {
+                    run.len()
+                };
+                Taken { lines, records: run.len() - blank.within(run), end: at + end }
+            })?;
+            at += index.row_start(rows);
         }
     }
 
@@ -133,6 +106,7 @@ impl Batch {
         // A result may gain two quotes and a delimiter.
         let added = |column: &Column| column.results.extent(rows.clone()).len() + 3 * rows.len();
         let most = end - copied + self.columns.iter().map(added).sum::<usize>();
+        let rows = rows.start..rows.end.min(BATCH);
         append(
             out,
             most,
@@ -144,21 +118,29 @@ impl Batch {
                 };
                 match &self.columns[..] {
                     columns if layout.appends => {
+                        let delimiter = layout.dialect.delimiter;
+                        let is_pair = layout.bindings.iter().any(|binding| binding.splits_result);
                         for row in rows {
                             let line_feed = self.index.row_start(row + 1) - 1;
                             let row_end = line_feed - usize::from(bytes[line_feed - 1] == b'\r');
                             copy_to(out, row_end..row_end);
                             for column in columns {
-                                out.push_byte(layout.dialect.delimiter);
+                                // A blank pair is still two fields.
+                                out.push_block(
+                                    &[delimiter; 2],
+                                    1 + usize::from(is_pair && column.blank.has(row)),
+                                );
                                 column.push_result(row, out);
                             }
                         }
                     }
                     // The usual case has a loop of its own, which keeps all in registers.
-                    [column] => {
+                    [column] if column.quoted.is_empty() => {
                         for row in rows {
+                            // All loads come before the stores: see `Appender::push_blocks`.
+                            let Range { start, end } = column.results.extent(row..row + 1);
                             copy_to(out, column.first.get(row));
-                            column.push_result(row, out);
+                            out.push_range::<MARGIN>(column.results.text(), start..end - 1);
                         }
                     }
                     columns => {
@@ -176,180 +158,93 @@ impl Batch {
     }
 }
 
-impl Index {
-    /// Finds the rows at the start of `bytes`, up to one that the masks can't split.
-    #[inline(always)]
-    fn find(&mut self, cpu: impl Cpu, layout: &Layout, bytes: &[u8]) {
-        let searched = bytes.len().saturating_sub(MARGIN).min(BATCH_BYTES);
-        let (mut fields, mut rows, mut after) = (0, 0, 1);
-        for Stops { stops, row_ends, quoted_breaks } in
-            Blocks::new(cpu, layout.dialect, &bytes[..searched])
-        {
-            let below_lowest = |mask: u64| mask.wrapping_sub(1) & !mask;
-            let next_row =
-                |ends: u64| fields as u32 + 1 + (stops & below_lowest(ends)).count_ones();
-            rows += for_each_bit::<3>(
-                row_ends & below_lowest(quoted_breaks),
-                &mut self.first_fields[1 + rows..],
-                next_row,
-            );
-            let next_field = |stops: u64| after + stops.trailing_zeros();
-            fields += for_each_bit::<12>(stops, &mut self.starts[1 + fields..], next_field);
-            after += BLOCK as u32;
-            // A block can add a row for each of its bytes.
-            if rows >= BATCH - BLOCK || quoted_breaks != 0 {
-                break;
-            }
-        }
-        self.rows = rows;
-    }
-
-    #[inline(always)]
-    fn row_start(&self, row: usize) -> usize {
-        self.starts[self.first_fields[row] as usize] as usize
-    }
-
-    #[inline(always)]
-    fn fields_in(&self, row: usize) -> usize {
-        (self.first_fields[row + 1] - self.first_fields[row]) as usize
-    }
-
-    /// Fills `values` with one field of each row, and tells `note` whether it is quoted, or `None`
-    /// if the row is declined.
-    #[inline(always)]
-    fn gather(
-        &self,
-        layout: &Layout,
-        field: usize,
-        bytes: &[u8],
-        values: &mut Offsets,
-        mut note: impl FnMut(usize, Option<bool>),
-    ) {
-        let widths = field.saturating_add(1).max(if layout.appends { layout.width } else { 0 })
-            ..=layout.most_fields;
-        values.set_count(self.rows);
-        for row in 0..self.rows.min(BATCH) {
-            let fields = self.fields_in(row);
-            let value = widths.contains(&fields).then(|| {
-                let at = self.first_fields[row] as usize + field;
-                let whole = self.starts[at] as usize..self.starts[at + 1] as usize - 1;
-                value_in(layout, bytes, whole, field + 1 == fields)
-            });
-            match value.flatten() {
-                Some((value, is_quoted)) => {
-                    values.set(row, value);
-                    note(row, Some(is_quoted));
-                }
-                None => {
-                    values.set(row, self.row_start(row)..self.row_start(row));
-                    note(row, None);
-                }
-            }
-        }
-    }
-}
-
-/// Where the value of the field at `whole` is, and whether it is quoted.
-#[inline(always)]
-fn value_in(
-    layout: &Layout,
-    bytes: &[u8],
-    mut whole: Range<usize>,
-    is_last: bool,
-) -> Option<(Range<usize>, bool)> {
-    whole.end -= usize::from(is_last && bytes[whole.clone()].ends_with(b"\r"));
-    let field = &bytes[whole.clone()];
-    if is_bare(field) {
-        return Some((whole, false));
-    }
-    let spaces = field.iter().take_while(|&&byte| byte == b' ').count();
-    let text = trimmed_range(field);
-    let start = whole.start + text.start;
-    match &field[text.clone()] {
-        _ if text.start != spaces => None,
-        [QUOTE, inner @ .., QUOTE] if layout.dialect.quotes => {
-            let Range { start: from, end: to } = trimmed_range(inner);
-            (!inner.contains(&QUOTE)).then_some((start + 1 + from..start + 1 + to, true))
-        }
-        [QUOTE, ..] => None,
-        _ => Some((start..whole.start + text.end, false)),
-    }
-}
-
 impl Column {
-    #[inline(never)]
+    /// Finds the values of `binding`.
+    #[inline(always)]
     fn gather(
         &mut self,
+        cpu: impl Cpu,
         layout: &Layout,
         binding: Binding,
         index: &Index,
         bytes: &[u8],
-        is_declined: &mut [bool; BATCH],
-    ) {
-        // An empty value is declined by the mode.
-        let note = |row: usize, is_quoted| self.quotes[row] = is_quoted == Some(true);
-        index.gather(layout, binding.field, bytes, &mut self.first, note);
+    ) -> Gathered {
+        let mut gathered = index.gather(cpu, layout, binding.field, bytes, &mut self.first);
         if let Some(field) = binding.second_field() {
-            let note =
-                |row: usize, is_quoted: Option<bool>| is_declined[row] |= is_quoted.is_none();
-            index.gather(layout, field, bytes, &mut self.second, note);
+            gathered.declined |= index.gather(cpu, layout, field, bytes, &mut self.second).declined;
         }
+        self.blank =
+            Marks::those(cpu, index.rows, |row| self.first.starts[row] == self.first.ends[row]);
+        if layout.appends && !self.blank.is_empty() {
+            // A blank line gets no new column.
+            gathered.declined |=
+                self.blank & Marks::those(cpu, index.rows, |row| index.fields_in(row) == 1);
+        }
+        gathered
     }
 
-    fn decline_cut_values(
-        &mut self,
+    /// The values that show that they were cut at the delimiter after them.
+    fn cut_values(
+        &self,
         mode: &dyn Convert,
         binding: Binding,
         index: &Index,
         bytes: &[u8],
-    ) {
-        for row in 0..index.rows {
-            let may_be_cut = !self.quotes[row] && binding.field < index.fields_in(row) - 1;
-            if may_be_cut && mode.check_uncut(&bytes[self.first.get(row)]).is_err() {
-                self.first.ends[row] = self.first.starts[row];
-            }
+        quoted: Marks,
+    ) -> Marks {
+        let mut cut = Marks::default();
+        for row in (0..index.rows).filter(|&row| binding.field < index.fields_in(row) as usize - 1)
+        {
+            cut.set(
+                row,
+                !quoted.has(row) && mode.check_uncut(&bytes[self.first.get(row)]).is_err(),
+            );
         }
+        cut
     }
 
-    /// Decides which results get quotes, and declines the rows whose results can't be copied.
-    #[inline(never)]
-    fn prepare_results(&mut self, layout: &Layout, binding: Binding, is_declined: &mut [bool]) {
+    /// Decides which results get quotes, and returns the rows whose results can't be copied.
+    #[inline(always)]
+    fn prepare_results(
+        &mut self,
+        cpu: impl Cpu,
+        layout: &Layout,
+        binding: Binding,
+        quoted_fields: Marks,
+    ) -> Marks {
         let (delimiter, results) = (layout.dialect.delimiter, &mut self.results);
-        results.mark_declined(is_declined);
-        let is_quoted = self.quotes;
-        if !(layout.appends && binding.is_one_to_one()) {
-            self.quotes.fill(false);
-        }
+        let mut declined = results.declined(cpu);
+        // In place, a field's quotes are among the bytes that are copied.
+        let takes_quotes = layout.appends && binding.is_one_to_one();
+        self.quoted = if takes_quotes { quoted_fields & !self.blank } else { Marks::default() };
+        let quote = if layout.appends { QUOTE } else { delimiter };
         if binding.splits_result {
             for byte in results.text_mut() {
                 *byte = if *byte == b',' { delimiter } else { *byte };
             }
             if delimiter.is_ascii_digit() {
-                is_declined.fill(true);
+                declined = Marks::all(0..results.count());
             }
-        } else if memchr3(
-            delimiter,
-            b'\r',
-            if layout.appends { QUOTE } else { delimiter },
-            results.text(),
-        )
-        .is_some()
-        {
-            for (row, is_declined) in is_declined.iter_mut().enumerate() {
+        } else if memchr3(delimiter, b'\r', quote, results.text()).is_some() {
+            let are_enclosed = if layout.appends { Marks::default() } else { quoted_fields };
+            for row in Marks::all(0..results.count()) & !are_enclosed {
                 let result = &results.text()[results.get(row).unwrap_or_default()];
-                if (layout.appends || !is_quoted[row]) && layout.needs_quotes(result) {
-                    self.quotes[row] = true;
-                    *is_declined |= !layout.dialect.quotes || memchr(QUOTE, result).is_some();
+                if layout.needs_quotes(result) {
+                    self.quoted.set(row, true);
+                    if !layout.dialect.quotes || memchr(QUOTE, result).is_some() {
+                        declined.set(row, true);
+                    }
                 }
             }
         }
         results.pad();
+        declined
     }
 
     #[inline(always)]
     fn push_result(&self, row: usize, out: &mut Appender<'_>) {
         let (text, Range { start, end }) = (self.results.text(), self.results.extent(row..row + 1));
-        if self.quotes[row] {
+        if self.quoted.has(row) {
             out.push_byte(QUOTE);
             out.push_range::<MARGIN>(text, start..end - 1);
             out.push_byte(QUOTE);

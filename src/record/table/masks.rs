@@ -1,27 +1,42 @@
 //! The fast twin of the scanner in `dialect.rs`. It finds where fields end, 64 bytes at a time.
+//!
+//! If every quote opened or closed a field, a byte would be inside quotes just when an odd number
+//! of them came before it. That is found for a whole block at once, and is then checked: the masks
+//! end at the first quote that turns out to be something else, and leave its row to the scanner.
 
 use super::dialect::{CsvDialect, QUOTE};
 use crate::bytes::mask::BLOCK;
 use crate::simd::Cpu;
 
-/// A bit for each byte of a block that is of each kind.
+/// A bit for each byte of a block that is of each kind. Neither kind is inside quotes.
 pub struct Stops {
-    /// Delimiters and LFs outside quotes.
+    /// Delimiters and LFs.
     pub stops: u64,
     pub row_ends: u64,
-    /// LFs inside quotes.
-    pub quoted_breaks: u64,
 }
 
-/// The blocks of rows that end in LF. They end early where a quote that is plain text shares a
-/// block with quotes that are not; the last block is then cut off before that quote.
+/// The blocks of rows that end in LF. The last one may be cut off before a quote that is in doubt.
 pub struct Blocks<'a, C> {
     cpu: C,
     dialect: CsvDialect,
     bytes: &'a [u8],
     at: usize,
-    is_inside: bool,
-    follows_closing_quote: bool,
+    /// `None` until the first quote. From there on every block is searched for more, as a branch
+    /// for each block would be mispredicted.
+    carries: Option<Carries>,
+    /// Whether a line feed was inside quotes.
+    pub has_breaks: bool,
+}
+
+/// What one block says of the first byte of the next, each as that byte's bit.
+#[derive(Clone, Copy, Default)]
+struct Carries {
+    /// Only spaces have come since a delimiter or a line end.
+    starts_field: u64,
+    is_inside: u64,
+    follows_closing_quote: u64,
+    /// It follows a CR that follows a closing quote.
+    follows_cr: u64,
 }
 
 impl<'a, C: Cpu> Blocks<'a, C> {
@@ -29,37 +44,63 @@ impl<'a, C: Cpu> Blocks<'a, C> {
     #[inline(always)]
     pub fn new(cpu: C, dialect: CsvDialect, bytes: &'a [u8]) -> Self {
         let bytes = if dialect.line_end == b'\n' { bytes } else { b"" };
-        Self { cpu, dialect, bytes, at: 0, is_inside: false, follows_closing_quote: false }
+        Self { cpu, dialect, bytes, at: 0, carries: None, has_breaks: false }
     }
 
-    /// The bytes that count: those that are outside quotes, and before any quote that is in doubt.
-    /// Also returns those that are inside quotes.
-    #[inline(always)]
-    fn apply_quotes(&mut self, block: &[u8; BLOCK], stops: u64, quotes: u64) -> (u64, u64) {
-        let CsvDialect { delimiter, .. } = self.dialect;
-        let spaces = if delimiter == b' ' { 0 } else { self.cpu.byte_mask(block, b' ') };
+    /// The carries into the first block that has a quote.
+    fn first_carries(&self) -> Carries {
+        let delimiter = self.dialect.delimiter;
         let before = self.bytes[..self.at].iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
         let starts_field = before.is_none_or(|&byte| byte == delimiter || byte == b'\n');
+        Carries { starts_field: starts_field.into(), ..Carries::default() }
+    }
+
+    /// The bytes that count: those that are outside quotes, and before any that is in doubt.
+    #[inline(always)]
+    fn outside_quotes(
+        &mut self,
+        block: &[u8; BLOCK],
+        Stops { stops, row_ends }: &Stops,
+        quotes: u64,
+    ) -> u64 {
+        let before = self.carries.unwrap_or_else(|| self.first_carries());
+        let spaces =
+            if self.dialect.delimiter == b' ' { 0 } else { self.cpu.byte_mask(block, b' ') };
         // Adding a bit to a run of spaces carries it to the byte after the run.
-        let may_open =
-            |stops: u64| spaces.wrapping_add(stops << 1 | u64::from(starts_field)) & !spaces;
-        let reopens = u64::from(self.follows_closing_quote);
-        if !self.is_inside && quotes & (may_open(stops) | reopens) == 0 {
-            self.follows_closing_quote = false;
-            return (u64::MAX, 0);
-        }
+        let field_starts = |stops: u64| {
+            let (sum, overflows) = spaces.overflowing_add(stops << 1 | before.starts_field);
+            (sum & !spaces, u64::from(overflows) | stops >> 63)
+        };
+        // Where no quote can open a field, as in `5" pipe` or a formula, all are plain text.
+        let openers = quotes & (field_starts(*stops).0 | before.follows_closing_quote);
+        let quotes = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, quotes);
 
         // Each quote flips all the bits from its own on. A doubled one closes, and opens again.
         let flips = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |flips, by| flips ^ flips << by);
-        let inside = if self.is_inside { !flips } else { flips };
+        let inside = flips ^ before.is_inside.wrapping_neg();
         let closing = quotes & !inside;
-        let doubts = quotes & inside & !(may_open(stops & !inside) | closing << 1 | reopens);
-        (self.is_inside, self.follows_closing_quote) = (inside >> 63 == 1, closing >> 63 == 1);
+        let after_closing = closing << 1 | before.follows_closing_quote;
+        let (may_open, starts_field) = field_starts(stops & !inside);
+        let mut doubts = quotes & inside & !(may_open | after_closing);
+
+        // A quote that closes on a later line, with text after it, is stray.
+        self.has_breaks |= row_ends & inside != 0;
+        let mut crs = 0;
+        if self.has_breaks {
+            crs = after_closing & self.cpu.byte_mask(block, b'\r');
+            doubts |= after_closing & !(stops | quotes | crs);
+            doubts |= (crs << 1 | before.follows_cr) & !row_ends;
+        }
+        self.carries = Some(Carries {
+            starts_field,
+            is_inside: inside >> 63,
+            follows_closing_quote: closing >> 63,
+            follows_cr: crs >> 63,
+        });
         if doubts != 0 {
             self.bytes = b"";
         }
-        let certain = doubts.wrapping_sub(1) & !doubts;
-        (certain & !inside, certain & inside)
+        doubts.wrapping_sub(1) & !doubts & !inside
     }
 }
 
@@ -69,22 +110,17 @@ impl<C: Cpu> Iterator for Blocks<'_, C> {
     #[inline(always)]
     fn next(&mut self) -> Option<Stops> {
         let block = self.bytes.get(self.at..)?.first_chunk::<BLOCK>()?;
-        let line_feeds = self.cpu.byte_mask(block, b'\n');
-        let stops = self.cpu.byte_mask(block, self.dialect.delimiter) | line_feeds;
+        let row_ends = self.cpu.byte_mask(block, b'\n');
+        let mut found =
+            Stops { stops: self.cpu.byte_mask(block, self.dialect.delimiter) | row_ends, row_ends };
         let quotes = if self.dialect.quotes { self.cpu.byte_mask(block, QUOTE) } else { 0 };
-        let (outside, inside) = if quotes != 0 || self.is_inside {
-            self.apply_quotes(block, stops, quotes)
-        } else {
-            self.follows_closing_quote = false;
-            (u64::MAX, 0)
-        };
-        self.cpu.prefetch(self.bytes, self.at + 4096);
+        if quotes != 0 || self.carries.is_some() {
+            let outside = self.outside_quotes(block, &found, quotes);
+            found = Stops { stops: found.stops & outside, row_ends: row_ends & outside };
+        }
+        self.cpu.prefetch(block, 4096);
         self.at += BLOCK;
-        Some(Stops {
-            stops: stops & outside,
-            row_ends: line_feeds & outside,
-            quoted_breaks: line_feeds & inside,
-        })
+        Some(found)
     }
 }
 

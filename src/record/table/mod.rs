@@ -4,6 +4,7 @@ mod bindings;
 pub(super) mod dialect;
 mod fast;
 mod header;
+mod index;
 mod layout;
 mod masks;
 mod options;

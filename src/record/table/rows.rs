@@ -263,7 +263,7 @@ impl Framing for Rows {
         batch: &mut Batch,
         out: &mut Vec<u8>,
     ) {
-        match self.simd {
+        _ = match self.simd {
             Some(simd) => batch.convert(simd, &self.layout, modes, bytes, cursor, out),
             None => batch.convert(Baseline, &self.layout, modes, bytes, cursor, out),
         };

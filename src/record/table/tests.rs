@@ -2,7 +2,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::dialect::{CsvDialect, Scanner};
-use super::masks::Blocks;
+use super::masks::{Blocks, whole_rows};
 use super::*;
 use crate::simd::{Baseline, Cpu, Simd};
 use crate::testing::{convert_every_way, converted, now_and_then_damaged, seeded};
@@ -256,6 +256,18 @@ fn stops(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Vec<usize> {
     (0..64 * masks.len()).filter(|at| masks[at / 64] >> (at % 64) & 1 == 1).collect()
 }
 
+/// Looking back over the spaces from each block would take hours.
+#[test]
+fn a_field_of_many_spaces_is_passed_over_once() {
+    let dialect = CsvDialect { delimiter: b',', line_end: b'\n', quotes: true };
+    let spaces = " ".repeat(16 << 20);
+    let rows = format!("\"{spaces}\",{spaces}\"a,b\"\n");
+    assert_eq!(
+        whole_rows(Baseline, dialect, (rows.clone() + &spaces[..64]).as_bytes()),
+        rows.len()
+    );
+}
+
 fn split(mut bytes: &[u8]) -> Vec<Vec<Vec<u8>>> {
     let dialect = CsvDialect { delimiter: b',', line_end: b'\n', quotes: true };
     let mut rows = Vec::new();
@@ -302,9 +314,9 @@ proptest! {
     fn the_fast_path_changes_nothing(
         rows in vec(
             now_and_then_damaged(concat!(
-                r#"(a{0,70}|"a,"""|"\n"|5"|[1-9]{1,8}|[1-9]|B2| "C3"),"#,
-                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?||[1-9]{1,3}|"1,2"|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
-                r#"(|,x|,x|,x,x)\r?\n"#,
+                r#"(a{0,70}|"a,"""|"\n"|5"|||[1-9]{1,8}|[1-9]|B2| "C3"),"#,
+                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?|| |""|"A1\n"|[1-9]{1,3}|"1,2"|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
+                r#"(|,x|,x|,x,x|,"x\r?\ny"|,"x\n" )\r?\n"#,
             )),
             0..60,
         ),

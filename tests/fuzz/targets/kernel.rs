@@ -9,7 +9,7 @@ use cellflip_fuzz::switch;
 const FORMS: [Option<CellForm>; 4] =
     [None, Some(CellForm::A1), Some(CellForm::R1C1), Some(CellForm::Pair)];
 
-/// Good lines for the fuzzer's own to stand among, as a batch of bad ones idles the kernel.
+/// Good lines for the fuzzer's own to stand among, as they decide which way a batch goes.
 const NEIGHBOURS: [&str; 8] =
     ["", "", "BC23\n", "$b$2\n", "'Q1 Data'!R2C2\n", "S!A1:B2\n", "23,55\n", "BC\n55\n"];
 

@@ -2,7 +2,7 @@
 
 use super::group::{Group, Narrow};
 use super::notations::{Notations, known};
-use super::write::{FROM_R1C1, PER_HIGH_ZERO, PER_LOW_ZERO, separator};
+use super::write::{BLANK, DECLINED, FROM_R1C1, PER_HIGH_ZERO, PER_LOW_ZERO, separator};
 use crate::modes::kernel::task::{LAST_COLUMN, Task};
 use crate::simd::Vector;
 
@@ -111,8 +111,8 @@ impl Columns {
         let weights = -(PER_LOW_ZERO as i32) << 16 | -(PER_HIGH_ZERO as i32) & 0xffff;
         let layout = group.layout.or(pick(is_r1c1, FROM_R1C1 as u32, 0));
         let layout = layout.or(zeros.dot16(Vector::splat32(weights as u32)));
-        // The last layout would be that of a row with no digits, and writes nothing.
-        let last = Vector::splat32(u8::MAX.into());
-        group.layout = group.faults.eq32(Vector::ZERO).select(layout, last);
+        const { assert!(BLANK == DECLINED - 1) };
+        let fixed = Vector::splat32(DECLINED as u32).add32(group.is_blank);
+        group.layout = group.faults.eq32(Vector::ZERO).select(layout, fixed);
     }
 }

@@ -24,7 +24,9 @@ pub struct Group {
     /// These two are all ones or all zeros.
     pub is_r1c1: Narrow,
     pub writes_letters: Narrow,
-    /// Not zero for a cell that is declined.
+    /// All ones for a cell that is empty.
+    pub is_blank: Narrow,
+    /// Not zero for a cell that is declined or blank.
     pub faults: Narrow,
     /// Which layout writes the cell.
     pub layout: Narrow,
@@ -62,6 +64,7 @@ impl Group {
             halves: zero,
             is_r1c1: zero,
             writes_letters: zero,
+            is_blank: zero,
             faults: zero,
             layout: zero,
         }

@@ -38,9 +38,9 @@ use self::group::{Group, LANES};
 use self::notations::{ALL_A1, ALL_R1C1, MIXED, Notations};
 use self::rules::Limits;
 use self::write::Layouts;
-use super::task::{Input, Kernel, Report, Spans, Spelling, Task};
+use super::task::{Input, Kernel, Spelling, Task, Texts, Written};
 use crate::address::form::Form;
-use crate::record::BATCH;
+use crate::record::{BATCH, Spans};
 use crate::simd::{Cpu, Simd, Vector};
 
 pub struct VectorKernel {
@@ -72,13 +72,13 @@ impl VectorKernel {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        report: &mut Report,
-        out: &mut Vec<u8>,
-    ) -> usize {
+        texts: &mut Texts,
+        out: Option<&mut Vec<u8>>,
+    ) -> Written {
         let groups = &mut self.groups[..cells.count.div_ceil(LANES)];
-        if split::split(bytes, cells, spelling == Spelling::PlainLine, groups).is_none() {
-            report.lengths.fill(0);
-            return cells.count;
+        if !split::split(bytes, cells, spelling == Spelling::PlainLine, groups) {
+            texts.lengths.fill(0);
+            return Written::ToTexts;
         }
         match self.task.input {
             Input::Cells { .. } => {}
@@ -93,18 +93,21 @@ impl VectorKernel {
             ALL_R1C1 => change_base::<ALL_R1C1>(&self.task, &self.rules, &self.columns, groups),
             _ => change_base::<MIXED>(&self.task, &self.rules, &self.columns, groups),
         }
-        let faults = groups.iter().fold(Vector::ZERO, |faults, group| faults.or(group.faults));
-        let has_faults = *faults.lanes32() != [0; LANES];
-        if spelling == Spelling::PlainLine && !has_faults && cells.count == groups.len() * LANES {
-            self.layouts.write::<false>(groups, report, out);
-            return 0;
+        if let Some(out) = out
+            && cells.count == groups.len() * LANES
+        {
+            let (mut faults, mut blanks) = (Vector::ZERO, Vector::ZERO);
+            for group in &*groups {
+                faults = faults.or(group.faults.and_not(group.is_blank));
+                blanks = blanks.sub32(group.is_blank);
+            }
+            if *faults.lanes32() == [0; LANES] {
+                self.layouts.write_all(groups, out);
+                return Written::ToOutput { blanks: blanks.lanes32().iter().sum::<u32>() as usize };
+            }
         }
-        self.layouts.write::<true>(groups, report, out);
-        let of_spare_lanes = &report.lengths[cells.count..groups.len() * LANES];
-        out.truncate(
-            out.len() - of_spare_lanes.iter().map(|&length| usize::from(length)).sum::<usize>(),
-        );
-        if has_faults { report.count_declined(cells.count) } else { 0 }
+        self.layouts.write_each(groups, texts);
+        Written::ToTexts
     }
 }
 
@@ -147,10 +150,10 @@ impl Kernel for VectorKernel {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        report: &mut Report,
-        out: &mut Vec<u8>,
-    ) -> usize {
+        texts: &mut Texts,
+        out: Option<&mut Vec<u8>>,
+    ) -> Written {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
-        unsafe { self.run_stages(bytes, cells, spelling, report, out) }
+        unsafe { self.run_stages(bytes, cells, spelling, texts, out) }
     }
 }

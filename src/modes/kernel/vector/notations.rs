@@ -51,7 +51,7 @@ pub fn of(groups: &[Group], flips: [bool; 2]) -> Notations {
 
 #[test]
 fn a_batch_of_one_notation_is_known_as_such() {
-    use crate::modes::kernel::task::{Spans, WINDOW};
+    use crate::modes::kernel::task::WINDOW;
     use crate::record::Offsets;
     use crate::simd::Simd;
 
@@ -72,7 +72,7 @@ fn a_batch_of_one_notation_is_known_as_such() {
         #[allow(unused_unsafe, reason = "NEON needs no detection")]
         // SAFETY: `detect` found the features that these functions enable.
         let found = unsafe {
-            super::split::split(text.as_bytes(), Spans::from(&offsets), false, &mut groups);
+            super::split::split(text.as_bytes(), offsets.spans(), false, &mut groups);
             of(&groups, flips)
         };
         assert_eq!(found, expected, "{usual}, then {last}");

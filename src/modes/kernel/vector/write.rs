@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::group::{Group, LANES, MOST_ROW_DIGITS};
 use crate::address::form::Form;
 use crate::bytes::appender::append;
-use crate::modes::kernel::task::{LONGEST, Report};
+use crate::modes::kernel::task::{LONGEST, Texts};
 use crate::simd::Vector;
 
 // A layout's number is the sum of these, and of the bits that follow the row in its lane.
@@ -14,6 +14,9 @@ pub const FROM_R1C1: usize = 4;
 /// For each leading zero among the column's three high places, and among its three low ones.
 pub const PER_HIGH_ZERO: usize = 1;
 pub const PER_LOW_ZERO: usize = 64;
+// These two would be for a row with no digits. One writes only an LF, and the other nothing.
+pub const BLANK: usize = 254;
+pub const DECLINED: usize = 255;
 
 // Where things are, in a row and a column side by side.
 const R: Range<usize> = 0..1;
@@ -43,8 +46,7 @@ pub struct Layouts {
 impl Layouts {
     pub fn new(forms: [Form; 2]) -> Self {
         let mut layouts = Self { shuffles: [[0; LONGEST]; 256], lengths: [0; 256] };
-        // The last one stays empty, for cells that are declined.
-        for id in 0..usize::from(u8::MAX) {
+        for id in 0..DECLINED {
             let row = R.end..R.end + MOST_ROW_DIGITS - id / 8 % 8;
             let (high_zeros, low_zeros) = (id / PER_HIGH_ZERO % 4, id / PER_LOW_ZERO);
             let high = HIGH_PLACES.start + high_zeros..HIGH_PLACES.end;
@@ -53,6 +55,7 @@ impl Layouts {
             let low = LOW_PLACES.start + dropped..LOW_PLACES.end;
             let dollar = |is_wanted| if is_wanted { SEPARATOR } else { 0..0 };
             let pieces: &[Range<usize>] = match forms[id / FROM_R1C1 % 2] {
+                _ if id == BLANK => &[LF],
                 Form::A1(fixed) => {
                     &[dollar(fixed.fixes_column()), high, low, dollar(fixed.fixes_row()), row, LF]
                 }
@@ -70,30 +73,29 @@ impl Layouts {
         layouts
     }
 
-    /// Only with `REPORTS` does it fill in `report`.
+    /// Appends the results one after another.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn write<const REPORTS: bool>(
-        &self,
-        groups: &[Group],
-        report: &mut Report,
-        out: &mut Vec<u8>,
-    ) {
-        let all_lengths = report.lengths.as_chunks_mut::<LANES>().0;
-        let notations = report.notations.as_chunks_mut::<LANES>().0;
+    pub fn write_all(&self, groups: &[Group], out: &mut Vec<u8>) {
         append(out, groups.len() * LANES * LONGEST, |out| {
-            for ((group, reported), notations) in groups.iter().zip(all_lengths).zip(notations) {
-                let (texts, lengths) = self.lay_out(group);
-                if REPORTS {
-                    for (reported, &length) in reported.iter_mut().zip(&lengths) {
-                        *reported = length as u8;
-                    }
-                    *notations = *group.is_r1c1.lanes32();
-                }
+            for group in groups {
+                let (blocks, lengths) = self.lay_out(group);
                 // SAFETY: `new` counts one for each byte of a shuffle that it fills, which has 16.
-                unsafe { out.push_blocks(texts, lengths) };
+                unsafe { out.push_blocks(blocks, lengths.map(usize::from)) };
             }
         });
+    }
+
+    #[inline]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    pub fn write_each(&self, groups: &[Group], Texts { blocks, lengths, notations }: &mut Texts) {
+        let places = blocks.as_chunks_mut().0.iter_mut().zip(lengths.as_chunks_mut().0);
+        for ((group, (blocks, lengths)), notations) in
+            groups.iter().zip(places).zip(notations.as_chunks_mut().0)
+        {
+            (*blocks, *lengths) = self.lay_out(group);
+            *notations = *group.is_r1c1.lanes32();
+        }
     }
 
     /// The text of each result, and its length.
@@ -102,7 +104,7 @@ impl Layouts {
     fn lay_out(
         &self,
         Group { row, column, layout, .. }: &Group,
-    ) -> ([[u8; LONGEST]; LANES], [usize; LANES]) {
+    ) -> ([[u8; LONGEST]; LANES], [u8; LANES]) {
         let ids = layout.lanes32().map(|id| usize::from(id as u8));
         let shuffled = |cell: usize, fields: Vector| {
             let shuffles = std::array::from_fn(|half| self.shuffles[ids[4 * half + cell]]);
@@ -114,9 +116,6 @@ impl Layouts {
             shuffled(2, row[1].zip_low64(column[1])),
             shuffled(3, row[1].zip_high64(column[1])),
         ];
-        (
-            std::array::from_fn(|cell| texts[cell % 4][cell / 4]),
-            ids.map(|id| self.lengths[id].into()),
-        )
+        (std::array::from_fn(|cell| texts[cell % 4][cell / 4]), ids.map(|id| self.lengths[id]))
     }
 }

@@ -1,0 +1,65 @@
+//! The fast twin of `bytes/trim.rs`: takes the ends and the quotes off a batch of lines or fields.
+//!
+//! One loop copies the first and the last four bytes of each into arrays. The next has no load that
+//! depends on an offset and no branch, so the compiler turns it into vector code.
+
+use super::batch::{BATCH, Offsets, Spans};
+use super::marks::Marks;
+use crate::simd::Cpu;
+
+pub struct Peeled {
+    pub quoted: Marks,
+    /// Those that may have spaces or more quotes at an end. The caller must trim them anew.
+    pub doubtful: Marks,
+}
+
+/// Fills `values` with what is left of `spans`, each of which ends in a delimiter, an LF or a CRLF.
+#[inline(always)]
+pub fn peel(
+    cpu: impl Cpu,
+    bytes: &[u8],
+    spans: Spans<'_>,
+    unquotes: bool,
+    values: &mut Offsets,
+) -> Peeled {
+    const CRLF: u32 = u16::from_le_bytes(*b"\r\n") as u32;
+    const QUOTE: u32 = b'"' as u32;
+    // How a no-break space and an ideographic one start.
+    const WIDE_SPACES: [u32; 2] = [0xa0c2, 0x80e3];
+
+    let count = spans.count.min(BATCH);
+    // Zeros, for a span at the very start, make it doubtful.
+    let word = |at: u32| {
+        let bytes = bytes.get(at as usize..at as usize + 4).and_then(<[u8]>::first_chunk);
+        bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes))
+    };
+    let (mut fronts, mut backs) = ([0; BATCH], [0; BATCH]);
+    for index in 0..count {
+        (fronts[index], backs[index]) =
+            (word(spans.starts[index]), word(spans.ends[index].wrapping_sub(4)));
+    }
+
+    let (mut quoted, mut doubtful) = ([0; BATCH], [0; BATCH]);
+    for index in 0..count {
+        let (start, front, back) = (spans.starts[index], fronts[index], backs[index]);
+        let terminator = 1 + u32::from(back >> 16 == CRLF);
+        let (end, back) = (spans.ends[index] - terminator, back << (8 * terminator));
+        let quotes = u32::from(
+            unquotes & (end - start >= 2) & (front & 0xff == QUOTE) & (back >> 24 == QUOTE),
+        );
+        let (start, front) = (start + quotes, front >> (8 * quotes));
+        let (end, back) = (end - quotes, back << (8 * quotes));
+        // The space, the tab and the CR are below the quote. The signed byte is also ASCII.
+        let is_solid = (front & 0xff > QUOTE)
+            & (front & 0xffff != WIDE_SPACES[0])
+            & (front & 0xffff != WIDE_SPACES[1])
+            & (back as i32 >> 24 > QUOTE as i32);
+        (values.starts[index], values.ends[index]) = (start, end);
+        (quoted[index], doubtful[index]) = (quotes as u8, u8::from(!is_solid & (start < end)));
+    }
+    values.set_count(count);
+    Peeled {
+        quoted: Marks::of(cpu, &quoted, 1, count),
+        doubtful: Marks::of(cpu, &doubtful, 1, count),
+    }
+}

@@ -1,0 +1,155 @@
+//! Where the fields of a batch of rows are, and the value in each.
+
+use std::ops::Range;
+
+use super::dialect::QUOTE;
+use super::layout::Layout;
+use super::masks::{Blocks, Stops};
+use crate::bytes::mask::{BLOCK, for_each_bit};
+use crate::bytes::trim::trimmed_range;
+use crate::record::batch::{BATCH, MARGIN, Offsets};
+use crate::record::framing::without_end;
+use crate::record::marks::Marks;
+use crate::record::peel::{Peeled, peel};
+use crate::simd::Cpu;
+
+/// A batch ends at the first block that reaches this, so that it stays in the cache.
+const BATCH_BYTES: usize = 16 << 10;
+
+pub struct Index {
+    /// Where each field starts, row after row. A field ends one byte before the next starts.
+    starts: Vec<u32>,
+    /// Which of those is the first of each row, and of the row after the last. There is room for a
+    /// last block that is all line ends.
+    first_fields: [u32; 1 + BATCH + BLOCK],
+    pub rows: usize,
+    /// Whether a row may have several lines.
+    pub has_breaks: bool,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self {
+            starts: vec![0; 1 + BATCH_BYTES + BLOCK],
+            first_fields: [0; _],
+            rows: 0,
+            has_breaks: false,
+        }
+    }
+}
+
+/// What is to be known of one field of each row, besides its value.
+pub struct Gathered {
+    pub quoted: Marks,
+    pub declined: Marks,
+}
+
+impl Index {
+    /// Finds the rows at the start of `bytes`, up to one that the masks can't split.
+    #[inline(always)]
+    pub fn find(&mut self, cpu: impl Cpu, layout: &Layout, bytes: &[u8]) {
+        let searched = bytes.len().saturating_sub(MARGIN).min(BATCH_BYTES);
+        let mut blocks = Blocks::new(cpu, layout.dialect, &bytes[..searched]);
+        let (mut fields, mut rows, mut after) = (0, 0, 1);
+        while rows < BATCH
+            && let Some(Stops { stops, row_ends }) = blocks.next()
+        {
+            let up_to_lowest = |mask: u64| mask ^ mask.wrapping_sub(1);
+            let next_row = |ends: u64| fields as u32 + (stops & up_to_lowest(ends)).count_ones();
+            rows += for_each_bit::<3>(row_ends, &mut self.first_fields[1 + rows..], next_row);
+            let next_field = |stops: u64| after + stops.trailing_zeros();
+            fields += for_each_bit::<12>(stops, &mut self.starts[1 + fields..], next_field);
+            after += BLOCK as u32;
+        }
+        (self.rows, self.has_breaks) = (rows.min(BATCH), blocks.has_breaks);
+    }
+
+    #[inline(always)]
+    pub fn row_start(&self, row: usize) -> usize {
+        self.starts[self.first_fields[row] as usize] as usize
+    }
+
+    #[inline(always)]
+    pub fn fields_in(&self, row: usize) -> u32 {
+        self.first_fields[row + 1] - self.first_fields[row]
+    }
+
+    /// Fills `values` with one field of each row.
+    #[inline(always)]
+    pub fn gather(
+        &self,
+        cpu: impl Cpu,
+        layout: &Layout,
+        field: usize,
+        bytes: &[u8],
+        values: &mut Offsets,
+    ) -> Gathered {
+        let rows = self.rows.min(BATCH);
+        // No row of a batch has more fields than this, so larger numbers need not be told apart.
+        let narrow = |fields: usize| fields.min(BATCH_BYTES + 1) as u32;
+        let (field, most) = (narrow(field), narrow(layout.most_fields));
+        let least = (field + 1).max(if layout.appends { narrow(layout.width) } else { 0 });
+        let mut declined = Marks::those(cpu, rows, |row| {
+            (self.fields_in(row) < least) | (self.fields_in(row) > most)
+        });
+
+        let mut fields = Offsets { count: rows, ..Offsets::default() };
+        for row in 0..rows {
+            // A row that lacks the field lends its last one.
+            let at = (self.first_fields[row] + field).min(self.first_fields[row + 1] - 1) as usize;
+            (fields.ends[row], fields.starts[row]) = (self.starts[at + 1], self.starts[at]);
+        }
+        let Peeled { mut quoted, doubtful } =
+            peel(cpu, bytes, fields.spans(), layout.dialect.quotes, values);
+        for row in doubtful {
+            let Range { start, end } = fields.get(row);
+            let text = if bytes[end - 1] == b'\n' {
+                without_end(&bytes[start..end])
+            } else {
+                &bytes[start..end - 1]
+            };
+            match value_in(text, layout.dialect.quotes) {
+                Some((value, is_quoted)) => {
+                    values.set(row, start + value.start..start + value.end);
+                    quoted.set(row, is_quoted);
+                }
+                None => declined.set(row, true),
+            }
+        }
+        if !quoted.is_empty() {
+            declined |= quoted
+                & Marks::those(
+                    cpu,
+                    rows,
+                    #[inline(always)]
+                    |row| has_quote(cpu, bytes, values.get(row)),
+                );
+        }
+        Gathered { quoted, declined }
+    }
+}
+
+/// Where the value of a padded `field` is, and whether it is quoted.
+fn value_in(field: &[u8], quotes: bool) -> Option<(Range<usize>, bool)> {
+    let spaces = field.iter().take_while(|&&byte| byte == b' ').count();
+    let text = trimmed_range(field);
+    match &field[text.clone()] {
+        _ if text.start != spaces => None,
+        [QUOTE, inner @ .., QUOTE] if quotes => {
+            let Range { start, end } = trimmed_range(inner);
+            Some((spaces + 1 + start..spaces + 1 + end, true))
+        }
+        [QUOTE, ..] => None,
+        _ => Some((text, false)),
+    }
+}
+
+#[inline(always)]
+fn has_quote(cpu: impl Cpu, bytes: &[u8], value: Range<usize>) -> bool {
+    match bytes[value.start..].first_chunk::<MARGIN>() {
+        Some(window) if value.len() <= MARGIN => {
+            (cpu.byte_mask(window, QUOTE).trailing_zeros() as usize) < value.len()
+        }
+        _ => bytes[value].contains(&QUOTE),
+    }
+}
