@@ -24,12 +24,12 @@ pub fn run_length(word: u64, low: u8, high: u8) -> usize {
 
 /// Up to eight characters.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct Chars {
     pub word: u64,
     pub length: usize,
 }
 
-impl Run {
+impl Chars {
     /// The 1 to `most` bytes at `at` that are from `low` to `high`, once `fold` is set in them.
     #[inline(always)]
     pub fn read(

@@ -5,7 +5,7 @@ use memchr::memchr2;
 
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
-use crate::bytes::word::Run;
+use crate::bytes::word::Chars;
 
 pub struct WholeCell<'a> {
     pub cell: Cell,
@@ -18,8 +18,8 @@ pub struct WholeCell<'a> {
 pub fn take_cell(bytes: &[u8]) -> Option<WholeCell<'_>> {
     let name = bytes.strip_prefix(b"<c r=\"")?;
     let window = name.first_chunk::<16>()?;
-    let letters = Run::read(window, 0, 0, b'A', b'Z', 3)?;
-    let digits = Run::read(window, letters.length, 0, b'0', b'9', 7)?;
+    let letters = Chars::read(window, 0, 0, b'A', b'Z', 3)?;
+    let digits = Chars::read(window, letters.length, 0, b'0', b'9', 7)?;
     let cell = Cell::new(digits.digits_value() as u32, letters.letters_value() as u32)
         .filter(|cell| cell.is_on(Grid::EXCEL))?;
 

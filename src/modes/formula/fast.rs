@@ -12,7 +12,7 @@ use crate::address::axis::index;
 use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::quoted_length;
 use crate::bytes::push_prefix;
-use crate::bytes::word::{Run, splat};
+use crate::bytes::word::{Chars, splat};
 use crate::invalid::Invalid;
 use crate::record::MARGIN;
 
@@ -104,8 +104,8 @@ impl Rules {
     fn push_cell(&self, [row, column]: [a1::Part; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
         let (row, column) = (self.adjust(Axis::Row, row)?, self.adjust(Axis::Column, column)?);
         if self.options.to == Notation::A1 {
-            push_a1_part(column, Run::letters(column.index.get().into()), out);
-            push_a1_part(row, Run::decimal(row.index.get().into()), out);
+            push_a1_part(column, Chars::letters(column.index.get().into()), out);
+            push_a1_part(row, Chars::decimal(row.index.get().into()), out);
         } else {
             push_r1c1_part(b'R', self.relate(Axis::Row, row)?, out);
             push_r1c1_part(b'C', self.relate(Axis::Column, column)?, out);
@@ -193,10 +193,10 @@ fn plain_token(formula: &[u8], start: usize) -> Option<usize> {
 fn a1_cell(padded: &[u8], start: usize) -> Option<([a1::Part; 2], usize)> {
     let window = padded.get(start..)?.first_chunk::<STEP>()?;
     let letters_at = usize::from(window[0] == b'$');
-    let letters = Run::read(window, letters_at, splat(0x20), b'a', b'z', 3)?;
+    let letters = Chars::read(window, letters_at, splat(0x20), b'a', b'z', 3)?;
     let after_letters = letters_at + letters.length;
     let digits_at = after_letters + usize::from(window[after_letters] == b'$');
-    let digits = Run::read(window, digits_at, 0, b'0', b'9', 7)?;
+    let digits = Chars::read(window, digits_at, 0, b'0', b'9', 7)?;
     let row = a1::Part {
         index: index(digits.digits_value(), Axis::Row.size()).ok()?,
         is_absolute: digits_at > after_letters,
@@ -222,7 +222,7 @@ fn r1c1_part(padded: &[u8], start: usize, letter: u8) -> Option<(r1c1::Part, usi
     let is_offset = window[1] == b'[';
     let is_negative = is_offset & (window[2] == b'-');
     let digits_at = 1 + usize::from(is_offset) + usize::from(is_negative);
-    let Some(digits) = Run::read(window, digits_at, 0, b'0', b'9', 7) else {
+    let Some(digits) = Chars::read(window, digits_at, 0, b'0', b'9', 7) else {
         // What follows is then no C and no plain sign, if it is a bracket or too many digits.
         return Some((r1c1::Part::Offset(0), start + 1));
     };
@@ -244,7 +244,7 @@ fn copy(padded: &[u8], start: usize, end: usize, out: &mut Vec<u8>) {
 
 /// `text` has at most seven bytes, so the `$` fits in its word.
 #[inline(always)]
-fn push_a1_part(part: a1::Part, text: Run, out: &mut Vec<u8>) {
+fn push_a1_part(part: a1::Part, text: Chars, out: &mut Vec<u8>) {
     let word = if part.is_absolute { text.word << 8 | u64::from(b'$') } else { text.word };
     push_prefix(out, &word.to_le_bytes(), text.length + usize::from(part.is_absolute));
 }
@@ -258,7 +258,7 @@ fn push_r1c1_part(letter: u8, part: r1c1::Part, out: &mut Vec<u8>) {
     };
     push_prefix(out, &[letter, b'[', b'-', 0], opening);
     // At most seven digits, so the bracket fits in their word.
-    let digits = Run::decimal(value);
+    let digits = Chars::decimal(value);
     let word = digits.word | u64::from(b']') << (8 * digits.length);
     push_prefix(out, &word.to_le_bytes(), digits.length + usize::from(is_offset));
 }

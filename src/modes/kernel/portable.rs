@@ -2,7 +2,7 @@
 
 use super::task::{Input, Kernel, LAST_COLUMN, Spelling, Task, Texts, WINDOW, Written};
 use crate::address::form::Form;
-use crate::bytes::word::{Run, run_length, splat};
+use crate::bytes::word::{Chars, run_length, splat};
 use crate::record::Spans;
 use crate::simd::{Baseline, Cpu};
 
@@ -15,16 +15,16 @@ type Window = [u8; WINDOW];
 
 /// Four or more must be capitals.
 #[inline(always)]
-fn read_letters(window: &Window, at: usize) -> Option<Run> {
-    let letters = Run::read(window, at, splat(SMALL), b'a', b'z', MOST_LETTERS)?;
+fn read_letters(window: &Window, at: usize) -> Option<Chars> {
+    let letters = Chars::read(window, at, splat(SMALL), b'a', b'z', MOST_LETTERS)?;
     let is_word = (letters.length > 3) & (run_length(letters.word, b'A', b'Z') < letters.length);
     (!is_word).then_some(letters)
 }
 
 /// With no leading zero, but for 0 itself.
 #[inline(always)]
-fn read_digits(window: &Window, at: usize) -> Option<Run> {
-    Run::read(window, at, 0, b'0', b'9', if window[at] == b'0' { 1 } else { MOST_DIGITS })
+fn read_digits(window: &Window, at: usize) -> Option<Chars> {
+    Chars::read(window, at, 0, b'0', b'9', if window[at] == b'0' { 1 } else { MOST_DIGITS })
 }
 
 /// A result, whose first byte is the lowest.
@@ -36,7 +36,7 @@ struct Text {
 
 impl Text {
     #[inline(always)]
-    fn push(&mut self, run: Run) -> &mut Self {
+    fn push(&mut self, run: Chars) -> &mut Self {
         let word = run.word & !(u64::MAX << (8 * run.length));
         self.bytes |= u128::from(word) << (8 * self.length);
         self.length += run.length;
@@ -45,7 +45,7 @@ impl Text {
 
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, byte: u8) -> &mut Self {
-        self.push(Run { word: byte.into(), length: is_wanted.into() })
+        self.push(Chars { word: byte.into(), length: is_wanted.into() })
     }
 
     #[inline(always)]
@@ -56,12 +56,12 @@ impl Text {
 
 /// What was read. Rows and columns count from 1 here.
 struct Position {
-    row: Run,
+    row: Chars,
     column: u64,
     has_digits: bool,
 }
 
-const ROW_ONE: Run = Run { word: b'1' as u64, length: 1 };
+const ROW_ONE: Chars = Chars { word: b'1' as u64, length: 1 };
 
 #[inline(always)]
 fn read_cell(window: &Window, length: usize) -> Option<Position> {
@@ -89,7 +89,7 @@ fn read_pair(window: &Window, length: usize, first: u32) -> Option<Position> {
         _ => return None,
     };
     let digits = read_digits(window, start).filter(|run| start + run.length == length)?;
-    let row = if first == 0 { Run::decimal(row.digits_value() + 1) } else { row };
+    let row = if first == 0 { Chars::decimal(row.digits_value() + 1) } else { row };
     (row.length <= MOST_DIGITS).then(|| Position {
         row,
         column: digits.digits_value() + u64::from(1 - first),
@@ -134,18 +134,18 @@ impl Portable {
 
     #[inline(always)]
     fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text) {
-        let number = |first: u32| Run::decimal(column - 1 + u64::from(first));
+        let number = |first: u32| Chars::decimal(column - 1 + u64::from(first));
         match self.0.forms[usize::from(has_digits)] {
             Form::A1(absolute) => {
-                text.push_if(absolute.fixes_column(), b'$').push(Run::letters(column));
+                text.push_if(absolute.fixes_column(), b'$').push(Chars::letters(column));
                 text.push_if(absolute.fixes_row(), b'$').push(row)
             }
             Form::R1C1 => text.push_byte(b'R').push(row).push_byte(b'C').push(number(1)),
             Form::Pair { first } => {
-                let row = if first == 0 { Run::decimal(row.digits_value() - 1) } else { row };
+                let row = if first == 0 { Chars::decimal(row.digits_value() - 1) } else { row };
                 text.push(row).push_byte(b',').push(number(first))
             }
-            Form::Letters => text.push(Run::letters(column)),
+            Form::Letters => text.push(Chars::letters(column)),
             Form::Number { first } => text.push(number(first)),
         }
         .push_byte(b'\n');
