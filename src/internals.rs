@@ -2,6 +2,7 @@
 //! in any release.
 
 pub use crate::address::parse::origin as parse_origin;
+pub use crate::input::decode::holds_workbook;
 pub use crate::input::{Source, is_regular_file, widen_pipe};
 use crate::modes::Mode;
 pub use crate::pipeline::{Backlog, Engine, Gzip, Observer, Sink};

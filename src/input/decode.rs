@@ -32,7 +32,7 @@ pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {
     let (is_compressed, keeps_size) =
         (format == Format::Gzip, matches!(format, Format::Plain | Format::Zip));
     if is_compressed {
-        (format, reader) = sniff(Box::new(Gunzip(MultiGzDecoder::new(Patient(reader)))))?;
+        (format, reader) = sniff(gunzip(reader))?;
     }
     let refuse = |message| Err(io::Error::new(ErrorKind::InvalidData, message));
     match format {
@@ -46,6 +46,19 @@ pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {
         reader = Box::new(LineEnds::new(reader));
     }
     Ok(Decoded { reader, is_compressed, is_zip, keeps_size })
+}
+
+/// Whether `raw` starts like a workbook or another zip file, or like gzip of one.
+pub fn holds_workbook(raw: impl Read + Send) -> bool {
+    let sniffed = match sniff(Box::new(raw)) {
+        Ok((Format::Gzip, reader)) => sniff(gunzip(reader)),
+        other => other,
+    };
+    sniffed.is_ok_and(|(format, _)| format.may_be_workbook())
+}
+
+fn gunzip(reader: Reader<'_>) -> Reader<'_> {
+    Box::new(Gunzip(MultiGzDecoder::new(Patient(reader))))
 }
 
 /// Reads until the format is known, and returns a reader that starts from the beginning.

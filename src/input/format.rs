@@ -13,6 +13,13 @@ pub enum Format {
     Refused(&'static str),
 }
 
+impl Format {
+    /// Whether it is the container of a workbook: zip for xlsx, xlsb and ods, and OLE for xls.
+    pub fn may_be_workbook(self) -> bool {
+        self == Self::Zip || self == XLS
+    }
+}
+
 const XLS: Format = Format::Refused(
     "this is an xls workbook or an encrypted one; save it as xlsx, with no password",
 );

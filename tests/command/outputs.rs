@@ -46,6 +46,28 @@ fn any_failure_leaves_the_file_as_it_was() {
 }
 
 #[test]
+fn no_mode_replaces_a_workbook_whatever_its_name() {
+    let shell = Shell::new();
+    shell.output("cat fixtures/budget.xlsx >zip; gzip <zip >packed");
+    shell.write("xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 and so on");
+    for old in ["zip", "packed", "xls"] {
+        shell.output(&format!("cp {old} out; ln -sf out link"));
+        for command in [
+            "-e A1 -o out",
+            "column -o link </dev/null",
+            "formula --to r1c1 -o out </dev/null",
+            "formula --to a1 fixtures/budget.xlsx -o out",
+        ] {
+            shell.fails(&format!("cellflip {command}"), 2, "is never written");
+            shell.output(&format!("cmp {old} out"));
+        }
+    }
+    assert!(!shell.has_temporary_file());
+    shell.output("echo PK >text.xlsx; cellflip -e A1 -o text.xlsx");
+    assert_eq!(shell.read("text.xlsx"), "R1C1\n");
+}
+
+#[test]
 fn devices_fifos_and_descriptors_are_written_directly() {
     let shell = Shell::new();
     assert_eq!(shell.output("cellflip -e A1 -o /dev/null; cellflip -e B2 -o -"), "R2C2\n");

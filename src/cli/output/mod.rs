@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use cellflip::internals::{Backlog, Gzip, is_regular_file, widen_pipe};
+use cellflip::internals::{Backlog, Gzip, holds_workbook, is_regular_file, widen_pipe};
 use same_file::Handle;
 
 use self::destination::Destination;
@@ -67,6 +67,13 @@ impl Output {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
+        // What the file holds decides, as its name may be anything, and text may be named x.xls.
+        if old.is_some() && File::open(&target).is_ok_and(holds_workbook) {
+            return Err(io::Error::other(
+                "this is a workbook or another zip file, which is never written \
+                 (give -o another name)",
+            ));
+        }
         let (file, replacement) = Replacement::start(target, old)?;
         Ok(Self::new(file, Some(replacement), is_gzip))
     }
