@@ -25,6 +25,29 @@ fn a_full_disk_is_reported_even_at_the_last_flush() {
     shell.fails("yes A1 | cellflip -o /dev/full", 2, "/dev/full: No space left");
 }
 
+/// The linker that Rust needs here is a C compiler, and builds a library that makes one call fail.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_file_system_may_be_unable_to_sync_but_may_not_lose_a_write() {
+    const FAILING: &str = "#include <errno.h>\nint CALL(int file) { errno = ERROR; return -1; }";
+    let shell = Shell::new();
+    shell.write("failing.c", FAILING);
+    for (call, error, status, left) in [
+        ("fsync", "ENOTSUP", 0, "R1C1\n"),
+        ("fsync", "EINVAL", 0, "R1C1\n"),
+        ("fsync", "ENOSYS", 0, "R1C1\n"),
+        ("fsync", "EIO", 2, "old"),
+        ("fsync", "ENOSPC", 2, "old"),
+        ("close", "EDQUOT", 2, "old"),
+    ] {
+        shell.output(&format!("cc -shared -fPIC -DCALL={call} -DERROR={error} failing.c -o f.so"));
+        shell.write("out", "old");
+        let (found, _, message) = shell.run("LD_PRELOAD=./f.so cellflip -e A1 -o out");
+        assert_eq!((found, &*shell.read("out")), (status, left), "{call}, {error}: {message}");
+        assert!(!shell.has_temporary_file());
+    }
+}
+
 #[test]
 fn a_signal_leaves_the_old_file_and_no_temporary_one() {
     let shell = Shell::new();

@@ -3,6 +3,9 @@
 mod access;
 mod destination;
 mod replacement;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Write};

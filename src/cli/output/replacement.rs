@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::access;
 use super::destination::folder_of;
+use super::{access, system};
 use crate::cli::signals;
 
 pub struct Replacement {
@@ -47,47 +47,12 @@ impl Replacement {
 
     pub fn finish(self, file: File) -> io::Result<()> {
         if !self.overwrites {
-            drop(file);
+            system::close(file)?;
             return Ok(self.temporary.persist(self.target)?);
         }
-        // The old bytes go only when the new ones are on the disk.
-        file.sync_all()?;
-        drop(file);
-        overwrite(self.temporary, &self.target)
+        // The old bytes go only when the new ones are on the disk, if the file system can tell.
+        system::sync(&file)?;
+        system::close(file)?;
+        system::overwrite(self.temporary, &self.target)
     }
-}
-
-#[cfg(not(windows))]
-fn overwrite(temporary: TempPath, target: &Path) -> io::Result<()> {
-    temporary.persist(target)?;
-    // This makes the rename last. It is too late to fail, as the old file is gone.
-    _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
-    Ok(())
-}
-
-/// Unlike a rename, `ReplaceFileW` keeps the old file's ACL and attributes.
-#[cfg(windows)]
-#[expect(unsafe_code, reason = "a system call that std lacks")]
-fn overwrite(mut temporary: TempPath, target: &Path) -> io::Result<()> {
-    use std::os::windows::ffi::OsStrExt;
-    use std::ptr::null;
-
-    use windows_sys::Win32::Storage::FileSystem::ReplaceFileW;
-
-    // The canonical form of a path may be of any length.
-    let wide = |path: &Path| {
-        path.canonicalize().map(|path| Vec::from_iter(path.as_os_str().encode_wide().chain([0])))
-    };
-    let (old, new) = (wide(target)?, wide(&temporary)?);
-    // SAFETY: both paths end in a NUL and outlive the call, and the other pointers may be null.
-    if unsafe { ReplaceFileW(old.as_ptr(), new.as_ptr(), null(), 0, null(), null()) } != 0 {
-        return Ok(());
-    }
-    let error = io::Error::last_os_error();
-    if target.exists() {
-        return Err(error);
-    }
-    // It failed after it removed the old file, so the new one must stay whatever happens.
-    temporary.disable_cleanup(true);
-    std::fs::rename(&temporary, target)
 }
