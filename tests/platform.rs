@@ -115,9 +115,19 @@ fn a_closed_pipe_stops_the_run_quietly() {
 
 #[cfg(windows)]
 #[test]
-fn wildcards_are_expanded_where_a_file_matches() {
-    let folder = Folder::with(&[("a.txt", "A1\n"), ("b.txt", "B2\n")]);
-    folder.cellflip(&["*.txt"]).assert().success().stdout("R1C1\nR2C2\n");
-    let formula = ["formula", "--to", "r1c1", "--origin", "A1", "-e", "=A1*B1"];
-    folder.cellflip(&formula).assert().success().stdout("=RC*RC[1]\n");
+fn only_stars_and_question_marks_are_expanded_and_only_in_a_file() {
+    let folder = Folder::with(&[("a1.txt", "A1\n"), ("a[1].txt", "B2\n"), ("=1x2", "")]);
+    let verbatim = folder.0.path().canonicalize().unwrap().join("a?.txt");
+    for (arguments, expected) in [
+        (&["*.TXT"][..], "R1C1\nR2C2\n"),
+        (&["a?.txt"], "R1C1\n"),
+        (&[verbatim.to_str().unwrap()], "R1C1\n"),
+        (&["a[1].txt"], "R2C2\n"),
+        (&["a[1]*"], "R2C2\n"),
+        (&["formula", "--to", "a1", "-e", "=1*2"], "=1*2\n"),
+    ] {
+        folder.cellflip(arguments).assert().success().stdout(expected);
+    }
+    folder.cellflip(&["*.csv"]).assert().code(2);
+    folder.cellflip(&["-e", "C3", "-o", "a?.txt"]).assert().code(2);
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use cellflip::internals::{Engine, Source, is_regular_file};
 use same_file::Handle;
 
-use super::stdio;
+use super::{stdio, wildcards};
 
 pub enum Input {
     Stdin,
@@ -21,8 +21,11 @@ pub enum Input {
 }
 
 impl Input {
-    pub fn from_operand(operand: PathBuf) -> Self {
-        if operand.as_os_str() == "-" { Self::Stdin } else { Self::File(operand) }
+    /// The inputs that the FILEs of a command line stand for.
+    pub fn from_operands(files: Vec<PathBuf>) -> Vec<Self> {
+        let input =
+            |file: PathBuf| if file.as_os_str() == "-" { Self::Stdin } else { Self::File(file) };
+        wildcards::expand(files).into_iter().map(input).collect()
     }
 
     /// What messages call it.

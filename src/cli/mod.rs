@@ -13,6 +13,7 @@ mod progress;
 mod signals;
 mod stdio;
 mod summary;
+mod wildcards;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
@@ -26,8 +27,7 @@ use self::output::Output;
 use self::plan::Plan;
 
 pub fn run() -> Result<Status> {
-    // On Windows the shell leaves `*.txt` to the program.
-    let arguments = Vec::from_iter(wild::args_os());
+    let arguments = Vec::from_iter(std::env::args_os());
     let cli = match args::Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {

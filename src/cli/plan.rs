@@ -171,7 +171,7 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>, group: bool)
     } else if common.files.is_empty() {
         vec![Input::Stdin]
     } else {
-        common.files.into_iter().map(Input::from_operand).collect()
+        Input::from_operands(common.files)
     };
     let wraps_a1 = matches!(mode, Mode::Formula(formula)
         if formula.wrap && formula.from.map_or(formula.to == Notation::R1C1, |from| from == Notation::A1));
