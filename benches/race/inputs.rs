@@ -28,8 +28,16 @@ pub enum Workload {
     Ranges,
     /// A count line, and cells with any mix of those and of small letters
     Medley,
+    /// A heading, and cells of which a quarter are missing, alone and in runs
+    Gaps,
+    /// The records of `medley`, four to a line with commas between them
+    Areas,
+    /// The input of `cell`, and its answers as gzip
+    Gzip,
     /// A header, and rows of five fields, with a cell in the third
     Csv,
+    /// The same rows with a note, which has line breaks in one row of four
+    Notes,
     /// Formulas in A1, which stand in C5
     Formula,
     /// An xlsx file, whose formulas are listed in A1
@@ -60,21 +68,45 @@ const FORMULAS: [&str; 8] = [
     "=IFERROR(INDEX(Sales[Amount],MATCH(@,Sales[Id],0)),0)",
 ];
 
+/// As a CSV file has them.
+const NOTES: [&str; 4] = [
+    "",
+    "checked",
+    "\"rounds twice, see \"\"Totals\"\"\"",
+    "\"stale range\nask sales,\nthen fix\"",
+];
+
+const AREAS_IN_LIST: usize = 4;
+/// The length of a run of gaps.
+const GAP_RUN: usize = 50;
 /// Enough to hold every pair of letters in a word, and a rook on every square.
 const TRICKY_RECORDS: usize = 10_000;
 
 impl Workload {
     fn takes_count_line(self) -> bool {
-        !matches!(self, Self::Csv | Self::Formula | Self::Workbook)
+        self.header().is_none() && !matches!(self, Self::Areas | Self::Formula | Self::Workbook)
+    }
+
+    fn header(self) -> Option<&'static str> {
+        match self {
+            Self::Gaps => Some("cell"),
+            Self::Csv => Some("id,sheet,cell,value,checked"),
+            Self::Notes => Some("id,sheet,cell,value,checked,note"),
+            _ => None,
+        }
+    }
+
+    /// `cellflip` writes gzip only to a file with such a name.
+    pub fn output_name(self) -> &'static str {
+        if self == Self::Gzip { "output.gz" } else { "output" }
     }
 
     /// The kinds of `cellflip generate` to time on, and to check on.
     fn kinds(self) -> [&'static str; 2] {
         match self {
-            Self::Cell => ["contest", "tricky"],
-            Self::Dollars | Self::Prefixes | Self::Ranges | Self::Medley | Self::Csv => {
-                ["ragged", "tricky"]
-            }
+            Self::Cell | Self::Gaps | Self::Gzip => ["contest", "tricky"],
+            Self::Dollars | Self::Prefixes | Self::Ranges | Self::Medley => ["ragged", "tricky"],
+            Self::Areas | Self::Csv | Self::Notes => ["ragged", "tricky"],
             Self::Formula | Self::Workbook => ["sheet"; 2],
             Self::Path => ["path"; 2],
             Self::Rook | Self::RookJson => ["rook"; 2],
@@ -86,6 +118,7 @@ impl Workload {
     }
 
     fn records(self, kind: &str, count: usize, seed: u64) -> Result<String> {
+        let count = if self == Self::Areas { AREAS_IN_LIST * count } else { count };
         let arguments = ["generate", kind, "-n", &count.to_string(), "--seed", &seed.to_string()];
         let output = Command::new(CELLFLIP).args(arguments).output()?;
         ensure!(output.status.success(), "cellflip generate failed");
@@ -95,6 +128,11 @@ impl Workload {
             Self::Prefixes => Spelling::Prefixes.respell(&lines),
             Self::Ranges => Spelling::Ranges.respell(&lines),
             Self::Medley => Spelling::Medley.respell(&lines),
+            Self::Areas => {
+                let areas = Spelling::Medley.respell(&lines);
+                let areas = Vec::from_iter(areas.lines());
+                areas.chunks(AREAS_IN_LIST).map(|list| list.join(",") + "\n").collect()
+            }
             _ => lines,
         })
     }
@@ -102,8 +140,11 @@ impl Workload {
     /// Makes a record of this workload from a generated one.
     fn dress(self, index: usize, record: &str, seed: u64) -> String {
         // Scattered, so that no branch predictor learns the pattern.
-        let key = index as u64 ^ seed.rotate_left(24);
-        let hash = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32).pow(2) as usize >> 16;
+        let scatter = |index: usize| {
+            let key = index as u64 ^ seed.rotate_left(24);
+            (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32).pow(2) as usize >> 16
+        };
+        let hash = scatter(index);
         match self {
             Self::RookJson => {
                 let squares: Vec<_> = record.chars().map(String::from).collect();
@@ -114,6 +155,11 @@ impl Workload {
                 let (whole, cents) = (hash % 9973, hash % 100);
                 format!("{index},{sheet},{record},{whole}.{cents:02},{}", hash % 7 < 5)
             }
+            Self::Notes => {
+                format!("{},{}", Self::Csv.dress(index, record, seed), NOTES[hash % NOTES.len()])
+            }
+            // That leaves 7/8 of 6/7 of the cells, which is three quarters.
+            Self::Gaps if hash % 8 == 0 || scatter(index / GAP_RUN) % 7 == 0 => String::new(),
             Self::Formula | Self::Workbook => FORMULAS[hash % FORMULAS.len()].replace('@', record),
             _ => record.to_owned(),
         }
@@ -161,6 +207,12 @@ impl Input {
         Self { has_count_line: true, path, ..self }.settle()
     }
 
+    /// A copy at `path` of these generated lists, with each area on a line of its own.
+    pub fn one_to_a_line(&self, path: PathBuf) -> Result<Self> {
+        fs::write(&path, fs::read_to_string(&self.path)?.replace(',', "\n"))?;
+        Self { path, ..*self }.settle()
+    }
+
     /// Writes the file from `count` generated records.
     pub fn write<'a>(
         &self,
@@ -171,11 +223,12 @@ impl Input {
         let mut out = BufWriter::new(File::create(&self.path)?);
         let mut lines =
             records.enumerate().map(|(index, record)| self.workload.dress(index, record, seed));
-        match self.workload {
-            Workload::Workbook => return Ok(fs::write(&self.path, crate::workbook::of(lines))?),
-            Workload::Csv => writeln!(out, "id,sheet,cell,value,checked")?,
-            _ if self.has_count_line => writeln!(out, "{count}")?,
-            _ => {}
+        if self.workload == Workload::Workbook {
+            return Ok(fs::write(&self.path, crate::workbook::of(lines))?);
+        } else if let Some(header) = self.workload.header() {
+            writeln!(out, "{header}")?;
+        } else if self.has_count_line {
+            writeln!(out, "{count}")?;
         }
         lines.try_for_each(|line| writeln!(out, "{line}"))?;
         Ok(out.flush()?)

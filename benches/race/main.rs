@@ -85,7 +85,12 @@ fn race(workload: Workload, args: &Args, folder: &Path) -> Result<Race> {
         Some(file) => Input::own(workload, file)?.with_count_line(&programs[0].words, path)?,
         None => Input::generate(workload, args.count, args.seed, path)?,
     };
-    let trial = Trial::new(&input, &programs[0].words, args.seed, scratch.path())?;
+    if workload == Workload::Areas && args.input.is_none() {
+        programs
+            .extend(programs::on_lines(&input.one_to_a_line(scratch.path().join("lines"))?.path));
+    }
+    let output = scratch.path().join(workload.output_name());
+    let trial = Trial::new(&input, &programs[0].words, args.seed, &output)?;
 
     let mut runners = Vec::new();
     for program in programs {
@@ -98,7 +103,7 @@ fn race(workload: Workload, args: &Args, folder: &Path) -> Result<Race> {
             Err(fault) => return Err(fault),
         }
     }
-    timing::time(&mut runners, &input.path, &scratch.path().join("output"))?;
+    timing::time(&mut runners, &input.path, &output)?;
     let (lines, input_bytes) = (trial.lines, input.path.metadata()?.len());
     Ok(Race { workload, lines, input_bytes, runners })
 }

@@ -8,10 +8,20 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
+/// Among a program's words, this stands for the path of the output, which it then writes itself.
+pub const OUTPUT: &str = "{output}";
+
 /// Returns the seconds that it took.
 pub fn run(words: &[OsString], input: &Path, output: &Path, messages: Stdio) -> Result<f64> {
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).stdin(File::open(input)?).stdout(File::create(output)?);
+    command
+        .args(words[1..].iter().map(|word| if word == OUTPUT { output.as_os_str() } else { word }));
+    command.stdin(File::open(input)?);
+    // To empty or replace an old file takes time that is no part of the job.
+    _ = fs::remove_file(output);
+    if !words.iter().any(|word| word == OUTPUT) {
+        command.stdout(File::create(output)?);
+    }
     let start = Instant::now();
     let status = command.stderr(messages).status()?;
     let seconds = start.elapsed().as_secs_f64();

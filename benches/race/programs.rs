@@ -1,13 +1,13 @@
 //! Who runs in each race.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 
 use crate::inputs::{CELLFLIP, Workload};
-use crate::process::succeeds;
+use crate::process::{OUTPUT, succeeds};
 
 const RIVALS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rivals");
 
@@ -16,7 +16,7 @@ pub enum Side {
     Ours,
     Rival,
     Yours,
-    /// It only copies or unpacks its input, to show what reading and writing cost.
+    /// It does an easier job, such as a copy, to show what that alone costs. It is not judged.
     Floor,
 }
 
@@ -25,12 +25,14 @@ pub struct Program {
     pub name: String,
     pub side: Side,
     pub words: Vec<OsString>,
+    /// What it reads instead of the race's input.
+    pub own_input: Option<PathBuf>,
 }
 
 impl Program {
     fn new(name: &str, side: Side, program: impl Into<OsString>, arguments: &[&str]) -> Self {
         let words = [program.into()].into_iter().chain(arguments.iter().map(OsString::from));
-        Self { name: name.to_owned(), side, words: words.collect() }
+        Self { name: name.to_owned(), side, words: words.collect(), own_input: None }
     }
 
     pub fn shell(command: &str) -> Self {
@@ -45,7 +47,10 @@ pub fn ours(workload: Workload) -> Vec<Program> {
         Workload::Dollars | Workload::Prefixes | Workload::Ranges | Workload::Medley => &["cell"],
         Workload::Path => &["path"],
         Workload::Rook | Workload::RookJson => &["rook"],
-        Workload::Csv => &["--field", "cell"],
+        Workload::Gaps => &["--header"],
+        Workload::Areas => &["--areas"],
+        Workload::Gzip => &["-o", OUTPUT],
+        Workload::Csv | Workload::Notes => &["--field", "cell"],
         Workload::Formula => &["formula", "--to", "r1c1", "--origin", "C5"],
         Workload::Workbook => &["formula", "--to", "a1"],
     };
@@ -55,6 +60,17 @@ pub fn ours(workload: Workload) -> Vec<Program> {
         Program::new(&name, Side::Ours, CELLFLIP, &[mode, options].concat())
     };
     variants.iter().take(if workload == Workload::Cell { 3 } else { 2 }).map(variant).collect()
+}
+
+/// What lists are held against: `cellflip` on `input`, which has the same areas one to a line.
+pub fn on_lines(input: &Path) -> Vec<Program> {
+    let on_lines = |program: Program| Program {
+        name: format!("{}, on lines", program.name),
+        side: Side::Floor,
+        own_input: Some(input.to_owned()),
+        ..program
+    };
+    ours(Workload::Medley).into_iter().map(on_lines).collect()
 }
 
 /// Builds the rivals in `folder`. One whose tool is missing is named and left out.
@@ -89,6 +105,17 @@ pub fn rivals(workload: Workload, folder: &Path) -> Result<Vec<Program>> {
         }
         Workload::Path => vec![idiomatic("path")?],
         Workload::Rook | Workload::RookJson => vec![idiomatic("rook")?],
+        Workload::Gaps => vec![awk(&["-v", "field=1", "-v", "header=1"])],
+        Workload::Areas => vec![],
+        Workload::Gzip => vec![piped_into("pigz"), piped_into("gzip")],
+        Workload::Notes => {
+            vec![installed(
+                "Python csv",
+                "python3",
+                &["-V"],
+                &["-B", &format!("{RIVALS}/table.py")],
+            )]
+        }
         Workload::Csv => vec![awk(&["-v", "field=3", "-v", "header=1"])],
         Workload::Formula => {
             let modules = format!("NODE_PATH={}", folder.join("node_modules").display());
@@ -103,6 +130,12 @@ pub fn rivals(workload: Workload, folder: &Path) -> Result<Vec<Program>> {
     };
     rivals.push(floor.map(|floor| Program { side: Side::Floor, ..floor }));
     Ok(rivals.into_iter().flatten().collect())
+}
+
+/// `cellflip` piped into a compressor, at the level that `-o` uses.
+fn piped_into(tool: &str) -> Option<Program> {
+    let (probe, pipe) = (format!("{tool} --version"), format!(r#""$0" | {tool} -3"#));
+    installed(&format!("cellflip, then {tool} -3"), "sh", &["-c", &probe], &["-c", &pipe, CELLFLIP])
 }
 
 /// mawk is the fastest awk that is common.

@@ -1,6 +1,5 @@
 //! Times programs in turn, from a file to a file.
 
-use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -55,7 +54,7 @@ impl Race {
 pub fn time(runners: &mut [Runner], input: &Path, output: &Path) -> Result<()> {
     for _ in 0..MOST_TURNS {
         for Runner { program, times, .. } in runners.iter_mut().filter(|runner| !runner.is_done()) {
-            fs::remove_file(output)?;
+            let input = program.own_input.as_deref().unwrap_or(input);
             let seconds = run(&program.words, input, output, Stdio::null());
             times.push(seconds.with_context(|| format!("{} failed", program.name))?);
         }

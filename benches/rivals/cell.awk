@@ -1,6 +1,7 @@
 # Converts field number `field` of each line after the first, which is printed if `header` is set.
 BEGIN { FS = OFS = ","; alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ" }
 NR == 1 { if (header) print; next }
+NF == 0 { print; next }
 {
     cell = $field
     if (cell ~ /^R[0-9]+C/) {
