@@ -120,11 +120,16 @@ pub struct BadRecord {
     pub cause: Invalid,
     /// The start of its text, with control characters and stray bytes escaped.
     pub excerpt: String,
+    /// What the command tries its hints on.
+    pub(crate) text: Box<str>,
 }
 
 impl BadRecord {
     pub(crate) fn new(line: u64, cause: Invalid, text: &[u8]) -> Self {
-        Self { line, cell: None, cause, excerpt: excerpt(text) }
+        // Excel's longest formula fits. A record that is too long is cut wherever a read ended.
+        const MOST_KEPT: usize = 64 << 10;
+        let kept = String::from_utf8_lossy(if text.len() <= MOST_KEPT { text } else { b"" });
+        Self { line, cell: None, cause, excerpt: excerpt(text), text: kept.into() }
     }
 }
 

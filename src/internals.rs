@@ -2,13 +2,26 @@
 //! in any release.
 
 pub use crate::address::parse::origin as parse_origin;
+use crate::error::BadRecord;
 pub use crate::input::decode::holds_workbook;
 pub use crate::input::{Source, is_regular_file, widen_pipe};
+use crate::invalid::Invalid;
 use crate::modes::Mode;
 pub use crate::pipeline::{Backlog, Engine, Gzip, Observer, Sink};
 use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
 #[cfg(feature = "xlsx")]
 pub use crate::workbook::list_into;
+
+/// The result for one `value`, or the first cell of it if it expands.
+pub fn convert_value(mode: Mode, value: &[u8]) -> Result<Vec<u8>, Invalid> {
+    let mut result = Vec::new();
+    mode.converter().convert(value, &mut result).map(|()| result)
+}
+
+/// All the text of which `record` shows an excerpt. It is empty if that is very long.
+pub fn record_text(record: &BadRecord) -> &[u8] {
+    record.text.as_bytes()
+}
 
 /// Which code converts the records.
 #[derive(Clone, Copy, Debug, PartialEq)]

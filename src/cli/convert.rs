@@ -8,12 +8,12 @@ use cellflip::internals::{Engine, Observer, Sink, Source};
 use cellflip::{BadRecord, Error, Mode};
 
 use super::inputs::Input;
-use super::messages::{self, Status, Wording, say};
+use super::messages::{self, Status, Wording, say, with_hint};
 use super::output::Output;
 use super::plan::Conversion;
 use super::progress::Progress;
-use super::signals;
 use super::summary::{invalid_total, stats};
+use super::{hints, signals};
 
 pub fn run(plan: &Conversion) -> Result<Status> {
     let started = Instant::now();
@@ -137,12 +137,13 @@ impl Converter<'_> {
     }
 
     fn cannot_open(&self, input: &Input, error: &io::Error) -> anyhow::Error {
-        let is_value = matches!(input, Input::File(path)
-            if error.kind() == ErrorKind::NotFound
-                && self.plan.options.table.is_none()
-                && self.engine.accepts(path.as_os_str().as_encoded_bytes()));
-        let hint = if is_value { " (to convert it as a value, use -e)" } else { "" };
-        anyhow!("{}: {error}{hint}", input.name())
+        let hint = match input {
+            Input::File(path) if error.kind() == ErrorKind::NotFound => {
+                hints::for_missing_file(path, self.plan.options.mode, self.plan.may_take_values())
+            }
+            _ => None,
+        };
+        anyhow!("{}: {}", input.name(), with_hint(error, hint))
     }
 }
 

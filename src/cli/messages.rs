@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use cellflip::{BadOptions, BadRecord, CellForm, Error, Invalid, Mode, Options};
+use anyhow::anyhow;
+use cellflip::{BadRecord, Error, Options};
 
 use super::inputs::{Input, escape};
-use super::stdio;
+use super::{hints, stdio};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
@@ -49,20 +50,9 @@ pub fn report(failure: &anyhow::Error) -> Status {
     if failure.is::<InvalidInput>() { Status::InvalidInput } else { Status::Trouble }
 }
 
-/// Says what is wrong with the options, and what would work.
-pub fn bad_options(cause: BadOptions) -> String {
-    let hint = match cause {
-        BadOptions::RepeatedField { .. } => "give each --field once",
-        BadOptions::AppendCount => {
-            "give --append once for each --field, or twice with --to pair and one --field"
-        }
-        BadOptions::PairFields => "as in --from pair -f row -f col --append=cell",
-        BadOptions::ExpandFields => "give --expand one --field, and pipe into a second --expand",
-        BadOptions::AbsoluteWithoutA1 => "use --absolute with --to a1, or drop it",
-        BadOptions::AreasOfPairs => "drop --areas or --from pair",
-        _ => return cause.to_string(),
-    };
-    format!("{cause} ({hint})")
+/// `cause`, and then what would mend it, if anything would.
+pub fn with_hint(cause: impl Display, hint: Option<impl Display>) -> String {
+    hint.map_or_else(|| cause.to_string(), |hint| format!("{cause} ({hint})"))
 }
 
 /// Words the faults of one input.
@@ -74,88 +64,22 @@ pub struct Wording<'a> {
 
 impl Wording<'_> {
     pub fn failure(self, error: Error, output_name: &str) -> anyhow::Error {
-        let name = self.input.name();
+        let (name, cause) = (self.input.name(), with_hint(&error, hints::for_input(&error)));
         match error {
             Error::Write(error) => anyhow::Error::new(error).context(output_name.to_owned()),
             Error::Record(record) => InvalidInput(self.bad_record(&record)).into(),
-            Error::Count { line, .. } => InvalidInput(format!(
-                "{name}:{line}: {error} (--header copies a first line that is no count)"
-            ))
-            .into(),
-            Error::RepeatedName { line, .. } => {
-                anyhow::anyhow!("{name}:{line}: {error} (give its number)")
+            Error::Count { line, .. } => InvalidInput(format!("{name}:{line}: {cause}")).into(),
+            Error::RepeatedName { line, .. } | Error::UnclearDelimiter { line, .. } => {
+                anyhow!("{name}:{line}: {cause}")
             }
-            Error::UnclearDelimiter { line, .. } => {
-                anyhow::anyhow!("{name}:{line}: {error} (name one with -d)")
-            }
-            Error::Options(cause) => anyhow::anyhow!("{name}: {}", bad_options(cause)),
-            Error::MissingName { ref found, .. }
-                if found.concat().contains(char::REPLACEMENT_CHARACTER) =>
-            {
-                anyhow::anyhow!(
-                    "{name}: {error} (the header is not UTF-8; convert the file with iconv)"
-                )
-            }
-            _ => anyhow::anyhow!("{name}: {error}"),
+            _ => anyhow!("{name}: {cause}"),
         }
     }
 
     pub fn bad_record(self, record: &BadRecord) -> String {
         let BadRecord { line, cell, cause, excerpt, .. } = record;
         let place = cell.clone().unwrap_or_else(|| line.to_string());
-        let hint = self.hint(record).map(|hint| format!(" ({hint})")).unwrap_or_default();
-        format!("{}:{place}: {cause}{hint}: \"{excerpt}\"", self.input.name())
-    }
-
-    fn reads_numbers_from_one(self) -> bool {
-        match self.options.mode {
-            Mode::Cell(cell) => cell.from == Some(CellForm::Pair) && !cell.zero_based,
-            Mode::Column(column) => !column.zero_based,
-            _ => false,
-        }
-    }
-
-    /// The option that mends the record.
-    fn hint(self, record: &BadRecord) -> Option<&'static str> {
-        let table = self.options.table.as_ref();
-        let may_be_heading = record.line == 1 && !matches!(self.input, Input::Value { .. });
-        Some(match record.cause {
-            _ if record.cell.is_some() => return None,
-            Invalid::LooksLikeFormula => "use the formula mode",
-            Invalid::LooksLikeList => "--areas converts each",
-            Invalid::LooksLikePair => "use --from pair",
-            Invalid::LooksLikeTableRow if table.is_none() => "choose one with --field",
-            Invalid::LooksLikeTableRow | Invalid::MissingField { .. } => "-d names the delimiter",
-            Invalid::NoPair if matches!(self.options.mode, Mode::Cell(cell) if !cell.expand) => {
-                "--expand gives each cell of a range"
-            }
-            Invalid::Zero if self.reads_numbers_from_one() => "--zero-based counts numbers from 0",
-            Invalid::NotAFormula => "--bare converts it, --on-error keep copies it",
-            Invalid::NoOrigin if table.is_none() => "give --origin",
-            Invalid::NoOrigin => "give --origin or --origin-field",
-            Invalid::LeavesGrid => "--wrap lets it wrap round",
-            Invalid::AlreadyA1 | Invalid::AlreadyR1C1 => "--to may be the wrong way round",
-            Invalid::OpenRange => "say which with --dialect sheets or --dialect excel",
-            Invalid::QuotedFormula => "--field 1 reads it as CSV",
-            Invalid::ExtraFields { .. } => "a field that holds the delimiter needs quotes",
-            Invalid::WrongNotation => "see --from",
-            Invalid::StrayQuote { .. } => "--no-quotes makes quotes plain text",
-            Invalid::TooLong if table.is_some_and(|table| table.quotes) => {
-                "if a quote never closes, --no-quotes makes it plain text"
-            }
-            Invalid::NeedsQuotes => "drop --no-quotes",
-            Invalid::Word
-            | Invalid::MissingRow
-            | Invalid::NotACell
-            | Invalid::NotAColumn
-            | Invalid::NotAPair
-            | Invalid::NotABoard
-            | Invalid::BadOrigin
-                if may_be_heading =>
-            {
-                "--header copies a heading"
-            }
-            _ => return None,
-        })
+        let cause = with_hint(cause, hints::for_record(record, self.input, self.options));
+        format!("{}:{place}: {cause}: \"{excerpt}\"", self.input.name())
     }
 }

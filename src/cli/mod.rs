@@ -4,6 +4,7 @@ mod args;
 mod convert;
 mod examples;
 mod generate;
+mod hints;
 mod inputs;
 mod manual;
 mod messages;
@@ -31,6 +32,7 @@ pub fn run() -> Result<Status> {
     let cli = match args::Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
+            plan::refuse_misspelt_mode(plan::first_file(&arguments).as_ref())?;
             bail!("{}", usage.to_string().trim_start_matches("error: ").trim_end())
         }
         Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),

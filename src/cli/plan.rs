@@ -9,13 +9,14 @@ use cellflip::{
     CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Notation, Options,
     PathOptions, RookOptions, Table,
 };
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 
 use super::args::{CellArgs, Cli, ColumnName, Command, Common, PARTS, WithCommon};
 use super::generate::Generate;
+use super::hints;
 use super::inputs::Input;
-use super::messages;
+use super::messages::with_hint;
 
 pub enum Plan {
     Convert(Box<Conversion>),
@@ -38,6 +39,13 @@ pub struct Conversion {
     pub quiet: bool,
 }
 
+impl Conversion {
+    /// Whether the options would allow `-e` in the place of each FILE.
+    pub fn may_take_values(&self) -> bool {
+        self.options.table.is_none() && !self.has_header_option
+    }
+}
+
 impl Plan {
     /// `arguments` are what clap parsed.
     pub fn new(Cli { command, default_mode }: Cli, arguments: &[OsString]) -> Result<Self> {
@@ -47,6 +55,7 @@ impl Plan {
         let may_name_mode = command.is_some() && default_mode.own == CellArgs::default();
         refuse_detached_value(&arguments[..arguments.len() - escaped], may_name_mode)?;
         let Some(command) = command else {
+            refuse_misspelt_mode(default_mode.common.files.first())?;
             // In `cellflip FILE column`, clap takes the mode for a second file.
             let mut operands = default_mode.common.files.iter().rev().skip(escaped);
             ensure!(
@@ -116,6 +125,26 @@ fn refuse_detached_value(arguments: &[OsString], may_name_mode: bool) -> Result<
     Ok(())
 }
 
+/// The FILE that comes first in `arguments`, even if they can't all be parsed.
+pub fn first_file(arguments: &[OsString]) -> Option<PathBuf> {
+    Cli::command()
+        .ignore_errors(true)
+        .try_get_matches_from(arguments)
+        .ok()?
+        .get_one("files")
+        .cloned()
+}
+
+/// In `cellflip fromula --origin B2`, the fault is the word that passes for a FILE, and not the option.
+pub fn refuse_misspelt_mode(first_file: Option<&PathBuf>) -> Result<()> {
+    if let Some(file) = first_file
+        && let Some(hint) = hints::for_misspelt_mode(file)
+    {
+        bail!("{}: there is no such file ({hint})", file.display());
+    }
+    Ok(())
+}
+
 fn cell_mode(own: CellArgs) -> Result<Mode> {
     let CellArgs { to, from, zero_based, excel, absolute, expand, areas } = own;
     let has_pairs = [to, from].contains(&Some(CellForm::Pair));
@@ -161,7 +190,7 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>, group: bool)
     options.count_line = common.values.is_empty() && common.header.is_none();
     options.threads = common.threads.and_then(NonZeroUsize::new);
     options.simd = !common.no_simd;
-    options.validate().map_err(|cause| anyhow!(messages::bad_options(cause)))?;
+    options.validate().map_err(|cause| anyhow!(with_hint(cause, hints::for_options(cause))))?;
 
     let inputs = if !common.values.is_empty() {
         ensure!(common.files.is_empty(), "-e can't be used with a FILE");

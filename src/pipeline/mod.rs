@@ -17,7 +17,6 @@ pub use self::threads::Threads;
 use self::workers::Workers;
 use crate::error::Error;
 use crate::input::{Reading, Source};
-use crate::invalid::Invalid;
 use crate::options::Options;
 use crate::record::{Convert, Framing, Job, Lookahead, Preamble, Scratch};
 
@@ -96,12 +95,6 @@ impl<'a> Engine<'a> {
     /// The name of the fast path.
     pub fn kernel(&self) -> &'static str {
         self.mode.fast_path(self.options.simd).name()
-    }
-
-    /// Whether `text` is a valid record, or would be with an origin.
-    pub fn accepts(&self, text: &[u8]) -> bool {
-        let result = self.mode.convert(text, &mut Vec::new());
-        !text.is_empty() && matches!(result, Ok(()) | Err(Invalid::NoOrigin))
     }
 
     /// Converts one input, and flushes the output even if it fails.

@@ -5,6 +5,7 @@
 mod docs;
 mod faults;
 mod generate;
+mod hints;
 mod inputs;
 mod messages;
 mod outputs;

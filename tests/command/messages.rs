@@ -13,36 +13,6 @@ fn a_message_has_the_file_the_line_the_cause_and_the_text() {
 }
 
 #[test]
-fn a_message_names_the_option_that_mends_it() {
-    let shell = Shell::new();
-    for (line, status, hint) in [
-        ("echo cell | cellflip", 1, "(--header copies"),
-        ("cellflip -e A:C", 1, "(use the formula mode)"),
-        ("cellflip -e 7,BC23,x", 1, "with --field)"),
-        ("cellflip -e 23,55", 1, "(use --from pair)"),
-        ("cellflip formula --to a1 -e =RC", 1, "(give --origin)"),
-        ("cellflip formula --to a1 -e =A1", 1, "(--to may be the wrong way round)"),
-        ("cellflip formula --to a1 -e total", 1, "(--bare"),
-        ("cellflip formula --to a1 --origin A1 -e '=R[-1]C'", 1, "(--wrap"),
-        ("cellflip formula --to r1c1 --origin A1 -e =A2:A", 1, "--dialect sheets"),
-        ("cellflip formula --to r1c1 -e '\"=A1\"'", 1, "(--field 1"),
-        ("echo '\"A1' | cellflip -f 1", 1, "(--no-quotes"),
-        ("echo 'a,A1;b' | cellflip -f 2", 2, "with -d)"),
-        (r"printf 'caf\351,x\n' | cellflip -f café", 2, "with iconv)"),
-        ("cellflip BC23", 2, "use -e)"),
-        ("cellflip column --header 1 fixtures/cells.txt", 2, "write --header=1)"),
-        ("cellflip --absolute row -e R1C1", 2, "write --absolute=row)"),
-        ("cellflip --absolute column -e R1C1", 2, "write --absolute=column)"),
-        ("cellflip --from pair -f r -f c --append cell", 2, "write --append=cell)"),
-        ("cellflip --to pair -e A1:B2", 1, "(--expand"),
-        ("cellflip --from pair -e 0,0", 1, "(--zero-based"),
-        ("cellflip column -e 0", 1, "(--zero-based"),
-    ] {
-        shell.fails(line, status, hint);
-    }
-}
-
-#[test]
 fn no_argument_reaches_the_terminal_unescaped() {
     let shell = Shell::new();
     for arguments in [

@@ -1,0 +1,254 @@
+//! What would mend a fault. A hint, when followed, must work. So one that is a guess is first
+//! tried on the record, and is not given if it fails.
+
+use std::io;
+use std::path::Path;
+
+use cellflip::internals::{convert_value, record_text};
+use cellflip::{
+    Absolute, BadOptions, BadRecord, CellForm, Dialect, Error, FormulaOptions, Invalid, Mode,
+    Notation, OnError, Options,
+};
+use clap::CommandFactory;
+
+use super::args::Cli;
+use super::inputs::Input;
+
+/// For options that do not go together.
+pub fn for_options(cause: BadOptions) -> Option<&'static str> {
+    Some(match cause {
+        BadOptions::RepeatedField { .. } => "give each --field once",
+        BadOptions::AppendCount => {
+            "give --append once for each --field, or twice with --to pair and one --field"
+        }
+        BadOptions::PairFields => "as in --from pair -f row -f col --append=cell",
+        BadOptions::ExpandFields => "give --expand one --field, and pipe into a second --expand",
+        BadOptions::AbsoluteWithoutA1 => "use --absolute with --to a1, or drop it",
+        BadOptions::AreasOfPairs => "drop --areas or --from pair",
+        _ => return None,
+    })
+}
+
+/// For a fault of a whole input.
+pub fn for_input(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::Count { line: 1, .. } => "--header copies a first line that is no count".into(),
+        Error::Count { line, .. } => format!("--header={line} copies it, if it is no count"),
+        Error::RepeatedName { line: 1, .. } => "give its number, and --header".into(),
+        Error::RepeatedName { .. } => "give its number, and --header=N for the N top rows".into(),
+        Error::UnclearDelimiter { .. } => "name one with -d".into(),
+        Error::Options(cause) => for_options(*cause)?.into(),
+        Error::MissingName { found, .. }
+            if found.concat().contains(char::REPLACEMENT_CHARACTER) =>
+        {
+            "the header is not UTF-8; convert the file with iconv".into()
+        }
+        _ => return None,
+    })
+}
+
+/// For a FILE that is not there. `may_be_value` says whether the other options allow `-e`.
+pub fn for_missing_file(path: &Path, mode: Mode, may_be_value: bool) -> Option<String> {
+    let text = path.as_os_str().as_encoded_bytes();
+    let is_record = matches!(convert_value(mode, text), Ok(_) | Err(Invalid::NoOrigin));
+    match mode {
+        _ if may_be_value && is_record && !text.is_empty() => {
+            Some("to convert it as a value, use -e".into())
+        }
+        Mode::Cell(_) => for_misspelt_mode(path),
+        _ => None,
+    }
+}
+
+/// For a FILE that is not there, if it is nearly a mode's name.
+pub fn for_misspelt_mode(path: &Path) -> Option<String> {
+    let word = path.to_str()?.to_lowercase();
+    if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) || path.exists() {
+        return None;
+    }
+    let command = Cli::command();
+    let names = command.get_subcommands().map(clap::Command::get_name);
+    let (likeness, name) =
+        names.map(|name| (strsim::jaro(&word, name), name)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    // `col` and `fromula` pass, and `data` is not taken for `path`.
+    (likeness > 0.8).then(|| format!("if you meant the mode, write {name}, before any FILE"))
+}
+
+/// For an invalid record of `input`.
+pub fn for_record(record: &BadRecord, input: &Input, options: &Options) -> Option<String> {
+    let (text, table) = (record_text(record), options.table.as_ref());
+    let is_value = matches!(input, Input::Value { .. });
+    let hint = match record.cause {
+        // No option changes how a workbook is read.
+        _ if record.cell.is_some() => return None,
+
+        // These are guesses, and are tried first.
+        Invalid::LooksLikeFormula => return formula_command(text, options),
+        Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {
+            return Some(format!("use {}", Mended::find(text, options.clone())?.flags));
+        }
+        Invalid::NotAFormula => match Mended::find(text, options.clone()) {
+            Some(Mended { flags, .. }) => {
+                &format!("{flags} converts it, --on-error keep copies it")
+            }
+            None => "--on-error keep copies it",
+        },
+        Invalid::LooksLikeTableRow | Invalid::MissingField { .. } if table.is_some() => {
+            &format!("-d {} reads it", other_delimiter(record, options)?)
+        }
+
+        Invalid::LooksLikeTableRow if is_value => "pipe it in, and choose one with --field",
+        Invalid::LooksLikeTableRow => "choose one with --field",
+        Invalid::Zero if reads_numbers_from_one(options.mode) => "--zero-based counts from 0",
+        Invalid::WrongNotation => "drop --from",
+        Invalid::NoOrigin if table.is_none() => "give --origin",
+        Invalid::NoOrigin if has_origin_field(options) => "fill in the row's origin",
+        Invalid::NoOrigin => "give --origin or --origin-field",
+        Invalid::LeavesGrid => "--wrap lets it wrap round",
+        Invalid::AlreadyA1 | Invalid::AlreadyR1C1 => match options.mode {
+            Mode::Formula(FormulaOptions { from: Some(_), .. }) => "--from may name the wrong one",
+            _ => "--to may be the wrong way round",
+        },
+        Invalid::OpenRange => "say which with --dialect sheets or --dialect excel",
+        Invalid::QuotedFormula if is_value => "drop the quotes",
+        Invalid::QuotedFormula if table.is_none() => "--field 1 reads it as CSV",
+        Invalid::QuotedFormula | Invalid::NeedsQuotes
+            if table.is_some_and(|table| !table.quotes) =>
+        {
+            "drop --no-quotes"
+        }
+        Invalid::ExtraFields { .. } => "a field that holds the delimiter needs quotes",
+        Invalid::StrayQuote { .. } => "--no-quotes makes quotes plain text",
+        Invalid::TooLong if table.is_some_and(|table| table.quotes) => {
+            "if a quote never closes, --no-quotes makes it plain text"
+        }
+        Invalid::Word
+        | Invalid::MissingRow
+        | Invalid::NotACell
+        | Invalid::NotAColumn
+        | Invalid::NotAPair
+        | Invalid::NotABoard
+        | Invalid::BadOrigin
+            if record.line == 1 && !is_value =>
+        {
+            "--header copies a heading"
+        }
+        _ => return None,
+    };
+    Some(hint.to_owned())
+}
+
+fn has_origin_field(options: &Options) -> bool {
+    options.table.as_ref().is_some_and(|table| table.origin_field.is_some())
+}
+
+fn reads_numbers_from_one(mode: Mode) -> bool {
+    match mode {
+        Mode::Cell(cell) => cell.from == Some(CellForm::Pair) && !cell.zero_based,
+        Mode::Column(column) => !column.zero_based,
+        _ => false,
+    }
+}
+
+/// A value that converts once some options are added.
+struct Mended {
+    /// Those options, as they are typed.
+    flags: String,
+    result: Vec<u8>,
+}
+
+impl Mended {
+    /// Adds the option that each fault in turn calls for, until `text` converts.
+    fn find(text: &[u8], mut options: Options) -> Option<Self> {
+        if has_origin_field(&options) {
+            // The row has an origin, which is no part of `text`.
+            mend(&mut options.mode, Invalid::NoOrigin);
+        }
+        let mut flags = Vec::new();
+        loop {
+            match convert_value(options.mode, text) {
+                Ok(_) if text.is_empty() || options.validate().is_err() => return None,
+                Ok(result) => return Some(Self { flags: flags.join(" "), result }),
+                Err(cause) => {
+                    let flag = mend(&mut options.mode, cause);
+                    flags.push(flag.filter(|flag| !flags.contains(flag))?);
+                }
+            }
+        }
+    }
+}
+
+/// Sets the option that is meant for `cause`, and returns it as it is typed.
+fn mend(mode: &mut Mode, cause: Invalid) -> Option<&'static str> {
+    let flag;
+    match (mode, cause) {
+        (Mode::Cell(cell), Invalid::LooksLikeList) => (flag, cell.areas) = ("--areas", true),
+        (Mode::Cell(cell), Invalid::NoPair) => (flag, cell.expand) = ("--expand", true),
+        (Mode::Cell(cell), Invalid::Zero) => (flag, cell.zero_based) = ("--zero-based", true),
+        (Mode::Cell(cell), Invalid::LooksLikePair) => {
+            (flag, cell.from) = ("--from pair", Some(CellForm::Pair));
+        }
+        (Mode::Formula(formula), Invalid::NotAFormula) => (flag, formula.bare) = ("--bare", true),
+        (Mode::Formula(formula), Invalid::OpenRange) => {
+            (flag, formula.dialect) = ("--dialect sheets", Some(Dialect::Sheets));
+        }
+        (Mode::Formula(formula), Invalid::NoOrigin) => {
+            // Only the user knows the cell. With wrapping, any will do for the trial.
+            (flag, formula.origin, formula.wrap) = ("--origin CELL", "A1".parse().ok(), true);
+        }
+        _ => return None,
+    }
+    Some(flag)
+}
+
+/// The `formula` command for what `cell` can't convert.
+fn formula_command(text: &[u8], options: &Options) -> Option<String> {
+    let is_bare = !text.starts_with(b"=") && !text.starts_with(b"{=");
+    // Some text is valid in both notations, as `=SUM(C[1],R5)` is, so the likelier goes first.
+    let mut targets = [(Notation::R1C1, "r1c1"), (Notation::A1, "a1")];
+    let wants_a1 = matches!(options.mode, Mode::Cell(cell) if cell.to == Some(CellForm::A1));
+    if wants_a1 || text.contains(&b'[') {
+        targets.reverse();
+    }
+    // A command that only copies the text is the last choice, and no help with a bare reference.
+    let mut last_choice = None;
+    for (to, name) in targets {
+        // `A:C` names a position, as all that `cell` converts does, so it needs no origin.
+        let is_position = is_bare && to == Notation::R1C1;
+        let mut formula = FormulaOptions::new(to);
+        formula.absolute = is_position.then_some(Absolute::All);
+        let Some(mended) = Mended::find(text, Options::new(Mode::Formula(formula))) else {
+            continue;
+        };
+        let absolute = if is_position { " --absolute" } else { "" };
+        let command = format!("use formula --to {name} {}{absolute}", mended.flags);
+        let command = Some(command.trim_end().to_owned());
+        if mended.result != text {
+            return command;
+        }
+        last_choice = last_choice.or(command);
+    }
+    last_choice.filter(|_| !is_bare)
+}
+
+/// The delimiter, as it is typed, with which a table's `record` converts.
+fn other_delimiter(record: &BadRecord, options: &Options) -> Option<&'static str> {
+    let (text, given) = (record_text(record), options.table.as_ref()?.delimiter);
+    // With no -d, a delimiter within a field may be the very one that was found, in quotes.
+    if record.cause == Invalid::LooksLikeTableRow && given.is_none() {
+        return None;
+    }
+    let converts = |delimiter| {
+        let mut options = options.clone();
+        (options.on_error, options.header) = (OnError::Stop, 0);
+        options.table.iter_mut().for_each(|table| table.delimiter = Some(delimiter));
+        // A range is then checked, but not expanded.
+        if let Mode::Cell(cell) = &mut options.mode {
+            cell.expand = false;
+        }
+        cellflip::convert(text, io::sink(), &options).is_ok()
+    };
+    let choices = [(b'\t', "tab"), (b',', ","), (b';', "';'"), (b'|', "'|'")];
+    let mut others = choices.into_iter().filter(|&(byte, _)| Some(byte) != given);
+    others.find(|&(byte, _)| text.contains(&byte) && converts(byte)).map(|(_, typed)| typed)
+}
