@@ -3,23 +3,16 @@
 //! `package` finds the sheets in the zip file, `sheet` finds the formulas in each, and `listing`
 //! converts and writes them. All of it streams; only `shared` and `groups` remember anything.
 
-mod batch;
-mod fast;
-mod groups;
-mod listing;
-mod options;
-mod package;
-mod shared;
-mod sheet;
-mod xml;
+mod list;
+mod read;
 
 use std::io::{Read, Seek, Write};
 
-use self::batch::Batch;
-use self::listing::Listing;
-pub use self::options::WorkbookOptions;
-use self::package::Package;
-use self::sheet::Formulas;
+use self::list::listing::Listing;
+pub use self::list::options::WorkbookOptions;
+use self::read::package::Package;
+use self::read::parcel::Batch;
+use self::read::sheet::Formulas;
 use crate::error::Error;
 use crate::pipeline::{Observer, Sink, Summary, Threads};
 

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use super::batch::{Batch, Formula, Stored};
 use super::groups::Groups;
 use super::options::WorkbookOptions;
 use crate::address::cell::Notation;
@@ -12,6 +11,7 @@ use crate::invalid::Invalid;
 use crate::modes::formula::{Dialect, FormulaOptions, Rules};
 use crate::pipeline::{Observer, Sink};
 use crate::record::{Converted, Filler, OUTPUT_LIMIT, quote_from};
+use crate::workbook::read::parcel::{Batch, Formula, Stored};
 
 pub struct Listing<'a, W> {
     sheet: &'a str,

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::batch::{Batch, Formula};
 use super::fast::take_cell;
+use super::parcel::{Batch, Formula};
 use super::shared::{Shared, SharedFormulas};
 use super::xml::{Element, Node, Xml, damaged, unescape};
 use crate::address::axis::Grid;

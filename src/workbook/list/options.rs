@@ -29,7 +29,7 @@ impl WorkbookOptions {
         Self { to, absolute: None, group: false, on_error: OnError::Stop, threads: None }
     }
 
-    pub(super) fn validate(&self) -> Result<(), BadOptions> {
+    pub(crate) fn validate(&self) -> Result<(), BadOptions> {
         if self.group && self.absolute.is_some() {
             Err(BadOptions::GroupAndAbsolute)
         } else {

@@ -1,0 +1,5 @@
+//! From formulas to lines.
+
+mod groups;
+pub mod listing;
+pub mod options;
