@@ -13,6 +13,8 @@ mod options;
 mod r1c1;
 mod reference;
 mod rewrite;
+#[cfg(feature = "xlsx")]
+pub mod stored;
 #[cfg(test)]
 mod tests;
 
