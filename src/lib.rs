@@ -7,7 +7,8 @@
 //! | a range, and its cells | [`CellRange`] |
 //! | one column | [`column_letters`], [`column_number`] |
 //! | one formula | [`convert_formula`] |
-//! | every formula of an xlsx workbook | [`list_formulas`] |
+//! | all that holds a reference in an xlsx workbook | [`Workbook`] |
+//! | the formulas of its cells, as text | [`list_formulas`] |
 //! | a word on the alphabet board | [`path_moves`], [`path_word`] |
 //! | a chess board | [`rook_captures`] |
 //!
@@ -58,7 +59,7 @@ pub use options::Options;
 pub use pipeline::{Summary, convert};
 pub use record::{Field, OnError, Table};
 #[cfg(feature = "xlsx")]
-pub use workbook::{WorkbookOptions, list_formulas};
+pub use workbook::{Entries, Entry, Place, Workbook, WorkbookOptions, list_formulas};
 
 /// Runs the README's Rust example as a test.
 #[cfg(doctest)]

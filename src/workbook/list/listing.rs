@@ -1,161 +1,160 @@
-//! Converts the formulas of one sheet, and writes their lines.
+//! Puts one workbook's entries to a question, and applies the error policy.
 
-use std::io::Write;
+use std::io::{Read, Seek};
+use std::sync::Arc;
 
 use super::groups::Groups;
-use super::options::WorkbookOptions;
-use crate::address::cell::Notation;
-use crate::address::range::CellRange;
+use super::options::{Query, Request};
+use super::printer::{Printer, Style};
+use super::question::{EveryEntry, Line, Question, Untaken};
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
-use crate::modes::formula::{Dialect, FormulaOptions, Rules};
-use crate::pipeline::{Observer, Sink};
-use crate::record::{Converted, Filler, OUTPUT_LIMIT, quote_from};
-use crate::workbook::read::parcel::{Batch, Formula, Stored};
+use crate::pipeline::Threads;
+use crate::record::{Filler, OnError};
+use crate::workbook::book::Workbook;
+use crate::workbook::entry::{Holding, LentEntry};
+use crate::workbook::place::Place;
+use crate::workbook::read::{Detail, EntryReader, Parcel};
+use crate::workbook::sheet_names::SheetNames;
 
-pub struct Listing<'a, W> {
-    sheet: &'a str,
-    options: WorkbookOptions,
-    sink: &'a mut Sink<W>,
-    observer: &'a mut dyn Observer,
-    /// The lines that are not yet written.
-    converted: Converted,
-    groups: Groups,
-    /// One formula: as it is listed, and in R1C1 if that differs.
-    text: Vec<u8>,
-    r1c1: Vec<u8>,
+/// What the listing of one workbook found.
+pub struct Findings {
+    sheets: Arc<SheetNames>,
+    /// How many lines it has.
+    pub lines: u64,
 }
 
-impl<'a, W: Write> Listing<'a, W> {
-    pub fn new(
-        sheet: &'a str,
-        options: WorkbookOptions,
-        sink: &'a mut Sink<W>,
-        observer: &'a mut dyn Observer,
-    ) -> Self {
-        let (converted, groups, [text, r1c1]) = Default::default();
-        Self { sheet, options, sink, observer, converted, groups, text, r1c1 }
+impl Findings {
+    /// The names of the workbook's sheets, as a message may show them.
+    pub fn sheets(&self) -> impl Iterator<Item = String> {
+        self.sheets.all().iter().map(|name| excerpt(name.as_bytes()))
+    }
+}
+
+/// A formula that ends the run is no error here: it is in the printer's portion, after its lines.
+pub fn list_workbook(
+    file: impl Read + Seek + Send,
+    request: &Request,
+    threads: &Threads,
+    mut printer: Printer<'_>,
+) -> Result<Findings, Error> {
+    let &Request { ref query, to, absolute, style, on_error, .. } = request;
+    let detail = match (query, style) {
+        (_, Style::Exact) => Detail::Cells,
+        (_, Style::Harmless) => Detail::All,
+    };
+    let mut workbook = Workbook::open_for(file, detail).map_err(Error::Read)?;
+    let (package, catalog, budget) = workbook.parts();
+    let sheets = &*catalog.sheets;
+    let mut list = |question: &mut dyn Question, package, budget| {
+        let reader = EntryReader::new(package, catalog, detail, budget);
+        Listing { sheets, question, on_error, printer: &mut printer }.list(reader, threads)
+    };
+
+    match query {
+        Query::Everything => list(&mut EveryEntry::new(sheets, to, absolute), package, budget)?,
+        Query::Groups => {
+            let joins_arrays = style == Style::Harmless;
+            list(&mut Groups::new(sheets, to, joins_arrays), package, budget)?;
+        }
+    }
+    let sheets = Arc::clone(&catalog.sheets);
+    Ok(Findings { sheets, lines: printer.lines })
+}
+
+struct Listing<'a, 'p> {
+    sheets: &'a SheetNames,
+    question: &'a mut dyn Question,
+    on_error: OnError,
+    printer: &'a mut Printer<'p>,
+}
+
+impl Listing<'_, '_> {
+    fn list(mut self, mut reader: EntryReader<'_>, threads: &Threads) -> Result<(), Error> {
+        let [mut parcel, mut next] = <[Parcel; 2]>::default();
+        let mut filled = reader.fill(&mut parcel);
+        loop {
+            filled.map_err(Error::Read)?;
+            if reader.is_in_sheet() {
+                // Only a long sheet is worth a second thread, which reads while this one lists.
+                filled = Ok(());
+                threads.beside(|| filled = reader.fill(&mut next), || self.add_part(&parcel))?;
+                if self.has_stopped() {
+                    // Damage may be the true cause of a bad formula, and only the checksum can tell.
+                    return filled.and_then(|()| reader.skip_rest_of_sheet()).map_err(|damage| {
+                        self.printer.portion.converted.fatal = None;
+                        Error::Read(damage)
+                    });
+                }
+                std::mem::swap(&mut parcel, &mut next);
+            } else {
+                self.add_all(&parcel)?;
+                if self.has_stopped() || reader.is_done() {
+                    return Ok(());
+                }
+                self.question.end_sheet(&mut |line| self.printer.print(line))?;
+                filled = reader.fill(&mut parcel);
+            }
+        }
     }
 
-    /// Writes the lines that `batch` completes. With `is_last`, that is all that are left.
-    pub fn list(&mut self, batch: &Batch, is_last: bool) -> Result<(), Error> {
-        self.sink.summary.bytes += batch.xml_bytes;
-        self.sink.fast_records += batch.fast_formulas;
-        for (formula, stored) in batch.iter() {
-            if self.add(formula, stored).is_none() {
+    fn has_stopped(&self) -> bool {
+        self.printer.portion.converted.fatal.is_some()
+    }
+
+    /// Takes a parcel from a sheet that goes on. Its lines should not wait for all the rest.
+    fn add_part(&mut self, parcel: &Parcel) -> Result<(), Error> {
+        self.add_all(parcel)?;
+        if self.has_stopped() { Ok(()) } else { self.printer.offer() }
+    }
+
+    fn add_all(&mut self, parcel: &Parcel) -> Result<(), Error> {
+        self.printer.portion.xml_bytes += parcel.xml_bytes;
+        self.printer.portion.fast_formulas += parcel.fast_formulas;
+        for entry in parcel.iter() {
+            match self.question.add(entry, &mut |line| self.printer.print(line)) {
+                Ok(()) => {}
+                Err(Untaken::Invalid(cause)) => self.apply_policy(entry, cause)?,
+                Err(Untaken::Failed(error)) => return Err(error),
+            }
+            if self.has_stopped() {
                 break;
             }
-            self.push_finished_groups();
-            if self.converted.out.len() >= OUTPUT_LIMIT {
-                self.deliver()?;
-            }
-        }
-        if is_last || self.converted.fatal.is_some() {
-            self.groups.finish();
-            self.push_finished_groups();
-        }
-        self.deliver()
-    }
-
-    /// Returns `None` if the formula ends the run.
-    fn add(&mut self, formula: &Formula, stored: Stored<'_>) -> Option<()> {
-        let (WorkbookOptions { to, group, on_error, .. }, mut may_join) =
-            (self.options, !formula.is_array);
-        if let Err(cause) = self.convert(formula, stored) {
-            let cell = formula.cells.top_left();
-            self.converted.note_invalid(cause, on_error, || BadRecord {
-                cell: Some(format!("{}!{cell}", excerpt(self.sheet.as_bytes()))),
-                ..BadRecord::new(u64::from(cell.row() - 1), cause, stored.text())
-            })?;
-            may_join = false;
-            match on_error.filler() {
-                Some(Filler::Original) => {
-                    _ = wrap(formula, &mut self.text, |out| {
-                        out.extend_from_slice(stored.text());
-                        Ok(())
-                    })
-                }
-                Some(Filler::Nothing) => self.text.clear(),
-                None => {
-                    self.converted.records += 1;
-                    return Some(());
-                }
-            }
-        }
-        self.converted.records += 1;
-        if group {
-            let r1c1 = if to == Notation::R1C1 { &self.text } else { &self.r1c1 };
-            self.groups.add(formula.cells, may_join.then_some(r1c1), &self.text);
-        } else {
-            push_line(self.sheet, formula.cells, &self.text, &mut self.converted.out);
-        }
-        Some(())
-    }
-
-    fn convert(&mut self, formula: &Formula, stored: Stored<'_>) -> Result<(), Invalid> {
-        formula.fault.map_or(Ok(()), Err)?;
-        let WorkbookOptions { to, absolute, group, .. } = self.options;
-        let rewrite = |to, out: &mut Vec<u8>| {
-            let options = FormulaOptions {
-                from: Some(Notation::A1),
-                origin: Some(formula.cells.top_left()),
-                wrap: true,
-                absolute,
-                dialect: Some(Dialect::Excel),
-                ..FormulaOptions::new(to)
-            };
-            let rules = Rules { options, copied_from: formula.copied_from, may_be_foreign: false };
-            wrap(formula, out, |out| {
-                rules.rewrite_fast(stored.padded, stored.length, out).map(drop)
-            })
-        };
-        rewrite(to, &mut self.text)?;
-        if group && to == Notation::A1 {
-            rewrite(Notation::R1C1, &mut self.r1c1)?;
+            let is_record = entry.stored.facts.holding != Holding::Number;
+            self.printer.portion.converted.records += u64::from(is_record);
+            parcel.budget.plus(self.question.remembered()).map_err(Error::Read)?;
         }
         Ok(())
     }
 
-    fn push_finished_groups(&mut self) {
-        while let Some(block) = self.groups.pop() {
-            push_line(self.sheet, block.cells(), &block.text, &mut self.converted.out);
+    #[cold]
+    fn apply_policy(&mut self, entry: LentEntry<'_>, cause: Invalid) -> Result<(), Error> {
+        let answer = &mut |line: Line<'_>| self.printer.print(line);
+        match self.on_error.filler() {
+            _ if self.on_error.stops_at(cause) => self.question.break_off(answer)?,
+            Some(Filler::Original) => {
+                let mut text = Vec::new();
+                entry.stored.copy(&mut text);
+                self.question.add_invalid(entry, &text, answer)?;
+            }
+            Some(Filler::Nothing) => self.question.add_invalid(entry, b"", answer)?,
+            None => {}
         }
-    }
-
-    fn deliver(&mut self) -> Result<(), Error> {
-        self.sink.deliver(&mut self.converted, 0, self.observer)?;
-        self.converted.clear();
-        self.observer.advanced(self.sink.summary.bytes);
+        let describe = || describe(entry, self.sheets, cause);
+        _ = self.printer.portion.converted.note_invalid(cause, self.on_error, describe);
         Ok(())
     }
 }
 
-/// Fills `out` with what `write` appends, as Excel shows a formula: `=A1`, or `{=A1}` for an array.
-fn wrap(
-    formula: &Formula,
-    out: &mut Vec<u8>,
-    write: impl FnOnce(&mut Vec<u8>) -> Result<(), Invalid>,
-) -> Result<(), Invalid> {
-    out.clear();
-    out.extend(formula.is_array.then_some(b'{'));
-    out.push(b'=');
-    write(out)?;
-    out.extend(formula.is_array.then_some(b'}'));
-    Ok(())
-}
-
-fn push_line(sheet: &str, cells: CellRange, formula: &[u8], out: &mut Vec<u8>) {
-    push_field(sheet.as_bytes(), b'\t', out);
-    cells.push(Notation::A1.form(), out);
-    out.push(b'\t');
-    push_field(formula, b'\n', out);
-}
-
-fn push_field(text: &[u8], end: u8, out: &mut Vec<u8>) {
-    let start = out.len();
-    out.extend_from_slice(text);
-    if text.starts_with(b"\"") || memchr::memchr3(b'\t', b'\n', b'\r', text).is_some() {
-        quote_from(start, out);
+fn describe(entry: LentEntry<'_>, sheets: &SheetNames, cause: Invalid) -> BadRecord {
+    let origin = entry.stored.facts.origin;
+    let place = match entry.place {
+        Place::Array(_) => origin.to_string(),
+        place => excerpt(place.to_string().as_bytes()),
+    };
+    let prefix = sheets.get(entry.sheet).map(|sheet| excerpt(sheet.as_bytes()) + "!");
+    BadRecord {
+        cell: Some(prefix.unwrap_or_default() + &place),
+        ..BadRecord::new(u64::from(origin.row() - 1), cause, entry.stored.text().as_bytes())
     }
-    out.push(end);
 }

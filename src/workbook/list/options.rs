@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use super::printer::Style;
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::error::BadOptions;
@@ -29,11 +30,43 @@ impl WorkbookOptions {
         Self { to, absolute: None, group: false, on_error: OnError::Stop, threads: None }
     }
 
-    pub(crate) fn validate(&self) -> Result<(), BadOptions> {
-        if self.group && self.absolute.is_some() {
-            Err(BadOptions::GroupAndAbsolute)
-        } else {
-            Ok(())
+    pub(super) fn request(&self) -> Result<Request, BadOptions> {
+        let Self { to, absolute, group, on_error, threads } = *self;
+        if group && absolute.is_some() {
+            return Err(BadOptions::GroupAndAbsolute);
         }
+        let query = if group { Query::Groups } else { Query::Everything };
+        Ok(Request { absolute, style: Style::Exact, ..Request::new(query, to, on_error, threads) })
+    }
+}
+
+/// Which lines are wanted.
+#[derive(Clone)]
+pub enum Query {
+    /// One for each entry.
+    Everything,
+    /// The same, but one for neighbours whose formulas are equal in R1C1.
+    Groups,
+}
+
+/// All that decides a listing.
+pub struct Request {
+    pub(super) query: Query,
+    pub(super) to: Notation,
+    pub(super) absolute: Option<Absolute>,
+    pub(super) style: Style,
+    pub(super) on_error: OnError,
+    pub(super) threads: Option<NonZeroUsize>,
+}
+
+impl Request {
+    /// For the `workbook` mode.
+    pub fn new(
+        query: Query,
+        to: Notation,
+        on_error: OnError,
+        threads: Option<NonZeroUsize>,
+    ) -> Self {
+        Self { query, to, absolute: None, style: Style::Harmless, on_error, threads }
     }
 }

@@ -3,6 +3,8 @@
 
 use memchr::memchr2;
 
+use super::cells::holds_number;
+use super::xml::Element;
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::bytes::word::Chars;
@@ -11,7 +13,25 @@ pub struct WholeCell<'a> {
     pub cell: Cell,
     /// What stands in the tag of its `f`, and its text with XML's escapes.
     pub formula: Option<(&'a str, &'a str)>,
+    /// Its attributes after `r`, and the text of its `v`. Both are ASCII, with no escapes in the text.
+    attributes: &'a [u8],
+    value: &'a [u8],
     pub length: usize,
+}
+
+impl<'a> WholeCell<'a> {
+    /// Its value if that is a number, or else nothing.
+    #[inline]
+    pub fn number(&self) -> &'a str {
+        let text = |ascii| str::from_utf8(ascii).unwrap_or_default();
+        // Most numbers have no type, and then no `t` is in their tag.
+        let has_type = self.attributes.contains(&b't');
+        if !has_type || holds_number(&Element::new("", text(self.attributes))) {
+            text(self.value)
+        } else {
+            ""
+        }
+    }
 }
 
 #[inline]
@@ -23,16 +43,17 @@ pub fn take_cell(bytes: &[u8]) -> Option<WholeCell<'_>> {
     let cell = Cell::new(digits.digits_value() as u32, letters.letters_value() as u32)
         .filter(|cell| cell.is_on(Grid::EXCEL))?;
 
-    let (_, is_empty, mut rest) =
-        split_attributes(name[letters.length + digits.length..].strip_prefix(b"\"")?)?;
-    let mut formula = None;
+    let attributes = name[letters.length + digits.length..].strip_prefix(b"\"")?;
+    let (length, is_empty, mut rest) = split_attributes(attributes)?;
+    let (attributes, mut formula, mut value) = (&attributes[..length], None, &b""[..]);
     if !is_empty {
         if let Some((tag, text, after)) = split_formula(rest) {
             (formula, rest) = (Some((tag, text)), after);
         }
-        rest = after_value(rest).unwrap_or(rest).strip_prefix(b"</c>")?;
+        (value, rest) = split_value(rest).unwrap_or((value, rest));
+        rest = rest.strip_prefix(b"</c>")?;
     }
-    Some(WholeCell { cell, formula, length: bytes.len() - rest.len() })
+    Some(WholeCell { cell, formula, attributes, value, length: bytes.len() - rest.len() })
 }
 
 /// Returns the length of the attributes, whether the element is empty, and what follows the tag.
@@ -71,10 +92,10 @@ fn split_formula(bytes: &[u8]) -> Option<(&str, &str, &[u8])> {
 }
 
 #[inline(always)]
-fn after_value(bytes: &[u8]) -> Option<&[u8]> {
+fn split_value(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let Some(rest) = bytes.strip_prefix(b"<v>") else {
-        return bytes.strip_prefix(b"<v/>").or(bytes.strip_prefix(b"<v />"));
+        return Some((b"", bytes.strip_prefix(b"<v/>").or(bytes.strip_prefix(b"<v />"))?));
     };
-    let end = rest.iter().position(|byte| matches!(byte, b'<' | b'&' | 0x80..))?;
-    rest[end..].strip_prefix(b"</v>")
+    let end = rest.iter().position(|byte| matches!(byte, b'<' | b'&' | b'\r' | 0x80..))?;
+    Some((&rest[..end], rest[end..].strip_prefix(b"</v>")?))
 }

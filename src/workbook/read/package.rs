@@ -1,188 +1,139 @@
-//! Finds a workbook's sheets in its zip file. Parts may have any names: relationships lead from the
-//! root to the workbook, and from there to each sheet.
+//! The parts of a workbook, and the relationships that lead from one to another. Parts may have any
+//! names.
 
-use std::collections::{HashMap, HashSet};
-use std::io::{self, BufReader, Read, Seek};
+use std::collections::HashMap;
+use std::io::{self, Read, Seek};
 
-use percent_encoding::percent_decode_str;
 use zip::ZipArchive;
-use zip::result::ZipError;
 
-use super::xml::{Xml, damaged, refused, unescape};
+use super::directory::{Directory, PartNumber, zip_error};
+use super::paths::resolve;
+use super::xml::Xml;
+use crate::input::decode::Reader;
+use crate::workbook::budget::{Budget, cost};
+use crate::workbook::refusal::damaged;
 
-/// A part's place in the zip file's directory.
-pub type Part = usize;
+/// A zip file over any reader, so that nothing else here is generic.
+pub trait Archive: Send {
+    fn inflate(&mut self, part: PartNumber) -> io::Result<Reader<'_>>;
 
-pub struct Sheet {
-    pub name: String,
-    pub part: Part,
+    /// Holds the directory against the headers before the parts.
+    fn check_headers(&mut self) -> io::Result<()>;
 }
 
-struct Relationship {
-    /// The last word of its type, such as `worksheet`.
-    kind: String,
-    target: String,
+impl<R: Read + Seek + Send> Archive for ZipArchive<R> {
+    fn inflate(&mut self, part: PartNumber) -> io::Result<Reader<'_>> {
+        Ok(Box::new(self.by_index(part).map_err(zip_error)?))
+    }
+
+    fn check_headers(&mut self) -> io::Result<()> {
+        self.validate_header_consistency().map_err(zip_error)
+    }
 }
 
-pub struct Package<R> {
-    archive: ZipArchive<BufReader<R>>,
-    /// By their paths, as `resolve` spells them.
-    parts: HashMap<String, Part>,
+pub struct Package<'a> {
+    archive: &'a mut dyn Archive,
+    directory: &'a Directory,
 }
 
-impl<R: Read + Seek + Send> Package<R> {
-    pub fn open(mut file: R) -> io::Result<Self> {
-        file.rewind()?;
-        // This names the formats that are no zip file at all.
-        if !crate::input::decode::open(Box::new(&mut file), true)?.is_zip {
-            return Err(refused("this is not an xlsx workbook"));
-        }
-        let archive = ZipArchive::new(BufReader::new(file)).map_err(zip_error)?;
-        if archive.has_duplicate_names() {
-            return Err(damaged("two parts have one name"));
-        }
-        let paths =
-            archive.file_names_raw().map(|name| resolve("", &String::from_utf8_lossy(name)));
-        Ok(Self { parts: paths.zip(0..).collect(), archive })
+impl<'a> Package<'a> {
+    pub fn new(archive: &'a mut dyn Archive, directory: &'a Directory) -> Self {
+        Self { archive, directory }
     }
 
-    pub fn read(&mut self, part: Part) -> io::Result<Xml<'_>> {
-        Xml::new(Box::new(self.archive.by_index(part).map_err(zip_error)?))
+    pub fn has(&self, path: &str) -> bool {
+        self.directory.has(path)
     }
 
-    fn read_path(&mut self, path: &str) -> io::Result<Xml<'_>> {
-        let part =
-            self.parts.get(path).ok_or_else(|| damaged(format_args!("{path} is missing")))?;
-        self.read(*part)
+    pub fn read(&mut self, path: &str) -> io::Result<Xml<'_>> {
+        Xml::new(self.archive.inflate(self.directory.find(path)?)?)
     }
 
-    /// In the workbook's order, without those that have no part.
-    pub fn sheets(&mut self) -> io::Result<Vec<Sheet>> {
-        let workbook = self.main_document()?;
-        let mut named = Vec::new();
-        let mut is_in_sheets = false;
-        self.read_path(&workbook)?.each_element(|depth, element| {
-            match (depth, element.name()) {
-                (1, root) if root != "workbook" => return Err(refused(OTHER_ZIP)),
-                (2, name) => is_in_sheets = name == "sheets",
-                (3, "sheet") if is_in_sheets => {
-                    let [name, id] =
-                        [element.attribute("name")?, element.prefixed_attribute("id")?]
-                            .map(|value| value.unwrap_or_default().into_owned());
-                    named.push((name, id));
-                }
-                _ => {}
+    pub fn check_headers(&mut self) -> io::Result<()> {
+        self.archive.check_headers()
+    }
+
+    /// Those of the part at `source`, which must have some.
+    pub fn relationships(
+        &mut self,
+        source: &str,
+        budget: &mut Budget,
+    ) -> io::Result<Relationships> {
+        let (folder, path) = relationships_path(source);
+        let mut found = Relationships::default();
+        self.read(&path)?.each_element(|_, element| {
+            let kind = element.attribute("Type")?.unwrap_or_default();
+            let kind = kind.rsplit('/').next().unwrap_or_default();
+            // A sheet may have thousands of hyperlinks.
+            if kind != "hyperlink"
+                && let Some(id) = element.attribute("Id")?
+                && let Some(target) = element.attribute("Target")?
+            {
+                let (kind, path) = (kind.to_owned(), resolve(folder, &target));
+                budget.spend(cost::<Relationship>(kind.len() + path.len() + target.len()))?;
+                budget.spend(cost::<(String, Option<usize>)>(id.len()))?;
+                found.push(id.into_owned(), Relationship { kind, path, target: target.into() });
             }
             Ok(())
         })?;
-
-        let (relationships, count) = (self.relationships(&workbook)?, named.len());
-        let find = |(mut name, id): (String, String)| {
-            unescape(&mut name);
-            Some(Sheet { name, part: *self.parts.get(&relationships.get(&id)?.target)? })
-        };
-        let sheets = Vec::from_iter(named.into_iter().filter_map(find));
-        if sheets.len() < count {
-            let linked = relationships.into_values().filter(|link| link.kind == "worksheet");
-            let present =
-                linked.map(|link| link.target).filter(|path| self.parts.contains_key(path));
-            self.check_none_is_lost(&sheets, present.collect())?;
-        }
-        Ok(sheets)
-    }
-
-    fn main_document(&mut self) -> io::Result<String> {
-        if !self.parts.contains_key("_rels/.rels") {
-            self.archive.validate_header_consistency().map_err(zip_error)?;
-            return Err(refused(if self.parts.contains_key("mimetype") { ODS } else { OTHER_ZIP }));
-        }
-        match self.relationships("")?.into_values().find(|found| found.kind == "officeDocument") {
-            Some(Relationship { target, .. }) if target.ends_with(".bin") => Err(refused(XLSB)),
-            Some(Relationship { target, .. }) => Ok(target),
-            None => Err(refused(OTHER_ZIP)),
-        }
-    }
-
-    /// Those of the part at `source`, by their ids.
-    fn relationships(&mut self, source: &str) -> io::Result<HashMap<String, Relationship>> {
-        let (folder, name) = source.rsplit_once('/').unwrap_or(("", source));
-        let (mut found, mut repeated) = (HashMap::new(), HashSet::new());
-        self.read_path(&resolve(folder, &format!("_rels/{name}.rels")))?.each_element(
-            |_, element| {
-                if let (Some(id), Some(target)) =
-                    (element.attribute("Id")?, element.attribute("Target")?)
-                {
-                    let kind = element.attribute("Type")?.unwrap_or_default();
-                    let kind = kind.rsplit('/').next().unwrap_or_default().to_owned();
-                    let relationship = Relationship { kind, target: resolve(folder, &target) };
-                    if let Some(earlier) = found.insert(id.to_string(), relationship)
-                        && earlier.target != found[&*id].target
-                    {
-                        repeated.insert(id.into_owned());
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        // Such an id leads nowhere, so its sheet counts as lost.
-        found.retain(|id, _| !repeated.contains(id));
         Ok(found)
     }
 
-    /// A sheet may have no part, as an old macro module has none. But a part can also be lost, and
-    /// then the list would be short: the zip file's directory has no checksum. `declared` has paths
-    /// that are known to be sheets.
-    fn check_none_is_lost(
+    /// The same for a part that may have none.
+    pub fn any_relationships(
         &mut self,
-        sheets: &[Sheet],
-        mut declared: Vec<String>,
-    ) -> io::Result<()> {
-        self.archive.validate_header_consistency().map_err(zip_error)?;
-        self.read_path("[content_types].xml")?.each_element(|_, element| {
-            if element.attribute("ContentType")?.is_some_and(|kind| {
-                kind.ends_with(".worksheet+xml") || kind.ends_with("macrosheet+xml")
-            }) {
-                declared.extend(element.attribute("PartName")?.map(|name| resolve("", &name)));
-            }
-            Ok(())
-        })?;
-        let found = HashSet::<Part>::from_iter(sheets.iter().map(|sheet| sheet.part));
-        match declared
-            .iter()
-            .find(|&path| !self.parts.get(path).is_some_and(|part| found.contains(part)))
-        {
-            Some(path) => Err(damaged(format_args!("the sheet {path} is lost"))),
-            None => Ok(()),
+        source: &str,
+        budget: &mut Budget,
+    ) -> io::Result<Relationships> {
+        if self.has(&relationships_path(source).1) {
+            self.relationships(source, budget)
+        } else {
+            Ok(Relationships::default())
         }
     }
 }
 
-const ODS: &str = "this is an OpenDocument file, such as ods; save it as xlsx";
-const XLSB: &str = "this is a binary workbook, xlsb; save it as xlsx";
-const OTHER_ZIP: &str = "this is a zip file, but not an xlsx workbook";
-
-fn zip_error(error: ZipError) -> io::Error {
-    match error {
-        ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => refused(
-            format!("this zip file is damaged, encrypted or packed in an unusual way: {error}"),
-        ),
-        ZipError::Io(error) => damaged(error),
-        _ => damaged(error),
+/// The folder of `source`, and the path of its relationships.
+fn relationships_path(source: &str) -> (&str, String) {
+    match source.rsplit_once('/') {
+        Some((folder, name)) => (folder, format!("{folder}/_rels/{name}.rels")),
+        None => ("", format!("_rels/{source}.rels")),
     }
 }
 
-/// The path that `target` means in `folder`. Writers differ in slashes, case and `%20`.
-fn resolve(folder: &str, target: &str) -> String {
-    let target =
-        percent_decode_str(target).decode_utf8_lossy().replace('\\', "/").to_ascii_lowercase();
-    let folder = if target.starts_with('/') { "" } else { folder };
-    let mut steps = Vec::new();
-    for step in folder.split('/').chain(target.split('/')) {
-        match step {
-            "" | "." => {}
-            ".." => _ = steps.pop(),
-            _ => steps.push(step),
-        }
+pub struct Relationship {
+    /// The last word of its type, such as `worksheet`.
+    kind: String,
+    /// As it is stored, and as the path of a part.
+    pub target: String,
+    pub path: String,
+}
+
+#[derive(Default)]
+pub struct Relationships {
+    all: Vec<Relationship>,
+    /// An id that has two targets leads nowhere.
+    by_id: HashMap<String, Option<usize>>,
+}
+
+impl Relationships {
+    fn push(&mut self, id: String, relationship: Relationship) {
+        let index = self.by_id.entry(id).or_insert(Some(self.all.len()));
+        self.all.push(relationship);
+        *index = index.filter(|&first| self.all[first].path == self.all[self.all.len() - 1].path);
     }
-    steps.join("/")
+
+    pub fn get(&self, id: &str) -> Option<&Relationship> {
+        Some(&self.all[(*self.by_id.get(id)?)?])
+    }
+
+    /// The one that the `r:id` of a `what` names.
+    pub fn require(&self, id: &str, what: &str) -> io::Result<&Relationship> {
+        self.get(id).ok_or_else(|| damaged(format_args!("the {what} {id} is lost")))
+    }
+
+    /// The paths that those of one kind lead to, in their order.
+    pub fn paths<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a str> {
+        self.all.iter().filter(move |found| found.kind == kind).map(|found| &*found.path)
+    }
 }

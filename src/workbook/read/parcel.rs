@@ -1,73 +1,69 @@
-//! Formulas on their way from the thread that reads a sheet to the one that lists it.
+//! Entries on their way from the thread that reads them to the one that lists them.
 
 use std::ops::Range;
 
-use crate::address::cell::Cell;
-use crate::address::range::CellRange;
-use crate::invalid::Invalid;
 use crate::record::MARGIN;
+use crate::workbook::budget::Budget;
+use crate::workbook::entry::{Facts, LentEntry, Stored};
+use crate::workbook::place::Place;
 
-/// Enough that handing a batch over costs little beside it.
-const BATCH_BYTES: usize = 512 << 10;
+/// Enough that handing a parcel over costs little beside it.
+const PARCEL_BYTES: usize = 512 << 10;
+/// What the fast scanner may load past the end of a text.
+const PADDING: &str = match str::from_utf8(&[0; MARGIN]) {
+    Ok(zeros) => zeros,
+    Err(_) => unreachable!(),
+};
 
-/// All that is known of a formula but its text.
-#[derive(Clone, Copy)]
-pub struct Formula {
-    /// More than one only for an array.
-    pub cells: CellRange,
-    /// An array formula or a data table.
-    pub is_array: bool,
-    /// The cell that a shared formula's text was written for.
-    pub copied_from: Option<Cell>,
-    /// Why the text is not whole.
-    pub fault: Option<Invalid>,
-}
-
-/// A formula's text as it is stored: in A1, with no `=`.
-#[derive(Clone, Copy)]
-pub struct Stored<'a> {
-    /// The text, and then at least the margin that the fast scanner needs.
-    pub padded: &'a [u8],
-    pub length: usize,
-}
-
-impl<'a> Stored<'a> {
-    pub fn text(self) -> &'a [u8] {
-        &self.padded[..self.length]
-    }
+struct Packed {
+    sheet: Option<usize>,
+    place: Place,
+    facts: Facts,
+    text: Range<usize>,
 }
 
 #[derive(Default)]
-pub struct Batch {
-    formulas: Vec<(Formula, Range<usize>)>,
-    texts: Vec<u8>,
-    /// How much XML they came from, and how many of them the fast path found.
+pub struct Parcel {
+    entries: Vec<Packed>,
+    texts: String,
+    bytes: usize,
+    /// How much of a sheet's XML they came from, and how many formulas the fast path found there.
     pub xml_bytes: u64,
     pub fast_formulas: u64,
+    /// What the reader had spent when it packed them.
+    pub budget: Budget,
 }
 
-impl Batch {
+impl Parcel {
     pub fn clear(&mut self) {
-        self.formulas.clear();
+        self.entries.clear();
         self.texts.clear();
-        (self.xml_bytes, self.fast_formulas) = (0, 0);
+        (self.bytes, self.xml_bytes, self.fast_formulas) = (0, 0, 0);
     }
 
     pub fn is_full(&self) -> bool {
-        size_of_val(&self.formulas[..]) + self.texts.len() >= BATCH_BYTES
+        self.bytes >= PARCEL_BYTES
     }
 
-    pub fn push(&mut self, formula: Formula, text: &str) {
-        let start = self.formulas.last().map_or(0, |(_, last)| last.end);
+    #[inline]
+    pub fn push(&mut self, sheet: Option<usize>, place: Place, facts: Facts, text: &str) {
+        let start = self.entries.last().map_or(0, |last| last.text.end);
         self.texts.truncate(start);
-        self.texts.extend_from_slice(text.as_bytes());
-        self.texts.extend([0; MARGIN]);
-        self.formulas.push((formula, start..start + text.len()));
+        self.texts.push_str(text);
+        self.texts.push_str(PADDING);
+        self.bytes += size_of::<Packed>() + place.text_bytes() + text.len();
+        self.entries.push(Packed { sheet, place, facts, text: start..start + text.len() });
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Formula, Stored<'_>)> {
-        self.formulas.iter().map(|(formula, text)| {
-            (formula, Stored { padded: &self.texts[text.start..], length: text.len() })
-        })
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<LentEntry<'_>> {
+        let Packed { sheet, place, facts, text } = self.entries.get(index)?;
+        let stored =
+            Stored { facts: *facts, padded: &self.texts[text.start..], length: text.len() };
+        Some(LentEntry { sheet: *sheet, place, stored })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = LentEntry<'_>> {
+        (0..).map_while(|index| self.get(index))
     }
 }

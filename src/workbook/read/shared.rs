@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use crate::address::cell::Cell;
+use crate::invalid::Invalid;
+use crate::workbook::budget::cost;
 
 /// Formulas are dropped only once they take this much, since some writers give too small a range.
 const KEPT_BYTES: usize = 2 << 20;
 
 pub struct Shared {
     pub text: String,
+    pub fault: Option<Invalid>,
     /// The cell that holds the text, which need not be the first of the range.
     pub cell: Cell,
     pub last_row: u32,
@@ -16,14 +19,14 @@ pub struct Shared {
 
 impl Shared {
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.text.len()
+        cost::<(u32, Self)>(self.text.len())
     }
 }
 
 #[derive(Default)]
 pub struct SharedFormulas {
     by_number: HashMap<u32, Shared>,
-    bytes: usize,
+    pub bytes: usize,
     /// How much was left when those whose range had passed were last dropped.
     bytes_left: usize,
 }
@@ -40,7 +43,7 @@ impl SharedFormulas {
             self.bytes = self.bytes_left;
         }
         self.bytes += formula.bytes();
-        self.by_number.insert(number, formula);
+        self.bytes -= self.by_number.insert(number, formula).map_or(0, |old| old.bytes());
     }
 }
 
@@ -51,7 +54,12 @@ fn only_formulas_whose_range_has_passed_are_dropped() {
         let last_row = if row == 1 { 200_000 } else { row };
         shared.insert(
             row,
-            Shared { text: "A1".repeat(30), cell: Cell::new(row, 1).unwrap(), last_row },
+            Shared {
+                text: "A1".repeat(30),
+                fault: None,
+                cell: Cell::new(row, 1).unwrap(),
+                last_row,
+            },
         );
     }
     assert!(

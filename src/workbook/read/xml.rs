@@ -1,37 +1,28 @@
 //! One part of a workbook as a stream of XML nodes, in bounded memory.
 
 use std::borrow::Cow;
-use std::fmt::Display;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Take};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
 
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 
+use super::text::unescape;
 use crate::error::excerpt;
 use crate::input::decode::{self, Reader};
+use crate::record::RECORD_LIMIT;
+use crate::workbook::refusal::{damaged, refused};
 
 /// The parser holds one whole node, and the name of each element that is open.
 const NODE_LIMIT: u64 = 16 << 20;
 const DEPTH_LIMIT: usize = 256;
 const NAME_LIMIT: usize = 1024;
 
-pub fn refused(message: impl Into<String>) -> io::Error {
-    io::Error::new(ErrorKind::InvalidData, message.into())
-}
-
-pub fn damaged(cause: impl Display) -> io::Error {
-    refused(format!(
-        "the workbook is cut off or damaged: {}",
-        excerpt(cause.to_string().as_bytes())
-    ))
-}
-
 /// A depth of 1 is the root element's.
 pub enum Node<'a> {
     Open { depth: usize, element: Element<'a> },
     Close { depth: usize },
-    Content(Content<'a>),
+    Text(Characters<'a>),
     End,
 }
 
@@ -42,6 +33,8 @@ pub struct Xml<'a> {
     depth: usize,
     has_root: bool,
     last: Last,
+    /// The encoding that the part declares, if that is not UTF-8.
+    declared: Option<String>,
 }
 
 /// What the parser read last.
@@ -50,16 +43,35 @@ enum Last {
     Tag,
     /// Such as `<row/>`, whose `Close` is still to come.
     EmptyTag,
-    Content,
+    Text,
 }
 
 impl<'a> Xml<'a> {
-    /// `part` may be UTF-8 or UTF-16.
-    pub fn new(part: Reader<'a>) -> io::Result<Self> {
-        let text = decode::open(part, true).map_err(damaged)?.reader;
+    /// `part` may be UTF-8, or UTF-16 with a BOM. What it declares counts only if it is neither,
+    /// since writers declare UTF-16 and write UTF-8.
+    pub fn new(mut part: Reader<'a>) -> io::Result<Self> {
+        let mut head = Vec::new();
+        part.by_ref().take(4).read_to_end(&mut head).map_err(damaged)?;
+        match head[..] {
+            [b'<' | 0xff, 0 | 0xfe, 0, 0] | [0, 0, ..] if head.iter().any(|&byte| byte != 0) => {
+                return Err(other_encoding("UTF-32"));
+            }
+            [b'<', 0, ..] => return Err(other_encoding("UTF-16LE with no byte order mark")),
+            [0, b'<', ..] => return Err(other_encoding("UTF-16BE with no byte order mark")),
+            _ => {}
+        }
+        let text =
+            decode::open(Box::new(Cursor::new(head).chain(part)), true).map_err(damaged)?.reader;
         let parser =
             quick_xml::Reader::from_reader(BufReader::with_capacity(64 << 10, text).take(0));
-        Ok(Self { parser, buffer: Vec::new(), depth: 0, has_root: false, last: Last::Content })
+        Ok(Self {
+            parser,
+            buffer: Vec::new(),
+            depth: 0,
+            has_root: false,
+            last: Last::Text,
+            declared: None,
+        })
     }
 
     /// How many elements are open.
@@ -96,11 +108,14 @@ impl<'a> Xml<'a> {
         if self.parser.get_ref().limit() == 0 {
             return Err(refused("the workbook has an XML node over the limit of 16 MiB"));
         }
-        let event = event.map_err(damaged)?;
+        let event = event.map_err(|error| match (error, &self.declared) {
+            (quick_xml::Error::Encoding(_), Some(name)) => other_encoding(name),
+            (error, _) => damaged(error),
+        })?;
         self.last = match event {
             Event::Start(_) | Event::End(_) => Last::Tag,
             Event::Empty(_) => Last::EmptyTag,
-            _ => Last::Content,
+            _ => Last::Text,
         };
         Ok(match event {
             Event::Start(start) | Event::Empty(start) => {
@@ -117,8 +132,29 @@ impl<'a> Xml<'a> {
             }
             Event::Eof if self.depth == 0 && self.has_root => Node::End,
             Event::Eof => return Err(damaged("a part ends too soon")),
-            event => Node::Content(Content(event)),
+            Event::Decl(declaration) => {
+                let name = declaration.encoding().and_then(Result::ok);
+                let name = name.filter(|name| !name.eq_ignore_ascii_case("UTF-8"));
+                self.declared = name.map(|name| excerpt(name.as_bytes()));
+                Node::Text(Characters(Event::Decl(declaration)))
+            }
+            event => Node::Text(Characters(event)),
         })
+    }
+
+    /// Reads to the end of the element that has just opened, and fills `text` with what it holds. It
+    /// keeps only a little more than a record may have.
+    pub fn read_text(&mut self, text: &mut String) -> io::Result<()> {
+        text.clear();
+        let depth = self.depth;
+        while self.depth >= depth {
+            if let Node::Text(content) = self.next()?
+                && text.len() <= RECORD_LIMIT
+            {
+                content.push_to(text)?;
+            }
+        }
+        Ok(())
     }
 
     /// Reads to the end, and shows `visit` each element with its depth.
@@ -134,6 +170,12 @@ impl<'a> Xml<'a> {
             }
         }
     }
+}
+
+fn other_encoding(name: &str) -> io::Error {
+    refused(format!(
+        "a part of the workbook is in {name}, which is not read; save it again in Excel"
+    ))
 }
 
 /// Its name is taken without a prefix. Strict workbooks have other namespaces, but the same names.
@@ -159,9 +201,15 @@ impl<'a> Element<'a> {
         self.find_attribute(|key| key == name)
     }
 
-    /// Such as `r:id`, whatever the prefix is.
-    pub fn prefixed_attribute(&self, name: &str) -> io::Result<Option<Cow<'_, str>>> {
-        self.find_attribute(|key| local(key) == name && !key.starts_with("xmlns:"))
+    /// An attribute that holds a name, which may have the workbook's own escapes. It is empty if
+    /// there is none.
+    pub fn text(&self, name: &str) -> io::Result<String> {
+        Ok(unescape(&self.attribute(name)?.unwrap_or_default()).into_owned())
+    }
+
+    /// Its `r:id`, whatever the prefix is.
+    pub fn relationship_id(&self) -> io::Result<Option<Cow<'_, str>>> {
+        self.find_attribute(|key| local(key) == "id" && !key.starts_with("xmlns:"))
     }
 
     #[inline]
@@ -197,9 +245,9 @@ impl<'a> Element<'a> {
 }
 
 /// A piece of text, or a node such as a comment that adds none.
-pub struct Content<'a>(Event<'a>);
+pub struct Characters<'a>(Event<'a>);
 
-impl Content<'_> {
+impl Characters<'_> {
     pub fn push_to(&self, text: &mut String) -> io::Result<()> {
         match &self.0 {
             Event::Text(piece) => text.push_str(&piece.xml10_content()),
@@ -213,33 +261,5 @@ impl Content<'_> {
             _ => {}
         }
         Ok(())
-    }
-}
-
-/// Undoes the workbook's own escapes, such as `_x000D_`. Each stands for a UTF-16 code unit.
-pub fn unescape(text: &mut String) {
-    fn code_unit(text: &str) -> Option<u16> {
-        let digits = text.get(..7)?.strip_prefix("_x")?.strip_suffix('_')?;
-        u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
-    }
-    if !text.as_bytes().contains(&b'_') || !text.contains("_x") {
-        return;
-    }
-    let (mut units, mut rest) = (Vec::new(), text.as_str());
-    while let Some(character) = rest.chars().next() {
-        match code_unit(rest) {
-            Some(unit) => {
-                units.push(unit);
-                rest = &rest[7..];
-            }
-            None => {
-                units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
-                rest = &rest[character.len_utf8()..];
-            }
-        }
-    }
-    // Half a surrogate pair has no UTF-8, so such a text stays as it is stored.
-    if let Ok(unescaped) = String::from_utf16(&units) {
-        *text = unescaped;
     }
 }

@@ -1,0 +1,155 @@
+//! Makes entries of what a sheet's cells hold, whichever parser found it.
+
+use std::io;
+
+use super::parcel::Parcel;
+use super::shared::{Shared, SharedFormulas};
+use super::text::formula_text;
+use super::xml::Element;
+use crate::address::axis::Grid;
+use crate::address::cell::{Cell, Notation};
+use crate::address::parse;
+use crate::address::range::CellRange;
+use crate::invalid::Invalid;
+use crate::workbook::entry::{Facts, Holding};
+use crate::workbook::place::Place;
+use crate::workbook::refusal::damaged;
+
+/// What the tag of an `f` says.
+pub enum FormulaTag {
+    Plain,
+    Shared {
+        number: Option<u32>,
+        range: Option<CellRange>,
+    },
+    Array {
+        range: Option<CellRange>,
+    },
+    /// It has no text, so this is what Excel shows.
+    DataTable {
+        range: Option<CellRange>,
+        text: String,
+    },
+}
+
+impl FormulaTag {
+    pub fn read(element: &Element<'_>) -> io::Result<Self> {
+        let range = || element.parsed("ref", read_range);
+        Ok(match element.attribute("t")?.as_deref() {
+            Some("shared") => Self::Shared {
+                number: element.parsed("si", |number| number.parse().ok())?,
+                range: range()?,
+            },
+            Some("array") => Self::Array { range: range()? },
+            Some("dataTable") => Self::DataTable { text: data_table(element)?, range: range()? },
+            _ => Self::Plain,
+        })
+    }
+}
+
+fn data_table(element: &Element<'_>) -> io::Result<String> {
+    let input = |cell, is_deleted| -> io::Result<_> {
+        Ok(if element.is_true(is_deleted)? {
+            "#REF!".into()
+        } else {
+            element.attribute(cell)?.unwrap_or_default()
+        })
+    };
+    let first = input("r1", "del1")?;
+    Ok(match (element.is_true("dt2D")?, element.is_true("dtr")?) {
+        (true, _) => format!("TABLE({first},{})", input("r2", "del2")?),
+        (false, true) => format!("TABLE({first},)"),
+        (false, false) => format!("TABLE(,{first})"),
+    })
+}
+
+pub fn read_range(text: &str) -> Option<CellRange> {
+    let found = parse::corners(text.as_bytes(), Grid::WIDEST).ok()?;
+    (found.notation == Notation::A1).then(|| found.range())
+}
+
+/// Whether the value of the cell `element` is a number. A date is one, though strict workbooks spell
+/// it out.
+pub fn holds_number(element: &Element<'_>) -> bool {
+    // An attribute that is malformed names no type.
+    matches!(element.attribute("t").ok().flatten().as_deref(), None | Some("n" | "d"))
+}
+
+pub struct CellEntries {
+    sheet: usize,
+    /// Those of the last row and cell. One with no `r` follows them.
+    pub row: u32,
+    pub column: u32,
+    pub shared: SharedFormulas,
+}
+
+impl CellEntries {
+    pub fn new(sheet: usize) -> Self {
+        Self { sheet, row: 0, column: 0, shared: SharedFormulas::default() }
+    }
+
+    /// Adds the last cell's formula, and returns whether it is one. The other cells of an array may
+    /// have an `f` with nothing in it.
+    #[inline]
+    pub fn push_formula(
+        &mut self,
+        tag: &FormulaTag,
+        stored: &str,
+        parcel: &mut Parcel,
+    ) -> io::Result<bool> {
+        let (text, fault) = formula_text(match tag {
+            FormulaTag::DataTable { text, .. } => text,
+            _ => stored,
+        });
+        if text.is_empty() && !matches!(tag, FormulaTag::Shared { .. }) {
+            return Ok(false);
+        }
+        let cell = on_grid(Cell::new(self.row, self.column))?;
+        let mut facts = Facts { fault, ..Facts::new(Holding::Formula, cell) };
+        let (mut place, mut text) = (Place::Cell(cell), &*text);
+        match *tag {
+            FormulaTag::Array { range } | FormulaTag::DataTable { range, .. } => {
+                let range = range.unwrap_or(cell.into());
+                let (first, last) = (range.top_left(), on_grid(Some(range.bottom_right()))?);
+                place = if first == last { Place::Cell(first) } else { Place::Array(range) };
+                (facts.holding, facts.origin) = (Holding::ArrayFormula, first);
+            }
+            FormulaTag::Shared { number, .. } if text.is_empty() => {
+                match number.and_then(|number| self.shared.get(number)) {
+                    Some(shared) => {
+                        (text, facts.fault) = (&shared.text, shared.fault);
+                        facts.copied_from = Some(shared.cell);
+                    }
+                    None => facts.fault = Some(Invalid::MissingSharedFormula),
+                }
+            }
+            // With no range, a cell that has a text of its own changes nothing for the others.
+            FormulaTag::Shared { number: Some(number), range }
+                if range.is_some() || self.shared.get(number).is_none() =>
+            {
+                let last_row = range.map_or(u32::MAX, |range| range.bottom_right().row());
+                self.shared.insert(number, Shared { text: text.to_owned(), fault, cell, last_row });
+            }
+            _ => {}
+        }
+        parcel.push(Some(self.sheet), place, facts, text);
+        Ok(true)
+    }
+
+    /// Adds the last cell's number, if `value` has one.
+    #[inline]
+    pub fn push_number(&self, value: &str, parcel: &mut Parcel) -> io::Result<()> {
+        let value = value.trim_ascii();
+        if !value.is_empty() {
+            let cell = on_grid(Cell::new(self.row, self.column))?;
+            let facts = Facts::new(Holding::Number, cell);
+            parcel.push(Some(self.sheet), Place::Cell(cell), facts, value);
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn on_grid(cell: Option<Cell>) -> io::Result<Cell> {
+    cell.filter(|cell| cell.is_on(Grid::EXCEL)).ok_or_else(|| damaged("a cell is off the grid"))
+}

@@ -1,0 +1,24 @@
+//! Why a workbook can't be read.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+
+use crate::error::excerpt;
+
+pub fn refused(message: impl Into<String>) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, message.into())
+}
+
+pub fn damaged(cause: impl Display) -> io::Error {
+    refused(format!(
+        "the workbook is cut off or damaged: {}",
+        excerpt(cause.to_string().as_bytes())
+    ))
+}
+
+/// For an element that is not where the standard puts it, so that the list could be short or double.
+pub fn out_of_place(element: &str) -> io::Error {
+    refused(format!(
+        "the workbook is damaged or unusual: <{element}> is out of place, as inside mc:AlternateContent; save it again in Excel"
+    ))
+}
