@@ -4,6 +4,7 @@ use std::io::{Read, Seek};
 use std::sync::Arc;
 
 use super::groups::Groups;
+use super::odd::OddCells;
 use super::options::{Query, Request};
 use super::printer::{Printer, Style};
 use super::question::{EveryEntry, Line, Question, Untaken};
@@ -40,6 +41,7 @@ pub fn list_workbook(
 ) -> Result<Findings, Error> {
     let &Request { ref query, to, absolute, style, on_error, .. } = request;
     let detail = match (query, style) {
+        (Query::Odd, _) => Detail::Numbers,
         (_, Style::Exact) => Detail::Cells,
         (_, Style::Harmless) => Detail::All,
     };
@@ -57,6 +59,7 @@ pub fn list_workbook(
             let joins_arrays = style == Style::Harmless;
             list(&mut Groups::new(sheets, to, joins_arrays), package, budget)?;
         }
+        Query::Odd => list(&mut OddCells::new(sheets, to), package, budget)?,
     }
     let sheets = Arc::clone(&catalog.sheets);
     Ok(Findings { sheets, lines: printer.lines })

@@ -6,9 +6,12 @@
 
 mod groups;
 mod listing;
+mod odd;
 mod options;
 mod printer;
 mod question;
+#[cfg(test)]
+mod testing;
 
 use std::io::{Read, Seek, Write};
 

@@ -47,6 +47,8 @@ pub enum Query {
     Everything,
     /// The same, but one for neighbours whose formulas are equal in R1C1.
     Groups,
+    /// Those of the cells that break a filled row or column.
+    Odd,
 }
 
 /// All that decides a listing.

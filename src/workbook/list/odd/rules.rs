@@ -1,0 +1,94 @@
+//! Which cell is odd, and which is excused.
+
+use super::rows::{Held, Neighbourhood, step};
+use crate::address::cell::{Cell, Notation};
+use crate::modes::formula::stored::{Axis, Operand, Prefix, Selection, each_operand};
+use crate::workbook::entry::{Facts, Holding, Stored};
+use crate::workbook::place::cells_of;
+use crate::workbook::sheet_names::SheetNames;
+
+pub struct Judge<'a> {
+    pub around: Neighbourhood<'a>,
+    pub sheets: &'a SheetNames,
+    pub sheet: Option<usize>,
+}
+
+impl<'a> Judge<'a> {
+    /// If `held` is odd, the formula that its neighbours would give it.
+    #[inline]
+    pub fn expected(&self, held: Held<'_>) -> Option<Stored<'a>> {
+        self.expected_along(held, Axis::Row).or_else(|| self.expected_along(held, Axis::Column))
+    }
+
+    #[inline]
+    fn expected_along(&self, held: Held<'_>, axis: Axis) -> Option<Stored<'a>> {
+        let cell = held.stored.facts.origin;
+        let before = self.around.beside(cell, axis, -1)?;
+        if before.stored.facts.holding == Holding::Number
+            || before.is_same(held)
+            || !before.is_same(self.around.beside(cell, axis, 1)?)
+        {
+            return None;
+        }
+        let copied_from = Some(before.stored.facts.written_for());
+        let facts = Facts { origin: cell, copied_from, ..before.stored.facts };
+        let expected = Stored { facts, ..before.stored };
+        let is_excused = || {
+            self.is_in_line_of_its_own(held, axis)
+                || (self.sums_up(held.stored, axis) && !self.sums_up(expected, axis))
+        };
+        (self.has_operand(expected, is_relative) && !is_excused()).then_some(expected)
+    }
+
+    /// Whether a neighbour across `axis` breaks its own run in the same way, as in a row of subtotals.
+    fn is_in_line_of_its_own(&self, held: Held<'_>, axis: Axis) -> bool {
+        let across = if axis == Axis::Row { Axis::Column } else { Axis::Row };
+        let breaks_its_run = |twin: Held<'_>| {
+            [-1, 1].into_iter().all(|steps| {
+                let next = self.around.beside(twin.stored.facts.origin, axis, steps);
+                next.is_some_and(|next| !next.is_same(twin))
+            })
+        };
+        [-1, 1]
+            .into_iter()
+            .filter_map(|steps| self.around.beside(held.stored.facts.origin, across, steps))
+            .any(|twin| twin.is_same(held) && breaks_its_run(twin))
+    }
+
+    /// Whether it has a range on its own sheet that ends just before its cell, as a subtotal has.
+    fn sums_up(&self, stored: Stored<'_>, axis: Axis) -> bool {
+        let end = step(stored.facts.origin, axis, -1);
+        self.has_operand(stored, |prefix, operand| ends_at(end, prefix, operand))
+    }
+
+    /// A shared formula's operands are those that it has in its own cell.
+    fn has_operand(&self, stored: Stored<'_>, is_it: impl Fn(Prefix, Operand<'_>) -> bool) -> bool {
+        let (mut text, mut found) = (Vec::new(), false);
+        let is_formula = stored.facts.holding != Holding::Number
+            && stored.convert(self.sheets, Notation::A1, None, &mut text).is_ok();
+        is_formula
+            && each_operand(
+                &String::from_utf8_lossy(&text),
+                self.sheets,
+                self.sheet,
+                |prefix, operand| {
+                    found |= is_it(prefix, operand);
+                },
+            )
+            .is_ok()
+            && found
+    }
+}
+
+fn is_relative(_: Prefix, operand: Operand<'_>) -> bool {
+    match operand {
+        Operand::Area(extent) => extent.has_relative_part(),
+        Operand::Table { brackets, .. } => Selection::read(brackets).this_row,
+        Operand::Name(_) | Operand::Function(_) => false,
+    }
+}
+
+fn ends_at(end: Option<Cell>, prefix: Prefix, operand: Operand<'_>) -> bool {
+    matches!((prefix, operand), (Prefix::None, Operand::Area(extent))
+        if extent.is_range && Some(cells_of(extent).bottom_right()) == end)
+}
