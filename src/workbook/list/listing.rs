@@ -8,6 +8,7 @@ use super::odd::OddCells;
 use super::options::{Query, Request};
 use super::printer::{Printer, Style};
 use super::question::{EveryEntry, Line, Question, Untaken};
+use super::reads::Readers;
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 use crate::pipeline::Threads;
@@ -15,7 +16,7 @@ use crate::record::{Filler, OnError};
 use crate::workbook::book::Workbook;
 use crate::workbook::entry::{Holding, LentEntry};
 use crate::workbook::place::Place;
-use crate::workbook::read::{Detail, EntryReader, Parcel};
+use crate::workbook::read::{Detail, EntryReader, Parcel, read_tables};
 use crate::workbook::sheet_names::SheetNames;
 
 /// What the listing of one workbook found.
@@ -23,6 +24,10 @@ pub struct Findings {
     sheets: Arc<SheetNames>,
     /// How many lines it has.
     pub lines: u64,
+    /// Whether the workbook lacks the target's sheet.
+    pub lacks_target: bool,
+    /// How many lines were left out that may read the target in a way that can't be known.
+    pub unknown_readers: u64,
 }
 
 impl Findings {
@@ -46,13 +51,14 @@ pub fn list_workbook(
         (_, Style::Harmless) => Detail::All,
     };
     let mut workbook = Workbook::open_for(file, detail).map_err(Error::Read)?;
-    let (package, catalog, budget) = workbook.parts();
+    let (mut package, catalog, mut budget) = workbook.parts();
     let sheets = &*catalog.sheets;
     let mut list = |question: &mut dyn Question, package, budget| {
         let reader = EntryReader::new(package, catalog, detail, budget);
         Listing { sheets, question, on_error, printer: &mut printer }.list(reader, threads)
     };
 
+    let (mut lacks_target, mut unknown_readers) = (false, 0);
     match query {
         Query::Everything => list(&mut EveryEntry::new(sheets, to, absolute), package, budget)?,
         Query::Groups => {
@@ -60,9 +66,23 @@ pub fn list_workbook(
             list(&mut Groups::new(sheets, to, joins_arrays), package, budget)?;
         }
         Query::Odd => list(&mut OddCells::new(sheets, to), package, budget)?,
+        Query::Reads(target) => match target.sheet_among(sheets) {
+            None => lacks_target = true,
+            Some(sheet) => {
+                let path = catalog.sheet_paths[sheet].as_deref();
+                let mut readers = path
+                    .map_or(Ok(Vec::new()), |path| read_tables(&mut package, path, &mut budget))
+                    .and_then(|tables| {
+                        Readers::new(target, sheets, &catalog.names, tables, to, &mut budget)
+                    })
+                    .map_err(Error::Read)?;
+                list(&mut readers, package, budget)?;
+                unknown_readers = readers.unknown;
+            }
+        },
     }
     let sheets = Arc::clone(&catalog.sheets);
-    Ok(Findings { sheets, lines: printer.lines })
+    Ok(Findings { sheets, lines: printer.lines, lacks_target, unknown_readers })
 }
 
 struct Listing<'a, 'p> {

@@ -10,6 +10,7 @@ mod odd;
 mod options;
 mod printer;
 mod question;
+mod reads;
 #[cfg(test)]
 mod testing;
 

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::printer::Style;
+use super::reads::Target;
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::error::BadOptions;
@@ -49,6 +50,8 @@ pub enum Query {
     Groups,
     /// Those of the cells that break a filled row or column.
     Odd,
+    /// Those that read the target.
+    Reads(Target),
 }
 
 /// All that decides a listing.
