@@ -10,7 +10,9 @@ use crate::modes::Mode;
 pub use crate::pipeline::{Backlog, Engine, Gzip, Observer, Sink};
 use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
 #[cfg(feature = "xlsx")]
-pub use crate::workbook::list_into;
+pub use crate::workbook::{
+    Findings, Query, Request, Target, WorkbookFiles, list_files, list_into, zip_bytes,
+};
 
 /// The result for one `value`, or the first cell of it if it expands.
 pub fn convert_value(mode: Mode, value: &[u8]) -> Result<Vec<u8>, Invalid> {

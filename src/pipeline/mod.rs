@@ -12,6 +12,8 @@ use std::io::{BufWriter, Read, Write};
 use std::num::NonZeroUsize;
 
 pub use self::gzip::{Backlog, Gzip};
+#[cfg(feature = "xlsx")]
+pub use self::ring::{Ring, lock};
 pub use self::sink::{Observer, Sink, Summary};
 pub use self::threads::Threads;
 use self::workers::Workers;
@@ -25,7 +27,7 @@ const CHUNK_SIZE: usize = 256 << 10;
 /// An input of fewer chunks than this is converted sooner than threads start.
 const CHUNKS_WORTH_THREADS: usize = 2;
 /// One writer can't keep more busy, and each costs buffers.
-const MOST_THREADS: usize = 64;
+pub const MOST_THREADS: usize = 64;
 
 /// Converts all of `input` to `output`, in parallel and in bounded memory.
 ///

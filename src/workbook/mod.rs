@@ -18,5 +18,9 @@ mod sheet_names;
 
 pub use self::book::{Entries, Workbook};
 pub use self::entry::Entry;
-pub use self::list::{WorkbookOptions, list_formulas, list_into};
+pub use self::list::{
+    Findings, Query, Request, Target, WorkbookFiles, WorkbookOptions, list_files, list_formulas,
+    list_into,
+};
 pub use self::place::Place;
+pub use self::read::zip_bytes;

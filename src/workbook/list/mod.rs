@@ -2,8 +2,9 @@
 //!
 //! A `question` turns entries into lines, and knows no zip file, no error policy and no output:
 //! `groups`, `odd` and `reads` are one each. `listing` puts one workbook's entries to it, `printer`
-//! spells the lines.
+//! spells the lines, and `files` keeps several workbooks in order.
 
+mod files;
 mod groups;
 mod listing;
 mod odd;
@@ -16,9 +17,12 @@ mod testing;
 
 use std::io::{Read, Seek, Write};
 
+pub use self::files::{WorkbookFiles, list_files};
+pub use self::listing::Findings;
 use self::listing::list_workbook;
-pub use self::options::WorkbookOptions;
+pub use self::options::{Query, Request, WorkbookOptions};
 use self::printer::{Portion, Printer};
+pub use self::reads::Target;
 use crate::error::Error;
 use crate::pipeline::{Observer, Sink, Summary, Threads};
 

@@ -24,7 +24,7 @@ mod xml;
 
 pub use self::attachments::read_tables;
 pub use self::catalog::{Catalog, DefinedName};
-pub use self::directory::Directory;
+pub use self::directory::{Directory, zip_bytes};
 pub use self::package::Package;
 pub use self::parcel::Parcel;
 pub use self::reader::EntryReader;
