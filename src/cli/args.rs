@@ -13,6 +13,8 @@ use clap_complete::Shell;
 
 use super::examples;
 use super::generate::Generate;
+#[cfg(feature = "xlsx")]
+use super::workbook::{WorkbookArgs, fit_common};
 
 /// The line that clap would make has the files before the mode, which is refused.
 pub const USAGE: &str = "cellflip [MODE] [OPTIONS] [FILE]...";
@@ -36,9 +38,14 @@ pub enum Command {
     /// BC <-> 55
     #[command(after_help = examples::COLUMN)]
     Column(WithCommon<ColumnArgs>),
-    /// Every reference in a formula, or every formula in a workbook, with Excel's meaning
+    /// Every reference in a formula, with Excel's meaning
     #[command(after_help = examples::FORMULA)]
     Formula(WithCommon<FormulaArgs>),
+    /// List, check and search all that holds a reference in xlsx files
+    #[cfg(feature = "xlsx")]
+    #[command(after_help = examples::WORKBOOK, mut_args = fit_common)]
+    #[command(override_usage = "cellflip workbook [OPTIONS] FILE...")]
+    Workbook(WithCommon<WorkbookArgs>),
     /// A word -> its moves on the alphabet board
     #[command(after_help = examples::PATH)]
     Path(WithCommon<PathArgs>),
@@ -131,7 +138,7 @@ pub struct FormulaArgs {
     /// Whose formulas these are: A2:A is an open range in Google Sheets, but not in Excel
     #[arg(long, value_parser = one_of(DIALECTS), ignore_case = true)]
     pub dialect: Option<Dialect>,
-    /// In a workbook, list neighbours whose R1C1 is equal as one range, so the odd one stands out
+    /// Given a workbook, list neighbours whose R1C1 is equal as one range; see the workbook mode
     #[arg(long, conflicts_with = "absolute")]
     pub group: bool,
 }
@@ -228,7 +235,7 @@ const CELL_FORMS: Choices<CellForm> =
     &[("a1", CellForm::A1), ("r1c1", CellForm::R1C1), ("pair", CellForm::Pair)];
 const COLUMN_FORMS: Choices<ColumnForm> =
     &[("letters", ColumnForm::Letters), ("number", ColumnForm::Number)];
-const NOTATIONS: Choices<Notation> = &[("a1", Notation::A1), ("r1c1", Notation::R1C1)];
+pub const NOTATIONS: Choices<Notation> = &[("a1", Notation::A1), ("r1c1", Notation::R1C1)];
 pub const PARTS: Choices<Absolute> = &[
     ("all", Absolute::All),
     ("row", Absolute::Row),
@@ -245,7 +252,7 @@ const POLICIES: Choices<OnError> = &[
 ];
 
 /// Parses one of the library's enums, which know nothing of clap.
-fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |typed| {
         let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
         choice.map(|&(_, value)| value).ok_or("not one of the choices")

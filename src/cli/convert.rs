@@ -118,8 +118,8 @@ impl Converter<'_> {
         match (self.plan.options.mode, source.as_zip()) {
             #[cfg(feature = "xlsx")]
             (Mode::Formula(formula), Some(bytes)) => {
-                let options = super::workbook::options(self.plan, formula)?;
-                let file = super::workbook::seekable(input, is_plain_file, bytes)?;
+                let options = super::workbook::under_formula::options(self.plan, formula)?;
+                let file = super::workbook::under_formula::seekable(input, is_plain_file, bytes)?;
                 if let Some(progress) = &self.progress {
                     // How much XML it holds is not known.
                     progress.begin_input(input.name(), None);

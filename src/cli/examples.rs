@@ -7,7 +7,7 @@ Examples:
   cellflip -f cell audit.csv               the column headed \"cell\"; all else is copied
   cellflip formula --help                  each mode has its own help
 
-Exit status: 0 done, 1 invalid input, 2 usage or I/O error.";
+Exit status: 0 done, 1 invalid input or an odd cell, 2 usage or I/O error.";
 
 pub const CELL: &str = "\
 Examples:
@@ -29,7 +29,18 @@ Examples:
   cellflip formula --to r1c1 --origin C5 -e '=B2*$A$1'       =R[-3]C[-1]*R1C1
   cellflip formula --to a1 --origin C5 -e '=SUM(C[1])'       =SUM(D:D)
   cellflip formula --to r1c1 -f 2 --origin-field 1 dump.tsv  each row has its own origin
-  cellflip formula --to r1c1 --group book.xlsx               the odd formula stands out";
+  cellflip formula --to r1c1 book.xlsx                       each cell's formula, as a table";
+
+#[cfg(feature = "xlsx")]
+pub const WORKBOOK: &str = "\
+Each line has a sheet, a place and a formula, with tabs between them. The places are cells, arrays,
+formats, validations, sparklines, tables, charts, pivot tables, names and links.
+
+Examples:
+  cellflip workbook --odd book.xlsx                the cells that break a filled row or column
+  cellflip workbook --reads 'Inputs!C4' book.xlsx  what a change to that cell touches
+  cellflip workbook --group book.xlsx              each filled range on one line
+  cellflip workbook models | grep -F '#REF!'       broken references in a whole folder";
 
 pub const PATH: &str = "\
 The board's rows are abcde, fghij, klmno, pqrst, uvwxy and z. Each word starts at a.

@@ -10,7 +10,7 @@ use cellflip::{BadRecord, Error, Options};
 use super::inputs::{Input, escape};
 use super::{hints, stdio};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Done = 0,
     InvalidInput = 1,

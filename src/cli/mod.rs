@@ -18,6 +18,7 @@ mod wildcards;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result, bail};
@@ -29,7 +30,7 @@ use self::plan::Plan;
 
 pub fn run() -> Result<Status> {
     let arguments = Vec::from_iter(std::env::args_os());
-    let cli = match args::Cli::try_parse_from(&arguments) {
+    let cli = match parse(&arguments) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             plan::refuse_misspelt_mode(plan::first_file(&arguments).as_ref())?;
@@ -39,10 +40,20 @@ pub fn run() -> Result<Status> {
     };
     match Plan::new(cli, &arguments)? {
         Plan::Convert(conversion) => convert::run(&conversion),
+        #[cfg(feature = "xlsx")]
+        Plan::Audit(audit) => workbook::run(&audit),
         Plan::Generate(generate) => print(|out| generate.write(out)),
         Plan::Completions(shell) => print(|out| manual::write_completions(shell, out)),
         Plan::Man => print(manual::write_man),
     }
+}
+
+fn parse(arguments: &[OsString]) -> Result<args::Cli, clap::Error> {
+    #[cfg(feature = "xlsx")]
+    if let Some(cli) = workbook::parse_with_namesake(arguments) {
+        return Ok(cli);
+    }
+    args::Cli::try_parse_from(arguments)
 }
 
 fn print(write: impl FnOnce(&mut BufWriter<Output>) -> io::Result<()>) -> Result<Status> {

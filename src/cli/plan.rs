@@ -17,9 +17,13 @@ use super::generate::Generate;
 use super::hints;
 use super::inputs::Input;
 use super::messages::with_hint;
+#[cfg(feature = "xlsx")]
+use super::workbook::{Audit, is_namesake};
 
 pub enum Plan {
     Convert(Box<Conversion>),
+    #[cfg(feature = "xlsx")]
+    Audit(Audit),
     Generate(Generate),
     Completions(Shell),
     Man,
@@ -58,10 +62,7 @@ impl Plan {
             refuse_misspelt_mode(default_mode.common.files.first())?;
             // In `cellflip FILE column`, clap takes the mode for a second file.
             let mut operands = default_mode.common.files.iter().rev().skip(escaped);
-            ensure!(
-                !operands.any(|file| file.to_str().is_some_and(Command::has_subcommand)),
-                FILE_FIRST
-            );
+            ensure!(!operands.any(|file| names_mode(file)), FILE_FIRST);
             return convert(cell_mode(default_mode.own)?, default_mode.common, None, false);
         };
         let WithCommon { own, common: before } = default_mode;
@@ -95,6 +96,10 @@ impl Plan {
                 options.squares = own.squares;
                 (Mode::Rook(options), common)
             }
+            #[cfg(feature = "xlsx")]
+            Command::Workbook(WithCommon { own, common }) => {
+                return Audit::new(own, merge(before, common)?).map(Self::Audit);
+            }
             _ if before != Common::default() => {
                 bail!("the options before the mode's name are only for the modes that convert")
             }
@@ -104,6 +109,14 @@ impl Plan {
         };
         convert(mode, merge(before, after)?, origin_field, group)
     }
+}
+
+fn names_mode(operand: &Path) -> bool {
+    #[cfg(feature = "xlsx")]
+    if is_namesake(operand) {
+        return false;
+    }
+    operand.to_str().is_some_and(Command::has_subcommand)
 }
 
 /// In `--header 1`, the `1` is a FILE, since the option's value may be left out.
