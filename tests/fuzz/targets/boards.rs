@@ -1,11 +1,10 @@
 //! Boards give the same answers on the fast path and across any chunk edge, one line for each.
 
-#![no_main]
-
 use cellflip::{Mode, OnError, Options, RookOptions};
-use cellflip_fuzz::convert_every_way;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+use super::convert_every_way;
+
+pub fn check(data: &[u8]) {
     let [chunk_size, boards @ ..] = data else { return };
     let mut rook = RookOptions::default();
     rook.squares = true;
@@ -14,4 +13,4 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let (out, Ok(summary)) = convert_every_way(boards, options, *chunk_size) {
         assert_eq!(out.split_inclusive(|&byte| byte == b'\n').count() as u64, summary.records);
     }
-});
+}

@@ -1,13 +1,12 @@
 //! No formula panics, the fast scanner equals the readable one, and a reference that is added to
 //! any formula comes out as it is spelt here, by code that shares nothing with the converter.
 
-#![no_main]
-
 use cellflip::internals::{ChunkLoop, Route};
 use cellflip::{Cell, Dialect, FormulaOptions, Mode, Notation, convert_formula};
-use cellflip_fuzz::switch;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+use super::switch;
+
+pub fn check(data: &[u8]) {
     let &[switches, row, column, ref bytes @ ..] = data else { return };
     let (origin_row, origin_column) = if switch(switches, 0) { (1 << 20, 1 << 14) } else { (5, 3) };
     let mut options =
@@ -36,7 +35,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         convert_formula(&format!("{given}*{text}"), &options),
         Ok(format!("{expected}*{converted}"))
     );
-});
+}
 
 /// A row or a column, in A1 and in R1C1.
 fn spell(

@@ -1,11 +1,10 @@
 //! Encodings, line ends, headers and count lines are read the same across any chunk edge.
 
-#![no_main]
-
 use cellflip::{Mode, OnError, Options};
-use cellflip_fuzz::{convert_every_way, switch};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+use super::{convert_every_way, switch};
+
+pub fn check(data: &[u8]) {
     let &[switches, chunk_size, ref input @ ..] = data else { return };
     let mut options = Options::default();
     if switch(switches, 0) {
@@ -14,4 +13,4 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     options.header = u64::from(switches >> 6);
     options.on_error = OnError::Keep;
     _ = convert_every_way(input, options, chunk_size);
-});
+}

@@ -1,10 +1,9 @@
 //! Each kernel gives what the readable parser gives, and reads nothing past its input.
 
-#![no_main]
-
 use cellflip::internals::{ChunkLoop, Route};
 use cellflip::{Absolute, CellForm, CellOptions, ColumnOptions, Mode};
-use cellflip_fuzz::switch;
+
+use super::switch;
 
 const FORMS: [Option<CellForm>; 4] =
     [None, Some(CellForm::A1), Some(CellForm::R1C1), Some(CellForm::Pair)];
@@ -13,7 +12,7 @@ const FORMS: [Option<CellForm>; 4] =
 const NEIGHBOURS: [&str; 8] =
     ["", "", "BC23\n", "$b$2\n", "'Q1 Data'!R2C2\n", "S!A1:B2\n", "23,55\n", "BC\n55\n"];
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+pub fn check(data: &[u8]) {
     let &[switches, choices, ref lines @ ..] = data else { return };
     let (mut cell, mut column) = (CellOptions::default(), ColumnOptions::default());
     (cell.excel, cell.zero_based) = (switch(switches, 0), switch(switches, 1));
@@ -38,4 +37,4 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for route in Route::FAST {
         assert_eq!(ChunkLoop::new(mode, route).convert(&lines), expected, "{route:?}");
     }
-});
+}

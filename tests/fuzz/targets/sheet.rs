@@ -1,13 +1,12 @@
 //! No sheet and no zip file panics the reader. A listing that succeeds has a line for each formula,
 //! and its groups cover as many cells.
 
-#![no_main]
-
 use std::io::Cursor;
 
 use bstr::ByteSlice;
 use cellflip::{CellRange, Notation, OnError, WorkbookOptions, list_formulas};
-use cellflip_fuzz::switch;
+
+use super::switch;
 
 #[path = "../../workbooks/pack.rs"]
 mod pack;
@@ -32,7 +31,7 @@ const TAGS: [&str; 16] = [
     "</f></c></row><row><c><f>",
 ];
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+pub fn check(data: &[u8]) {
     let [switches, bytes @ ..] = data else { return };
     let spell =
         |byte: &u8| byte.checked_sub(0xf0).map_or(vec![*byte], |tag| TAGS[usize::from(tag)].into());
@@ -68,7 +67,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         Some((summary.records, out.replace("\"", "").replace("<c\tr=", "<c r=")))
     });
     assert_eq!(fast, readable);
-});
+}
 
 fn area(range: CellRange) -> u128 {
     let (first, last) = (range.top_left(), range.bottom_right());

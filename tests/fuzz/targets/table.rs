@@ -1,15 +1,14 @@
 //! A table's outcome depends on no fast path or chunk edge, and what can't convert is kept whole.
 
-#![no_main]
-
 use std::num::NonZeroUsize;
 
 use cellflip::{
     CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, OnError, Options, Table,
 };
-use cellflip_fuzz::{convert_every_way, switch};
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+use super::{convert_every_way, switch};
+
+pub fn check(data: &[u8]) {
     let &[switches, choices, fields, chunk_size, ref rows @ ..] = data else { return };
     let number = |index: u8| Field::Number(NonZeroUsize::MIN.saturating_add(index.into()));
     let mut table =
@@ -48,4 +47,4 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if keeps_all && result.is_ok_and(|summary| summary.invalid == summary.records) {
         assert_eq!(out, rows);
     }
-});
+}

@@ -1,4 +1,13 @@
-//! What the fuzz targets share.
+//! The fuzz targets, and what they share. Each has a `check` that takes any bytes, and panics if
+//! cellflip is wrong on them.
+
+pub mod boards;
+pub mod formula;
+pub mod input;
+pub mod kernel;
+#[cfg(feature = "xlsx")]
+pub mod sheet;
+pub mod table;
 
 use std::num::NonZeroUsize;
 
@@ -6,16 +15,16 @@ use cellflip::internals::{Engine, Sink, Source};
 use cellflip::{Error, Options, Summary};
 
 /// All that a run shows: its output, and its totals or the message of its error.
-pub type Outcome = (Vec<u8>, Result<Summary, String>);
+type Outcome = (Vec<u8>, Result<Summary, String>);
 
 /// Yes or no, by one bit of a byte that the fuzzer chose.
-pub fn switch(switches: u8, bit: u32) -> bool {
+fn switch(switches: u8, bit: u32) -> bool {
     switches >> bit & 1 == 1
 }
 
 /// Converts `input` with the readable code, and checks that neither the fast paths nor chunks of
 /// about `chunk_size` bytes change the outcome.
-pub fn convert_every_way(input: &[u8], mut options: Options, chunk_size: u8) -> Outcome {
+fn convert_every_way(input: &[u8], mut options: Options, chunk_size: u8) -> Outcome {
     options.threads = Some(NonZeroUsize::MIN);
     let in_chunks_of =
         |size| Engine::new(&options).with_chunk_size(NonZeroUsize::MIN.saturating_add(size));
