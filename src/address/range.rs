@@ -112,6 +112,23 @@ impl Iterator for Cells {
         };
         Some(cell)
     }
+
+    /// Exact, unless the cells that are left are too many for a `usize`.
+    ///
+    /// ```
+    /// let range: cellflip::CellRange = "A1:C2".parse()?;
+    /// assert_eq!(range.cells().size_hint(), (6, Some(6)));
+    /// # Ok::<(), cellflip::Invalid>(())
+    /// ```
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let CellRange { top_left: first, bottom_right: last } = self.range;
+        let to_row_end = |cell: Cell| u64::from(last.column() - cell.column() + 1);
+        let left = self.next.map_or(0, |next| {
+            to_row_end(next) + u64::from(last.row() - next.row()) * to_row_end(first)
+        });
+        let left = usize::try_from(left).ok();
+        (left.unwrap_or(usize::MAX), left)
+    }
 }
 
 impl FusedIterator for Cells {}
@@ -131,6 +148,18 @@ mod tests {
             assert_eq!(cells(range), ["Z1", "AA1", "Z2", "AA2"], "{range}");
         }
         assert_eq!(cells("MWLQKWU4294967295"), ["MWLQKWU4294967295"]);
+    }
+
+    #[test]
+    fn the_cells_know_how_many_are_left() {
+        let mut cells = "B2:D3".parse::<CellRange>().unwrap().cells();
+        for left in (0..=6).rev() {
+            assert_eq!(cells.size_hint(), (left, Some(left)));
+            cells.next();
+        }
+        let widest = "R1C1:R4294967295C4294967295".parse::<CellRange>();
+        let all = usize::try_from(u64::from(u32::MAX).pow(2)).ok();
+        assert_eq!(widest.unwrap().cells().size_hint().1, all);
     }
 
     #[test]
