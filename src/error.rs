@@ -109,6 +109,14 @@ pub enum BadOptions {
 }
 
 /// An invalid record, and where it is. It displays as `cause: "text"`.
+///
+/// ```
+/// let result = cellflip::convert(&b"A1\nA0\n"[..], std::io::sink(), &Default::default());
+/// let Err(cellflip::Error::Record(record)) = result else { panic!() };
+/// assert_eq!((record.line, record.cause), (2, cellflip::Invalid::Zero));
+/// let error: Box<dyn std::error::Error> = record.into();
+/// assert_eq!(error.to_string(), r#"rows and columns count from 1: "A0""#);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BadRecord {
@@ -138,6 +146,8 @@ impl fmt::Display for BadRecord {
         write!(f, "{}: \"{}\"", self.cause, self.excerpt)
     }
 }
+
+impl std::error::Error for BadRecord {}
 
 /// The start of `text`, safe to show on one line of a terminal.
 pub(crate) fn excerpt(text: &[u8]) -> String {
