@@ -57,6 +57,9 @@ pub enum Invalid {
     /// A range, a list or a sheet prefix, which a pair can't hold.
     #[error("a range, a list or a sheet prefix has no pair")]
     NoPair,
+    /// The text is not the name of a [`Notation`](crate::Notation).
+    #[error("not a notation: expected a1 or r1c1")]
+    NotANotation,
 
     /// The text does not start with `=` or `{=`.
     #[error("not a formula: it does not start with '='")]

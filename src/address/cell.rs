@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::num::NonZeroU32;
+use std::str::FromStr;
 
 use bstr::ByteSlice;
 
 use super::axis::{Absolute, Grid};
 use super::form::Form;
+use crate::invalid::Invalid;
 
 /// A way to write a reference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +17,27 @@ pub enum Notation {
     A1,
     /// Row and column as numbers: `R23C55`.
     R1C1,
+}
+
+impl FromStr for Notation {
+    type Err = Invalid;
+
+    /// Reads `a1` or `r1c1`, in any letter case.
+    ///
+    /// ```
+    /// use cellflip::{Invalid, Notation};
+    ///
+    /// assert_eq!("a1".parse(), Ok(Notation::A1));
+    /// assert_eq!("R1C1".parse(), Ok(Notation::R1C1));
+    /// assert_eq!("B2".parse::<Notation>(), Err(Invalid::NotANotation));
+    /// ```
+    fn from_str(name: &str) -> Result<Self, Invalid> {
+        match &*name.to_ascii_lowercase() {
+            "a1" => Ok(Self::A1),
+            "r1c1" => Ok(Self::R1C1),
+            _ => Err(Invalid::NotANotation),
+        }
+    }
 }
 
 impl Notation {
