@@ -57,6 +57,9 @@ pub enum Invalid {
     /// A range, a list or a sheet prefix, which a pair can't hold.
     #[error("a range, a list or a sheet prefix has no pair")]
     NoPair,
+    /// An expanded range has more cells than [`convert_cell`](crate::convert_cell) returns at once.
+    #[error("too many cells for one string: they would take more than 16 MiB")]
+    TooManyCells,
     /// The text is not the name of a [`Notation`](crate::Notation).
     #[error("not a notation: expected a1 or r1c1")]
     NotANotation,

@@ -3,8 +3,8 @@
 //! | to convert | use |
 //! | --- | --- |
 //! | a stream of lines, or fields of a table | [`convert`], with [`Options`] |
-//! | one cell | [`Cell`] |
-//! | a range, and its cells | [`CellRange`] |
+//! | one cell or range, from text to text | [`convert_cell`] |
+//! | the same, to a value | [`Cell`], [`CellRange`] |
 //! | one column | [`column_letters`], [`column_number`] |
 //! | one formula | [`convert_formula`] |
 //! | all that holds a reference in an xlsx workbook | [`Workbook`] |
@@ -50,7 +50,7 @@ pub use address::range::{CellRange, Cells};
 pub use error::{BadOptions, BadRecord, Error};
 pub use invalid::Invalid;
 pub use modes::Mode;
-pub use modes::cell::{CellForm, CellOptions};
+pub use modes::cell::{CellForm, CellOptions, convert_cell};
 pub use modes::column::{ColumnForm, ColumnOptions, column_letters, column_number};
 pub use modes::formula::{Dialect, FormulaOptions, convert_formula};
 pub use modes::path::{Order, PathOptions, path_moves, path_word};

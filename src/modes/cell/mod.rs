@@ -10,6 +10,7 @@ use crate::address::cell::Notation;
 use crate::address::form::Form;
 use crate::address::list::{self, Item};
 use crate::address::parse::{self, Area};
+use crate::bytes::trim::unwrap_value;
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath, Results, WriteResults};
 
@@ -176,4 +177,50 @@ impl Convert for CellOptions {
         };
         kernel::fast_path(task, simd)
     }
+}
+
+/// Converts one cell or range with any sheet prefix, as [`convert`](crate::convert) does one line.
+///
+/// With [`expand`](CellOptions::expand), the cells have a line feed between them. An option that
+/// the others leave nothing to do, such as `absolute` where no A1 is written, is ignored.
+///
+/// ```
+/// use cellflip::{Absolute, CellOptions, convert_cell};
+///
+/// let mut options = CellOptions::default();
+/// assert_eq!(convert_cell("Data!$A$1:B2", &options)?, "Data!R1C1:R2C2");
+/// options.areas = true;
+/// assert_eq!(convert_cell("A1:B2,D4", &options)?, "R1C1:R2C2,R4C4");
+/// (options.absolute, options.expand) = (Some(Absolute::All), true);
+/// assert_eq!(convert_cell("R1C1:R1C2", &options)?, "$A$1\n$B$1");
+/// # Ok::<(), cellflip::Invalid>(())
+/// ```
+///
+/// # Errors
+///
+/// If the text is blank, or is no cell or range that the options accept; or if it expands to more
+/// than 16 MiB. [`CellRange::cells`](crate::CellRange::cells) and `convert` have no such limit.
+pub fn convert_cell(text: &str, options: &CellOptions) -> Result<String, Invalid> {
+    /// Room for a whole column of Excel's grid.
+    const MOST_BYTES: usize = 16 << 20;
+
+    // A pair's comma separates no areas.
+    let areas = options.areas && options.from != Some(CellForm::Pair);
+    let (options, value) = (CellOptions { areas, ..*options }, unwrap_value(text.as_bytes()));
+    let mut out = Vec::new();
+    options.convert(value, &mut out)?;
+    if options.expand {
+        out.push(b'\n');
+        options.expand(value, &mut Results::default(), &mut |results| {
+            out.extend_from_slice(results.text());
+            results.clear();
+            (out.len() <= MOST_BYTES).then_some(())
+        });
+        if out.len() > MOST_BYTES {
+            return Err(Invalid::TooManyCells);
+        }
+        out.pop();
+    }
+    // Only ASCII was changed, so nothing is lost.
+    Ok(String::from_utf8_lossy(&out).into_owned())
 }

@@ -5,7 +5,7 @@ use crate::testing::{convert_every_way, converted, seeded};
 use crate::{Cell, CellRange, Error, Field, Mode, Options, Table};
 
 fn convert(options: CellOptions, text: &str) -> Result<String, Invalid> {
-    options.convert_string(text)
+    convert_cell(text, &options)
 }
 
 fn forms(from: Option<CellForm>, to: Option<CellForm>) -> CellOptions {
@@ -96,6 +96,24 @@ fn options_choose_the_forms_and_the_grid() {
     ] {
         assert_eq!(convert(options, text), expected.map(String::from), "{text}");
     }
+}
+
+#[test]
+fn one_string_converts_as_one_line_does() {
+    let expand = CellOptions { expand: true, areas: true, ..CellOptions::default() };
+    let pairs = CellOptions { from: Some(CellForm::Pair), ..expand };
+    for (options, text, expected) in [
+        (CellOptions::default(), " \"é!B3\"\t", Ok("é!R3C2")),
+        (CellOptions::default(), " ", Err(Invalid::NotACell)),
+        (expand, "", Err(Invalid::NotACell)),
+        (expand, "B3", Ok("R3C2")),
+        (expand, "S!B2:A1,R3C3", Ok("S!R1C1\nS!R1C2\nS!R2C1\nS!R2C2\nC3")),
+        (expand, "A1:XFD1048576", Err(Invalid::TooManyCells)),
+        (pairs, "3,2", Ok("B3")),
+    ] {
+        assert_eq!(convert(options, text), expected.map(String::from), "{text}");
+    }
+    assert_eq!(convert(expand, "XFD1:XFD1048576").unwrap().lines().count(), 1 << 20);
 }
 
 #[test]
