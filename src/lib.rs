@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | a stream of lines, or fields of a table | [`convert`], with [`Options`] |
 //! | one cell or range, from text to text | [`convert_cell`] |
-//! | the same, to a value | [`Cell`], [`CellRange`] |
+//! | the same, to a value | [`Cell`], [`CellRange`], or with its sheet [`Reference`] |
 //! | one column | [`column_letters`], [`column_number`] |
 //! | one formula | [`convert_formula`] |
 //! | all that holds a reference in an xlsx workbook | [`Workbook`] |
@@ -47,6 +47,7 @@ mod workbook;
 pub use address::axis::Absolute;
 pub use address::cell::{Cell, Notation};
 pub use address::range::{CellRange, Cells};
+pub use address::reference::Reference;
 pub use error::{BadOptions, BadRecord, Error};
 pub use invalid::Invalid;
 pub use modes::Mode;

@@ -6,4 +6,5 @@ pub mod form;
 pub mod list;
 pub mod parse;
 pub mod range;
+pub mod reference;
 pub mod sheet;
