@@ -1,6 +1,8 @@
 //! For the command, the benchmarks and the fuzz targets. It is no part of the API, and may change
 //! in any release.
 
+use std::ops::ControlFlow;
+
 pub use crate::address::parse::origin as parse_origin;
 use crate::error::BadRecord;
 pub use crate::input::decode::holds_workbook;
@@ -63,7 +65,7 @@ impl ChunkLoop {
         let mut early = Vec::new();
         job.convert(lines, &mut self.converted, &mut self.scratch, &mut |bytes| {
             early.extend_from_slice(bytes);
-            Some(())
+            ControlFlow::Continue(())
         });
         if !early.is_empty() {
             self.converted.out.splice(..0, early);

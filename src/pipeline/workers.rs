@@ -1,7 +1,7 @@
 //! The loop that every thread runs: take a chunk, convert it, hand it in.
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::{Arc, Mutex};
 
 use super::gzip::Backlog;
@@ -73,7 +73,7 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
         let (ticket, mut buffers) = self.next_chunk()?;
         let length = buffers.chunk.bytes().len();
         let write_in_turn = &mut |bytes: &[u8]| {
-            self.ring.wait_for_turn(&ticket)?;
+            self.ring.wait_for_turn(&ticket).map_or(Break(()), Continue)?;
             lock(&self.writer).write_early(bytes)
         };
         buffers.fast_records =
@@ -130,14 +130,14 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
 
 impl<W: Write> Writer<'_, W> {
     /// Writes the start of the output of a chunk that is not yet done.
-    fn write_early(&mut self, bytes: &[u8]) -> Option<()> {
+    fn write_early(&mut self, bytes: &[u8]) -> ControlFlow<()> {
         self.result = self.sink.write(bytes);
-        self.result.is_ok().then_some(())
+        if self.result.is_ok() { Continue(()) } else { Break(()) }
     }
 
     fn drain(&mut self, buffers: &mut Buffers) -> ControlFlow<()> {
         if self.result.is_err() {
-            return ControlFlow::Break(());
+            return Break(());
         }
         self.result = match buffers.read_error.take() {
             Some(error) => Err(Error::Read(error)),
@@ -150,6 +150,6 @@ impl<W: Write> Writer<'_, W> {
         self.bytes += length;
         self.sink.summary.bytes += length;
         self.observer.advanced(self.bytes);
-        if self.result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if self.result.is_ok() { Continue(()) } else { Break(()) }
     }
 }

@@ -29,7 +29,7 @@ pub struct Converted {
 }
 
 impl Converted {
-    /// Counts an invalid record, or returns `None` if it ends the run. `describe` is called only
+    /// Counts an invalid record, or breaks if it ends the run. `describe` is called only
     /// for one that will be reported.
     #[inline]
     pub fn note_invalid(
@@ -37,15 +37,15 @@ impl Converted {
         cause: Invalid,
         on_error: OnError,
         describe: impl FnOnce() -> BadRecord,
-    ) -> Option<()> {
+    ) -> ControlFlow<()> {
         if on_error.stops_at(cause) {
             self.fatal = Some(describe());
-            return None;
+            return Break(());
         } else if self.first_invalid.len() < REPORTED {
             self.first_invalid.push(describe());
         }
         self.invalid += 1;
-        Some(())
+        Continue(())
     }
 
     /// Empties it, and keeps its buffers.
@@ -56,8 +56,8 @@ impl Converted {
     }
 }
 
-/// Waits until all earlier chunks are written, and writes these bytes. `None` if the run has ended.
-pub type WriteInTurn<'a> = &'a mut dyn FnMut(&[u8]) -> Option<()>;
+/// Waits until all earlier chunks are written, and writes these bytes. Breaks if the run has ended.
+pub type WriteInTurn<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
 
 /// All that it takes to convert any chunk of one input.
 pub struct Job<'a, F> {
@@ -123,15 +123,15 @@ struct Outlet<'a> {
 
 impl Outlet<'_> {
     #[inline]
-    fn write_if_full(&mut self, out: &mut Vec<u8>) -> Option<()> {
-        if out.len() < OUTPUT_LIMIT { Some(()) } else { self.write(out) }
+    fn write_if_full(&mut self, out: &mut Vec<u8>) -> ControlFlow<()> {
+        if out.len() < OUTPUT_LIMIT { Continue(()) } else { self.write(out) }
     }
 
-    fn write(&mut self, out: &mut Vec<u8>) -> Option<()> {
-        self.is_closed = (self.write_in_turn)(out).is_none();
+    fn write(&mut self, out: &mut Vec<u8>) -> ControlFlow<()> {
+        self.is_closed = (self.write_in_turn)(out).is_break();
         out.clear();
         out.shrink_to(2 * OUTPUT_LIMIT);
-        (!self.is_closed).then_some(())
+        if self.is_closed { Break(()) } else { Continue(()) }
     }
 }
 
@@ -152,22 +152,15 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
         self.converted.lines += taken.lines as u64;
         self.converted.records += taken.records as u64;
         self.at = taken.end;
-        self.outlet.write_if_full(out).map_or(Break(()), Continue)
+        self.outlet.write_if_full(out)
     }
 
-    fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize> {
-        self.step(out).map_or(Break(()), Continue)
-    }
-}
-
-impl<F: Framing> Walk<'_, '_, F> {
-    /// Converts the next record, and returns the offset after it. `None` if there is no more to do.
     #[inline]
-    fn step(&mut self, out: &mut Vec<u8>) -> Option<usize> {
+    fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize> {
         let Job { framing, mode, on_error } = *self.job;
         let converted = &mut *self.converted;
         if self.at == self.bytes.len() || converted.fatal.is_some() || self.outlet.is_closed {
-            return None;
+            return Break(());
         }
         let record = framing.next(&self.bytes[self.at..], self.buffers);
         if record.length > LONG_RECORD {
@@ -188,7 +181,7 @@ impl<F: Framing> Walk<'_, '_, F> {
                 {
                     // Some of its rows are out, so no policy can be applied to it.
                     converted.fatal = Some(BadRecord::new(converted.lines, cause, value));
-                    return None;
+                    return Break(());
                 }
             }
             Outcome::Blank | Outcome::Converted(_) => {}
@@ -204,7 +197,7 @@ impl<F: Framing> Walk<'_, '_, F> {
         converted.lines += record.lines;
         self.at += record.length;
         self.outlet.write_if_full(out)?;
-        (!self.outlet.is_closed).then_some(self.at)
+        if self.outlet.is_closed { Break(()) } else { Continue(self.at) }
     }
 }
 
@@ -221,15 +214,20 @@ impl<F: Framing> Job<'_, F> {
     ) -> Result<(), Invalid> {
         let mut outcome = Ok(());
         results.clear();
-        self.mode.expand(value, results, &mut |results| {
+        _ = self.mode.expand(value, results, &mut |results| {
             let mut written = 0;
             while written < results.count() {
-                let repeated = self.framing.repeat(record, results, written, out);
-                written += repeated.map_err(|cause| outcome = Err(cause)).ok()?;
+                match self.framing.repeat(record, results, written, out) {
+                    Ok(count) => written += count,
+                    Err(cause) => {
+                        outcome = Err(cause);
+                        return Break(());
+                    }
+                }
                 outlet.write_if_full(out)?;
             }
             results.clear();
-            Some(())
+            Continue(())
         });
         outcome
     }

@@ -1,11 +1,13 @@
 //! What a mode does: values in, values out, with no knowledge of quoting or error policy.
 
+use std::ops::ControlFlow;
+
 use super::batch::Results;
 use super::fast_path::FastPath;
 use crate::invalid::Invalid;
 
-/// Takes results and empties the list. `None` means that no more are wanted.
-pub type WriteResults<'a> = &'a mut dyn FnMut(&mut Results) -> Option<()>;
+/// Takes results and empties the list. It breaks if no more are wanted.
+pub type WriteResults<'a> = &'a mut dyn FnMut(&mut Results) -> ControlFlow<()>;
 
 /// One mode's conversion, in readable code.
 pub trait Convert: Sync + Send {
@@ -24,13 +26,8 @@ pub trait Convert: Sync + Send {
     }
 
     /// Hands `write` the results after the first, a few at a time, for a value that converted.
-    fn expand(
-        &self,
-        _value: &[u8],
-        _results: &mut Results,
-        _write: WriteResults<'_>,
-    ) -> Option<()> {
-        Some(())
+    fn expand(&self, _: &[u8], _: &mut Results, _: WriteResults<'_>) -> ControlFlow<()> {
+        ControlFlow::Continue(())
     }
 
     /// Whether [`Self::check_uncut`] can ever fail.

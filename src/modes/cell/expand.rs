@@ -4,6 +4,7 @@
 //! path spells each piece once, and then only copies. [`CellRange::cells`] is its readable twin.
 
 use std::num::NonZeroU32;
+use std::ops::ControlFlow::{self, Continue};
 
 use crate::address::cell::Cell;
 use crate::address::form::Form;
@@ -48,7 +49,7 @@ pub fn after_first(
     form: Form,
     results: &mut Results,
     write: WriteResults<'_>,
-) -> Option<()> {
+) -> ControlFlow<()> {
     if is_worth_copying(range, prefix) {
         return by_copying(range, prefix, form, results, write);
     }
@@ -74,8 +75,8 @@ pub(super) fn is_worth_copying(range: CellRange, prefix: &[u8]) -> bool {
         && prefix.len() + "R4294967295C".len() <= HEAD
 }
 
-fn write_if_full(results: &mut Results, write: WriteResults<'_>) -> Option<()> {
-    if results.text().len() < RESULT_BYTES { Some(()) } else { write(results) }
+fn write_if_full(results: &mut Results, write: WriteResults<'_>) -> ControlFlow<()> {
+    if results.text().len() < RESULT_BYTES { Continue(()) } else { write(results) }
 }
 
 fn by_copying(
@@ -84,7 +85,7 @@ fn by_copying(
     form: Form,
     results: &mut Results,
     write: WriteResults<'_>,
-) -> Option<()> {
+) -> ControlFlow<()> {
     let (first, Cell { row: last_row, column: last_column }) =
         (range.top_left(), range.bottom_right());
     let (mut columns, mut kept_from) = ([Piece::<15>::EMPTY; KEPT_COLUMNS], None);
@@ -123,5 +124,5 @@ fn by_copying(
             write_if_full(results, write)?;
         }
     }
-    Some(())
+    Continue(())
 }

@@ -4,6 +4,8 @@ mod expand;
 #[cfg(test)]
 mod tests;
 
+use std::ops::ControlFlow;
+
 use super::kernel::{self, Input, Task};
 use crate::address::axis::{Absolute, Grid};
 use crate::address::cell::Notation;
@@ -149,7 +151,12 @@ impl Convert for CellOptions {
         self.expand
     }
 
-    fn expand(&self, value: &[u8], results: &mut Results, write: WriteResults<'_>) -> Option<()> {
+    fn expand(
+        &self,
+        value: &[u8],
+        results: &mut Results,
+        write: WriteResults<'_>,
+    ) -> ControlFlow<()> {
         // A value that converted is a list too, if only of one area, unless it is a pair.
         let areas = list::items(value).map_while(|item| self.read(item.ok()?.text).ok());
         for (index, area) in areas.enumerate() {
@@ -211,12 +218,12 @@ pub fn convert_cell(text: &str, options: &CellOptions) -> Result<String, Invalid
     options.convert(value, &mut out)?;
     if options.expand {
         out.push(b'\n');
-        options.expand(value, &mut Results::default(), &mut |results| {
+        let flow = options.expand(value, &mut Results::default(), &mut |results| {
             out.extend_from_slice(results.text());
             results.clear();
-            (out.len() <= MOST_BYTES).then_some(())
+            if out.len() > MOST_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        if out.len() > MOST_BYTES {
+        if flow.is_break() {
             return Err(Invalid::TooManyCells);
         }
         out.pop();
