@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
 /// The size of a sheet.
@@ -45,12 +46,51 @@ impl Absolute {
     }
 }
 
-/// Takes the `$` off the start of `text`, and says whether it had one.
-#[inline]
-pub fn strip_dollar(text: &[u8]) -> (bool, &[u8]) {
-    match text {
-        [b'$', rest @ ..] => (true, rest),
-        _ => (false, text),
+/// A column or a row as A1 writes it: `BC` or `$23`. It may be off any grid.
+///
+/// All readable code reads A1 with this. `fast.rs` is its fast twin.
+#[derive(Clone, Copy)]
+pub struct Label<'a> {
+    pub is_absolute: bool,
+    /// Only letters, or only digits. There is at least one.
+    chars: &'a [u8],
+}
+
+impl<'a> Label<'a> {
+    /// Reads the column that `text` starts with, and returns what follows it too.
+    #[inline]
+    pub fn column(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        Self::read(text, u8::is_ascii_alphabetic)
+    }
+
+    /// The same for a row.
+    #[inline]
+    pub fn row(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        Self::read(text, u8::is_ascii_digit)
+    }
+
+    #[inline]
+    fn read(text: &'a [u8], is_char: impl Fn(&u8) -> bool) -> Option<(Self, &'a [u8])> {
+        let is_absolute = text.starts_with(b"$");
+        let (chars, rest) = split_run(&text[is_absolute.into()..], is_char);
+        (!chars.is_empty()).then_some((Self { is_absolute, chars }, rest))
+    }
+
+    /// Its number. In letters of any case, A is 1 and AA is 27.
+    #[inline]
+    pub fn value(self) -> u64 {
+        let add = |value, letter: &u8| CEILING.min(value * 26 + u64::from(letter & 0x1f));
+        if self.chars[0].is_ascii_digit() {
+            digits_value(self.chars)
+        } else {
+            self.chars.iter().fold(0, add)
+        }
+    }
+
+    /// Whether it is a word such as `Sheet`, which must not pass for a column.
+    #[inline]
+    pub fn is_word(self) -> bool {
+        self.chars.len() > 3 && self.chars.iter().any(u8::is_ascii_lowercase)
     }
 }
 
@@ -61,18 +101,6 @@ const CEILING: u64 = 1 << 40;
 #[inline]
 pub fn digits_value(digits: &[u8]) -> u64 {
     digits.iter().fold(0, |value, digit| (value * 10 + u64::from(digit & 0x0f)).min(CEILING))
-}
-
-/// The value of ASCII letters in any case: A is 1, and AA is 27.
-#[inline]
-pub fn letters_value(letters: &[u8]) -> u64 {
-    letters.iter().fold(0, |value, letter| (value * 26 + u64::from(letter & 0x1f)).min(CEILING))
-}
-
-/// Whether `letters` are a word such as `Sheet`, which must not pass for a column.
-#[inline]
-pub fn is_word(letters: &[u8]) -> bool {
-    letters.len() > 3 && letters.iter().any(u8::is_ascii_lowercase)
 }
 
 /// Checks that `value` is a row or column from 1 to `last`.

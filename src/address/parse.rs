@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use memchr::{memchr, memchr3};
 
-use super::axis::{Grid, digits_value, index, is_word, letters_value, strip_dollar};
+use super::axis::{Grid, Label, digits_value, index};
 use super::cell::{Cell, Notation};
 use super::list;
 use super::range::CellRange;
@@ -88,16 +88,14 @@ fn corner(text: &[u8], grid: Grid) -> Result<(Cell, Notation), Invalid> {
     let (row, column, notation) = if let Some((row, column)) = r1c1_digits(text) {
         (digits_value(row), digits_value(column), Notation::R1C1)
     } else {
-        let (letters, rest) = split_run(strip_dollar(text).1, u8::is_ascii_alphabetic);
-        let row = strip_dollar(rest).1;
-        if letters.is_empty() || !(rest.is_empty() || is_number(row)) {
-            return Err(Invalid::NotACell);
-        } else if is_word(letters) {
-            return Err(Invalid::Word);
-        } else if rest.is_empty() {
-            return Err(Invalid::MissingRow);
+        let (column, rest) = Label::column(text).ok_or(Invalid::NotACell)?;
+        match Label::row(rest) {
+            Some((row, [])) if !column.is_word() => (row.value(), column.value(), Notation::A1),
+            Some((_, [_, ..])) => return Err(Invalid::NotACell),
+            None if !rest.is_empty() => return Err(Invalid::NotACell),
+            _ if column.is_word() => return Err(Invalid::Word),
+            _ => return Err(Invalid::MissingRow),
         }
-        (digits_value(row), letters_value(letters), Notation::A1)
     };
     Ok((Cell { row: index(row, grid.rows)?, column: index(column, grid.columns)? }, notation))
 }
@@ -132,17 +130,11 @@ pub fn pair_of_two(
 
 /// Reads `BC`, `$BC`, or a number that counts from `first`.
 pub fn column(text: &[u8], first: u32, grid: Grid) -> Result<NonZeroU32, Invalid> {
-    let letters = strip_dollar(text).1;
-    let value = if let Some(number) = whole_number(text) {
-        number + u64::from(1 - first)
-    } else if text.iter().any(|byte| b",;\t|".contains(byte)) {
-        return Err(Invalid::LooksLikeTableRow);
-    } else if letters.is_empty() || !letters.iter().all(u8::is_ascii_alphabetic) {
-        return Err(Invalid::NotAColumn);
-    } else if is_word(letters) {
-        return Err(Invalid::Word);
-    } else {
-        letters_value(letters)
+    let value = match Label::column(text) {
+        Some((letters, [])) if letters.is_word() => return Err(Invalid::Word),
+        Some((letters, [])) => letters.value(),
+        _ if has_delimiter(text) => return Err(Invalid::LooksLikeTableRow),
+        _ => whole_number(text).ok_or(Invalid::NotAColumn)? + u64::from(1 - first),
     };
     index(value, grid.columns)
 }
@@ -176,10 +168,7 @@ pub fn origin(text: &[u8]) -> Result<Cell, Invalid> {
 /// What `text`, which is no reference, was probably meant as.
 fn resemblance(text: &[u8]) -> Option<Invalid> {
     let body = &text[prefix_length(text).unwrap_or(0)..];
-    let is_whole_line = |side: &[u8]| {
-        let side = strip_dollar(side).1;
-        is_number(side) || (!side.is_empty() && side.iter().all(u8::is_ascii_alphabetic))
-    };
+    let is_whole_line = |side| matches!(Label::column(side).or(Label::row(side)), Some((_, [])));
     let is_relative = matches!(body, [b'R' | b'r' | b'C' | b'c', ..]) && body.contains(&b'[');
     if text.starts_with(b"=") || text.starts_with(b"{=") {
         Some(Invalid::LooksLikeFormula)
@@ -187,7 +176,7 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
         Some(Invalid::LooksLikePair)
     } else if is_list(text) {
         Some(Invalid::LooksLikeList)
-    } else if body.iter().any(|byte| b",;\t|".contains(byte)) {
+    } else if has_delimiter(body) {
         Some(Invalid::LooksLikeTableRow)
     } else if is_relative || (body.contains(&b':') && body.split(|&b| b == b':').all(is_whole_line))
     {
@@ -197,6 +186,10 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
         let has_two_sheets = body.contains(&b'!') && body.iter().all(names_a_sheet);
         (has_two_sheets && body.len() < text.len()).then_some(Invalid::LooksLikeFormula)
     }
+}
+
+fn has_delimiter(text: &[u8]) -> bool {
+    text.iter().any(|byte| b",;\t|".contains(byte))
 }
 
 /// Whether `text`, which is not one area, is several.

@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 
 use super::reference::{Axis, Candidate, Coordinates, Found, split_colon};
-use crate::address::axis::{digits_value, index, letters_value, push_letters, strip_dollar};
-use crate::bytes::{push_number, split_run};
+use crate::address::axis::{Label, index, push_letters};
+use crate::bytes::push_number;
 
 /// A row or a column.
 #[derive(Clone, Copy)]
@@ -46,19 +46,9 @@ pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
 
 #[inline(always)]
 fn part(axis: Axis, text: &[u8]) -> Option<(Part, &[u8])> {
-    let (is_absolute, text) = strip_dollar(text);
-    let (value, rest) = match axis {
-        Axis::Row => {
-            let (digits, rest) = split_run(text, u8::is_ascii_digit);
-            (digits_value(digits), rest)
-        }
-        Axis::Column => {
-            // A fourth letter is enough to be off the grid.
-            let (letters, _) = split_run(&text[..text.len().min(4)], u8::is_ascii_alphabetic);
-            (letters_value(letters), &text[letters.len()..])
-        }
-    };
-    Some((Part { index: index(value, axis.size()).ok()?, is_absolute }, rest))
+    let (label, rest) = if axis == Axis::Row { Label::row(text) } else { Label::column(text) }?;
+    let index = index(label.value(), axis.size()).ok()?;
+    Some((Part { index, is_absolute: label.is_absolute }, rest))
 }
 
 #[inline]
