@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 
 use crate::error::BadOptions;
 use crate::modes::Mode;
-use crate::modes::cell::CellForm;
-use crate::record::{OnError, Table};
+use crate::modes::cell::{CellForm, CellOptions};
+use crate::record::{Field, OnError, Table};
 
 /// Options for [`convert`](crate::convert). The default flips cells, one to a line.
 ///
@@ -50,18 +50,42 @@ impl Options {
     ///
     /// See [`BadOptions`].
     pub fn validate(&self) -> Result<(), BadOptions> {
-        if let Mode::Cell(cell) = self.mode {
-            if cell.absolute.is_some() && !cell.may_write_a1() {
-                return Err(BadOptions::AbsoluteWithoutA1);
-            } else if cell.areas && cell.from == Some(CellForm::Pair) {
-                return Err(BadOptions::AreasOfPairs);
-            } else if cell.expand
-                && self.table.as_ref().is_some_and(|table| !table.more_fields.is_empty())
-            {
-                return Err(BadOptions::ExpandFields);
-            }
+        let cell = if let Mode::Cell(cell) = self.mode { cell } else { CellOptions::default() };
+        if cell.absolute.is_some() && !cell.may_write_a1() {
+            Err(BadOptions::AbsoluteWithoutA1)
+        } else if cell.areas && cell.from == Some(CellForm::Pair) {
+            Err(BadOptions::AreasOfPairs)
+        } else {
+            self.table.as_ref().map_or(Ok(()), |table| validate_table(table, cell))
         }
-        self.table.as_ref().map_or(Ok(()), |table| table.shape(self.mode.pairs()).map(drop))
+    }
+}
+
+/// Only `cell` can expand a field, or match two fields with one new column or one with two.
+fn validate_table(table: &Table, cell: CellOptions) -> Result<(), BadOptions> {
+    let fields = Vec::from_iter(table.converted_fields());
+    if cell.expand && fields.len() > 1 {
+        return Err(BadOptions::ExpandFields);
+    } else if matches!(
+        (table.delimiter, table.quotes),
+        (Some(b'\n' | b'\r'), _) | (Some(b'"'), true)
+    ) {
+        return Err(BadOptions::Delimiter);
+    }
+    for (index, field) in fields.iter().enumerate() {
+        if let Field::Number(number) = field
+            && fields[..index].contains(field)
+        {
+            return Err(BadOptions::RepeatedField { field: number.get() });
+        }
+    }
+    match (fields.len(), table.new_columns().count()) {
+        (_, 1..) if table.append.is_none() => Err(BadOptions::AppendCount),
+        (2, 1) if cell.from == Some(CellForm::Pair) => Ok(()),
+        (2.., _) if cell.from == Some(CellForm::Pair) => Err(BadOptions::PairFields),
+        (1, 2) if cell.to == Some(CellForm::Pair) => Ok(()),
+        (fields, columns) if columns == 0 || columns == fields => Ok(()),
+        _ => Err(BadOptions::AppendCount),
     }
 }
 

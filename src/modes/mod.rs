@@ -12,7 +12,7 @@ use self::column::ColumnOptions;
 use self::formula::FormulaOptions;
 use self::path::PathOptions;
 use self::rook::{Boards, RookOptions};
-use crate::record::{Convert, Grouping, Lines, Pairs};
+use crate::record::{Convert, Grouping, Lines};
 
 /// What each record is, and what it becomes.
 #[derive(Clone, Copy, Debug)]
@@ -55,15 +55,10 @@ impl Mode {
         }
     }
 
-    pub(crate) fn pairs(self) -> Pairs {
-        let Self::Cell(CellOptions { from, to, .. }) = self else { return Pairs::default() };
-        Pairs { are_read: from == Some(CellForm::Pair), are_written: to == Some(CellForm::Pair) }
-    }
-
     /// Whether a first line of digits is a count, and can't be a record.
     pub(crate) fn has_count_line(self) -> bool {
         match self {
-            Self::Cell(_) => !self.pairs().are_read,
+            Self::Cell(options) => options.from != Some(CellForm::Pair),
             Self::Path(_) | Self::Rook(_) => true,
             Self::Column(_) | Self::Formula(_) => false,
         }

@@ -68,7 +68,7 @@ pub struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    /// No thread starts until an input is large enough to need it.
+    /// The options must be [valid](Options::validate). No thread starts until an input is large enough to need it.
     pub fn new(options: &'a Options) -> Self {
         Self {
             options,
@@ -123,7 +123,7 @@ impl<'a> Engine<'a> {
         let mut run = Run { source, sink, observer };
         let mut preamble = Preamble::new(&mut run);
         if let Some(table) = table {
-            let rows = preamble.before_rows(table, *header, mode.pairs(), self.options.simd)?;
+            let rows = preamble.before_rows(table, *header, self.options.simd)?;
             self.read_records(&rows, preamble.lines, run)?;
             sink.end_table(rows.newline());
             Ok(())

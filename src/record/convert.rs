@@ -20,6 +20,11 @@ pub trait Convert: Sync + Send {
         self.convert(value, out)
     }
 
+    /// Whether `cause` is a fault of the second of those fields, where that is only context.
+    fn blames_context(&self, _cause: Invalid) -> bool {
+        false
+    }
+
     /// Whether a value can give more than one result.
     fn expands(&self) -> bool {
         false

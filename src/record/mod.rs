@@ -27,6 +27,6 @@ pub use marks::Marks;
 pub use peel::peel;
 pub use policy::{OnError, REPORTED};
 pub use preamble::{Lookahead, Preamble};
-pub use table::{Field, Pairs, Table};
+pub use table::{Field, Table};
 #[cfg(feature = "xlsx")]
 pub use {fast_path::OUTPUT_LIMIT, policy::Filler, table::dialect::quote_from};

@@ -70,6 +70,10 @@ impl Convert for FormulaOptions {
         self.rules_for(value, Some(origin))?.rewrite(value, out)
     }
 
+    fn blames_context(&self, cause: Invalid) -> bool {
+        cause == Invalid::BadOrigin
+    }
+
     fn checks_for_cuts(&self) -> bool {
         true
     }

@@ -119,16 +119,17 @@ impl Batch {
                 match &self.columns[..] {
                     columns if layout.appends => {
                         let delimiter = layout.dialect.delimiter;
-                        let is_pair = layout.bindings.iter().any(|binding| binding.splits_result);
+                        let has_halves =
+                            layout.bindings.iter().any(|binding| binding.splits_result);
                         for row in rows {
                             let line_feed = self.index.row_start(row + 1) - 1;
                             let row_end = line_feed - usize::from(bytes[line_feed - 1] == b'\r');
                             copy_to(out, row_end..row_end);
                             for column in columns {
-                                // A blank pair is still two fields.
+                                // A blank result still has two halves.
                                 out.push_block(
                                     &[delimiter; 2],
-                                    1 + usize::from(is_pair && column.blank.has(row)),
+                                    1 + usize::from(has_halves && column.blank.has(row)),
                                 );
                                 column.push_result(row, out);
                             }

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use super::bindings::Pairs;
 use super::dialect::{CsvDialect, QUOTE, Row, quote_from};
 use super::layout::Layout;
 use super::options::{Field, Table};
@@ -20,14 +19,7 @@ const SEARCHED_ROWS: u64 = 20;
 
 impl Preamble<'_> {
     /// Copies the top of `table`, with at least `header` rows, and returns the framing of the rest.
-    pub fn before_rows(
-        &mut self,
-        table: &Table,
-        header: u64,
-        pairs: Pairs,
-        simd: bool,
-    ) -> Result<Rows, Error> {
-        let shape = table.shape(pairs)?;
+    pub fn before_rows(&mut self, table: &Table, header: u64, simd: bool) -> Result<Rows, Error> {
         let survey = Survey { delimiter: table.delimiter, newline: None, quotes: table.quotes };
         let held = self.take_bom()?.to_vec();
         let mut top = Top { preamble: self, table, survey, held, row: Vec::new(), rows: 0 };
@@ -35,11 +27,8 @@ impl Preamble<'_> {
         let names = top.find_names()?;
         // Only an empty input lacks the names, and it needs no bindings.
         let lacks_names = names.width().is_none() && table.names().next().is_some();
-        let bindings = if lacks_names {
-            Vec::new()
-        } else {
-            table.bindings(shape, |field| names.index(field))?
-        };
+        let bindings =
+            if lacks_names { Vec::new() } else { table.bindings(|field| names.index(field))? };
         let width = top.read_header(header, names.names.len())?;
         if top.survey.delimiter.is_none() || top.survey.newline.is_none() {
             top.survey_first_row()?;

@@ -13,5 +13,4 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
-pub use self::bindings::Pairs;
 pub use self::options::{Field, Table};

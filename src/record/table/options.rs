@@ -60,17 +60,21 @@ impl Table {
         }
     }
 
-    pub(super) fn converted_fields(&self) -> impl Iterator<Item = &Field> {
+    pub(super) fn context_field(&self) -> Option<&Field> {
+        self.origin_field.as_ref()
+    }
+
+    pub(crate) fn converted_fields(&self) -> impl Iterator<Item = &Field> {
         [&self.field].into_iter().chain(&self.more_fields)
     }
 
-    pub(super) fn new_columns(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn new_columns(&self) -> impl Iterator<Item = &String> {
         self.append.iter().chain(&self.more_appends)
     }
 
     /// The names that the header row must hold.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.converted_fields().chain(&self.origin_field).filter_map(|field| match field {
+        self.converted_fields().chain(self.context_field()).filter_map(|field| match field {
             Field::Name(name) => Some(name.as_str()),
             Field::Number(_) => None,
         })

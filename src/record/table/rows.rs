@@ -93,17 +93,19 @@ impl Rows {
             return Outcome::Invalid(cause, text);
         }
         let result = match (binding.second, second) {
-            (None | Some(Second::Origin(_)), _) | (_, None | Some([])) if text.is_empty() => {
+            (None | Some(Second::Context(_)), _) | (_, None | Some([])) if text.is_empty() => {
                 return Outcome::Blank;
             }
             (None, _) => mode.convert(text, out),
-            (Some(Second::Column(field) | Second::Origin(field)), None) => return missing(field),
+            (Some(Second::Half(field) | Second::Context(field)), None) => return missing(field),
             (Some(_), Some(second)) => mode.convert_two([text, second], out),
         };
         match (result, binding.second, second) {
             (Ok(()), ..) => Outcome::Converted(text),
-            (Err(cause), Some(Second::Column(_)), _) => self.invalid_row(fields, cause),
-            (Err(cause @ Invalid::BadOrigin), _, Some(origin)) => Outcome::Invalid(cause, origin),
+            (Err(cause), Some(Second::Half(_)), _) => self.invalid_row(fields, cause),
+            (Err(cause), _, Some(text)) if mode.blames_context(cause) => {
+                Outcome::Invalid(cause, text)
+            }
             (Err(cause), ..) => Outcome::Invalid(cause, text),
         }
     }
@@ -171,15 +173,16 @@ impl Rows {
         if binding.splits_result
             && let Some(comma) = memchr(b',', &out[start..])
         {
-            // The column moves aside while the row is quoted, which only a digit as the delimiter calls for.
-            let mut column = [0; 10];
-            let column = &mut column[..out.len() - (start + comma + 1)];
-            column.copy_from_slice(&out[start + comma + 1..]);
+            // The second half, a `u32`, moves aside while the first is quoted. Only a digit as the
+            // delimiter calls for that.
+            let mut half = [0; 10];
+            let half = &mut half[..out.len() - (start + comma + 1)];
+            half.copy_from_slice(&out[start + comma + 1..]);
             out.truncate(start + comma);
             self.quote_if_needed(start, out)?;
             out.push(self.layout.dialect.delimiter);
             start = out.len();
-            out.extend_from_slice(column);
+            out.extend_from_slice(half);
         } else if span.is_quoted && binding.is_one_to_one() {
             quote_from(start, out);
             return Ok(());
