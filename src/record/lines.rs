@@ -41,9 +41,9 @@ pub trait Grouping: Sync {
 pub struct OpenGroup {
     pub length: usize,
     pub lines: u64,
-    /// How many more lines must come, or how many brackets must close.
+    /// How far it is from being whole, in a `unit` that only the grouping knows the meaning of.
     pub lacking: usize,
-    pub is_bracketed: bool,
+    pub unit: u8,
 }
 
 #[derive(Default)]

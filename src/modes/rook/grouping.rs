@@ -12,6 +12,10 @@ use crate::record::{Grouping, OpenGroup, first_line};
 
 pub struct Boards;
 
+// What a board that is not yet whole can lack.
+const ROWS: u8 = 0;
+const BRACKETS: u8 = 1;
+
 /// What a line is, seen alone.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -129,16 +133,14 @@ fn extend(mut board: OpenGroup, lines: &[u8], end: usize) -> OpenGroup {
     while board.length < end && (board.lines == 0 || board.lacking > 0) {
         let rest = &lines[board.length..];
         let (line, length) = first_line(rest);
-        (board.lacking, board.is_bracketed) = match (board.lines, board.is_bracketed) {
+        (board.lacking, board.unit) = match (board.lines, board.unit) {
             (0, _) => match kind(line) {
-                Kind::Row => (7, false),
-                Kind::List => (depth_after(0, line), true),
-                _ => (0, false),
+                Kind::Row => (7, ROWS),
+                Kind::List => (depth_after(0, line), BRACKETS),
+                _ => (0, ROWS),
             },
-            (_, false) if matches!(kind(line), Kind::Row | Kind::Other) => {
-                (board.lacking - 1, false)
-            }
-            (_, true) if !breaks_list(rest) => (depth_after(board.lacking, line), true),
+            (_, ROWS) if matches!(kind(line), Kind::Row | Kind::Other) => (board.lacking - 1, ROWS),
+            (_, BRACKETS) if !breaks_list(rest) => (depth_after(board.lacking, line), BRACKETS),
             _ => return OpenGroup { lacking: 0, ..board },
         };
         board.length += length;
