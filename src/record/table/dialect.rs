@@ -13,6 +13,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr2_iter};
 
 use crate::bytes::trim::{trim, trimmed_range};
+use crate::invalid::Invalid;
 
 pub const QUOTE: u8 = b'"';
 
@@ -184,12 +185,28 @@ impl CsvDialect {
         memchr2_iter(self.line_end, b'\n', bytes).filter(is_new_end).count() as u64
     }
 
-    /// Whether `text` would not be read back as one field.
+    /// Whether `text` must be quoted to be read back as it is. Only a new field needs that for a
+    /// quote at its start: in a field that was read, that quote was plain text, and stays so.
     #[inline]
-    pub fn needs_quotes(&self, text: &[u8]) -> bool {
-        text.iter().fold(false, |needs, &byte| {
+    pub fn needs_quotes(&self, text: &[u8], is_new: bool) -> bool {
+        // With no early exit, the compiler tests many bytes at a time.
+        text.iter().fold(is_new && self.quotes && text.starts_with(&[QUOTE]), |needs, &byte| {
             needs | (byte == self.delimiter) | (byte == b'\n') | (byte == b'\r')
         })
+    }
+
+    /// Quotes the field `out[start..]` if it needs that. It fails if quotes are off.
+    #[inline]
+    pub fn quote_if_needed(
+        &self,
+        is_new: bool,
+        start: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Invalid> {
+        if !self.needs_quotes(&out[start..], is_new) {
+            return Ok(());
+        }
+        self.quotes.then(|| quote_from(start, out)).ok_or(Invalid::NeedsQuotes)
     }
 }
 

@@ -230,7 +230,7 @@ impl Column {
             let are_enclosed = if layout.appends { Marks::default() } else { quoted_fields };
             for row in Marks::all(0..results.count()) & !are_enclosed {
                 let result = &results.text()[results.get(row).unwrap_or_default()];
-                if layout.needs_quotes(result) {
+                if layout.dialect.needs_quotes(result, layout.appends) {
                     self.quoted.set(row, true);
                     if !layout.dialect.quotes || memchr(QUOTE, result).is_some() {
                         declined.set(row, true);

@@ -226,21 +226,13 @@ impl Top<'_, '_> {
         self.held.push(dialect.delimiter);
         let start = self.held.len();
         self.held.extend_from_slice(name.as_bytes());
-        match (dialect.needs_quotes(name.as_bytes()), dialect.quotes) {
-            (true, false) => {
-                let cause = Invalid::NeedsQuotes;
-                return Err(Error::Record(BadRecord::new(
-                    self.preamble.lines,
-                    cause,
-                    name.as_bytes(),
-                )));
-            }
-            (needs_quotes, true) if needs_quotes || name.contains('"') => {
-                quote_from(start, &mut self.held)
-            }
-            _ => {}
+        // A name is ours to spell, so it keeps to RFC 4180, which has no quote in a bare field.
+        if dialect.quotes && name.contains('"') {
+            quote_from(start, &mut self.held);
+            return Ok(());
         }
-        Ok(())
+        let refuse = |cause| BadRecord::new(self.preamble.lines, cause, name.as_bytes());
+        dialect.quote_if_needed(true, start, &mut self.held).map_err(refuse).map_err(Error::Record)
     }
 
     /// Blank rows show no delimiter, so they are copied until a row can.

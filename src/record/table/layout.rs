@@ -2,7 +2,7 @@
 //! share it.
 
 use super::bindings::Binding;
-use super::dialect::{CsvDialect, QUOTE};
+use super::dialect::CsvDialect;
 
 pub struct Layout {
     pub dialect: CsvDialect,
@@ -16,14 +16,4 @@ pub struct Layout {
     pub most_fields: usize,
     /// The first row's line end, for ending a last row that has none.
     pub newline: &'static [u8],
-}
-
-impl Layout {
-    /// Whether `result` must be quoted to be read back as it is. In place, a quote at its start
-    /// was plain text before, and stays so.
-    #[inline]
-    pub fn needs_quotes(&self, result: &[u8]) -> bool {
-        let opens_quote = self.appends && self.dialect.quotes && result.starts_with(&[QUOTE]);
-        opens_quote || self.dialect.needs_quotes(result)
-    }
 }

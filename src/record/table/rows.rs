@@ -166,7 +166,8 @@ impl Rows {
         mut start: usize,
         out: &mut Vec<u8>,
     ) -> Result<(), Invalid> {
-        if span.is_quoted && !self.layout.appends {
+        let Layout { dialect, appends, .. } = self.layout;
+        if span.is_quoted && !appends {
             escape_from(start, out);
             return Ok(());
         }
@@ -179,30 +180,19 @@ impl Rows {
             let half = &mut half[..out.len() - (start + comma + 1)];
             half.copy_from_slice(&out[start + comma + 1..]);
             out.truncate(start + comma);
-            self.quote_if_needed(start, out)?;
-            out.push(self.layout.dialect.delimiter);
+            dialect.quote_if_needed(appends, start, out)?;
+            out.push(dialect.delimiter);
             start = out.len();
             out.extend_from_slice(half);
         } else if span.is_quoted && binding.is_one_to_one() {
             quote_from(start, out);
             return Ok(());
-        } else if !self.layout.appends && self.layout.needs_quotes(&out[start..]) {
+        } else if !appends && dialect.needs_quotes(&out[start..], false) {
             // Only plain spaces may stand before an opening quote, so other padding goes inside.
             start -=
                 row[span.start..span.text.start].iter().skip_while(|&&byte| byte == b' ').count();
         }
-        self.quote_if_needed(start, out)
-    }
-
-    #[inline]
-    fn quote_if_needed(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        if self.layout.needs_quotes(&out[start..]) {
-            if !self.layout.dialect.quotes {
-                return Err(Invalid::NeedsQuotes);
-            }
-            quote_from(start, out);
-        }
-        Ok(())
+        dialect.quote_if_needed(appends, start, out)
     }
 
     /// Appends what stands for a binding that has no result: the `kept` field, or nothing.
@@ -210,15 +200,15 @@ impl Rows {
         out.extend(binding.splits_result.then_some(self.layout.dialect.delimiter));
         let Some(span) = kept.filter(|_| binding.is_one_to_one()) else { return };
         let start = out.len();
-        if self.layout.appends {
-            span.unescape(row, out);
-            if span.is_quoted
-                || (self.layout.dialect.quotes && self.layout.needs_quotes(&out[start..]))
-            {
-                quote_from(start, out);
-            }
+        if !self.layout.appends {
+            return out.extend_from_slice(&row[span.text.clone()]);
+        }
+        span.unescape(row, out);
+        if span.is_quoted {
+            quote_from(start, out);
         } else {
-            out.extend_from_slice(&row[span.text.clone()]);
+            // With quotes off, what is kept is copied as it is.
+            _ = self.layout.dialect.quote_if_needed(true, start, out);
         }
     }
 }
