@@ -63,7 +63,7 @@ impl ChunkLoop {
     pub fn convert(&mut self, lines: &[u8]) -> &Converted {
         let job = Job { framing: &self.framing, mode: &*self.mode, on_error: OnError::Blank };
         let mut early = Vec::new();
-        job.convert(lines, &mut self.converted, &mut self.scratch, &mut |bytes| {
+        job.convert(lines, &mut self.converted, &mut self.scratch, &mut |bytes, _| {
             early.extend_from_slice(bytes);
             ControlFlow::Continue(())
         });

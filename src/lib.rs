@@ -3,6 +3,7 @@
 //! | to convert | use |
 //! | --- | --- |
 //! | a stream of lines, or fields of a table | [`convert`], with [`Options`] |
+//! | the same, hearing of each invalid record | [`convert_and_report`] |
 //! | one cell or range, from text to text | [`convert_cell`] |
 //! | the same, to a value | [`Cell`], [`CellRange`], or with its sheet [`Reference`] |
 //! | one column | [`column_letters`], [`column_number`] |
@@ -57,7 +58,7 @@ pub use modes::formula::{Dialect, FormulaOptions, convert_formula};
 pub use modes::path::{Order, PathOptions, path_moves, path_word};
 pub use modes::rook::{Captures, RookOptions, rook_captures};
 pub use options::Options;
-pub use pipeline::{Summary, convert};
+pub use pipeline::{Summary, convert, convert_and_report};
 pub use record::{Field, OnError, Table};
 #[cfg(feature = "xlsx")]
 pub use workbook::{Entries, Entry, Place, Workbook, WorkbookOptions, list_formulas};

@@ -14,10 +14,11 @@ use std::num::NonZeroUsize;
 pub use self::gzip::{Backlog, Gzip};
 #[cfg(feature = "xlsx")]
 pub use self::ring::{Ring, lock};
+use self::sink::EveryInvalid;
 pub use self::sink::{Observer, Sink, Summary};
 pub use self::threads::Threads;
 use self::workers::Workers;
-use crate::error::Error;
+use crate::error::{BadRecord, Error};
 use crate::input::{Reading, Source};
 use crate::options::Options;
 use crate::record::{Convert, Framing, Job, Lookahead, Preamble, Scratch};
@@ -50,11 +51,49 @@ pub fn convert(
     output: impl Write + Send,
     options: &Options,
 ) -> Result<Summary, Error> {
+    convert_observed(input, output, options, &mut ())
+}
+
+/// As [`convert`], and calls `report` with every invalid record that
+/// [`on_error`](Options::on_error) skips, keeps or leaves blank.
+///
+/// The calls come in the order of the input, one at a time, and from any of the threads. By each,
+/// the output is written up to that record. Memory stays bounded however many there are.
+///
+/// ```
+/// let mut options = cellflip::Options::default();
+/// options.on_error = cellflip::OnError::Skip;
+/// let (input, mut lines) = ("A1\n?\n".repeat(50), Vec::new());
+/// cellflip::convert_and_report(input.as_bytes(), std::io::sink(), &options, |record| {
+///     lines.push(record.line);
+/// })?;
+/// assert_eq!((lines.len(), lines[49]), (50, 100));
+/// # Ok::<(), cellflip::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`convert`]. A record that ends the run is in the error, and is not reported.
+pub fn convert_and_report(
+    input: impl Read + Send,
+    output: impl Write + Send,
+    options: &Options,
+    report: impl FnMut(&BadRecord) + Send,
+) -> Result<Summary, Error> {
+    convert_observed(input, output, options, &mut EveryInvalid(report))
+}
+
+fn convert_observed(
+    input: impl Read + Send,
+    output: impl Write + Send,
+    options: &Options,
+    observer: &mut dyn Observer,
+) -> Result<Summary, Error> {
     options.validate()?;
     let engine = Engine::new(options);
     let mut source = Source::from_reader(input, engine.reading()).map_err(Error::Read)?;
     let mut sink = Sink::new(BufWriter::new(output));
-    engine.run(&mut source, &mut sink, &mut ())?;
+    engine.run(&mut source, &mut sink, observer)?;
     Ok(sink.into_summary())
 }
 

@@ -17,13 +17,18 @@ pub struct Summary {
     pub bytes: u64,
     /// How many invalid records [`OnError`](crate::OnError) skipped, kept or left blank.
     pub invalid: u64,
-    /// The first ten of those.
+    /// The first ten of those. [`convert_and_report`](crate::convert_and_report) gives them all.
     pub first_invalid: Vec<BadRecord>,
 }
 
 /// Hears of a conversion while it runs.
 pub trait Observer: Send {
-    /// `record` is one of the first ten invalid ones that did not end the run. The output is written up to it.
+    /// Whether it is to hear of every invalid record, and not only of the first ten.
+    fn hears_all(&self) -> bool {
+        false
+    }
+
+    /// `record` is invalid, and did not end the run. The output is written up to it.
     fn invalid_record(&mut self, _record: &BadRecord) {}
 
     /// `bytes` of this input are done.
@@ -31,6 +36,19 @@ pub trait Observer: Send {
 }
 
 impl Observer for () {}
+
+/// Hands each invalid record to a function.
+pub(super) struct EveryInvalid<F>(pub F);
+
+impl<F: FnMut(&BadRecord) + Send> Observer for EveryInvalid<F> {
+    fn hears_all(&self) -> bool {
+        true
+    }
+
+    fn invalid_record(&mut self, record: &BadRecord) {
+        self.0(record);
+    }
+}
 
 /// The output of a whole run, over all its inputs.
 pub struct Sink<W> {
@@ -107,17 +125,35 @@ impl<W: Write> Sink<W> {
         lines_before: u64,
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
-        self.write(&chunk.out)?;
-        self.flush()?;
-        let place =
-            |record: BadRecord| BadRecord { line: lines_before + 1 + record.line, ..record };
-        let room = REPORTED - self.summary.first_invalid.len();
-        for record in chunk.first_invalid.drain(..).take(room).map(place) {
-            observer.invalid_record(&record);
-            self.summary.first_invalid.push(record);
-        }
+        self.deliver_part(&chunk.out, &mut chunk.described, lines_before, observer)?;
         self.summary.records += chunk.records;
         self.summary.invalid += chunk.invalid;
-        chunk.fatal.take().map_or(Ok(()), |record| Err(Error::Record(place(record))))
+        chunk.fatal.take().map_or(Ok(()), |record| Err(Error::Record(after(lines_before, record))))
     }
+
+    /// Writes some of a chunk's output, and reports the invalid records that it came from.
+    pub(super) fn deliver_part(
+        &mut self,
+        out: &[u8],
+        described: &mut Vec<BadRecord>,
+        lines_before: u64,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        self.write(out)?;
+        self.flush()?;
+        for record in described.drain(..).map(|record| after(lines_before, record)) {
+            if self.summary.first_invalid.len() < REPORTED {
+                observer.invalid_record(&record);
+                self.summary.first_invalid.push(record);
+            } else if observer.hears_all() {
+                observer.invalid_record(&record);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Makes the line number of `record` count from 1 in its input, and not from 0 in its chunk.
+fn after(lines_before: u64, record: BadRecord) -> BadRecord {
+    BadRecord { line: lines_before + 1 + record.line, ..record }
 }

@@ -39,6 +39,34 @@ fn the_first_ten_invalid_lines_are_described_and_all_are_counted() {
 }
 
 #[test]
+fn every_invalid_record_is_reported_in_order_if_that_is_asked_for() {
+    let input = "x\n".to_owned() + &"A1\n?\n".repeat(200_000);
+    let table = Some(Table::new(Field::Number(NonZeroUsize::MIN)));
+    for (threads, table) in [(1, None), (4, None), (4, table)] {
+        let threads = NonZeroUsize::new(threads);
+        let options = Options { header: 1, threads, table, ..on_error(OnError::Keep) };
+        let (mut out, mut lines) = (Vec::new(), Vec::new());
+        let report = |record: &BadRecord| lines.push(record.line);
+        let summary = convert_and_report(input.as_bytes(), &mut out, &options, report).unwrap();
+        assert!(lines.into_iter().eq((3..=400_001).step_by(2)));
+        assert!(out == input.replace("A1", "R1C1").as_bytes());
+        assert_eq!(summary, convert(input.as_bytes(), io::sink(), &options).unwrap());
+    }
+}
+
+#[test]
+fn reports_do_not_pile_up_until_their_chunk_is_done() {
+    let (input, options) = ("?\n".repeat(50_000), on_error(OnError::Blank));
+    let (written, mut most_ahead) = (tempfile::tempfile().unwrap(), 0);
+    // Each record is written as one byte.
+    let report = |record: &BadRecord| {
+        most_ahead = most_ahead.max(written.metadata().unwrap().len() - record.line);
+    };
+    convert_and_report(input.as_bytes(), &written, &options, report).unwrap();
+    assert!((1..2000).contains(&most_ahead), "{most_ahead}");
+}
+
+#[test]
 fn a_count_line_is_checked_after_every_record_is_converted() {
     assert_eq!(converted("\n2\nA1\n\nB2\n", &Options::default()), "\nR1C1\n\nR2C2\n");
     for (count, policy) in ["0", "1", "3", "99999999999999999999999"].into_iter().zip(POLICIES) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::gzip::Backlog;
 use super::ring::{Ring, Ticket, lock};
 use super::sink::{Observer, Sink};
-use crate::error::Error;
+use crate::error::{BadRecord, Error};
 use crate::input::{Chunk, Source};
 use crate::record::{Converted, Framing, Job, Scratch};
 
@@ -37,6 +37,7 @@ struct Writer<'a, W> {
 /// What the threads share while they convert one input.
 pub struct Workers<'a, 's, F: Framing, W> {
     job: Job<'a, F>,
+    describes_all: bool,
     reader: Mutex<Reader<'a, 's>>,
     ring: Ring<Buffers>,
     writer: Mutex<Writer<'a, W>>,
@@ -55,6 +56,7 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
     ) -> Self {
         Self {
             job,
+            describes_all: observer.hears_all(),
             backlog: sink.backlog.clone().inspect(|backlog| backlog.share_among(threads)),
             reader: Mutex::new(Reader { source, has_ended: false }),
             ring: Ring::new(2 * threads + 2),
@@ -72,10 +74,11 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
     pub fn step(&self, scratch: &mut Scratch<F>) -> Option<usize> {
         let (ticket, mut buffers) = self.next_chunk()?;
         let length = buffers.chunk.bytes().len();
-        let write_in_turn = &mut |bytes: &[u8]| {
+        let write_in_turn = &mut |bytes: &[u8], described: &mut Vec<BadRecord>| {
             self.ring.wait_for_turn(&ticket).map_or(Break(()), Continue)?;
-            lock(&self.writer).write_early(bytes)
+            lock(&self.writer).write_early(bytes, described)
         };
+        buffers.converted.describes_all = self.describes_all;
         buffers.fast_records =
             self.job.convert(buffers.chunk.bytes(), &mut buffers.converted, scratch, write_in_turn);
         self.ring.finish(ticket, buffers, |buffers| lock(&self.writer).drain(buffers));
@@ -130,8 +133,8 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
 
 impl<W: Write> Writer<'_, W> {
     /// Writes the start of the output of a chunk that is not yet done.
-    fn write_early(&mut self, bytes: &[u8]) -> ControlFlow<()> {
-        self.result = self.sink.write(bytes);
+    fn write_early(&mut self, bytes: &[u8], described: &mut Vec<BadRecord>) -> ControlFlow<()> {
+        self.result = self.sink.deliver_part(bytes, described, self.lines, self.observer);
         if self.result.is_ok() { Continue(()) } else { Break(()) }
     }
 

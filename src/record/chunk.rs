@@ -13,6 +13,9 @@ use crate::invalid::Invalid;
 /// A longer record could give several times the limit of output at once.
 const LONG_RECORD: usize = OUTPUT_LIMIT / 8;
 
+/// A chunk with this many descriptions waits for its turn and hands them on, as it does its output.
+const MOST_DESCRIBED: usize = 1024;
+
 /// A converted chunk. Its line numbers count from 0 at the start of the chunk.
 #[derive(Debug, Default, PartialEq)]
 pub struct Converted {
@@ -21,9 +24,11 @@ pub struct Converted {
     pub lines: u64,
     /// Valid and invalid ones, but not blank ones.
     pub records: u64,
-    /// How many invalid records did not end the run, and the first few of them.
+    /// How many invalid records did not end the run.
     pub invalid: u64,
-    pub first_invalid: Vec<BadRecord>,
+    /// The first few of those, or with `describes_all` each one that is still to be reported.
+    pub described: Vec<BadRecord>,
+    pub describes_all: bool,
     /// The record that ends the run. The output has all that came before it.
     pub fatal: Option<BadRecord>,
 }
@@ -41,8 +46,8 @@ impl Converted {
         if on_error.stops_at(cause) {
             self.fatal = Some(describe());
             return Break(());
-        } else if self.first_invalid.len() < REPORTED {
-            self.first_invalid.push(describe());
+        } else if self.describes_all || self.described.len() < REPORTED {
+            self.described.push(describe());
         }
         self.invalid += 1;
         Continue(())
@@ -51,13 +56,14 @@ impl Converted {
     /// Empties it, and keeps its buffers.
     pub fn clear(&mut self) {
         self.out.clear();
-        self.first_invalid.clear();
+        self.described.clear();
         (self.lines, self.records, self.invalid, self.fatal) = (0, 0, 0, None);
     }
 }
 
-/// Waits until all earlier chunks are written, and writes these bytes. Breaks if the run has ended.
-pub type WriteInTurn<'a> = &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>;
+/// Waits until all earlier chunks are written, writes these bytes, and reports and removes these
+/// invalid records. Breaks if the run has ended.
+pub type WriteInTurn<'a> = &'a mut dyn FnMut(&[u8], &mut Vec<BadRecord>) -> ControlFlow<()>;
 
 /// All that it takes to convert any chunk of one input.
 pub struct Job<'a, F> {
@@ -97,9 +103,8 @@ impl<F: Framing> Job<'_, F> {
     ) -> u64 {
         converted.clear();
         let mut out = std::mem::take(&mut converted.out);
-        let outlet = Outlet { write_in_turn, is_closed: false };
-        let mut walk =
-            Walk { job: self, bytes, at: 0, accepted: 0, converted, buffers, results, outlet };
+        let outlet = Outlet { converted, write_in_turn, is_closed: false };
+        let mut walk = Walk { job: self, bytes, at: 0, accepted: 0, buffers, results, outlet };
         if let Some(fast_path) = fast_path {
             self.framing.fast_records(
                 (self.mode, &mut **fast_path),
@@ -110,13 +115,14 @@ impl<F: Framing> Job<'_, F> {
             );
         }
         while walk.fall_back(&mut out).is_continue() {}
-        walk.converted.out = out;
+        walk.outlet.converted.out = out;
         walk.accepted
     }
 }
 
-/// Where output goes before its chunk is done.
+/// Where a chunk's totals go, and its output if there is too much to wait until the chunk is done.
 struct Outlet<'a> {
+    converted: &'a mut Converted,
     write_in_turn: WriteInTurn<'a>,
     is_closed: bool,
 }
@@ -128,7 +134,7 @@ impl Outlet<'_> {
     }
 
     fn write(&mut self, out: &mut Vec<u8>) -> ControlFlow<()> {
-        self.is_closed = (self.write_in_turn)(out).is_break();
+        self.is_closed = (self.write_in_turn)(out, &mut self.converted.described).is_break();
         out.clear();
         out.shrink_to(2 * OUTPUT_LIMIT);
         if self.is_closed { Break(()) } else { Continue(()) }
@@ -140,7 +146,6 @@ struct Walk<'a, 'w, F: Framing> {
     bytes: &'a [u8],
     at: usize,
     accepted: u64,
-    converted: &'a mut Converted,
     buffers: &'a mut F::Buffers,
     results: &'a mut Results,
     outlet: Outlet<'w>,
@@ -149,8 +154,8 @@ struct Walk<'a, 'w, F: Framing> {
 impl<F: Framing> Cursor for Walk<'_, '_, F> {
     fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()> {
         self.accepted += taken.records as u64;
-        self.converted.lines += taken.lines as u64;
-        self.converted.records += taken.records as u64;
+        self.outlet.converted.lines += taken.lines as u64;
+        self.outlet.converted.records += taken.records as u64;
         self.at = taken.end;
         self.outlet.write_if_full(out)
     }
@@ -158,14 +163,14 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
     #[inline]
     fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize> {
         let Job { framing, mode, on_error } = *self.job;
-        let converted = &mut *self.converted;
-        if self.at == self.bytes.len() || converted.fatal.is_some() || self.outlet.is_closed {
+        let outlet = &mut self.outlet;
+        if self.at == self.bytes.len() || outlet.converted.fatal.is_some() || outlet.is_closed {
             return Break(());
         }
         let record = framing.next(&self.bytes[self.at..], self.buffers);
         if record.length > LONG_RECORD {
             // Only the thread whose turn it is may hold so much.
-            self.outlet.write(out)?;
+            outlet.write(out)?;
         }
         let start = out.len();
         let outcome = if record.text.len() > RECORD_LIMIT {
@@ -176,11 +181,10 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
 
         match outcome {
             Outcome::Converted(value) if mode.expands() => {
-                if let Err(cause) =
-                    self.job.expand(&record, value, self.results, &mut self.outlet, out)
-                {
+                if let Err(cause) = self.job.expand(&record, value, self.results, outlet, out) {
                     // Some of its rows are out, so no policy can be applied to it.
-                    converted.fatal = Some(BadRecord::new(converted.lines, cause, value));
+                    outlet.converted.fatal =
+                        Some(BadRecord::new(outlet.converted.lines, cause, value));
                     return Break(());
                 }
             }
@@ -189,15 +193,20 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
                 if on_error.stops_at(cause) || on_error.filler().is_none() {
                     out.truncate(start);
                 }
-                let line = converted.lines;
-                converted.note_invalid(cause, on_error, || BadRecord::new(line, cause, text))?;
+                let line = outlet.converted.lines;
+                outlet
+                    .converted
+                    .note_invalid(cause, on_error, || BadRecord::new(line, cause, text))?;
+                if outlet.converted.described.len() == MOST_DESCRIBED {
+                    outlet.write(out)?;
+                }
             }
         }
-        converted.records += u64::from(!matches!(outcome, Outcome::Blank));
-        converted.lines += record.lines;
+        outlet.converted.records += u64::from(!matches!(outcome, Outcome::Blank));
+        outlet.converted.lines += record.lines;
         self.at += record.length;
-        self.outlet.write_if_full(out)?;
-        if self.outlet.is_closed { Break(()) } else { Continue(self.at) }
+        outlet.write_if_full(out)?;
+        if outlet.is_closed { Break(()) } else { Continue(self.at) }
     }
 }
 
