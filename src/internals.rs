@@ -5,8 +5,10 @@ use std::ops::ControlFlow;
 
 pub use crate::address::parse::origin as parse_origin;
 use crate::error::BadRecord;
+pub use crate::input::Source;
 pub use crate::input::decode::holds_workbook;
-pub use crate::input::{Source, is_regular_file, widen_pipe};
+#[cfg(feature = "cli")]
+pub use crate::input::{is_regular_file, widen_pipe};
 use crate::invalid::Invalid;
 use crate::modes::Mode;
 pub use crate::pipeline::{Backlog, Engine, Gzip, Observer, Sink};

@@ -8,7 +8,7 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use flate2::read::MultiGzDecoder;
 
 use super::format::{Format, detect};
-use super::line_ends::{LineEnds, first_end_is_lf};
+use super::line_ends::LineEnds;
 use super::utf16::Utf16;
 
 pub type Reader<'a> = Box<dyn Read + Send + 'a>;
@@ -23,8 +23,10 @@ pub struct Decoded<'a> {
 }
 
 /// Whether an input that starts with `head` is sure to need no layer.
+#[cfg(feature = "cli")]
 pub fn is_plain(head: &[u8], keep_line_ends: bool) -> bool {
-    detect(head, false) == Some(Format::Plain) && (keep_line_ends || first_end_is_lf(head))
+    detect(head, false) == Some(Format::Plain)
+        && (keep_line_ends || super::line_ends::first_end_is_lf(head))
 }
 
 pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {

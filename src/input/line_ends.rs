@@ -2,11 +2,10 @@
 
 use std::io::{self, ErrorKind, Read};
 
-use memchr::memchr2;
-
 /// Whether `head` is sure to have LF or CRLF as its first line end.
+#[cfg(feature = "cli")]
 pub fn first_end_is_lf(head: &[u8]) -> bool {
-    let first_end = memchr2(b'\n', b'\r', head).map(|at| &head[at..]);
+    let first_end = memchr::memchr2(b'\n', b'\r', head).map(|at| &head[at..]);
     matches!(first_end, Some([b'\n', ..] | [b'\r', b'\n', ..]))
 }
 

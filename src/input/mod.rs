@@ -1,58 +1,70 @@
 //! From a file or a reader to plain UTF-8, handed out in chunks.
+//!
+//! The public API takes readers. Only the command opens files, so `mapped` and `system`, and the
+//! crates that they need, are behind the feature `cli`.
 
 pub mod decode;
 mod format;
 mod line_ends;
+#[cfg(feature = "cli")]
 mod mapped;
 mod stream;
+#[cfg(feature = "cli")]
 mod system;
 #[cfg(test)]
 mod tests;
 mod utf16;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use self::mapped::{Mapped, Pages};
 pub use self::stream::Reading;
-use self::stream::Stream;
-use self::system::Readiness;
+use self::stream::{Readiness, Stream};
+#[cfg(feature = "cli")]
 pub use self::system::{is_regular_file, widen_pipe};
 
 /// An open input. Bytes first become *unread*, and are then taken from the front.
 pub struct Source<'a>(Kind<'a>);
 
 enum Kind<'a> {
-    Mapped(Mapped),
+    #[cfg(feature = "cli")]
+    Mapped(mapped::Mapped),
     Stream(Stream<'a>),
 }
 
 /// Bytes taken from a [`Source`]. Its buffer goes round for the next chunk.
 #[derive(Default)]
 pub struct Chunk {
-    pages: Option<Pages>,
+    #[cfg(feature = "cli")]
+    pages: Option<mapped::Pages>,
     buffer: Vec<u8>,
     range: Range<usize>,
 }
 
 impl Chunk {
     pub fn bytes(&self) -> &[u8] {
-        self.pages.as_ref().map_or_else(|| &self.buffer[self.range.clone()], Pages::bytes)
+        #[cfg(feature = "cli")]
+        if let Some(pages) = &self.pages {
+            return pages.bytes();
+        }
+        &self.buffer[self.range.clone()]
     }
 
     /// Lets go of the bytes.
     pub fn clear(&mut self) {
-        (self.pages, self.range) = (None, 0..0);
+        #[cfg(feature = "cli")]
+        self.pages.take();
+        self.range = 0..0;
     }
 }
 
 impl<'a> Source<'a> {
     /// Opens `file` at its current position. It is mapped if `may_map`, and if that can help.
-    pub fn from_file(file: File, may_map: bool, reading: Reading) -> io::Result<Self> {
+    #[cfg(feature = "cli")]
+    pub fn from_file(file: std::fs::File, may_map: bool, reading: Reading) -> io::Result<Self> {
         let file = system::Watched::new(file)?;
         if may_map
-            && let Some(mapped) = Mapped::new(&file, reading.chunk_size)
+            && let Some(mapped) = mapped::Mapped::new(&file, reading.chunk_size)
             && decode::is_plain(mapped.unread(), reading.keep_line_ends)
         {
             file.skip_to_end()?;
@@ -79,6 +91,7 @@ impl<'a> Source<'a> {
 
     pub(crate) fn unread(&self) -> &[u8] {
         match &self.0 {
+            #[cfg(feature = "cli")]
             Kind::Mapped(mapped) => mapped.unread(),
             Kind::Stream(stream) => stream.unread(),
         }
@@ -88,6 +101,7 @@ impl<'a> Source<'a> {
     /// It may add none. Returns `false` if the input has ended.
     pub(crate) fn fill(&mut self) -> io::Result<bool> {
         match &mut self.0 {
+            #[cfg(feature = "cli")]
             Kind::Mapped(mapped) => {
                 if !mapped.fill() {
                     // Reading on finds what the file has gained. It also finds a cut within the last
@@ -110,6 +124,7 @@ impl<'a> Source<'a> {
     /// Drops the first `length` unread bytes.
     pub(crate) fn consume(&mut self, length: usize) {
         match &mut self.0 {
+            #[cfg(feature = "cli")]
             Kind::Mapped(mapped) => drop(mapped.take(length)),
             Kind::Stream(stream) => stream.consume(length),
         }
@@ -118,6 +133,7 @@ impl<'a> Source<'a> {
     /// Moves the first `length` unread bytes to `chunk`.
     pub(crate) fn take(&mut self, length: usize, chunk: &mut Chunk) {
         match &mut self.0 {
+            #[cfg(feature = "cli")]
             Kind::Mapped(mapped) => chunk.pages = Some(mapped.take(length)),
             Kind::Stream(stream) => chunk.range = stream.take(length, &mut chunk.buffer),
         }
@@ -126,6 +142,7 @@ impl<'a> Source<'a> {
     /// How many bytes there are in all, if that is known in advance.
     pub fn size(&self) -> Option<u64> {
         match &self.0 {
+            #[cfg(feature = "cli")]
             Kind::Mapped(mapped) => Some(mapped.size()),
             Kind::Stream(stream) => stream.size(),
         }

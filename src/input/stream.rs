@@ -4,7 +4,6 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 
 use super::decode::{self, Reader};
-use super::system::{self, Readiness};
 
 /// A larger read would empty a pipe at once, and leave the next thread waiting for its writer.
 const PIPE_READ_SIZE: usize = 64 << 10;
@@ -16,6 +15,14 @@ pub struct Reading {
     pub chunk_size: usize,
     /// Leave a lone CR as it is, instead of reading it as LF.
     pub keep_line_ends: bool,
+}
+
+/// How to tell whether a read would return at once.
+pub enum Readiness {
+    Always,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only a file can be asked"))]
+    Ask(Box<dyn Fn() -> bool + Send>),
+    Unknown,
 }
 
 pub struct Stream<'a> {
@@ -58,6 +65,7 @@ impl<'a> Stream<'a> {
     }
 
     /// Goes on with a file of plain text, of which `unread` has been fetched already.
+    #[cfg(feature = "cli")]
     pub fn resume(unread: &[u8], reader: Reader<'a>, chunk_size: usize) -> Self {
         Self {
             reader,
@@ -82,7 +90,7 @@ impl<'a> Stream<'a> {
     pub fn may_block(&self) -> bool {
         match &self.readiness {
             Readiness::Always => false,
-            Readiness::Ask(file) => !system::is_readable(file),
+            Readiness::Ask(is_ready) => !is_ready(),
             Readiness::Unknown => true,
         }
     }

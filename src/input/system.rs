@@ -5,12 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// How to tell whether a read would return at once.
-pub enum Readiness {
-    Always,
-    Ask(Arc<File>),
-    Unknown,
-}
+use super::stream::Readiness;
 
 /// A file that fails, instead of ending early, if it shrinks.
 #[derive(Clone)]
@@ -64,7 +59,10 @@ impl Watched {
     pub fn readiness(&self) -> Readiness {
         match self.extent {
             Some(_) => Readiness::Always,
-            None => Readiness::Ask(Arc::clone(&self.file)),
+            None => {
+                let file = Arc::clone(&self.file);
+                Readiness::Ask(Box::new(move || is_readable(&file)))
+            }
         }
     }
 }
@@ -90,7 +88,7 @@ pub fn is_regular_file(file: &File) -> bool {
 
 /// Whether a read of `file` is sure to return at once.
 #[cfg(unix)]
-pub fn is_readable(file: &File) -> bool {
+fn is_readable(file: &File) -> bool {
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     let mut asked = [PollFd::new(file, PollFlags::IN)];
     // macOS answers NVAL for a terminal.
@@ -99,7 +97,7 @@ pub fn is_readable(file: &File) -> bool {
 }
 
 #[cfg(not(unix))]
-pub fn is_readable(_: &File) -> bool {
+fn is_readable(_: &File) -> bool {
     false
 }
 

@@ -1,4 +1,4 @@
-use std::io::{Seek, SeekFrom, Write};
+use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -110,51 +110,60 @@ fn damaged_utf16_fails_after_the_lines_before_it() {
     }
 }
 
-fn open(file: &File, may_map: bool) -> Source<'static> {
-    let reading = Reading { chunk_size: 100, keep_line_ends: false };
-    let source = Source::from_file(file.try_clone().unwrap(), may_map, reading).unwrap();
-    assert_eq!(matches!(source.0, Kind::Mapped(_)), may_map);
-    source
-}
+#[cfg(feature = "cli")]
+mod files {
+    use std::fs::File;
+    use std::io::{Seek, SeekFrom};
 
-fn lines_from(offset: u64) -> File {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(&b"BC23\n".repeat(400)).unwrap();
-    file.seek(SeekFrom::Start(offset)).unwrap();
-    file
-}
+    use super::*;
 
-#[test]
-fn a_file_is_read_from_its_position_and_left_at_its_end() {
-    for may_map in [true, false] {
-        let mut file = lines_from(5);
-        let mut source = open(&file, may_map);
-        while source.fill().unwrap() {}
-        assert_eq!(source.unread(), b"BC23\n".repeat(399));
-        assert_eq!(file.stream_position().unwrap(), 2000);
+    fn open(file: &File, may_map: bool) -> Source<'static> {
+        let reading = Reading { chunk_size: 100, keep_line_ends: false };
+        let source = Source::from_file(file.try_clone().unwrap(), may_map, reading).unwrap();
+        assert_eq!(matches!(source.0, Kind::Mapped(_)), may_map);
+        source
     }
-}
 
-#[test]
-fn a_file_that_grows_is_read_to_its_new_end() {
-    for may_map in [true, false] {
-        let saved = tempfile::NamedTempFile::new().unwrap();
-        saved.as_file().write_all(&[b"A1\n".repeat(400), b"BC2".into()].concat()).unwrap();
-        let mut source = open(&saved.reopen().unwrap(), may_map);
-        saved.as_file().write_all(b"3\nD4\n").unwrap();
-        while source.fill().unwrap() {}
-        assert_eq!(source.unread(), [b"A1\n".repeat(400), b"BC23\nD4\n".into()].concat());
+    fn lines_from(offset: u64) -> File {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(&b"BC23\n".repeat(400)).unwrap();
+        file.seek(SeekFrom::Start(offset)).unwrap();
+        file
     }
-}
 
-#[cfg(unix)]
-#[test]
-fn a_file_that_shrinks_within_its_last_page_is_an_error() {
-    for may_map in [true, false] {
-        let file = lines_from(0);
-        let mut source = open(&file, may_map);
-        file.set_len(1998).unwrap();
-        let end = std::iter::repeat_with(|| source.fill()).find(|more| !matches!(more, Ok(true)));
-        assert!(end.unwrap().unwrap_err().to_string().contains("shrank"));
+    #[test]
+    fn a_file_is_read_from_its_position_and_left_at_its_end() {
+        for may_map in [true, false] {
+            let mut file = lines_from(5);
+            let mut source = open(&file, may_map);
+            while source.fill().unwrap() {}
+            assert_eq!(source.unread(), b"BC23\n".repeat(399));
+            assert_eq!(file.stream_position().unwrap(), 2000);
+        }
+    }
+
+    #[test]
+    fn a_file_that_grows_is_read_to_its_new_end() {
+        for may_map in [true, false] {
+            let saved = tempfile::NamedTempFile::new().unwrap();
+            saved.as_file().write_all(&[b"A1\n".repeat(400), b"BC2".into()].concat()).unwrap();
+            let mut source = open(&saved.reopen().unwrap(), may_map);
+            saved.as_file().write_all(b"3\nD4\n").unwrap();
+            while source.fill().unwrap() {}
+            assert_eq!(source.unread(), [b"A1\n".repeat(400), b"BC23\nD4\n".into()].concat());
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_file_that_shrinks_within_its_last_page_is_an_error() {
+        for may_map in [true, false] {
+            let file = lines_from(0);
+            let mut source = open(&file, may_map);
+            file.set_len(1998).unwrap();
+            let end =
+                std::iter::repeat_with(|| source.fill()).find(|more| !matches!(more, Ok(true)));
+            assert!(end.unwrap().unwrap_err().to_string().contains("shrank"));
+        }
     }
 }
