@@ -28,6 +28,9 @@
 //! The library never prints or exits. It has two default features: `xlsx` reads workbooks, and
 //! `cli` brings in the crates that only the command needs.
 
+// On docs.rs, each item that needs a feature says so.
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod address;
 mod bytes;
 mod error;
