@@ -4,6 +4,7 @@
 use std::io;
 use std::path::Path;
 
+use bstr::ByteSlice;
 use cellflip::internals::{convert_value, record_text};
 use cellflip::{
     Absolute, BadOptions, BadRecord, CellForm, Dialect, Error, FormulaOptions, Invalid, Mode,
@@ -71,7 +72,7 @@ pub fn for_misspelt_mode(path: &Path) -> Option<String> {
     let (likeness, name) =
         names.map(|name| (strsim::jaro(&word, name), name)).max_by(|a, b| a.0.total_cmp(&b.0))?;
     // `col` and `fromula` pass, and `data` is not taken for `path`.
-    (likeness > 0.8).then(|| format!("if you meant the mode, write {name}, before any FILE"))
+    (likeness > 0.8).then(|| format!("if you meant the mode, write {name} first"))
 }
 
 /// For an invalid record of `input`.
@@ -99,6 +100,11 @@ pub fn for_record(record: &BadRecord, input: &Input, options: &Options) -> Optio
 
         Invalid::LooksLikeTableRow if is_value => "pipe it in, and choose one with --field",
         Invalid::LooksLikeTableRow => "choose one with --field",
+        Invalid::NotACell | Invalid::MissingRow | Invalid::Word
+            if table.is_none() && !is_value && is_row_read_as_list(text, options.mode) =>
+        {
+            "choose one with --field"
+        }
         Invalid::Zero if reads_numbers_from_one(options.mode) => "--zero-based counts from 0",
         Invalid::WrongNotation => "drop --from",
         Invalid::NoOrigin if table.is_none() => "give --origin",
@@ -129,13 +135,20 @@ pub fn for_record(record: &BadRecord, input: &Input, options: &Options) -> Optio
         | Invalid::NotAPair
         | Invalid::NotABoard
         | Invalid::BadOrigin
-            if record.line == 1 && !is_value =>
+            if record.line == 1 && !is_value && text.chars().any(char::is_alphabetic) =>
         {
             "--header copies a heading"
         }
         _ => return None,
     };
     Some(hint.to_owned())
+}
+
+/// Under `--areas`, a table's row is blamed for its first field that is no area.
+fn is_row_read_as_list(text: &[u8], mode: Mode) -> bool {
+    let Mode::Cell(mut cell) = mode else { return false };
+    std::mem::take(&mut cell.areas)
+        && convert_value(Mode::Cell(cell), text) == Err(Invalid::LooksLikeTableRow)
 }
 
 fn has_origin_field(options: &Options) -> bool {

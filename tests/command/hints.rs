@@ -58,6 +58,7 @@ const HINTS: &[(&str, &str, &str)] = &[
     // Records.
     (r"printf 'cell\nA1\n' | cellflip «¦--header»", "--header copies a heading", "cell\nR1C1"),
     ("echo 7,BC23,x | cellflip «¦--field 2»", "choose one with --field", "7,R23C55,x"),
+    ("echo 7,A1 B2,x | cellflip --areas «¦--field 2»", "choose one with --field", "7,R1C1 R2C2,x"),
     ("«cellflip -e 7,A1¦echo 7,A1 | cellflip --field 2»", "pipe it in, and choose one with --field", "7,R1C1"),
     ("cellflip --from pair «¦--zero-based» -e 0,0", "--zero-based counts from 0", "A1"),
     ("cellflip column «¦--zero-based» -e 0", "--zero-based counts from 0", "A"),
@@ -94,10 +95,11 @@ const HINTS: &[(&str, &str, &str)] = &[
     (r"printf 'caf\351,x\n' «¦| iconv -f CP1252 -t UTF-8» | cellflip -f café", "the header is not UTF-8; convert the file with iconv", "café,x"),
     // Arguments.
     ("cellflip «¦-e» BC23", "to convert it as a value, use -e", "R23C55"),
-    ("echo 1 | cellflip «columns¦column»", "if you meant the mode, write column, before any FILE", "A"),
-    ("echo 1 >in; cellflip «in Column¦column in» --header", "if you meant the mode, write column, before any FILE", "1"),
-    ("cellflip «col¦column» -e 1", "if you meant the mode, write column, before any FILE", "A"),
-    ("cellflip -q «fromula¦formula» --to a1 --origin B2 -e =RC", "if you meant the mode, write formula, before any FILE", "=B2"),
+    ("echo 1 | cellflip «columns¦column»", "if you meant the mode, write column first", "A"),
+    ("echo 1 >in; cellflip «in Column¦column in» --header", "if you meant the mode, write column first", "1"),
+    ("cellflip «col¦column» -e 1", "if you meant the mode, write column first", "A"),
+    ("cellflip -q «fromula¦formula» --to a1 --origin B2 -e =RC", "if you meant the mode, write formula first", "=B2"),
+    ("cellflip «--to a1 formla¦formula --to a1» -e =R1C1", "if you meant the mode, write formula first", "=$A$1"),
     ("echo x | cellflip --header« ¦=»1", "if it is the option's value, write --header=1", "x"),
     ("cellflip --absolute« ¦=»row -e R1C1", "if it is the option's value, write --absolute=row", "A$1"),
     ("cellflip --absolute« ¦=»column -e R1C1", "if it is the option's value, write --absolute=column", "$A1"),
@@ -197,6 +199,8 @@ fn no_hint_is_given_that_would_fail() {
         r#"echo '"A1,x",y' | cellflip -f 1"#,
         "cellflip formula --to a1 -e '<?xml?>'",
         "cellflip --header BC23",
+        "echo 23.5,1 | cellflip --from pair",
+        "echo A1,B0 | cellflip --areas",
         "cellflip data",
         "cellflip formulas.txt",
     ] {
