@@ -117,7 +117,7 @@ pub enum Invalid {
     #[error("an empty string touches a reference; make doubled quotes, as VBA has them, single")]
     DoubledQuotes,
     /// The text starts with `<`, where a formula must be.
-    #[error("XML or HTML, not a formula; save the workbook as xlsx, and list that")]
+    #[error("XML or HTML, not a formula; save it as xlsx, and list that with the workbook mode")]
     Markup,
     /// A workbook's cell shares a formula, and no earlier cell holds its text.
     #[error("the text of a shared formula is missing")]

@@ -99,7 +99,8 @@ impl<'a> Stream<'a> {
         if self.has_ended {
             return Ok(false);
         } else if self.is_zip {
-            let message = "this is a workbook or another zip file; list its formulas with the formula mode, or save a sheet as CSV";
+            let message = "this is a workbook or another zip file; list it with the workbook mode, \
+                           or save a sheet as CSV";
             return Err(io::Error::new(ErrorKind::InvalidData, message));
         }
         if self.unread.start > 0 {

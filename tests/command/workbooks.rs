@@ -44,7 +44,7 @@ fn what_does_not_suit_a_workbook_is_refused_and_harms_nothing() {
         shell.output("cmp book fixtures/budget.xlsx; cmp book other; ls -A"),
         "a.xlsm\nbook\nfixtures\nlink\nother\n"
     );
-    shell.fails("cellflip book", 2, "with the formula mode");
+    shell.fails("cellflip book", 2, "with the workbook mode");
     shell.fails("head -c 3000 book | cellflip formula --to a1", 2, "cut off or damaged");
 }
 
