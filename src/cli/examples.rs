@@ -1,4 +1,29 @@
-//! The examples at the end of each `--help`.
+//! The examples at the end of each `--help`, and the short help, which is mostly examples.
+
+/// What most people need, on one screen of 80 x 24.
+pub const SHORT_HELP: &str = "\
+Converts spreadsheet coordinates between A1 and R1C1: BC23 <-> R23C55
+
+Usage: cellflip [MODE] [OPTIONS] [FILE]...
+
+Examples:
+  cellflip -e BC23                               R23C55
+  cellflip cells.txt -o flipped.txt              each line to the other notation
+  cellflip -f cell audit.csv                     the column headed \"cell\"
+  cellflip column -e BC                          55
+  cellflip formula --to r1c1 --origin C5 -e =B2  =R[-3]C[-1]
+  cellflip workbook --odd book.xlsx              the cells that break a pattern
+
+Options:
+  -e, --value <TEXT>       Convert TEXT instead of FILE or standard input
+  -o, --output <FILE>      Write to FILE, all or nothing
+  -f, --field <N|NAME>     Convert a column of a CSV or TSV file
+      --to <FORM>          Write a1, r1c1 or pair, whatever the line has
+      --header             Copy the first line unconverted
+      --on-error <ACTION>  At an invalid record: stop, skip, keep or blank
+
+cellflip --help has every mode and option. Each mode has a --help of its own.
+";
 
 pub const ROOT: &str = "\
 Examples:

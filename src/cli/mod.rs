@@ -30,6 +30,10 @@ use self::plan::Plan;
 
 pub fn run() -> Result<Status> {
     let arguments = Vec::from_iter(std::env::args_os());
+    // clap's own short help would still list every mode, and would double the length of `--help`.
+    if arguments.get(1).is_some_and(|first| first == "-h") {
+        return print(|out| out.write_all(examples::SHORT_HELP.as_bytes()));
+    }
     let cli = match parse(&arguments) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {

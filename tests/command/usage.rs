@@ -81,7 +81,7 @@ fn help_the_manual_and_completions_cover_every_mode() {
     let scripts =
         ["bash", "zsh", "fish"].map(|s| shell.output(&format!("cellflip completions {s}")));
     assert!(manual.contains(".TH cellflip 1"));
-    for mode in ["cell", "column", "formula", "path", "rook", "generate"] {
+    for mode in ["cell", "column", "formula", "workbook", "path", "rook", "generate"] {
         let example = format!("  cellflip {mode} ");
         assert!(shell.output(&format!("cellflip {mode} --help")).contains(&example), "{mode}");
         assert!(manual.contains(&example), "{mode}");
@@ -89,6 +89,25 @@ fn help_the_manual_and_completions_cover_every_mode() {
             script.split([' ', '"', '\'']).any(|word| word.split(':').next() == Some(mode))
         };
         assert!(scripts.iter().all(has_word), "{mode}");
+    }
+}
+
+#[test]
+fn the_short_help_fits_one_screen_and_is_true() {
+    let shell = Shell::new();
+    let [short, long] = ["cellflip -h", "cellflip --help"].map(|line| shell.output(line));
+    assert!(short.lines().count() < 24 && short.lines().all(|line| line.len() <= 80), "{short}");
+    assert!(short.lines().take(4).eq(long.lines().take(4)));
+
+    let rows = short.lines().filter_map(|line| line.trim_start().split_once("  "));
+    let (examples, options): (Vec<_>, _) = rows.partition(|(left, _)| left.starts_with("cellflip"));
+    assert!(!options.is_empty() && options.iter().all(|(option, _)| long.contains(option)));
+    shell.output("cp fixtures/cells.txt fixtures/audit.csv . && cp fixtures/budget.xlsx book.xlsx");
+    assert!(!examples.is_empty());
+    for (command, result) in examples {
+        let (_, out, message) = shell.run(command);
+        assert_eq!(message, "", "{command}");
+        assert!(!command.contains(" -e ") || out.trim() == result.trim(), "{command}: {out}");
     }
 }
 
