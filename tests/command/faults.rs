@@ -28,7 +28,7 @@ fn a_full_disk_is_reported_even_at_the_last_flush() {
 /// The linker that Rust needs here is a C compiler, and builds a library that makes one call fail.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
-fn a_file_system_may_be_unable_to_sync_but_may_not_lose_a_write() {
+fn a_file_system_may_be_unable_to_sync_or_set_a_mode_but_may_not_lose_a_write() {
     const FAILING: &str = "#include <errno.h>\nint CALL(int file) { errno = ERROR; return -1; }";
     let shell = Shell::new();
     shell.write("failing.c", FAILING);
@@ -36,6 +36,9 @@ fn a_file_system_may_be_unable_to_sync_but_may_not_lose_a_write() {
         ("fsync", "ENOTSUP", 0, "R1C1\n"),
         ("fsync", "EINVAL", 0, "R1C1\n"),
         ("fsync", "ENOSYS", 0, "R1C1\n"),
+        ("fchmod", "ENOTSUP", 0, "R1C1\n"),
+        ("fchmod", "EPERM", 0, "R1C1\n"),
+        ("fchmod", "EIO", 2, "old"),
         ("fsync", "EIO", 2, "old"),
         ("fsync", "ENOSPC", 2, "old"),
         ("close", "EDQUOT", 2, "old"),

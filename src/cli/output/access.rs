@@ -6,8 +6,10 @@ pub use self::system::{copy, make_private};
 #[cfg(unix)]
 mod system {
     use std::fs::{File, OpenOptions, Permissions};
-    use std::io;
+    use std::io::{self, ErrorKind};
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+
+    use crate::cli::output::system::is_unsupported;
 
     const SET_USER: u32 = 0o4000;
     const SET_GROUP: u32 = 0o2000;
@@ -27,7 +29,13 @@ mod system {
         let keeps_acl = super::attributes::copy(old, new, keeps_group);
         let mode =
             if after.uid() == before.uid() { before.mode() } else { before.mode() & !SET_USER };
-        new.set_permissions(Permissions::from_mode(safe_mode(mode, keeps_group, keeps_acl)))
+        match new.set_permissions(Permissions::from_mode(safe_mode(mode, keeps_group, keeps_acl))) {
+            // On FAT and on many shares, all files have the mode that the mount gives them.
+            Err(error) if is_unsupported(&error) || error.kind() == ErrorKind::PermissionDenied => {
+                Ok(())
+            }
+            result => result,
+        }
     }
 
     fn safe_mode(mode: u32, keeps_group: bool, keeps_acl: bool) -> u32 {

@@ -9,18 +9,21 @@ use tempfile::TempPath;
 
 use super::destination::folder_of;
 
+/// Whether `error` says that the file system lacks a call. Each has its own way to say so.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    const CODES: [i32; 5] =
+        [libc::EINVAL, libc::ENOSYS, libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY];
+    error.raw_os_error().is_some_and(|code| CODES.contains(&code))
+}
+
 /// Waits until `file` is on the disk. It is no error if the file system has no way to do that.
 pub fn sync(file: &File) -> io::Result<()> {
-    const CANNOT: [i32; 5] =
-        [libc::EINVAL, libc::ENOSYS, libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY];
-    let cannot =
-        |error: &io::Error| error.raw_os_error().is_some_and(|code| CANNOT.contains(&code));
     let mut synced = file.sync_all();
-    if cfg!(target_vendor = "apple") && synced.as_ref().is_err_and(cannot) {
+    if cfg!(target_vendor = "apple") && synced.as_ref().is_err_and(is_unsupported) {
         // That was `F_FULLFSYNC`. A network share lacks it, but may still have `fsync`.
         synced = rustix::fs::fsync(file).map_err(io::Error::from);
     }
-    synced.or_else(|error| if cannot(&error) { Ok(()) } else { Err(error) })
+    synced.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
 }
 
 /// A network file system may report a failed write only now, and dropping a file hides that.
