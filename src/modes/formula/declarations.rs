@@ -59,7 +59,7 @@ fn separator(formula: &[u8], notation: Notation) -> u8 {
     if has_semicolon { b';' } else { b',' }
 }
 
-/// Each with its offset.
+/// What in `formula` bears on the scope of a name, each with its offset.
 fn events(formula: &[u8], notation: Notation) -> impl Iterator<Item = (usize, Event<'_>)> {
     let (separator, mut calls, mut previous) = (separator(formula, notation), OTHER, &b""[..]);
     tokens(formula, notation).filter_map(move |(token, range)| {
@@ -67,6 +67,8 @@ fn events(formula: &[u8], notation: Notation) -> impl Iterator<Item = (usize, Ev
         let (innermost, before) = (calls & 3, std::mem::replace(&mut previous, text));
         // The last argument declares nothing.
         let may_declare = || rest.trim_ascii_start().first() == Some(&separator);
+        // An opening bracket pushes two bits, a closing one pops them, and a separator in LET flips
+        // between name and value.
         let event;
         (event, calls) = match (token, innermost) {
             (Token::Sign(b'('), _) => (Event::Opens, calls << 2 | call_of(before)),
@@ -106,10 +108,12 @@ pub struct Scopes(
 
 impl Scopes {
     pub fn of(formula: &[u8]) -> Self {
+        /// A declared name whose call has not closed yet.
         struct Open {
             column: u32,
             depth: isize,
             arguments_left: u8,
+            /// Where its scope starts, or past any end while it has not.
             start: usize,
         }
         let (mut scopes, mut open, mut depth) = (Vec::new(), Vec::<Open>::new(), 0);

@@ -94,6 +94,7 @@ fn reference<'a>(written: Written<'a>, text: &[u8], rest: &'a [u8]) -> Lexed<'a>
     (Token::Reference(written, text.len() - rest.len()), split_run(rest, is_token_byte).1)
 }
 
+/// Reads the reference that `text` starts with in A1 input. `None` if it is a name.
 #[inline]
 fn a1_token(text: &[u8]) -> Result<Option<Lexed<'_>>, Invalid> {
     if let Some((found, rest)) = a1::read(text) {
@@ -108,6 +109,7 @@ fn a1_token(text: &[u8]) -> Result<Option<Lexed<'_>>, Invalid> {
     }
 }
 
+/// The same in R1C1 input, where a prefix is a token too, as it may need quotes in A1.
 #[inline]
 fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Lexed<'_>>, Invalid> {
     if is_half_r1c1_column_range(text) {
@@ -118,6 +120,7 @@ fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Lexed<'_>>, Inv
         return Ok(Some(found));
     }
     match a1::read(text) {
+        // With no `$`, `Jan:Mar` may be a range between two names.
         Some((Coordinates::Lines { first, last, .. }, _))
             if !first.is_absolute && !last.is_absolute =>
         {
