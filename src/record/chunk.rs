@@ -106,13 +106,8 @@ impl<F: Framing> Job<'_, F> {
         let outlet = Outlet { converted, write_in_turn, is_closed: false };
         let mut walk = Walk { job: self, bytes, at: 0, accepted: 0, buffers, results, outlet };
         if let Some(fast_path) = fast_path {
-            self.framing.fast_records(
-                (self.mode, &mut **fast_path),
-                bytes,
-                &mut walk,
-                batch,
-                &mut out,
-            );
+            let modes = (self.mode, &mut **fast_path as _);
+            self.framing.fast_records(modes, bytes, &mut walk, batch, &mut out);
         }
         while walk.fall_back(&mut out).is_continue() {}
         walk.outlet.converted.out = out;
@@ -141,6 +136,7 @@ impl Outlet<'_> {
     }
 }
 
+/// The place in a chunk. A fast path moves it on, and hands it each record that it declines.
 struct Walk<'a, 'w, F: Framing> {
     job: &'a Job<'a, F>,
     bytes: &'a [u8],
@@ -181,12 +177,7 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
 
         match outcome {
             Outcome::Converted(value) if mode.expands() => {
-                if let Err(cause) = self.job.expand(&record, value, self.results, outlet, out) {
-                    // Some of its rows are out, so no policy can be applied to it.
-                    outlet.converted.fatal =
-                        Some(BadRecord::new(outlet.converted.lines, cause, value));
-                    return Break(());
-                }
+                self.job.expand(&record, value, self.results, outlet, out)?;
             }
             Outcome::Blank | Outcome::Converted(_) => {}
             Outcome::Invalid(cause, text) => {
@@ -194,9 +185,8 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
                     out.truncate(start);
                 }
                 let line = outlet.converted.lines;
-                outlet
-                    .converted
-                    .note_invalid(cause, on_error, || BadRecord::new(line, cause, text))?;
+                let describe = || BadRecord::new(line, cause, text);
+                outlet.converted.note_invalid(cause, on_error, describe)?;
                 if outlet.converted.described.len() == MOST_DESCRIBED {
                     outlet.write(out)?;
                 }
@@ -206,7 +196,7 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
         outlet.converted.lines += record.lines;
         self.at += record.length;
         outlet.write_if_full(out)?;
-        if outlet.is_closed { Break(()) } else { Continue(self.at) }
+        Continue(self.at)
     }
 }
 
@@ -220,16 +210,17 @@ impl<F: Framing> Job<'_, F> {
         results: &mut Results,
         outlet: &mut Outlet<'_>,
         out: &mut Vec<u8>,
-    ) -> Result<(), Invalid> {
-        let mut outcome = Ok(());
+    ) -> ControlFlow<()> {
         results.clear();
-        _ = self.mode.expand(value, results, &mut |results| {
+        self.mode.expand(value, results, &mut |results| {
             let mut written = 0;
             while written < results.count() {
                 match self.framing.repeat(record, results, written, out) {
                     Ok(count) => written += count,
                     Err(cause) => {
-                        outcome = Err(cause);
+                        // Some of its rows are out, so no policy can be applied to it.
+                        let line = outlet.converted.lines;
+                        outlet.converted.fatal = Some(BadRecord::new(line, cause, value));
                         return Break(());
                     }
                 }
@@ -237,7 +228,6 @@ impl<F: Framing> Job<'_, F> {
             }
             results.clear();
             Continue(())
-        });
-        outcome
+        })
     }
 }
