@@ -7,8 +7,10 @@ use crate::address::cell::Notation;
 use crate::address::range::CellRange;
 use crate::error::Error;
 use crate::pipeline::{Observer, Sink};
-use crate::record::{Converted, OUTPUT_LIMIT, quote_from};
+use crate::record::{Converted, CsvDialect, OUTPUT_LIMIT};
 use crate::workbook::place::Place;
+
+const TABS: CsvDialect = CsvDialect { delimiter: b'\t', line_end: b'\n', quotes: true };
 
 /// How fields are written.
 #[derive(Clone, Copy, PartialEq)]
@@ -112,9 +114,8 @@ impl Style {
             Self::Exact => {
                 let start = out.len();
                 out.extend_from_slice(text);
-                if text.starts_with(b"\"") || memchr::memchr3(b'\t', b'\n', b'\r', text).is_some() {
-                    quote_from(start, out);
-                }
+                // This fails only where quotes are off.
+                _ = TABS.quote_if_needed(true, start, out);
             }
             Self::Harmless if may_have_control(text) => push_without_controls(text, out),
             Self::Harmless => out.extend_from_slice(text),
