@@ -48,9 +48,9 @@ impl<T: Default> Ring<T> {
         Some((ticket, state.free.pop()?))
     }
 
-    /// Waits until every earlier buffer is drained. `None` once the ring has stopped.
-    pub fn wait_for_turn(&self, ticket: &Ticket) -> Option<()> {
-        self.wait_until(|state| state.oldest == ticket.0).map(drop)
+    /// Waits until every earlier buffer is drained. Returns `false` if the ring has stopped.
+    pub fn wait_for_turn(&self, ticket: &Ticket) -> bool {
+        self.wait_until(|state| state.oldest == ticket.0).is_some()
     }
 
     /// Hands in a finished buffer, and drains whatever is now in turn. `Break` stops the ring.

@@ -75,7 +75,9 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
         let (ticket, mut buffers) = self.next_chunk()?;
         let length = buffers.chunk.bytes().len();
         let write_in_turn = &mut |bytes: &[u8], described: &mut Vec<BadRecord>| {
-            self.ring.wait_for_turn(&ticket).map_or(Break(()), Continue)?;
+            if !self.ring.wait_for_turn(&ticket) {
+                return Break(());
+            }
             lock(&self.writer).write_early(bytes, described)
         };
         buffers.converted.describes_all = self.describes_all;
@@ -109,9 +111,9 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
                 // It is refused without being read to its end.
                 break unread.len();
             }
-            if reader.source.may_block() {
-                // An earlier chunk may yet end the run, which a blocked thread would hold up.
-                self.ring.wait_for_turn(&ticket)?;
+            // An earlier chunk may yet end the run, which a blocked thread would hold up.
+            if reader.source.may_block() && !self.ring.wait_for_turn(&ticket) {
+                return None;
             }
             match reader.source.fill() {
                 Ok(true) => {}

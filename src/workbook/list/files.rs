@@ -106,7 +106,7 @@ impl<F: WorkbookFiles, I: Iterator<Item = F::Name>, W: Write> Listers<'_, F, I, 
             names.next().and_then(|name| Some((name, self.ring.acquire()?)))
         };
         let Some((name, (ticket, mut ending))) = next else { return ControlFlow::Break(()) };
-        let wait_for_turn = || self.ring.wait_for_turn(&ticket).is_some();
+        let wait_for_turn = || self.ring.wait_for_turn(&ticket);
         let is_first = self.is_alone || self.files.may_block(&name);
         if is_first && !wait_for_turn() {
             return ControlFlow::Break(());
