@@ -28,7 +28,7 @@ pub enum Error {
         found: u64,
     },
     /// No header row has the field's name.
-    #[error("no field is named {name:?}; the names found are {}", Names(found))]
+    #[error("no field is named {name:?}; the names found are {}", NameList(found))]
     #[non_exhaustive]
     MissingName {
         /// The name that was asked for.
@@ -46,7 +46,7 @@ pub enum Error {
         name: String,
     },
     /// The row that should show the delimiter has several.
-    #[error("can't tell the delimiter: the row has {}", Names(found))]
+    #[error("can't tell the delimiter: the row has {}", NameList(found))]
     #[non_exhaustive]
     UnclearDelimiter {
         /// Where the row is, from 1.
@@ -166,9 +166,9 @@ pub(crate) fn excerpt(text: &[u8]) -> String {
     shown
 }
 
-struct Names<'a>(&'a [String]);
+struct NameList<'a>(&'a [String]);
 
-impl fmt::Display for Names<'_> {
+impl fmt::Display for NameList<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MOST_NAMES: usize = 30;
         for (index, name) in self.0.iter().take(MOST_NAMES).enumerate() {

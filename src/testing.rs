@@ -71,20 +71,20 @@ impl Read for Trickle<'_> {
 }
 
 /// All that a run shows: its output, and its totals or the message of its error.
-pub type Outcome = (String, Result<Summary, String>);
+pub type Observed = (String, Result<Summary, String>);
 
 pub fn run_in_chunks(
     input: impl Read + Send,
     options: &Options,
     chunk_size: usize,
     threads: usize,
-) -> Outcome {
+) -> Observed {
     let options = Options { threads: NonZeroUsize::new(threads), ..options.clone() };
     let engine = Engine::new(&options).with_chunk_size(NonZeroUsize::new(chunk_size).unwrap());
     run(&engine, input)
 }
 
-fn run(engine: &Engine<'_>, input: impl Read + Send) -> Outcome {
+fn run(engine: &Engine<'_>, input: impl Read + Send) -> Observed {
     let mut out = Vec::new();
     let mut sink = Sink::new(&mut out);
     let source = Source::from_reader(input, engine.reading()).map_err(Error::Read);

@@ -27,7 +27,7 @@ pub fn run(plan: &Conversion) -> Result<Status> {
     }
 
     let engine = Engine::new(&plan.options);
-    let converter = Converter {
+    let setup = Setup {
         plan,
         engine: &engine,
         output_name: &output_name,
@@ -35,7 +35,7 @@ pub fn run(plan: &Conversion) -> Result<Status> {
     };
     let backlog = output.backlog();
     let mut sink = Sink::new(BufWriter::new(&mut output)).with_backlog(backlog);
-    let status = converter.all_inputs(&mut sink);
+    let status = setup.all_inputs(&mut sink);
     let (fast_records, threads) = (sink.fast_records(), sink.threads());
     let summary = sink.into_summary();
 
@@ -60,14 +60,14 @@ pub fn run(plan: &Conversion) -> Result<Status> {
 }
 
 /// What all the inputs of a conversion share.
-struct Converter<'a> {
+struct Setup<'a> {
     plan: &'a Conversion,
     engine: &'a Engine<'a>,
     output_name: &'a str,
     progress: Option<Progress>,
 }
 
-impl Converter<'_> {
+impl Setup<'_> {
     fn all_inputs(self, sink: &mut Sink<BufWriter<&mut Output>>) -> Result<Status> {
         let mut status = Status::Done;
         for input in &self.plan.inputs {

@@ -24,9 +24,9 @@ use self::stream::{Readiness, Stream};
 pub use self::system::{is_regular_file, widen_pipe};
 
 /// An open input. Bytes first become *unread*, and are then taken from the front.
-pub struct Source<'a>(Kind<'a>);
+pub struct Source<'a>(Backing<'a>);
 
-enum Kind<'a> {
+enum Backing<'a> {
     #[cfg(feature = "cli")]
     Mapped(mapped::Mapped),
     Stream(Stream<'a>),
@@ -68,23 +68,23 @@ impl<'a> Source<'a> {
             && decode::is_plain(mapped.unread(), reading.keep_line_ends)
         {
             file.skip_to_end()?;
-            return Ok(Self(Kind::Mapped(mapped)));
+            return Ok(Self(Backing::Mapped(mapped)));
         }
         let (readiness, size) = (file.readiness(), file.remaining());
         Stream::open(Box::new(file), readiness, size, reading)
-            .map(|stream| Self(Kind::Stream(stream)))
+            .map(|stream| Self(Backing::Stream(stream)))
     }
 
     /// Opens a reader, in any encoding.
     pub fn from_reader(reader: impl Read + Send + 'a, reading: Reading) -> io::Result<Self> {
         let stream = Stream::open(Box::new(reader), Readiness::Always, None, reading)?;
-        Ok(Self(Kind::Stream(stream)))
+        Ok(Self(Backing::Stream(stream)))
     }
 
     /// All the bytes of the input, if it is a zip file. No text can be read from one.
     pub fn as_zip(&mut self) -> Option<&mut (dyn Read + 'a)> {
         match &mut self.0 {
-            Kind::Stream(stream) if stream.is_zip => Some(&mut stream.reader),
+            Backing::Stream(stream) if stream.is_zip => Some(&mut stream.reader),
             _ => None,
         }
     }
@@ -92,8 +92,8 @@ impl<'a> Source<'a> {
     pub(crate) fn unread(&self) -> &[u8] {
         match &self.0 {
             #[cfg(feature = "cli")]
-            Kind::Mapped(mapped) => mapped.unread(),
-            Kind::Stream(stream) => stream.unread(),
+            Backing::Mapped(mapped) => mapped.unread(),
+            Backing::Stream(stream) => stream.unread(),
         }
     }
 
@@ -102,31 +102,31 @@ impl<'a> Source<'a> {
     pub(crate) fn fill(&mut self) -> io::Result<bool> {
         match &mut self.0 {
             #[cfg(feature = "cli")]
-            Kind::Mapped(mapped) => {
+            Backing::Mapped(mapped) => {
                 if !mapped.fill() {
                     // Reading on finds what the file has gained. It also finds a cut within the last
                     // page, which the mapping shows as zeros, with no signal.
                     let file = Box::new(mapped.file().clone());
                     self.0 =
-                        Kind::Stream(Stream::resume(mapped.unread(), file, mapped.chunk_size()));
+                        Backing::Stream(Stream::resume(mapped.unread(), file, mapped.chunk_size()));
                 }
                 Ok(true)
             }
-            Kind::Stream(stream) => stream.fill(),
+            Backing::Stream(stream) => stream.fill(),
         }
     }
 
     /// Whether `fill` might wait for another process.
     pub(crate) fn may_block(&self) -> bool {
-        matches!(&self.0, Kind::Stream(stream) if stream.may_block())
+        matches!(&self.0, Backing::Stream(stream) if stream.may_block())
     }
 
     /// Drops the first `length` unread bytes.
     pub(crate) fn consume(&mut self, length: usize) {
         match &mut self.0 {
             #[cfg(feature = "cli")]
-            Kind::Mapped(mapped) => drop(mapped.take(length)),
-            Kind::Stream(stream) => stream.consume(length),
+            Backing::Mapped(mapped) => drop(mapped.take(length)),
+            Backing::Stream(stream) => stream.consume(length),
         }
     }
 
@@ -134,8 +134,8 @@ impl<'a> Source<'a> {
     pub(crate) fn take(&mut self, length: usize, chunk: &mut Chunk) {
         match &mut self.0 {
             #[cfg(feature = "cli")]
-            Kind::Mapped(mapped) => chunk.pages = Some(mapped.take(length)),
-            Kind::Stream(stream) => chunk.range = stream.take(length, &mut chunk.buffer),
+            Backing::Mapped(mapped) => chunk.pages = Some(mapped.take(length)),
+            Backing::Stream(stream) => chunk.range = stream.take(length, &mut chunk.buffer),
         }
     }
 
@@ -143,8 +143,8 @@ impl<'a> Source<'a> {
     pub fn size(&self) -> Option<u64> {
         match &self.0 {
             #[cfg(feature = "cli")]
-            Kind::Mapped(mapped) => Some(mapped.size()),
-            Kind::Stream(stream) => stream.size(),
+            Backing::Mapped(mapped) => Some(mapped.size()),
+            Backing::Stream(stream) => stream.size(),
         }
     }
 }

@@ -120,7 +120,7 @@ mod files {
     fn open(file: &File, may_map: bool) -> Source<'static> {
         let reading = Reading { chunk_size: 100, keep_line_ends: false };
         let source = Source::from_file(file.try_clone().unwrap(), may_map, reading).unwrap();
-        assert_eq!(matches!(source.0, Kind::Mapped(_)), may_map);
+        assert_eq!(matches!(source.0, Backing::Mapped(_)), may_map);
         source
     }
 

@@ -11,12 +11,12 @@ pub struct Utf16<R> {
     decoder: Decoder,
     raw: Vec<u8>,
     decoded: Cursor<Vec<u8>>,
-    state: State,
+    state: Sequel,
 }
 
 /// What follows the decoded bytes.
 #[derive(PartialEq)]
-enum State {
+enum Sequel {
     More,
     End,
     Damage,
@@ -29,7 +29,7 @@ impl<R: Read> Utf16<R> {
             decoder: encoding.new_decoder_without_bom_handling(),
             raw: vec![0; READ_SIZE],
             decoded: Cursor::default(),
-            state: State::More,
+            state: Sequel::More,
         }
     }
 
@@ -43,9 +43,9 @@ impl<R: Read> Utf16<R> {
             self.decoder.decode_to_utf8_without_replacement(&self.raw[..length], text, length == 0);
         text.truncate(written);
         self.state = match result {
-            DecoderResult::InputEmpty if length > 0 => State::More,
-            DecoderResult::InputEmpty => State::End,
-            DecoderResult::Malformed(..) | DecoderResult::OutputFull => State::Damage,
+            DecoderResult::InputEmpty if length > 0 => Sequel::More,
+            DecoderResult::InputEmpty => Sequel::End,
+            DecoderResult::Malformed(..) | DecoderResult::OutputFull => Sequel::Damage,
         };
         Ok(())
     }
@@ -54,12 +54,12 @@ impl<R: Read> Utf16<R> {
 impl<R: Read> Read for Utf16<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let is_drained = self.decoded.position() == self.decoded.get_ref().len() as u64;
-        if is_drained && self.state == State::More {
+        if is_drained && self.state == Sequel::More {
             self.decode_more()?;
         }
         match (self.decoded.read(buffer)?, &self.state) {
-            (0, State::More) => Err(ErrorKind::Interrupted.into()),
-            (0, State::Damage) => {
+            (0, Sequel::More) => Err(ErrorKind::Interrupted.into()),
+            (0, Sequel::Damage) => {
                 Err(io::Error::new(ErrorKind::InvalidData, "the UTF-16 text is cut off or damaged"))
             }
             (length, _) => Ok(length),

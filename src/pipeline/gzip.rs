@@ -243,8 +243,8 @@ mod tests {
     #[test]
     fn the_workers_deflate_the_blocks() {
         /// Fails if a block is still waiting when the next chunk is written.
-        struct Watched(Gzip<io::Sink>);
-        impl Write for Watched {
+        struct Prompt(Gzip<io::Sink>);
+        impl Write for Prompt {
             fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
                 assert!(lock(&self.0.backlog.blocks).is_empty());
                 self.0.write_all(bytes).map(|()| bytes.len())
@@ -257,7 +257,7 @@ mod tests {
         let options = crate::Options { threads: 1.try_into().ok(), ..Default::default() };
         let (engine, input) = (Engine::new(&options), "A1\n".repeat(400_000));
         let mut source = Source::from_reader(input.as_bytes(), engine.reading()).unwrap();
-        let mut output = Watched(Gzip::new(io::sink()));
+        let mut output = Prompt(Gzip::new(io::sink()));
         let backlog = output.0.backlog();
         let mut sink = Sink::new(&mut output).with_backlog(Some(backlog));
         engine.run(&mut source, &mut sink, &mut ()).unwrap();

@@ -12,11 +12,11 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 pub struct Ticket(u64);
 
 pub struct Ring<T> {
-    state: Mutex<State<T>>,
+    state: Mutex<Slots<T>>,
     changed: Condvar,
 }
 
-struct State<T> {
+struct Slots<T> {
     free: Vec<T>,
     /// One entry for each buffer in use, oldest first: `Some` while it waits to be drained.
     queue: VecDeque<Option<T>>,
@@ -36,7 +36,7 @@ impl<T: Default> Ring<T> {
     pub fn new(buffers: usize) -> Self {
         let free = std::iter::repeat_with(T::default).take(buffers).collect();
         let queue = VecDeque::with_capacity(buffers);
-        let state = State { free, queue, oldest: 0, sleepers: 0, is_stopped: false };
+        let state = Slots { free, queue, oldest: 0, sleepers: 0, is_stopped: false };
         Self { state: Mutex::new(state), changed: Condvar::new() }
     }
 
@@ -89,7 +89,7 @@ impl<T: Default> Ring<T> {
         Guard(self)
     }
 
-    fn wait_until(&self, is_ready: impl Fn(&State<T>) -> bool) -> Option<MutexGuard<'_, State<T>>> {
+    fn wait_until(&self, is_ready: impl Fn(&Slots<T>) -> bool) -> Option<MutexGuard<'_, Slots<T>>> {
         let mut state = lock(&self.state);
         while !state.is_stopped && !is_ready(&state) {
             state.sleepers += 1;

@@ -21,12 +21,12 @@ struct Buffers {
     read_error: Option<io::Error>,
 }
 
-struct Reader<'a, 's> {
+struct Intake<'a, 's> {
     source: &'a mut Source<'s>,
     has_ended: bool,
 }
 
-struct Writer<'a, W> {
+struct Delivery<'a, W> {
     sink: &'a mut Sink<W>,
     observer: &'a mut dyn Observer,
     lines: u64,
@@ -38,9 +38,9 @@ struct Writer<'a, W> {
 pub struct Workers<'a, 's, F: Framing, W> {
     job: Job<'a, F>,
     describes_all: bool,
-    reader: Mutex<Reader<'a, 's>>,
+    intake: Mutex<Intake<'a, 's>>,
     ring: Ring<Buffers>,
-    writer: Mutex<Writer<'a, W>>,
+    delivery: Mutex<Delivery<'a, W>>,
     backlog: Option<Arc<Backlog>>,
 }
 
@@ -58,9 +58,9 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
             job,
             describes_all: observer.hears_all(),
             backlog: sink.backlog.clone().inspect(|backlog| backlog.share_among(threads)),
-            reader: Mutex::new(Reader { source, has_ended: false }),
+            intake: Mutex::new(Intake { source, has_ended: false }),
             ring: Ring::new(2 * threads + 2),
-            writer: Mutex::new(Writer { sink, observer, lines, bytes: 0, result: Ok(()) }),
+            delivery: Mutex::new(Delivery { sink, observer, lines, bytes: 0, result: Ok(()) }),
         }
     }
 
@@ -78,12 +78,12 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
             if !self.ring.wait_for_turn(&ticket) {
                 return Break(());
             }
-            lock(&self.writer).write_early(bytes, described)
+            lock(&self.delivery).write_early(bytes, described)
         };
         buffers.converted.describes_all = self.describes_all;
         buffers.fast_records =
             self.job.convert(buffers.chunk.bytes(), &mut buffers.converted, scratch, write_in_turn);
-        self.ring.finish(ticket, buffers, |buffers| lock(&self.writer).drain(buffers));
+        self.ring.finish(ticket, buffers, |buffers| lock(&self.delivery).drain(buffers));
         if let Some(backlog) = &self.backlog {
             backlog.work_off();
         }
@@ -91,18 +91,18 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
     }
 
     pub fn finish(self) -> Result<(), Error> {
-        std::mem::replace(&mut lock(&self.writer).result, Ok(()))
+        std::mem::replace(&mut lock(&self.delivery).result, Ok(()))
     }
 
     fn next_chunk(&self) -> Option<(Ticket, Buffers)> {
-        let reader = &mut *lock(&self.reader);
-        if reader.has_ended {
+        let intake = &mut *lock(&self.intake);
+        if intake.has_ended {
             return None;
         }
         let (ticket, mut buffers) = self.ring.acquire()?;
         let (framing, mut search) = (self.job.framing, F::Search::default());
         let length = loop {
-            let unread = reader.source.unread();
+            let unread = intake.source.unread();
             if framing.has_record(unread, &mut search)
                 && let length @ 1.. = framing.cut(unread)
             {
@@ -112,28 +112,28 @@ impl<'a, 's, F: Framing, W: Write> Workers<'a, 's, F, W> {
                 break unread.len();
             }
             // An earlier chunk may yet end the run, which a blocked thread would hold up.
-            if reader.source.may_block() && !self.ring.wait_for_turn(&ticket) {
+            if intake.source.may_block() && !self.ring.wait_for_turn(&ticket) {
                 return None;
             }
-            match reader.source.fill() {
+            match intake.source.fill() {
                 Ok(true) => {}
                 Ok(false) => {
-                    reader.has_ended = true;
-                    break reader.source.unread().len();
+                    intake.has_ended = true;
+                    break intake.source.unread().len();
                 }
                 Err(error) => {
                     // The unfinished record is dropped: `BC2` is not the `BC23` it was cut from.
-                    (reader.has_ended, buffers.read_error) = (true, Some(error));
+                    (intake.has_ended, buffers.read_error) = (true, Some(error));
                     break 0;
                 }
             }
         };
-        reader.source.take(length, &mut buffers.chunk);
+        intake.source.take(length, &mut buffers.chunk);
         Some((ticket, buffers))
     }
 }
 
-impl<W: Write> Writer<'_, W> {
+impl<W: Write> Delivery<'_, W> {
     /// Writes the start of the output of a chunk that is not yet done.
     fn write_early(&mut self, bytes: &[u8], described: &mut Vec<BadRecord>) -> ControlFlow<()> {
         self.result = self.sink.deliver_part(bytes, described, self.lines, self.observer);

@@ -18,7 +18,7 @@ const BRACKETS: u8 = 1;
 
 /// What a line is, seen alone.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum LineKind {
     /// Blank, or a label such as `Input:`.
     Ignored,
     /// A whole board, good or bad, that is not a list.
@@ -33,22 +33,22 @@ fn is_label(line: &[u8]) -> bool {
     [":", "：", "="].iter().any(|end| line.ends_with(end.as_bytes())) && !starts_with_fen(line)
 }
 
-fn kind(line: &[u8]) -> Kind {
+fn kind(line: &[u8]) -> LineKind {
     let line = unwrap_value(line);
     if line.is_empty() || is_label(line) {
-        return Kind::Ignored;
+        return LineKind::Ignored;
     } else if starts_with_fen(line) {
-        return Kind::Whole;
+        return LineKind::Whole;
     } else if line.contains(&b'[') {
-        return Kind::List;
+        return LineKind::List;
     }
     let (squares, good) = census(line);
     // Eight of anything are a row too, so that one mistake makes one invalid board.
     let is_eight = squares == 8 && matches!(line.len(), 8 | 15);
     match 2 * good > squares || is_eight {
-        true if squares > LONGEST_ROW => Kind::Whole,
-        true => Kind::Row,
-        false => Kind::Other,
+        true if squares > LONGEST_ROW => LineKind::Whole,
+        true => LineKind::Row,
+        false => LineKind::Other,
     }
 }
 
@@ -63,15 +63,17 @@ enum Fit {
 
 fn fit(line: &[u8]) -> Fit {
     let breaks = match (kind(line), memchr(b'[', line)) {
-        (Kind::List, Some(bracket)) => match (&line[..bracket], trim(&line[bracket + 1..])) {
+        (LineKind::List, Some(bracket)) => match (&line[..bracket], trim(&line[bracket + 1..])) {
             (before, _) if is_preface(before) => true,
             (before, []) if !before.contains(&b']') => return Fit::Unsure,
             (_, inside) => starts_with_row(inside),
         },
         // Rows and squares in quotes are what lists are made of.
-        (Kind::Whole, _) => starts_with_fen(unwrap_value(line)) || !has_quote(unwrap_value(line)),
-        (Kind::Row, _) => !has_quote(line),
-        (kind, _) => kind == Kind::Ignored,
+        (LineKind::Whole, _) => {
+            starts_with_fen(unwrap_value(line)) || !has_quote(unwrap_value(line))
+        }
+        (LineKind::Row, _) => !has_quote(line),
+        (kind, _) => kind == LineKind::Ignored,
     };
     if breaks { Fit::Breaks } else { Fit::Belongs }
 }
@@ -135,11 +137,13 @@ fn extend(mut board: OpenGroup, lines: &[u8], end: usize) -> OpenGroup {
         let (line, length) = first_line(rest);
         (board.lacking, board.unit) = match (board.lines, board.unit) {
             (0, _) => match kind(line) {
-                Kind::Row => (7, ROWS),
-                Kind::List => (depth_after(0, line), BRACKETS),
+                LineKind::Row => (7, ROWS),
+                LineKind::List => (depth_after(0, line), BRACKETS),
                 _ => (0, ROWS),
             },
-            (_, ROWS) if matches!(kind(line), Kind::Row | Kind::Other) => (board.lacking - 1, ROWS),
+            (_, ROWS) if matches!(kind(line), LineKind::Row | LineKind::Other) => {
+                (board.lacking - 1, ROWS)
+            }
             (_, BRACKETS) if !breaks_list(rest) => (depth_after(board.lacking, line), BRACKETS),
             _ => return OpenGroup { lacking: 0, ..board },
         };
@@ -155,7 +159,7 @@ fn first_board(lines: &[u8]) -> OpenGroup {
 
 /// Whether the first of `lines` starts a record, whatever came before it.
 fn is_sure_start(lines: &[u8]) -> bool {
-    kind(first_line(lines).0) != Kind::Row && breaks_list(lines)
+    kind(first_line(lines).0) != LineKind::Row && breaks_list(lines)
 }
 
 impl Grouping for Boards {

@@ -51,12 +51,12 @@ impl Preamble<'_> {
 
 /// The header row that holds the fields' names. It is empty if no name or no row was given.
 #[derive(Default)]
-struct Names {
+struct HeaderRow {
     line: u64,
     names: Vec<String>,
 }
 
-impl Names {
+impl HeaderRow {
     fn width(&self) -> Option<usize> {
         (!self.names.is_empty()).then_some(self.names.len())
     }
@@ -152,12 +152,13 @@ impl Top<'_, '_> {
     }
 
     /// Holds the rows above the one with every name, and leaves that one to be read again.
-    fn find_names(&mut self) -> Result<Names, Error> {
+    fn find_names(&mut self) -> Result<HeaderRow, Error> {
         let wanted = Vec::from_iter(self.table.names());
-        let has = |read: &Names, name| read.positions(name).next().is_some();
-        let likeness =
-            |read: &Names| (wanted.iter().filter(|name| has(read, name)).count(), read.names.len());
-        let mut likeliest = Names::default();
+        let has = |read: &HeaderRow, name| read.positions(name).next().is_some();
+        let likeness = |read: &HeaderRow| {
+            (wanted.iter().filter(|name| has(read, name)).count(), read.names.len())
+        };
+        let mut likeliest = HeaderRow::default();
         while !wanted.is_empty() && self.rows < SEARCHED_ROWS && self.peek()? {
             self.refuse_stray_quote()?;
             let mut readings: Vec<_> =
@@ -180,11 +181,11 @@ impl Top<'_, '_> {
             Some(&name) if self.rows > 0 => {
                 Err(Error::MissingName { name: name.to_owned(), found: likeliest.names })
             }
-            _ => Ok(Names::default()),
+            _ => Ok(HeaderRow::default()),
         }
     }
 
-    fn names(&self, delimiter: u8) -> Names {
+    fn names(&self, delimiter: u8) -> HeaderRow {
         let mut names = Vec::new();
         CsvDialect { delimiter, ..self.dialect() }.split(&self.row, |_, span| {
             let mut name = Vec::new();
@@ -192,7 +193,7 @@ impl Top<'_, '_> {
             names.push(String::from_utf8_lossy(trim(&name)).into_owned());
         });
         names.resize(names.len().max(1), String::new());
-        Names { line: self.preamble.lines + 1, names }
+        HeaderRow { line: self.preamble.lines + 1, names }
     }
 
     /// Copies the rest of the header, and returns its width: that of its last row, or of the `named`

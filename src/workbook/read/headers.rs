@@ -8,14 +8,14 @@ use zip::read::ZipArchiveMetadata;
 use super::paths::path_of;
 
 /// The fixed start of a header, which a name follows.
-struct Layout {
+struct FixedFields {
     size: usize,
     name_length_at: usize,
 }
 
 /// The header before a part, and its record in the directory.
-const LOCAL: Layout = Layout { size: 30, name_length_at: 26 };
-const CENTRAL: Layout = Layout { size: 46, name_length_at: 28 };
+const LOCAL: FixedFields = FixedFields { size: 30, name_length_at: 26 };
+const CENTRAL: FixedFields = FixedFields { size: 46, name_length_at: 28 };
 const CENTRAL_SIGNATURE: [u8; 4] = *b"PK\x01\x02";
 
 /// The directory has no checksum, and a part whose name is damaged there would pass for one that a
@@ -64,7 +64,7 @@ pub fn repeated_names(
 fn read_header(
     file: &mut (impl Read + Seek),
     start: u64,
-    layout: Layout,
+    layout: FixedFields,
 ) -> io::Result<(Vec<u8>, Vec<u8>)> {
     let mut header = vec![0; layout.size];
     file.seek(SeekFrom::Start(start))?;
