@@ -31,6 +31,7 @@ impl Area<'_> {
 
 /// Reads `BC23`, `R1C1:R2C2`, `Data!A1` and the like.
 pub fn reference(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
+    // Most records are one cell, so that is tried before any search for `!` or `:`.
     match corner(text, grid) {
         Ok((first, notation)) => Ok(Area { prefix: b"", notation, first, last: None }),
         Err(Invalid::NotACell) => compound(text, grid).map_err(|cause| match cause {

@@ -46,6 +46,7 @@ pub struct OpenGroup {
     pub unit: u8,
 }
 
+/// How far [`Framing::has_record`] has looked, so that a long record in small reads is read once.
 #[derive(Default)]
 pub struct Search {
     searched: usize,
@@ -129,6 +130,7 @@ impl Framing for Lines {
         out: &mut Vec<u8>,
     ) -> Outcome<'a> {
         if value.is_empty() {
+            // Where records span lines, output can't line up with input, so blank lines give none.
             out.extend(self.grouping.is_none().then_some(b'\n'));
             return Outcome::Blank;
         }

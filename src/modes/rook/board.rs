@@ -23,6 +23,8 @@ impl Board {
         while rooks != 0 {
             let square = rooks.trailing_zeros();
             let (before, after) = ((1 << square) - 1, !1 << square);
+            // On each line, the nearest piece on either side is the highest bit below the rook, and
+            // the lowest above it.
             for line in [FIRST_ROW << (square / 8 * 8), FIRST_COLUMN << (square % 8)] {
                 let pieces = self.occupied & line;
                 reached |= highest(pieces & before) | lowest(pieces & after);

@@ -34,6 +34,8 @@ pub fn starts_with_fen(text: &[u8]) -> bool {
     first_field(rest).is_empty() && field.contains(&b'/')
 }
 
+/// Reads a board in any form. Rows may have `/` between them too, so text that fails as FEN is
+/// blamed as FEN only if it has a digit.
 pub fn board(text: &[u8]) -> Result<Board, Invalid> {
     let field = first_field(text);
     let fen = if field.contains(&b'/') { fen(field) } else { Err(Invalid::NotABoard) };

@@ -80,6 +80,7 @@ impl HeaderRow {
     }
 }
 
+/// Reads the rows above the records. Nothing is written until the field's names are found.
 struct Top<'a, 'b> {
     preamble: &'a mut Preamble<'b>,
     table: &'a Table,
@@ -108,6 +109,7 @@ impl Top<'_, '_> {
         let readings = self.delimiters().iter().map(|&delimiter| {
             CsvDialect { delimiter, ..self.dialect() }.split(&self.row, |_, _| {})
         });
+        // The delimiter may be unknown still, so the reading that takes in most of the row decides.
         match readings.max_by_key(|row| (row.length, !row.has_stray_quote)) {
             Some(Row { has_stray_quote: true, lines, .. }) => {
                 Err(self.preamble.bad_record(Invalid::StrayQuote { lines }, &self.row))

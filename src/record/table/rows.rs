@@ -93,6 +93,7 @@ impl Rows {
             return Outcome::Invalid(cause, text);
         }
         let result = match (binding.second, second) {
+            // An empty field stays so, whatever its context. Half a value is the mode's to refuse.
             (None | Some(Second::Context(_)), _) | (_, None | Some([])) if text.is_empty() => {
                 return Outcome::Blank;
             }
@@ -100,6 +101,7 @@ impl Rows {
             (Some(Second::Half(field) | Second::Context(field)), None) => return missing(field),
             (Some(_), Some(second)) => mode.convert_two([text, second], out),
         };
+        // A message shows the text to blame. Of two halves either may be, so it shows the row.
         match (result, binding.second, second) {
             (Ok(()), ..) => Outcome::Converted(text),
             (Err(cause), Some(Second::Half(_)), _) => self.invalid_row(fields, cause),
@@ -148,6 +150,7 @@ impl Rows {
                 let is_kept = filler == Filler::Original && matches!(result, Outcome::Invalid(..));
                 self.fill(binding, bytes, span.filter(|_| is_kept), out);
             }
+            // The row's outcome is its first fault, or else its last value.
             if !matches!((outcome, result), (Outcome::Invalid(..), _) | (_, Outcome::Blank)) {
                 outcome = result;
             }
@@ -168,6 +171,7 @@ impl Rows {
     ) -> Result<(), Invalid> {
         let Layout { dialect, appends, .. } = self.layout;
         if span.is_quoted && !appends {
+            // The field's own quotes are among the bytes that are copied round the result.
             escape_from(start, out);
             return Ok(());
         }
