@@ -13,6 +13,21 @@
 //! | a word on the alphabet board | [`path_moves`], [`path_word`] |
 //! | a chess board | [`rook_captures`] |
 //!
+//! # Values
+//!
+//! ```
+//! use cellflip::{Notation, Reference, convert_cell};
+//!
+//! assert_eq!(convert_cell("Data!$A$1:B2", &Default::default())?, "Data!R1C1:R2C2");
+//!
+//! let reference: Reference = "'Q1 Data'!R1C1:R2C2".parse()?;
+//! assert_eq!((reference.sheet(), reference.range().cells().count()), (Some("Q1 Data"), 4));
+//! assert_eq!(reference.display(Notation::A1).to_string(), "'Q1 Data'!A1:B2");
+//! # Ok::<(), cellflip::Invalid>(())
+//! ```
+//!
+//! # Streams
+//!
 //! ```
 //! use cellflip::{Mode, OnError, Options};
 //!
@@ -25,6 +40,24 @@
 //! # Ok::<(), cellflip::Error>(())
 //! ```
 //!
+//! # Workbooks
+//!
+//! ```
+//! # #[cfg(feature = "xlsx")] {
+//! use cellflip::{Notation, Workbook};
+//!
+//! let mut workbook = Workbook::open(std::fs::File::open("fixtures/budget.xlsx")?)?;
+//! for entry in workbook.entries() {
+//!     let entry = entry?;
+//!     println!("{}: {}", entry.place(), entry.formula(Notation::R1C1)?);
+//! }
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Errors and features
+//!
+//! A function on one value fails with [`Invalid`], and one on a stream or a workbook with [`Error`].
 //! The library never prints or exits. It has two default features: `xlsx` reads workbooks, and
 //! `cli` brings in the crates that only the command needs.
 
