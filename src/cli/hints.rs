@@ -30,6 +30,19 @@ pub fn for_options(cause: BadOptions) -> Option<&'static str> {
     })
 }
 
+/// For an option that is unknown where it stands, if it is some mode's own.
+pub fn for_foreign_option(option: &str) -> Option<String> {
+    let name = option.strip_prefix("--")?;
+    let command = Cli::command();
+    let owners = command.get_subcommands().filter(|mode| {
+        // The common options stand under headings.
+        let mut own = mode.get_arguments().filter(|arg| arg.get_help_heading().is_none());
+        own.any(|arg| arg.get_long() == Some(name))
+    });
+    let owners = Vec::from_iter(owners.map(clap::Command::get_name));
+    (!owners.is_empty()).then(|| format!("it goes after the mode {}", owners.join(" or ")))
+}
+
 /// For a fault of a whole input.
 pub fn for_input(error: &Error) -> Option<String> {
     Some(match error {

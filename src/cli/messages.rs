@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use cellflip::{BadRecord, Error, Options};
+use clap::error::{ContextKind, ErrorKind};
 
 use super::inputs::{Input, escape};
 use super::{hints, stdio};
@@ -53,6 +54,18 @@ pub fn report(failure: &anyhow::Error) -> Status {
 /// `cause`, and then what would mend it, if anything would.
 pub fn with_hint(cause: impl Display, hint: Option<impl Display>) -> String {
     hint.map_or_else(|| cause.to_string(), |hint| format!("{cause} ({hint})"))
+}
+
+/// Words a command line that could not be parsed.
+pub fn usage(error: &clap::Error) -> String {
+    // clap's own tip would have the user pass the option as a FILE.
+    if error.kind() == ErrorKind::UnknownArgument
+        && let Some(option) = error.get(ContextKind::InvalidArg)
+        && let Some(hint) = hints::for_foreign_option(&option.to_string())
+    {
+        return format!("{option} is not an option here ({hint})");
+    }
+    error.to_string().trim_start_matches("error: ").trim_end().to_owned()
 }
 
 /// Words the faults of one input.

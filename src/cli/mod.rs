@@ -38,7 +38,7 @@ pub fn run() -> Result<Status> {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             plan::refuse_misspelt_mode(plan::first_file(&arguments).as_ref())?;
-            bail!("{}", usage.to_string().trim_start_matches("error: ").trim_end())
+            bail!(messages::usage(&usage))
         }
         Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),
     };

@@ -100,6 +100,8 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip «col¦column» -e 1", "if you meant the mode, write column first", "A"),
     ("cellflip -q «fromula¦formula» --to a1 --origin B2 -e =RC", "if you meant the mode, write formula first", "=B2"),
     ("cellflip «--to a1 formla¦formula --to a1» -e =R1C1", "if you meant the mode, write formula first", "=$A$1"),
+    ("cellflip «¦path» --decode -e '!'", "it goes after the mode path", "a"),
+    ("cellflip «¦workbook» --group fixtures/budget.xlsx -o list", "it goes after the mode formula or workbook", ""),
     ("echo x | cellflip --header« ¦=»1", "if it is the option's value, write --header=1", "x"),
     ("cellflip --absolute« ¦=»row -e R1C1", "if it is the option's value, write --absolute=row", "A$1"),
     ("cellflip --absolute« ¦=»column -e R1C1", "if it is the option's value, write --absolute=column", "$A1"),
