@@ -2,6 +2,7 @@
 
 pub mod axis;
 pub mod cell;
+pub mod fast;
 pub mod form;
 pub mod list;
 pub mod parse;

@@ -1,31 +1,13 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Input, Kernel, LAST_COLUMN, Spelling, Task, Texts, WINDOW, Written};
+use super::task::{Input, Kernel, LAST_COLUMN, Spelling, Task, Texts, Written};
+use crate::address::fast::{
+    A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
+};
 use crate::address::form::Form;
-use crate::bytes::word::{Chars, run_length, splat};
+use crate::bytes::word::Chars;
 use crate::record::Spans;
 use crate::simd::{Baseline, Cpu};
-
-const MOST_DIGITS: usize = 7;
-const MOST_LETTERS: usize = 5;
-/// The bit that makes a letter small.
-const SMALL: u8 = 0x20;
-
-type Window = [u8; WINDOW];
-
-/// Four or more must be capitals.
-#[inline(always)]
-fn read_letters(window: &Window, at: usize) -> Option<Chars> {
-    let letters = Chars::read(window, at, splat(SMALL), b'a', b'z', MOST_LETTERS)?;
-    let is_word = (letters.length > 3) & (run_length(letters.word, b'A', b'Z') < letters.length);
-    (!is_word).then_some(letters)
-}
-
-/// With no leading zero, but for 0 itself.
-#[inline(always)]
-fn read_digits(window: &Window, at: usize) -> Option<Chars> {
-    Chars::read(window, at, 0, b'0', b'9', if window[at] == b'0' { 1 } else { MOST_DIGITS })
-}
 
 /// A result, whose first byte is the lowest.
 #[derive(Default)]
@@ -65,16 +47,12 @@ const ROW_ONE: Chars = Chars { word: b'1' as u64, length: 1 };
 
 #[inline(always)]
 fn read_cell(window: &Window, length: usize) -> Option<Position> {
-    let start = usize::from(window[0] == b'$');
-    let letters = read_letters(window, start)?;
-    let row_start = start + letters.length + usize::from(window[start + letters.length] == b'$');
-    let row = read_digits(window, row_start)?;
-    let after_row = row_start + row.length;
+    let A1Chars { column, row, length: after_row, .. } = read_a1(window)?;
     if after_row == length {
-        return Some(Position { row, column: letters.letters_value(), has_digits: false });
+        return Some(Position { row, column: column.letters_value(), has_digits: false });
     }
     let digits = read_digits(window, after_row + 1)?;
-    let is_r1c1 = row_start == 1
+    let is_r1c1 = after_row == 1 + row.length
         && [window[0], window[after_row]].map(|letter| letter | SMALL) == *b"rc"
         && after_row + 1 + digits.length == length;
     is_r1c1.then(|| Position { row, column: digits.digits_value(), has_digits: true })
