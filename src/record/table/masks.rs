@@ -5,7 +5,7 @@
 //! end at the first quote that turns out to be something else, and leave its row to the scanner.
 
 use super::dialect::{CsvDialect, QUOTE};
-use crate::bytes::mask::BLOCK;
+use crate::bytes::mask::{BLOCK, between_pairs};
 use crate::simd::Cpu;
 
 /// A bit for each byte of a block that is of each kind. Neither kind is inside quotes.
@@ -75,9 +75,8 @@ impl<'a, C: Cpu> Blocks<'a, C> {
         let openers = quotes & (field_starts(*stops).0 | before.follows_closing_quote);
         let quotes = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, quotes);
 
-        // Each quote flips all the bits from its own on. A doubled one closes, and opens again.
-        let flips = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |flips, by| flips ^ flips << by);
-        let inside = flips ^ before.is_inside.wrapping_neg();
+        // A doubled quote closes, and opens again.
+        let inside = between_pairs(quotes) ^ before.is_inside.wrapping_neg();
         let closing = quotes & !inside;
         let after_closing = closing << 1 | before.follows_closing_quote;
         let (may_open, starts_field) = field_starts(stops & !inside);
