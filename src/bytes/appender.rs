@@ -24,13 +24,14 @@ pub struct Appender<'a> {
 
 /// Appends what `write` pushes, which is at most `most` bytes.
 #[inline(always)]
-pub fn append(out: &mut Vec<u8>, most: usize, write: impl FnOnce(&mut Appender<'_>)) {
+pub fn append<R>(out: &mut Vec<u8>, most: usize, write: impl FnOnce(&mut Appender<'_>) -> R) -> R {
     out.reserve(most + SLACK);
     let mut appender = Appender { start: out.len(), room: out.spare_capacity_mut(), length: 0 };
-    write(&mut appender);
+    let result = write(&mut appender);
     let length = appender.length();
     // SAFETY: each method stores at least as many bytes as it adds to the length.
     unsafe { out.set_len(length) };
+    result
 }
 
 #[inline(always)]

@@ -47,37 +47,41 @@ impl Chars {
 
     #[inline(always)]
     pub fn digits_value(self) -> u64 {
-        self.value(0x0f, 10)
+        // Each multiply joins neighbours into lanes twice as wide: pairs, fours, and all eight.
+        let join =
+            |lanes: u64, width: u32, weight: u64| lanes.wrapping_mul(weight << width | 1) >> width;
+        let pairs = join(self.places(0x0f), 8, 10) & 0x00ff_00ff_00ff_00ff;
+        let fours = join(pairs, 16, 100) & 0x0000_ffff_0000_ffff;
+        join(fours, 32, 10_000)
     }
 
+    /// The same, but two letters are worth more than their lane holds, so the lanes are parted first.
     #[inline(always)]
     pub fn letters_value(self) -> u64 {
-        self.value(0x1f, 26)
-    }
-
-    /// The value in `base`, where `mask` takes a character to its digit.
-    #[inline(always)]
-    fn value(self, mask: u8, base: u64) -> u64 {
-        // Neighbours are joined into ever wider lanes: pairs, fours, and all eight.
-        let ones = (self.word & splat(mask)) << (64 - 8 * self.length);
         let join = |lanes: u64, keep: u64, width: u32, weight: u64| {
             (lanes & keep) * weight + (lanes >> width & keep)
         };
-        let pairs = join(ones, 0x00ff_00ff_00ff_00ff, 8, base);
-        let fours = join(pairs, 0x0000_ffff_0000_ffff, 16, base * base);
-        join(fours, 0xffff_ffff, 32, base * base * base * base)
+        let pairs = join(self.places(0x1f), 0x00ff_00ff_00ff_00ff, 8, 26);
+        let fours = join(pairs, 0x0000_ffff_0000_ffff, 16, 26 * 26);
+        join(fours, 0xffff_ffff, 32, 26 * 26 * 26 * 26)
+    }
+
+    /// The value of each character, which `mask` gives, with the last in the highest byte.
+    #[inline(always)]
+    fn places(self, mask: u8) -> u64 {
+        (self.word & splat(mask)) << (64 - 8 * self.length)
     }
 
     /// Drops the leading zeros of eight digit values, and adds `zero` to the rest.
     #[inline(always)]
-    fn spell(digits: u64, zero: u8) -> Self {
+    const fn spell(digits: u64, zero: u8) -> Self {
         let unused = (digits | 1 << 56).trailing_zeros() as usize / 8;
         Self { word: (digits + splat(zero)) >> (8 * unused), length: 8 - unused }
     }
 
     /// `value` is at most 99,999,999.
     #[inline(always)]
-    pub fn decimal(value: u64) -> Self {
+    pub const fn decimal(value: u64) -> Self {
         // The reverse of `value`. The multiplies and shifts divide each lane by 100 and by 10.
         let fours = (value / 10_000) | ((value % 10_000) << 32);
         let hundreds = (fours * 5243) >> 19 & 0x0000_007f_0000_007f;
@@ -88,13 +92,43 @@ impl Chars {
 
     /// `value` is from 1 to ZZZZZ.
     #[inline(always)]
-    pub fn letters(value: u64) -> Self {
-        // The value of all but the last letters, which are worth `weight`. No head needs another.
-        let head =
-            |weight: u32| u64::from((value as u32).saturating_sub((weight - 1) / 25) / weight);
-        let heads = [value, head(26), head(676), head(17_576), head(456_976), 0];
-        let digit = |place: usize| (heads[place] - 26 * heads[place + 1]) << (56 - 8 * place);
-        let digits = digit(0) | digit(1) | digit(2) | digit(3) | digit(4);
+    pub const fn letters(value: u64) -> Self {
+        let (mut digits, mut place, mut head, mut weight) = (0, 0, value, 26);
+        while place < 5 {
+            // The value of the letters before this place. It is found from `value`, and not from
+            // `head`, so that the CPU can divide for all places at once.
+            let before = ((value as u32).saturating_sub((weight - 1) / 25) / weight) as u64;
+            digits |= (head - 26 * before) << (56 - 8 * place);
+            (place, head, weight) = (place + 1, before, weight * 26);
+        }
         Self::spell(digits, b'A' - 1)
     }
+
+    /// As [`Self::decimal`], and faster where most values are small.
+    #[inline(always)]
+    pub fn usual_decimal(value: u64) -> Self {
+        USUAL.get(value as usize).map_or_else(|| Self::decimal(value), |&[word, _]| Self::of(word))
+    }
+
+    /// As [`Self::letters`], and faster where most values are small.
+    #[inline(always)]
+    pub fn usual_letters(value: u64) -> Self {
+        USUAL.get(value as usize).map_or_else(|| Self::letters(value), |&[_, word]| Self::of(word))
+    }
+
+    #[inline(always)]
+    fn of(word: u32) -> Self {
+        Self { word: word.into(), length: 4 - word.leading_zeros() as usize / 8 }
+    }
 }
+
+/// Small numbers in digits and in letters, with zeros after them.
+static USUAL: [[u32; 2]; 1024] = {
+    let (mut table, mut value) = ([[0; 2]; _], 0);
+    while value < table.len() {
+        let (digits, letters) = (Chars::decimal(value as u64), Chars::letters(value as u64));
+        table[value] = [digits.word as u32, letters.word as u32];
+        value += 1;
+    }
+    table
+};

@@ -29,6 +29,7 @@ use crate::record::{
     Convert, Cursor, FastPath, LONGEST_LINE, Results, Values, first_line, line_by_line,
     value_by_value,
 };
+use crate::simd::{Baseline, Cpu, Simd};
 
 fn has_equals_sign(text: &[u8]) -> bool {
     text.starts_with(b"=") || text.starts_with(b"{=")
@@ -82,32 +83,44 @@ impl Convert for FormulaOptions {
         if self.bare || has_equals_sign(value) { foreign::check_parentheses(value) } else { Ok(()) }
     }
 
-    fn fast_path(&self, _: bool) -> Box<dyn FastPath> {
-        Box::new(*self)
+    fn fast_path(&self, simd: bool) -> Box<dyn FastPath> {
+        match Simd::detect().filter(|_| simd) {
+            Some(cpu) => Box::new(Formulas { options: *self, cpu }),
+            None => Box::new(Formulas { options: *self, cpu: Baseline }),
+        }
     }
 }
 
-impl FastPath for FormulaOptions {
+/// The fast path.
+struct Formulas<C> {
+    options: FormulaOptions,
+    cpu: C,
+}
+
+impl<C: Cpu> FastPath for Formulas<C> {
     fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
         line_by_line(lines, cursor, out, |rest, out| {
             let (line, length) = first_line(rest);
             let value = Some(trimmed_range(line))
                 .filter(|value| !value.is_empty() && length <= LONGEST_LINE)?;
-            let rules = self.rules_for(&line[value.clone()], None).ok()?;
-            rules.rewrite_fast(&rest[value.start..], value.len(), out).ok().map(|_| length)
+            let rules = self.options.rules_for(&line[value.clone()], None).ok()?;
+            rules.rewrite_on(self.cpu, &rest[value.start..], value.len(), out).ok().map(|_| length)
         });
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
         let Values { bytes, first, second } = values;
         value_by_value(values, results, |index, value, out| {
-            let mut rules = self.rules_for(value, None).ok()?;
+            let mut rules = self.options.rules_for(value, None).ok()?;
             if let Some(origin) = second.map(|origins| origins.get(index)) {
                 let cell = fast::a1_origin(&bytes[origin.start..], origin.len());
                 rules.options.origin =
                     cell.map_or_else(|| read_origin(&bytes[origin]).ok(), |cell| Some(Some(cell)))?;
             }
-            rules.rewrite_fast(&bytes[first.get(index).start..], value.len(), out).ok().map(drop)
+            rules
+                .rewrite_on(self.cpu, &bytes[first.get(index).start..], value.len(), out)
+                .ok()
+                .map(drop)
         });
     }
 }

@@ -130,7 +130,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Copies all before `start`, and passes over all from there to `end`.
-    fn cut_out(&mut self, start: usize, end: usize) {
+    pub fn cut_out(&mut self, start: usize, end: usize) {
         self.out.extend_from_slice(&self.formula[self.copied..start]);
         self.copied = end;
     }

@@ -268,6 +268,14 @@ fn the_fast_scanner_takes_everyday_formulas_by_itself() {
     for (to, formula) in [
         (Notation::R1C1, r#"=IF(B5>$A$1,"Q4"&"",SUM('Q1 Data'!B2:D9)/Data!C$3*1.5)"#),
         (Notation::A1, r#"=IF(RC[-1]>R1C1,"Q4",SUM('Q1 Data'!R[-3]C:R[4]C[1])/R3C*1.5)"#),
+        (
+            Notation::R1C1,
+            r#"=IF($A9="","é, ""x""",VLOOKUP(Sheet1!$A9,Rates_2026,DAYS360(B2,_xlfn.DAYS(C3,1E5)),FALSE))&XFD1048576"#,
+        ),
+        (
+            Notation::A1,
+            r#"=IF(RC1="","é, ""x""",OFFSET(Sheet1!R9C,Rates_2026,LEFT(RC,2),DAYS360(R[1]C[1],1E5)))&R1048576C16384"#,
+        ),
     ] {
         let rules = at("C5", to).rules_for(formula.as_bytes(), None).unwrap();
         let padded = [formula.as_bytes(), &[0; MARGIN]].concat();
@@ -348,7 +356,7 @@ fn any_formula() -> impl Strategy<Value = (String, String)> {
 }
 
 /// Scraps of both notations and of other syntaxes, in any order.
-const SCRAPS: &str = r#"(R|C|RC|r1|\[-1\]|A|B2|\$|:|\.|!|\(|\)|,|\+|-|'|"|""|\[|\]|\||#|1|LET|IF|ZS|L|Data|−|é| |\(-1\)){1,12}"#;
+const SCRAPS: &str = r#"(R|C|RC|r1|\[-1\]|A|B2|\$|:|\.|!|\(|\)|,|\+|-|'|"|""|\[|\]|\||#|1|LET|LAMBDA\(|_xlfn|IF|ZS|L|Data|−|é| |\(-1\)){1,12}"#;
 
 fn any_options() -> impl Strategy<Value = FormulaOptions> {
     let notation = || prop::sample::select(vec![Notation::A1, Notation::R1C1]);
@@ -381,8 +389,10 @@ proptest! {
     fn the_fast_scanner_equals_the_readable_one(
         options in any_options(),
         formulas in vec(now_and_then_damaged(any_formula().prop_map(|(a1, r1c1)| format!("{a1}\n{r1c1}"))), 8),
-        scraps in vec(SCRAPS, 200),
+        scraps in vec((r#"(|[a+]{0,70}|"[a+]{0,70}")"#, SCRAPS), 200),
     ) {
+        // The filler moves a scrap across the edge of the fast scanner's window.
+        let scraps = Vec::from_iter(scraps.iter().map(|(filler, scrap)| format!("{filler}{scrap}")));
         let lines = [formulas.join(&b'\n'), scraps.join("\n").into_bytes()].join(&b'\n');
         assert_fast_path_changes_nothing(Mode::Formula(options), &lines);
     }
