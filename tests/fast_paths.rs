@@ -140,16 +140,17 @@ fn pairs_and_columns() {
             || cell(|cell| (cell.from, cell.zero_based) = (Some(CellForm::Pair), zero_based));
         let to = || cell(|cell| (cell.to, cell.zero_based) = (Some(CellForm::Pair), zero_based));
         assert_fast(from(), "23,55\n23 55\n23\t55\n(23, 55)\n");
+        assert_fast(from(), "23.0,55.0\n\n1048576.0 55\n(23, 55.0)\n");
         if zero_based {
             assert_fast(from(), "0,0\n99,999\n");
         }
         assert_fast(to(), "BC23\n$b$2\nR1C1\n");
-        assert_fast(
-            in_table(from(), |table| {
+        for rows in ["x,23,55\n", "x,23.0,55.0\nx,,\n"] {
+            let options = in_table(from(), |table| {
                 (table.more_fields, table.append) = (vec![field(3)], Some("x".into()))
-            }),
-            "x,23,55\n",
-        );
+            });
+            assert_fast(options, rows);
+        }
         assert_fast(
             in_table(to(), |table| {
                 (table.append, table.more_appends) = (Some("x".into()), vec!["y".into()])
@@ -157,8 +158,22 @@ fn pairs_and_columns() {
             "x,BC23\n",
         );
     }
-    assert_fast(Options::new(Mode::Column(Default::default())), "BC\n55\n$xfd\n");
-    assert_fast(in_table(Options::new(Mode::Column(Default::default())), |_| {}), "x,BC\nx,55\n");
+    let column = || Options::new(Mode::Column(Default::default()));
+    assert_fast(column(), "BC\n55\n$xfd\n");
+    assert_fast(column(), "55.0\n\n7.0\n");
+    assert_fast(in_table(column(), |_| {}), "x,BC\nx,55\nx,55.0\n");
+}
+
+#[test]
+fn lists_of_areas() {
+    let areas = || cell(|cell| cell.areas = true);
+    for line in SPELLINGS {
+        assert_fast(areas(), &format!("{line}\n"));
+    }
+    let lists = ["$A$1:$B$2,$D$4", "A1:B2 D4", "", "'Q1, Q2'!A1, S!B2;C3", "S!A1 S!B2", "B2"];
+    assert_fast(areas(), &lists.map(|list| format!("{list}\n")).concat());
+    assert_fast(in_table(areas(), |_| {}), &lists.map(|list| format!("x,\"{list}\"\n")).concat());
+    assert_fast_but_for(1, areas(), "A1,B2\nA1,B02\nC3 D4\n");
 }
 
 #[test]

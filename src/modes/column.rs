@@ -58,6 +58,7 @@ impl Convert for ColumnOptions {
             grid: Grid::new(self.excel),
             takes_prefixes: false,
             takes_ranges: false,
+            takes_lists: false,
         };
         kernel::fast_path(task, simd)
     }

@@ -73,6 +73,11 @@ impl Offsets {
     }
 
     #[inline(always)]
+    pub fn blank(&self, cpu: impl Cpu) -> Marks {
+        Marks::those(cpu, self.count, |index| self.starts[index] == self.ends[index])
+    }
+
+    #[inline(always)]
     pub fn set(&mut self, index: usize, range: Range<usize>) {
         (self.starts[index], self.ends[index]) = (range.start as u32, range.end as u32);
     }
@@ -97,6 +102,12 @@ impl<'a> Spans<'a> {
     #[inline(always)]
     pub fn get(self, index: usize) -> Range<usize> {
         self.starts[index] as usize..self.ends[index] as usize
+    }
+
+    /// From the start of the first to the end of the last. There is at least one.
+    #[inline(always)]
+    pub fn extent(self) -> Range<usize> {
+        self.get(0).start..self.get(self.count - 1).end
     }
 }
 
@@ -144,13 +155,13 @@ impl Results {
 
     /// Where the results at `indexes` are in the text, with their LFs.
     #[inline(always)]
-    pub(super) fn extent(&self, indexes: Range<usize>) -> Range<usize> {
+    pub fn extent(&self, indexes: Range<usize>) -> Range<usize> {
         self.bounds[indexes.start] as usize..self.bounds[indexes.end] as usize
     }
 
     /// Those of a batch of results that were declined.
     #[inline(always)]
-    pub(super) fn declined(&self, cpu: impl Cpu) -> Marks {
+    pub fn declined(&self, cpu: impl Cpu) -> Marks {
         let (starts, ends) = (&self.bounds[..self.count()], &self.bounds[1..]);
         Marks::those(cpu, ends.len(), |index| starts[index] == ends[index])
     }

@@ -50,6 +50,12 @@ impl Marks {
         self.0 >> index & 1 == 1
     }
 
+    /// The record after each of these.
+    #[inline(always)]
+    pub fn successors(self) -> Self {
+        Self(self.0 << 1)
+    }
+
     /// How many of `indexes` are marked.
     #[inline(always)]
     pub fn within(self, indexes: Range<usize>) -> usize {

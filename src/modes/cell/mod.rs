@@ -181,6 +181,7 @@ impl Convert for CellOptions {
             grid: Grid::new(self.excel),
             takes_prefixes: !has_pairs,
             takes_ranges: !has_pairs && !self.expand,
+            takes_lists: !has_pairs && !self.expand && self.areas,
         };
         kernel::fast_path(task, simd)
     }

@@ -1,13 +1,13 @@
 //! Feeds the converter with batches of lines or of a table's values, and hands the results on.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
-use super::converter::Converter;
-use super::pairs;
+use super::converter::{Converter, trim_lines};
+use super::lists;
 use super::task::{Input, Kernel, Spelling, Task, WINDOW, Written};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::record::{
-    BATCH, Cursor, FastPath, Offsets, Results, Spans, Tail, Taken, Values, run_by_run,
+    BATCH, Cursor, FastPath, Marks, Offsets, Results, Spans, Tail, Taken, Values, run_by_run,
 };
 use crate::simd::Cpu;
 
@@ -16,13 +16,13 @@ const BATCH_BYTES: usize = 8192;
 
 pub struct Batches<K> {
     converter: Converter<K>,
-    /// Pairs that were joined from two fields, and where each is.
-    joined: (Vec<u8>, Offsets),
+    /// Those of a batch of lines that are lists.
+    results: Results,
 }
 
 impl<K: Kernel> Batches<K> {
     pub fn new(task: Task, kernel: K) -> Self {
-        Self { converter: Converter::new(task, kernel), joined: Default::default() }
+        Self { converter: Converter::new(task, kernel), results: Results::default() }
     }
 
     #[inline(always)]
@@ -32,7 +32,7 @@ impl<K: Kernel> Batches<K> {
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
     ) -> ControlFlow<()> {
-        let (cpu, converter) = (self.converter.cpu(), &mut self.converter);
+        let cpu = self.converter.cpu();
         let (mut at, mut bounds, mut tail) = (0, [0; _], Tail::default());
         loop {
             let bytes = tail.pad(&chunk[at..]);
@@ -42,51 +42,70 @@ impl<K: Kernel> Batches<K> {
                 at = cursor.fall_back(out)?;
                 continue;
             }
-            let taken = |run: std::ops::Range<usize>, blanks: usize| Taken {
+            let taken = |run: Range<usize>, blanks: usize| Taken {
                 lines: run.len(),
                 records: run.len() - blanks,
                 end: at + lines.get(run.end - 1).end,
             };
-            match converter.convert(bytes, lines, Spelling::PlainLine, Some(out)) {
-                Written::ToOutput { blanks } => {
-                    cursor.accept(taken(0..lines.count, blanks), out)?
-                }
-                Written::ToTexts => {
-                    let parts = converter.parts();
-                    let (declined, blank) = (parts.declined(cpu), parts.blank(cpu));
-                    run_by_run(
-                        lines.count,
-                        declined,
-                        cursor,
-                        out,
-                        #[inline(always)]
-                        |run, out| {
-                            parts.write(cpu, bytes, run.clone(), out);
-                            taken(run.clone(), blank.within(run))
-                        },
-                    )?;
-                }
+            if self.may_have_lists(bytes, lines) {
+                let blank = self.convert_lines_of_lists(bytes, lines);
+                let results = &self.results;
+                run_by_run(lines.count, results.declined(cpu), cursor, out, |run, out| {
+                    out.extend_from_slice(&results.text()[results.extent(run.clone())]);
+                    taken(run.clone(), blank.within(run))
+                })?;
+            } else if let Written::ToOutput { blanks } =
+                self.converter.convert(bytes, lines, Spelling::PlainLine, Some(out))
+            {
+                cursor.accept(taken(0..lines.count, blanks), out)?;
+            } else {
+                let parts = self.converter.parts();
+                let (declined, blank) = (parts.declined(cpu), parts.blank(cpu));
+                run_by_run(
+                    lines.count,
+                    declined,
+                    cursor,
+                    out,
+                    #[inline(always)]
+                    |run, out| {
+                        parts.write(cpu, bytes, run.clone(), out);
+                        taken(run.clone(), blank.within(run))
+                    },
+                )?;
             }
-            at += lines.get(lines.count - 1).end;
+            at += lines.extent().end;
         }
+    }
+
+    #[inline(always)]
+    fn may_have_lists(&self, bytes: &[u8], records: Spans<'_>) -> bool {
+        self.converter.task.takes_lists && lists::may_be_in(&bytes[records.extent()])
+    }
+
+    /// Fills the results, and returns the lines that are blank.
+    #[inline(never)]
+    fn convert_lines_of_lists(&mut self, bytes: &[u8], lines: Spans<'_>) -> Marks {
+        let (cpu, mut values) = (self.converter.cpu(), Offsets::default());
+        trim_lines(cpu, bytes, lines, &mut values);
+        self.results.clear();
+        lists::convert(&mut self.converter, bytes, &values, &mut self.results);
+        values.blank(cpu)
     }
 
     #[inline(always)]
     fn convert_values(
         &mut self,
-        Values { mut bytes, first, second }: Values<'_>,
+        Values { bytes, first, second }: Values<'_>,
         results: &mut Results,
     ) {
-        let (cpu, converter, (joined, places)) =
-            (self.converter.cpu(), &mut self.converter, &mut self.joined);
-        if let (Some(columns), Input::Pairs { .. }) = (second, converter.task.input) {
-            pairs::join(bytes, first, columns, joined, places);
-            bytes = joined;
-            converter.convert_cells(bytes, places.spans(), Spelling::Plain, None);
+        if let (Some(columns), Input::Pairs { .. }) = (second, self.converter.task.input) {
+            self.converter.convert_apart(bytes, [first, columns]);
+        } else if self.may_have_lists(bytes, first.spans()) {
+            return lists::convert(&mut self.converter, bytes, first, results);
         } else {
-            converter.convert(bytes, first.spans(), Spelling::Plain, None);
+            self.converter.convert(bytes, first.spans(), Spelling::Plain, None);
         }
-        let parts = converter.parts();
+        let (cpu, parts) = (self.converter.cpu(), self.converter.parts());
         results.fill(
             first.count,
             #[inline(always)]

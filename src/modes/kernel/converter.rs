@@ -1,7 +1,9 @@
 //! Takes one batch through the finder, if it needs that, and through a kernel.
 
+use memchr::memchr;
+
 use super::finder::Finder;
-use super::pairs;
+use super::pairs::{self, Joined};
 use super::parts::Parts;
 use super::task::{Input, Kernel, Spelling, Task, WINDOW, Written};
 use crate::bytes::trim::unwrapped_range;
@@ -19,6 +21,7 @@ pub struct Converter<K> {
     /// The values, without what is ignored around them.
     values: Offsets,
     finder: Finder,
+    joined: Joined,
     parts: Parts,
 }
 
@@ -29,6 +32,7 @@ impl<K: Kernel> Converter<K> {
             kernel,
             values: Offsets::default(),
             finder: Finder::default(),
+            joined: Joined::default(),
             parts: Parts::default(),
         }
     }
@@ -40,6 +44,10 @@ impl<K: Kernel> Converter<K> {
     /// The results of the last batch, unless they went to the output.
     pub fn parts(&self) -> &Parts {
         &self.parts
+    }
+
+    pub fn parts_mut(&mut self) -> &mut Parts {
+        &mut self.parts
     }
 
     /// Converts `records`, which are whole lines or are trimmed, as `plain` says. The results may go
@@ -56,29 +64,39 @@ impl<K: Kernel> Converter<K> {
     ) -> Written {
         let cpu = self.cpu();
         if self.looks_plain(bytes, records) {
-            let written = self.convert_cells(bytes, records, plain, out.as_deref_mut());
-            let most_declined = records.count / DECLINED_SHARE_WORTH_FINDER;
-            if written != Written::ToTexts || self.parts.declined(cpu).count() <= most_declined {
+            let texts = self.parts.for_cells(records.count);
+            let written = self.kernel.convert(bytes, records, plain, texts, out.as_deref_mut());
+            if written != Written::ToTexts || !self.is_worth_second_pass(records.count) {
                 return written;
             }
         }
+        if plain == Spelling::PlainLine {
+            trim_lines(cpu, bytes, records, &mut self.values);
+        } else {
+            self.values =
+                Offsets { starts: *records.starts, ends: *records.ends, count: records.count };
+        }
         cpu.run(
             #[inline(always)]
-            || self.find_values(bytes, records, plain),
-        );
-        self.convert_values(bytes, out)
+            || match self.task.input {
+                Input::Cells { .. } => self.convert_areas(bytes, out),
+                _ => self.convert_numbers(bytes, out),
+            },
+        )
     }
 
-    /// Converts values that are each one cell.
+    /// Converts pairs whose rows and columns stand apart.
     #[inline(always)]
-    pub fn convert_cells(
-        &mut self,
-        bytes: &[u8],
-        cells: Spans<'_>,
-        spelling: Spelling,
-        out: Option<&mut Vec<u8>>,
-    ) -> Written {
-        self.kernel.convert(bytes, cells, spelling, self.parts.for_cells(cells.count), out)
+    pub fn convert_apart(&mut self, bytes: &[u8], [rows, columns]: [&Offsets; 2]) {
+        self.join_and_convert(bytes, [rows, columns], None);
+        if self.is_worth_second_pass(rows.count) {
+            self.convert_without_point_zeros(bytes, [rows.clone(), columns.clone()], None);
+        }
+    }
+
+    #[inline(always)]
+    fn is_worth_second_pass(&self, count: usize) -> bool {
+        self.parts.declined(self.cpu()).count() > count / DECLINED_SHARE_WORTH_FINDER
     }
 
     #[inline(always)]
@@ -101,26 +119,49 @@ impl<K: Kernel> Converter<K> {
         true
     }
 
+    /// Converts values that are pairs or columns.
     #[inline(always)]
-    fn find_values(&mut self, bytes: &[u8], records: Spans<'_>, plain: Spelling) {
-        if plain == Spelling::PlainLine {
-            for index in peel(self.cpu(), bytes, records, true, &mut self.values).doubtful {
-                let line = records.get(index);
-                let value = unwrapped_range(without_end(&bytes[line.clone()]));
-                self.values.set(index, line.start + value.start..line.start + value.end);
-            }
-        } else {
-            self.values =
-                Offsets { starts: *records.starts, ends: *records.ends, count: records.count };
-        }
+    fn convert_numbers(&mut self, bytes: &[u8], out: Option<&mut Vec<u8>>) -> Written {
+        let has_points = memchr(b'.', &bytes[self.values.spans().extent()]).is_some();
         if let Input::Pairs { .. } = self.task.input {
             pairs::drop_parentheses(bytes, &mut self.values);
+            if has_points {
+                let numbers = pairs::split(self.cpu(), bytes, &self.values);
+                return self.convert_without_point_zeros(bytes, numbers, out);
+            }
+        } else if has_points {
+            pairs::drop_point_zeros(bytes, &mut self.values);
         }
+        let texts = self.parts.for_cells(self.values.count);
+        self.kernel.convert(bytes, self.values.spans(), Spelling::Any, texts, out)
     }
 
     #[inline(always)]
-    fn convert_values(&mut self, bytes: &[u8], out: Option<&mut Vec<u8>>) -> Written {
-        let (cpu, Self { task, kernel, values, finder, parts }) = (self.cpu(), self);
+    fn convert_without_point_zeros(
+        &mut self,
+        bytes: &[u8],
+        mut numbers: [Offsets; 2],
+        out: Option<&mut Vec<u8>>,
+    ) -> Written {
+        numbers.iter_mut().for_each(|numbers| pairs::drop_point_zeros(bytes, numbers));
+        self.join_and_convert(bytes, numbers.each_ref(), out)
+    }
+
+    #[inline(always)]
+    fn join_and_convert(
+        &mut self,
+        bytes: &[u8],
+        numbers: [&Offsets; 2],
+        out: Option<&mut Vec<u8>>,
+    ) -> Written {
+        let (bytes, pairs) = self.joined.join(bytes, numbers);
+        self.kernel.convert(bytes, pairs, Spelling::Plain, self.parts.for_cells(pairs.count), out)
+    }
+
+    /// Converts values that are cells or ranges.
+    #[inline(always)]
+    fn convert_areas(&mut self, bytes: &[u8], out: Option<&mut Vec<u8>>) -> Written {
+        let (cpu, Self { task, kernel, values, finder, parts, .. }) = (self.cpu(), self);
         let texts = parts.for_cells(values.count);
         if !finder.find(cpu, task, bytes, values) {
             return kernel.convert(bytes, values.spans(), Spelling::Any, texts, out);
@@ -141,4 +182,19 @@ impl<K: Kernel> Converter<K> {
         );
         Written::ToTexts
     }
+}
+
+/// Fills `values` with what is left of `lines` without their ends, and spaces and quotes round them.
+#[inline(always)]
+pub fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Offsets) {
+    cpu.run(
+        #[inline(always)]
+        || {
+            for index in peel(cpu, bytes, lines, true, values).doubtful {
+                let line = lines.get(index);
+                let value = unwrapped_range(without_end(&bytes[line.clone()]));
+                values.set(index, line.start + value.start..line.start + value.end);
+            }
+        },
+    );
 }

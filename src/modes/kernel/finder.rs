@@ -20,9 +20,8 @@ impl Finder {
     /// Returns whether any value has a prefix or is a range. If not, the values are the cells.
     #[inline(always)]
     pub fn find(&mut self, cpu: impl Cpu, task: &Task, bytes: &[u8], values: &Offsets) -> bool {
-        let batch = values.get(0).start..values.get(values.count - 1).end;
         if !(task.takes_prefixes || task.takes_ranges)
-            || memchr::memchr2(b'!', b':', &bytes[batch]).is_none()
+            || memchr::memchr2(b'!', b':', &bytes[values.spans().extent()]).is_none()
         {
             return false;
         }

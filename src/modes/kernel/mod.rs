@@ -14,6 +14,7 @@
 mod batches;
 mod converter;
 mod finder;
+mod lists;
 mod pairs;
 mod parts;
 mod portable;

@@ -1,9 +1,10 @@
 //! Brings pairs into the one shape that the kernels read: a row, a separator and a column.
 
-use crate::bytes::appender::append;
-use crate::record::{MARGIN, Offsets};
+use super::task::WINDOW;
+use crate::record::{BATCH, Offsets, Spans};
+use crate::simd::Cpu;
 
-/// A longer number is cut short here, which still leaves it too long for a kernel.
+/// No kernel takes a number that is longer.
 const KEPT_DIGITS: usize = 8;
 
 /// `(23, 55)` becomes `23, 55`.
@@ -17,39 +18,73 @@ pub fn drop_parentheses(bytes: &[u8], pairs: &mut Offsets) {
     }
 }
 
-/// Writes each row and its column to `joined` as one pair, and notes in `pairs` where that is.
+/// `23.0` becomes `23`.
 #[inline(always)]
-pub fn join(
-    bytes: &[u8],
-    rows: &Offsets,
-    columns: &Offsets,
-    joined: &mut Vec<u8>,
-    pairs: &mut Offsets,
-) {
-    joined.clear();
-    append(
-        joined,
-        rows.count * (2 * KEPT_DIGITS + 2) + MARGIN,
-        #[inline(always)]
-        |out| {
-            for index in 0..rows.count {
-                let (start, row, column) = (out.length(), rows.get(index), columns.get(index));
-                let is_blank = row.is_empty() & column.is_empty();
-                out.push_range::<KEPT_DIGITS>(
-                    bytes,
-                    row.start..row.end.min(row.start + KEPT_DIGITS),
-                );
-                out.push_block(b",", usize::from(!is_blank));
-                out.push_range::<KEPT_DIGITS>(
-                    bytes,
-                    column.start..column.end.min(column.start + KEPT_DIGITS),
-                );
-                pairs.set(index, start..out.length());
-                // The portable kernel would read on into the next row's digits.
-                out.push_byte(b'\n');
-            }
-            out.push_block(&[0; MARGIN], MARGIN);
-        },
-    );
-    pairs.set_count(rows.count);
+pub fn drop_point_zeros(bytes: &[u8], numbers: &mut Offsets) {
+    for index in 0..numbers.count.min(BATCH) {
+        if let Some(&[digit, point, zero]) = bytes[numbers.get(index)].last_chunk() {
+            let has_zero = digit.is_ascii_digit() & ([point, zero] == *b".0");
+            numbers.ends[index] -= 2 * u32::from(has_zero);
+        }
+    }
+}
+
+/// Cuts each pair into its row and its column, at its first separator. With none, all is the row.
+#[inline(always)]
+pub fn split(cpu: impl Cpu, bytes: &[u8], pairs: &Offsets) -> [Offsets; 2] {
+    let (mut rows, mut columns) = (pairs.clone(), pairs.clone());
+    for index in 0..pairs.count.min(BATCH) {
+        let (start, end) = (pairs.starts[index], pairs.ends[index]);
+        let separators = bytes[start as usize..].first_chunk::<WINDOW>().map_or(0, |window| {
+            cpu.mask(window, |byte| (byte == b',') | (byte == b' ') | (byte == b'\t'))
+        });
+        // A separator that comes first cuts nothing, as `,` would pass for a blank.
+        let separator = start + (separators & !1).trailing_zeros();
+        (rows.ends[index], columns.starts[index]) = (separator.min(end), (separator + 1).min(end));
+    }
+    [rows, columns]
+}
+
+/// Pairs whose row and column stood apart, each copied to a window of its own.
+pub struct Joined {
+    windows: [[u8; WINDOW]; BATCH],
+    pairs: Offsets,
+}
+
+impl Default for Joined {
+    fn default() -> Self {
+        let starts = std::array::from_fn(|index| (index * WINDOW) as u32);
+        Self { windows: [[0; _]; _], pairs: Offsets { starts, ..Offsets::default() } }
+    }
+}
+
+impl Joined {
+    /// Returns the bytes, and where the pairs are in them.
+    #[inline(always)]
+    pub fn join(&mut self, bytes: &[u8], [rows, columns]: [&Offsets; 2]) -> (&[u8], Spans<'_>) {
+        let count = rows.count.min(BATCH);
+        let length = |numbers: &Offsets, index: usize, most: usize| {
+            (numbers.ends[index] - numbers.starts[index]).min(most as u32)
+        };
+        let kept = |numbers: &Offsets, index: usize| length(numbers, index, KEPT_DIGITS) as usize;
+        for (index, window) in self.windows.iter_mut().enumerate().take(count) {
+            let digits =
+                |numbers: &Offsets| &bytes[numbers.starts[index] as usize..][..KEPT_DIGITS];
+            let (row, column, comma) = (digits(rows), digits(columns), kept(rows, index));
+            window[..KEPT_DIGITS].copy_from_slice(row);
+            window[comma] = b',';
+            window[comma + 1..][..KEPT_DIGITS].copy_from_slice(column);
+            // The portable kernel would read on into digits that an earlier pair left.
+            window[comma + 1 + kept(columns, index)] = b'\n';
+        }
+        for index in 0..count {
+            // With a number that was cut short, the pair takes in its LF, and is declined.
+            let digits =
+                length(rows, index, KEPT_DIGITS + 1) + length(columns, index, KEPT_DIGITS + 1);
+            // Two empty fields are a blank.
+            self.pairs.ends[index] = self.pairs.starts[index] + digits + u32::from(digits > 0);
+        }
+        self.pairs.count = count;
+        (self.windows.as_flattened(), self.pairs.spans())
+    }
 }

@@ -35,6 +35,7 @@ impl Parts {
         let (count, first, last) =
             (self.count.min(BATCH), &mut self.first_corners, &mut self.last_corners);
         let starts = &finder.first_corners.starts;
+        self.prefixes.count = count;
         if self.has_ranges {
             for (index, &start) in starts.iter().enumerate().take(count) {
                 let is_valid = (first.lengths[index] != 0)
@@ -60,6 +61,21 @@ impl Parts {
     #[inline(always)]
     pub fn blank(&self, cpu: impl Cpu) -> Marks {
         self.last_corners.of_length(cpu, 1, self.count)
+    }
+
+    #[inline(always)]
+    pub fn prefixed(&self, cpu: impl Cpu) -> Marks {
+        if self.has_prefixes {
+            Marks::all(0..self.count) & !self.prefixes.blank(cpu)
+        } else {
+            Marks::default()
+        }
+    }
+
+    pub fn decline(&mut self, indexes: Range<usize>) {
+        self.first_corners.lengths[indexes.clone()].fill(0);
+        self.last_corners.lengths[indexes.clone()].fill(0);
+        self.prefixes.ends[indexes.clone()].copy_from_slice(&self.prefixes.starts[indexes]);
     }
 
     /// Notes where each result will end, if all are written after `start` bytes.

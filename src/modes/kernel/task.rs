@@ -17,6 +17,7 @@ pub struct Task {
     pub grid: Grid,
     pub takes_prefixes: bool,
     pub takes_ranges: bool,
+    pub takes_lists: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -60,8 +60,15 @@ const NEAR_AN_EDGE: &str =
 const A1: &str = r"\$?[A-Za-z]{1,4}\$?[1-9][0-9]{0,7}";
 const R1C1: &str = "[Rr][1-9][0-9]{0,7}[Cc][1-9][0-9]{0,6}";
 const PREFIX: &str = r"(Data|Q[1-4]|Jan:Mar|\[1\]é|'([Q1 !:]|''){1,3}'|'[a-z ]{20,40}')!";
+const ITEM: &str =
+    r"(S!|'[S ,']{1,3}'!|\[[b ,']\]S!|'[a, ]{30,40}'!|||)(\$?B\$?[0-9](:c3)?|R1C[1-9]|)";
+const FLOAT: &str = r"[0-9]{1,8}(\.0|\.0|\.0|\.[05]{0,2}|)";
 /// Blank lines, and some that would be blank if a part were split off carelessly.
 const GAP: &str = "(||| |\u{a0}|\u{3000}|\"\"|\" \"|\"|S!|A1:|:A1|!A1|S!:|\\(\\)|,|n/a)\r?\n";
+
+fn list_of(item: &str, gap: &str, most_gaps: usize) -> String {
+    format!("({item})(({gap})({item})){{0,{most_gaps}}}")
+}
 
 fn plain_lines() -> impl Strategy<Value = Vec<u8>> {
     let line = string_regex(&format!("({PLAIN}|{NEAR_AN_EDGE}|)\r?\n")).unwrap();
@@ -100,14 +107,24 @@ proptest! {
     fn kernels_equal_the_readable_parser_on_pairs(
         mode in cell_mode(Some(CellForm::Pair)),
         lines in lines_of(vec![r"\(?[0-9]{1,8}(,|, | |\t| ,)[0-9]{1,7}\)?".into(), r"\([0-9]{1,3}, ?[0-9]{1,3}\)".into()]),
+        from_pandas in lines_of(vec![format!(r"\(?{FLOAT}[, \t]{{1,3}}{FLOAT}\)?"), format!("{FLOAT},{FLOAT}")]),
     ) {
-        assert_fast_path_changes_nothing(mode, &lines);
+        assert_fast_path_changes_nothing(mode, &[lines, from_pandas].concat());
+    }
+
+    #[test]
+    fn kernels_equal_the_readable_parser_on_lists(
+        mode in cell_mode(None),
+        lines in lines_of(vec![list_of(PLAIN, "[,; ]", 6), list_of(ITEM, "[,;]|[,; ]{1,3}", 4), list_of("B[1-9]", ",", 200)]),
+    ) {
+        let Mode::Cell(options) = mode else { unreachable!() };
+        assert_fast_path_changes_nothing(Mode::Cell(CellOptions { areas: true, ..options }), &lines);
     }
 
     #[test]
     fn kernels_equal_the_readable_parser_on_columns(
         mode in column_mode(),
-        lines in lines_of(vec![r"\$?[A-Za-z]{1,4}|[A-Z]{1,8}|[0-9]{1,9}|XF[C-E]|1638[3-5]|R[0-9]C".into()]),
+        lines in lines_of(vec![r"\$?[A-Za-z]{1,4}|[A-Z]{1,8}|[0-9]{1,9}|XF[C-E]|1638[3-5]|R[0-9]C".into(), format!(r"(\$|A|)?{FLOAT}|[A$]?\.0")]),
     ) {
         assert_fast_path_changes_nothing(mode, &lines);
     }
@@ -181,13 +198,15 @@ fn any_byte_in_any_place_of_a_line() {
     let compounds = ["r1c1", "\"B2\"", "A1:B2", "R1C1:R2C2", "Data!A1", "'Q1 Data'!$B$2:c$3"];
     let workbooks = ["[b.x]S!A1", "'[a book with a name that is long]S'!A1"];
     let pairs = CellOptions { from: Some(CellForm::Pair), ..CellOptions::default() };
+    let lists = CellOptions { areas: true, ..CellOptions::default() };
     for (mode, lines) in [
         (Mode::default(), &cells[..]),
         (Mode::default(), &compounds),
         (Mode::default(), &workbooks),
-        (Mode::Cell(pairs), &["1,2", "(1234567, 123456)"]),
+        (Mode::Cell(pairs), &["1,2", "(1234567, 123456)", "23.0,5.0"]),
+        (Mode::Cell(lists), &["A1,B2", "S!A1:B2, 'a b'!C3 S!D4", "A1  B2;S!C3"]),
         (Mode::Cell(CellOptions { zero_based: true, ..pairs }), &["0,0", "199,999"]),
-        (Mode::Column(ColumnOptions::default()), &["A", "$xfd", "ABCDE", "7", "123456"]),
+        (Mode::Column(ColumnOptions::default()), &["A", "$xfd", "ABCDE", "7", "123456", "55.0"]),
     ] {
         for line in lines.iter().map(|line| format!("{line}\n").into_bytes()) {
             // Among many good lines a batch is taken as plain; among few it goes to the finder.
@@ -215,6 +234,16 @@ fn near_misses_among_good_lines_are_invalid() {
         for route in Route::FAST {
             assert_eq!(ChunkLoop::new(Mode::default(), route).convert(&lines).invalid, 50, "{bad}");
         }
+    }
+}
+
+#[test]
+fn a_pair_is_not_read_from_the_start_of_a_long_number() {
+    let from = Some(CellForm::Pair);
+    let mode = Mode::Cell(CellOptions { from, zero_based: true, ..CellOptions::default() });
+    for route in Route::FAST {
+        let lines = "1.0, 000000012\n".repeat(200);
+        assert_eq!(ChunkLoop::new(mode, route).convert(lines.as_bytes()).out, b"M2\n".repeat(200));
     }
 }
 

@@ -174,8 +174,7 @@ impl Column {
         if let Some(field) = binding.second_field() {
             gathered.declined |= index.gather(cpu, layout, field, bytes, &mut self.second).declined;
         }
-        self.blank =
-            Marks::those(cpu, index.rows, |row| self.first.starts[row] == self.first.ends[row]);
+        self.blank = self.first.blank(cpu);
         if layout.appends && !self.blank.is_empty() {
             // A blank line gets no new column.
             gathered.declined |=
