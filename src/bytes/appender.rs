@@ -5,52 +5,40 @@
 
 #![expect(unsafe_code, reason = "writing to a Vec's room without zeroing it first")]
 
-use std::mem::MaybeUninit;
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::mask::BLOCK;
 use super::word::splat;
 
-/// Room for the excess of the last piece.
-const SLACK: usize = BLOCK;
+/// The most that one push stores. This much room follows the limit, so one comparison checks a push.
+const SLACK: usize = 128;
 
-/// Every byte of `room` before `length` has been written.
+/// Every byte from `start` to `next` has been written. The `Vec` has room up to [`SLACK`] past `limit`.
 pub struct Appender<'a> {
-    room: &'a mut [MaybeUninit<u8>],
-    length: usize,
-    /// How long the `Vec` was.
-    start: usize,
+    start: *mut u8,
+    next: *mut u8,
+    limit: *mut u8,
+    vec: PhantomData<&'a mut Vec<u8>>,
 }
 
 /// Appends what `write` pushes, which is at most `most` bytes.
 #[inline(always)]
 pub fn append<R>(out: &mut Vec<u8>, most: usize, write: impl FnOnce(&mut Appender<'_>) -> R) -> R {
-    out.reserve(most + SLACK);
-    let mut appender = Appender { start: out.len(), room: out.spare_capacity_mut(), length: 0 };
+    out.reserve(most.saturating_add(SLACK));
+    let start = out.as_mut_ptr();
+    let next = start.wrapping_add(out.len());
+    let mut appender = Appender { start, next, limit: next.wrapping_add(most), vec: PhantomData };
     let result = write(&mut appender);
-    let length = appender.length();
-    // SAFETY: each method stores at least as many bytes as it adds to the length.
-    unsafe { out.set_len(length) };
+    // SAFETY: each method stores at least as many bytes as it moves `next`.
+    unsafe { out.set_len(appender.length()) };
     result
-}
-
-#[inline(always)]
-fn store(room: &mut [MaybeUninit<u8>], at: usize, bytes: &[u8]) {
-    // SAFETY: the two types have the same layout, and this slice is only read.
-    let bytes = unsafe { &*(std::ptr::from_ref(bytes) as *const [MaybeUninit<u8>]) };
-    room[at..at + bytes.len()].copy_from_slice(bytes);
-}
-
-#[cold]
-fn store_long(room: &mut [MaybeUninit<u8>], at: usize, bytes: &[u8]) {
-    store(room, at, bytes);
 }
 
 impl Appender<'_> {
     /// The length of the whole `Vec` so far.
     #[inline(always)]
     pub fn length(&self) -> usize {
-        self.start + self.length
+        self.next.addr() - self.start.addr()
     }
 
     #[inline(always)]
@@ -62,8 +50,8 @@ impl Appender<'_> {
     #[inline(always)]
     pub fn push_block<const N: usize>(&mut self, block: &[u8; N], length: usize) {
         assert!(length <= N);
-        store(self.room, self.length, block);
-        self.length += length;
+        // SAFETY: the line above.
+        unsafe { self.push_blocks(std::array::from_ref(block), [length]) };
     }
 
     /// Pushes the start of each block.
@@ -73,21 +61,21 @@ impl Appender<'_> {
     ///
     /// # Safety
     ///
-    /// No length is over 16.
+    /// No length is over `N`.
     #[inline(always)]
-    pub unsafe fn push_blocks<const N: usize>(
+    pub unsafe fn push_blocks<const N: usize, const COUNT: usize>(
         &mut self,
-        blocks: [[u8; 16]; N],
-        lengths: [usize; N],
+        blocks: &[[u8; N]; COUNT],
+        lengths: [usize; COUNT],
     ) {
-        let (room, mut at) = (&mut self.room[self.length..self.length + 16 * N], 0);
-        for (block, length) in blocks.into_iter().zip(lengths) {
-            debug_assert!(length <= 16 && at + 16 <= room.len());
-            // SAFETY: each block before this one took at most its own share of the room.
-            unsafe { room.as_mut_ptr().add(at).cast::<[u8; 16]>().write(block) };
-            at += length;
+        const { assert!(N * COUNT <= SLACK) };
+        assert!(self.next <= self.limit);
+        for (&block, length) in blocks.iter().zip(lengths) {
+            debug_assert!(length <= N);
+            // SAFETY: all the blocks fit in the slack, and none before this took over its own size.
+            unsafe { self.next.cast::<[u8; N]>().write(block) };
+            self.next = self.next.wrapping_add(length);
         }
-        self.length += at;
     }
 
     /// As [`Self::push_blocks`], with a length in each byte of `lengths`.
@@ -95,19 +83,63 @@ impl Appender<'_> {
     pub fn push_eight(&mut self, blocks: &[[u8; 16]; 8], lengths: u64) {
         assert!((lengths | lengths.wrapping_add(splat(0x7f - 16))) & splat(0x80) == 0);
         // SAFETY: a length over 16 would have set its top bit in the line above.
-        unsafe { self.push_blocks(*blocks, lengths.to_le_bytes().map(usize::from)) };
+        unsafe { self.push_blocks(blocks, lengths.to_le_bytes().map(usize::from)) };
     }
 
     /// Pushes `bytes[range]`, as one block if it has at most `N` bytes.
     #[inline(always)]
     pub fn push_range<const N: usize>(&mut self, bytes: &[u8], range: Range<usize>) {
         let length = range.end - range.start;
-        match bytes.get(range.start..range.start + N).and_then(<[u8]>::first_chunk::<N>) {
-            Some(block) if length <= N => self.push_block(block, length),
-            _ => {
-                store_long(self.room, self.length, &bytes[range]);
-                self.length += length;
-            }
+        if length <= N && range.start < bytes.len().saturating_sub(N - 1) {
+            // SAFETY: the test above found `N` bytes from the start on.
+            let block = unsafe { &*bytes.as_ptr().add(range.start).cast::<[u8; N]>() };
+            self.push_block(block, length);
+        } else {
+            seldom();
+            self.push_slice(&bytes[range]);
         }
+    }
+
+    #[inline(always)]
+    fn push_slice(&mut self, bytes: &[u8]) {
+        assert!(self.next <= self.limit && bytes.len() <= self.limit.addr() - self.next.addr());
+        // SAFETY: the bytes end by the limit. They are not in the `Vec`, which `append` has borrowed.
+        unsafe { self.next.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        self.next = self.next.wrapping_add(bytes.len());
+    }
+}
+
+/// Tells the compiler to keep its registers for the other branch.
+#[cold]
+#[inline(always)]
+fn seldom() {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_of_any_length_follow_each_other() {
+        let (text, mut out) = (b"abcdefghij", b"<".to_vec());
+        append(&mut out, 16, |out| {
+            for range in [0..2, 3..3, 0..10, 8..10] {
+                out.push_range::<4>(text, range);
+            }
+            out.push_block(b"xyz", 1);
+            out.push_byte(b'>');
+        });
+        assert_eq!(out, b"<ababcdefghijijx>");
+    }
+
+    #[test]
+    #[should_panic(expected = "limit")]
+    fn a_block_past_the_limit_is_refused() {
+        append(&mut Vec::new(), 2, |out| (0..4).for_each(|_| out.push_byte(0)));
+    }
+
+    #[test]
+    #[should_panic(expected = "limit")]
+    fn a_long_piece_past_the_limit_is_refused() {
+        append(&mut Vec::new(), 2, |out| out.push_range::<4>(&[0; 999], 0..999));
     }
 }

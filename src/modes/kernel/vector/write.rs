@@ -81,7 +81,7 @@ impl Layouts {
             for group in groups {
                 let (blocks, lengths) = self.lay_out(group);
                 // SAFETY: `new` counts one for each byte of a shuffle that it fills, which has 16.
-                unsafe { out.push_blocks(blocks, lengths.map(usize::from)) };
+                unsafe { out.push_blocks(&blocks, lengths.map(usize::from)) };
             }
         });
     }
