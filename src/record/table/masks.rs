@@ -21,8 +21,8 @@ pub struct Blocks<'a, C> {
     dialect: CsvDialect,
     bytes: &'a [u8],
     at: usize,
-    /// `None` until the first quote. From there on every block is searched for more, as a branch
-    /// for each block would be mispredicted.
+    /// `None` until a quote opens a field. From there on every block takes the same steps, as a
+    /// branch for each block would be mispredicted.
     carries: Option<Carries>,
     /// Whether a line feed was inside quotes.
     pub has_breaks: bool,
@@ -47,7 +47,7 @@ impl<'a, C: Cpu> Blocks<'a, C> {
         Self { cpu, dialect, bytes, at: 0, carries: None, has_breaks: false }
     }
 
-    /// The carries into the first block that has a quote.
+    /// The carries into a block that has a quote, if none has opened a field yet.
     fn first_carries(&self) -> Carries {
         let delimiter = self.dialect.delimiter;
         let before = self.bytes[..self.at].iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
@@ -73,6 +73,9 @@ impl<'a, C: Cpu> Blocks<'a, C> {
         };
         // Where no quote can open a field, as in `5" pipe` or a formula, all are plain text.
         let openers = quotes & (field_starts(*stops).0 | before.follows_closing_quote);
+        if self.carries.is_none() && openers == 0 {
+            return u64::MAX;
+        }
         let quotes = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, quotes);
 
         // A doubled quote closes, and opens again.

@@ -34,10 +34,12 @@ impl Rules {
     #[inline(always)]
     pub(super) fn push_cell(
         &self,
-        [row, column]: RowAndColumn,
+        [mut row, mut column]: RowAndColumn,
         out: &mut Appender<'_>,
     ) -> Result<(), Invalid> {
-        let (row, column) = (self.adjust(Axis::Row, row)?, self.adjust(Axis::Column, column)?);
+        if self.copied_from.is_some() || self.options.absolute.is_some() {
+            (row, column) = (self.adjust(Axis::Row, row)?, self.adjust(Axis::Column, column)?);
+        }
         if self.options.to == Notation::A1 {
             push_a1_part(column, Chars::usual_letters(column.index.get().into()), out);
             push_a1_part(row, Chars::usual_decimal(row.index.get().into()), out);

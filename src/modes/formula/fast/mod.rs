@@ -120,11 +120,7 @@ impl Rules {
                 let Some((cell, cell_end)) = self.read_cell::<R1C1>(padded, start) else {
                     return Ok(Break(start));
                 };
-                let is_before_last_corner = || {
-                    let last = self.read_cell::<R1C1>(padded, cell_end + 1);
-                    padded[cell_end] == b':' && last.is_some_and(|(_, last_end)| last_end == end)
-                };
-                if cell_end != end && !is_before_last_corner() {
+                if cell_end != end && !self.is_rest_of_range::<R1C1>(padded, cell_end, end) {
                     return Ok(Break(start));
                 }
                 out.push_range::<MARGIN>(padded, *copied..start);
@@ -133,6 +129,13 @@ impl Rules {
             }
         }
         Ok(if reach == 0 { Break(at) } else { Continue(at + reach) })
+    }
+
+    /// Whether a colon and a cell stand from `start` to `end`.
+    #[inline(never)]
+    fn is_rest_of_range<const R1C1: bool>(&self, padded: &[u8], start: usize, end: usize) -> bool {
+        padded[start] == b':'
+            && self.read_cell::<R1C1>(padded, start + 1).is_some_and(|(_, last)| last == end)
     }
 }
 
