@@ -3,6 +3,7 @@
 pub mod appender;
 pub mod mask;
 pub mod trim;
+pub mod windows;
 pub mod word;
 
 /// Splits `text` after the bytes at its start that are `in_run`.

@@ -159,6 +159,13 @@ impl Results {
         self.bounds[indexes.start] as usize..self.bounds[indexes.end] as usize
     }
 
+    /// The same for each result, without its LF. None of them was declined.
+    #[inline(always)]
+    pub(super) fn places(&self, indexes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let (starts, ends) = (&self.bounds[indexes.clone()], &self.bounds[1..][indexes]);
+        starts.iter().zip(ends).map(|(&start, &end)| start as usize..end as usize - 1)
+    }
+
     /// Those of a batch of results that were declined.
     #[inline(always)]
     pub fn declined(&self, cpu: impl Cpu) -> Marks {

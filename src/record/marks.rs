@@ -28,7 +28,7 @@ impl Marks {
     #[inline(always)]
     pub fn those(cpu: impl Cpu, count: usize, marked: impl Fn(usize) -> bool) -> Self {
         let mut flags = [0; BATCH];
-        for (index, flag) in flags.iter_mut().enumerate().take(count) {
+        for (index, flag) in flags[..count.min(BATCH)].iter_mut().enumerate() {
             *flag = marked(index).into();
         }
         Self::of(cpu, &flags, 1, count)

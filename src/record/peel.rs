@@ -1,10 +1,11 @@
 //! The fast twin of `bytes/trim.rs`: takes the ends and the quotes off a batch of lines or fields.
 //!
-//! One loop copies the first and the last four bytes of each into arrays. The next has no load that
-//! depends on an offset and no branch, so the compiler turns it into vector code.
+//! The first and the last four bytes of each are copied into arrays. The loop over those has no load
+//! that depends on an offset and no branch, so the compiler turns it into vector code.
 
 use super::batch::{BATCH, Offsets, Spans};
 use super::marks::Marks;
+use crate::bytes::windows::for_each_window;
 use crate::simd::Cpu;
 
 pub struct Peeled {
@@ -28,20 +29,20 @@ pub fn peel(
     const WIDE_SPACES: [u32; 2] = [0xa0c2, 0x80e3];
 
     let count = spans.count.min(BATCH);
-    // Zeros, for a span at the very start, make it doubtful.
-    let word = |at: u32| {
-        let bytes = bytes.get(at as usize..at as usize + 4).and_then(<[u8]>::first_chunk);
-        bytes.map_or(0, |&bytes| u32::from_le_bytes(bytes))
-    };
-    let (mut fronts, mut backs) = ([0; BATCH], [0; BATCH]);
-    for index in 0..count {
-        (fronts[index], backs[index]) =
-            (word(spans.starts[index]), word(spans.ends[index].wrapping_sub(4)));
-    }
+    let (mut fronts, mut backs) = ([0; BATCH], *spans.ends);
+    for_each_window(bytes, spans.starts, count, |index, &word| {
+        fronts[index] = u32::from_le_bytes(word);
+    });
+    backs.iter_mut().for_each(|end| *end = end.wrapping_sub(4));
+    for_each_window(bytes, &{ backs }, count, |index, &word| {
+        backs[index] = u32::from_le_bytes(word);
+    });
 
     let (mut quoted, mut doubtful) = ([0; BATCH], [0; BATCH]);
     for index in 0..count {
-        let (start, front, back) = (spans.starts[index], fronts[index], backs[index]);
+        let (start, front) = (spans.starts[index], fronts[index]);
+        // A span at the very start has no four bytes before its end. Zeros make it doubtful.
+        let back = if spans.ends[index] < 4 { 0 } else { backs[index] };
         let terminator = 1 + u32::from(back >> 16 == CRLF);
         let (end, back) = (spans.ends[index] - terminator, back << (8 * terminator));
         let quotes = u32::from(

@@ -11,7 +11,7 @@ use crate::record::{Offsets, Spans, peel, without_end};
 use crate::simd::Cpu;
 
 /// How many values at the start of a batch are looked at, to guess whether it is plain.
-const SAMPLED: usize = 4;
+const SAMPLED: usize = 2;
 /// The finder about doubles the cost of a line, and the readable parser costs over ten times that.
 const DECLINED_SHARE_WORTH_FINDER: usize = 16;
 

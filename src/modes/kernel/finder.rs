@@ -3,6 +3,7 @@
 
 use super::prefixes;
 use super::task::{Task, WINDOW};
+use crate::bytes::windows::for_each_window;
 use crate::record::{BATCH, Offsets};
 use crate::simd::Cpu;
 
@@ -45,30 +46,36 @@ impl Finder {
     #[inline(always)]
     fn split(&mut self, cpu: impl Cpu, task: &Task, bytes: &[u8], values: &Offsets) {
         let count = values.count.min(BATCH);
-        // How many bytes follow the last `!` and the last `:`, or a whole window if there is none.
-        // No range that a kernel takes is as long as a window, so the last window has the `!`.
-        let (mut after_bang, mut after_colon) = ([0; BATCH], [0; BATCH]);
-        for index in 0..count {
-            let window = window_before(bytes, values.ends[index]);
-            let after_last = |byte| (cpu.byte_mask(&window, byte) as u32).leading_zeros();
-            (after_bang[index], after_colon[index]) = (after_last(b'!'), after_last(b':'));
-        }
+        // No range that a kernel takes is as long as a window, so a value's last window has the `!`.
+        let (mut bangs, mut colons, mut windows) = ([0; BATCH], [0; BATCH], values.ends);
+        windows.iter_mut().for_each(|end| *end = end.saturating_sub(WINDOW as u32));
+        for_each_window(
+            bytes,
+            &windows,
+            count,
+            #[inline(always)]
+            |index, window: &[u8; WINDOW]| {
+                bangs[index] = cpu.byte_mask(window, b'!') as u32;
+                colons[index] = cpu.byte_mask(window, b':') as u32;
+            },
+        );
 
         // This loop is apart so that the compiler turns it into vector code.
         let (first, last) = (&mut self.first_corners, &mut self.last_corners);
         let (mut prefix_bytes, mut first_corner_bytes) = (0, 0);
         for index in 0..count {
             let (start, end) = (values.starts[index], values.ends[index]);
-            // A sign at either end splits nothing off, as an empty cell would pass for a blank.
-            let after = |sign: u32, is_wanted: bool, length: u32| {
-                if is_wanted & (sign > 0) & (sign < WINDOW as u32) & (sign + 1 < length) {
-                    sign
-                } else {
-                    length
-                }
+            // How many of the last `length` bytes follow the last of `signs`. A sign at either end
+            // splits nothing off, as an empty cell would pass for a blank.
+            let after = |signs: u32, is_wanted: bool, length: u32| {
+                // The window of a value at the very start reaches past its end.
+                let after = signs.wrapping_shl((WINDOW as u32).saturating_sub(end)).leading_zeros();
+                let splits =
+                    is_wanted & (after > 0) & (after < WINDOW as u32) & (after + 1 < length);
+                if splits { after } else { length }
             };
-            let body = after(after_bang[index], task.takes_prefixes, end - start);
-            let last_corner = after(after_colon[index], task.takes_ranges, body);
+            let body = after(bangs[index], task.takes_prefixes, end - start);
+            let last_corner = after(colons[index], task.takes_ranges, body);
             (first.starts[index], last.starts[index]) = (end - body, end - last_corner);
             first.ends[index] = if last_corner < body { end - last_corner - 1 } else { end };
             last.ends[index] = end;
@@ -78,21 +85,5 @@ impl Finder {
         first.set_count(count);
         last.set_count(count);
         (self.has_prefixes, self.has_ranges) = (prefix_bytes != 0, first_corner_bytes != 0);
-    }
-}
-
-/// The bytes before `end`, with zeros for any that would be before the start.
-#[inline(always)]
-fn window_before(bytes: &[u8], end: u32) -> [u8; WINDOW] {
-    #[cold]
-    fn padded(bytes: &[u8]) -> [u8; WINDOW] {
-        let mut window = [0; WINDOW];
-        window[WINDOW - bytes.len()..].copy_from_slice(bytes);
-        window
-    }
-    let start = end.wrapping_sub(WINDOW as u32) as usize;
-    match bytes.get(start..start.wrapping_add(WINDOW)).and_then(<[u8]>::first_chunk) {
-        Some(&window) => window,
-        None => padded(&bytes[..end as usize]),
     }
 }

@@ -81,15 +81,22 @@ impl Parts {
     /// Notes where each result will end, if all are written after `start` bytes.
     #[inline(always)]
     pub fn find_ends(&self, start: usize, ends: &mut [u32]) {
+        let mut lengths = [0; BATCH];
+        let mut add = |texts: &Texts| {
+            lengths.iter_mut().zip(&texts.lengths).for_each(|(sum, &part)| *sum += u32::from(part));
+        };
+        add(&self.last_corners);
+        if self.has_ranges {
+            add(&self.first_corners);
+        }
+        if self.has_prefixes {
+            for (index, sum) in lengths.iter_mut().enumerate() {
+                *sum += self.prefixes.ends[index] - self.prefixes.starts[index];
+            }
+        }
         let mut end = start as u32;
-        for (index, slot) in ends.iter_mut().enumerate().take(BATCH) {
-            end += u32::from(self.last_corners.lengths[index]);
-            if self.has_ranges {
-                end += u32::from(self.first_corners.lengths[index]);
-            }
-            if self.has_prefixes {
-                end += self.prefixes.ends[index] - self.prefixes.starts[index];
-            }
+        for (slot, length) in ends.iter_mut().zip(&lengths) {
+            end += length;
             *slot = end;
         }
     }

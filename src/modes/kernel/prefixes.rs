@@ -3,6 +3,7 @@
 
 use super::task::WINDOW;
 use crate::address::parse::prefix_length;
+use crate::bytes::windows::for_each_window;
 use crate::record::{BATCH, Marks, Spans};
 use crate::simd::Cpu;
 
@@ -32,17 +33,18 @@ fn unusual(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> Marks {
     };
     let count = prefixes.count.min(BATCH);
     let [mut names, mut quotes, mut closers, mut firsts] = [[0; BATCH]; 4];
-    for index in 0..count {
-        let start = prefixes.starts[index] as usize;
-        if let Some(window) =
-            bytes.get(start..start + WINDOW).and_then(<[u8]>::first_chunk::<WINDOW>)
-        {
+    for_each_window(
+        bytes,
+        prefixes.starts,
+        count,
+        #[inline(always)]
+        |index, window: &[u8; WINDOW]| {
             names[index] = cpu.mask(window, is_in_name) as u32;
             quotes[index] = cpu.byte_mask(window, b'\'') as u32;
             closers[index] = cpu.byte_mask(window, b']') as u32;
             firsts[index] = window[0].into();
-        }
-    }
+        },
+    );
     Marks::those(
         cpu,
         count,

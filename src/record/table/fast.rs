@@ -116,14 +116,31 @@ impl Batch {
                     out.push_range::<BLOCK>(bytes, copied..place.start);
                     copied = place.end;
                 };
+                let delimiter = layout.dialect.delimiter;
+                let has_halves = layout.bindings.iter().any(|binding| binding.splits_result);
                 match &self.columns[..] {
+                    // The usual cases have loops of their own, which keep all in registers.
+                    // In them all loads come before the stores: see `Appender::push_blocks`.
+                    [column] if column.quoted.is_empty() && !has_halves => {
+                        let (text, places) =
+                            (column.results.text(), column.results.places(rows.clone()));
+                        if layout.appends {
+                            for (row, result) in rows.zip(places) {
+                                let row_end = self.index.row_end(row, bytes);
+                                copy_to(out, row_end..row_end);
+                                out.push_byte(delimiter);
+                                out.push_range::<MARGIN>(text, result);
+                            }
+                        } else {
+                            for (row, result) in rows.zip(places) {
+                                copy_to(out, column.first.get(row));
+                                out.push_range::<MARGIN>(text, result);
+                            }
+                        }
+                    }
                     columns if layout.appends => {
-                        let delimiter = layout.dialect.delimiter;
-                        let has_halves =
-                            layout.bindings.iter().any(|binding| binding.splits_result);
                         for row in rows {
-                            let line_feed = self.index.row_start(row + 1) - 1;
-                            let row_end = line_feed - usize::from(bytes[line_feed - 1] == b'\r');
+                            let row_end = self.index.row_end(row, bytes);
                             copy_to(out, row_end..row_end);
                             for column in columns {
                                 // A blank result still has two halves.
@@ -133,15 +150,6 @@ impl Batch {
                                 );
                                 column.push_result(row, out);
                             }
-                        }
-                    }
-                    // The usual case has a loop of its own, which keeps all in registers.
-                    [column] if column.quoted.is_empty() => {
-                        for row in rows {
-                            // All loads come before the stores: see `Appender::push_blocks`.
-                            let Range { start, end } = column.results.extent(row..row + 1);
-                            copy_to(out, column.first.get(row));
-                            out.push_range::<MARGIN>(column.results.text(), start..end - 1);
                         }
                     }
                     columns => {

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use memchr::memchr;
+
 use super::dialect::QUOTE;
 use super::layout::Layout;
 use super::masks::{Blocks, Stops};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::bytes::trim::trimmed_range;
+use crate::bytes::windows::for_each_window;
 use crate::record::batch::{BATCH, MARGIN, Offsets};
 use crate::record::framing::without_end;
 use crate::record::marks::Marks;
@@ -18,7 +21,7 @@ const BATCH_BYTES: usize = 16 << 10;
 
 pub struct Index {
     /// Where each field starts, row after row. A field ends one byte before the next starts.
-    starts: Vec<u32>,
+    starts: Box<[u32; 1 + BATCH_BYTES + BLOCK]>,
     /// Which of those is the first of each row, and of the row after the last. There is room for a
     /// last block that is all line ends.
     first_fields: [u32; 1 + BATCH + BLOCK],
@@ -29,12 +32,7 @@ pub struct Index {
 
 impl Default for Index {
     fn default() -> Self {
-        Self {
-            starts: vec![0; 1 + BATCH_BYTES + BLOCK],
-            first_fields: [0; _],
-            rows: 0,
-            has_breaks: false,
-        }
+        Self { starts: Box::new([0; _]), first_fields: [0; _], rows: 0, has_breaks: false }
     }
 }
 
@@ -50,7 +48,7 @@ impl Index {
     pub fn find(&mut self, cpu: impl Cpu, layout: &Layout, bytes: &[u8]) {
         let searched = bytes.len().saturating_sub(MARGIN).min(BATCH_BYTES);
         let mut blocks = Blocks::new(cpu, layout.dialect, &bytes[..searched]);
-        let (mut fields, mut rows, mut after) = (0, 0, 1);
+        let (starts, mut fields, mut rows, mut after) = (&mut *self.starts, 0, 0, 1);
         while rows < BATCH
             && let Some(Stops { stops, row_ends }) = blocks.next()
         {
@@ -58,7 +56,7 @@ impl Index {
             let next_row = |ends: u64| fields as u32 + (stops & up_to_lowest(ends)).count_ones();
             rows += for_each_bit::<3>(row_ends, &mut self.first_fields[1 + rows..], next_row);
             let next_field = |stops: u64| after + stops.trailing_zeros();
-            fields += for_each_bit::<12>(stops, &mut self.starts[1 + fields..], next_field);
+            fields += for_each_bit::<12>(stops, &mut starts[1 + fields..], next_field);
             after += BLOCK as u32;
         }
         (self.rows, self.has_breaks) = (rows.min(BATCH), blocks.has_breaks);
@@ -67,6 +65,13 @@ impl Index {
     #[inline(always)]
     pub fn row_start(&self, row: usize) -> usize {
         self.starts[self.first_fields[row] as usize] as usize
+    }
+
+    /// Where the LF or CRLF of a row that is not empty starts.
+    #[inline(always)]
+    pub fn row_end(&self, row: usize, bytes: &[u8]) -> usize {
+        let line_feed = self.row_start(row + 1) - 1;
+        line_feed - usize::from(bytes[line_feed - 1] == b'\r')
     }
 
     #[inline(always)]
@@ -94,11 +99,15 @@ impl Index {
         });
 
         let mut fields = Offsets { count: rows, ..Offsets::default() };
-        for row in 0..rows {
+        let mut places = [0; BATCH];
+        for (row, place) in places.iter_mut().enumerate() {
             // A row that lacks the field lends its last one.
-            let at = (self.first_fields[row] + field).min(self.first_fields[row + 1] - 1) as usize;
-            (fields.ends[row], fields.starts[row]) = (self.starts[at + 1], self.starts[at]);
+            *place =
+                (self.first_fields[row] + field).min(self.first_fields[row + 1].wrapping_sub(1));
         }
+        for_each_window(&*self.starts, &places, rows, |row, &[start, end]| {
+            (fields.starts[row], fields.ends[row]) = (start, end);
+        });
         let Peeled { mut quoted, doubtful } =
             peel(cpu, bytes, fields.spans(), layout.dialect.quotes, values);
         for row in doubtful {
@@ -117,13 +126,7 @@ impl Index {
             }
         }
         if !quoted.is_empty() {
-            declined |= quoted
-                & Marks::those(
-                    cpu,
-                    rows,
-                    #[inline(always)]
-                    |row| has_quote(cpu, bytes, values.get(row)),
-                );
+            declined |= with_quotes(cpu, bytes, values, quoted);
         }
         Gathered { quoted, declined }
     }
@@ -144,12 +147,24 @@ fn value_in(field: &[u8], quotes: bool) -> Option<(Range<usize>, bool)> {
     }
 }
 
+/// Those of the `quoted` values that have a further quote in them.
 #[inline(always)]
-fn has_quote(cpu: impl Cpu, bytes: &[u8], value: Range<usize>) -> bool {
-    match bytes[value.start..].first_chunk::<MARGIN>() {
-        Some(window) if value.len() <= MARGIN => {
-            (cpu.byte_mask(window, QUOTE).trailing_zeros() as usize) < value.len()
-        }
-        _ => bytes[value].contains(&QUOTE),
+fn with_quotes(cpu: impl Cpu, bytes: &[u8], values: &Offsets, quoted: Marks) -> Marks {
+    let mut before_quote = [0; BATCH];
+    for_each_window(
+        bytes,
+        &values.starts,
+        values.count,
+        #[inline(always)]
+        |row, window: &[u8; MARGIN]| {
+            before_quote[row] = (cpu.byte_mask(window, QUOTE) as u32).trailing_zeros();
+        },
+    );
+    // That also marks each value that is longer than its window.
+    let length = |row: usize| values.ends[row] - values.starts[row];
+    let mut marks = quoted & Marks::those(cpu, values.count, |row| before_quote[row] < length(row));
+    for row in marks {
+        marks.set(row, memchr(QUOTE, &bytes[values.get(row)]).is_some());
     }
+    marks
 }

@@ -37,7 +37,7 @@ use self::columns::Columns;
 use self::group::{Group, LANES};
 use self::notations::{ALL_A1, ALL_R1C1, MIXED, Notations};
 use self::rules::Limits;
-use self::write::Layouts;
+use self::write::{DECLINED, Layouts};
 use super::task::{Input, Kernel, Spelling, Task, Texts, Written};
 use crate::address::form::Form;
 use crate::record::{BATCH, Spans};
@@ -96,12 +96,13 @@ impl VectorKernel {
         if let Some(out) = out
             && cells.count == groups.len() * LANES
         {
-            let (mut faults, mut blanks) = (Vector::ZERO, Vector::ZERO);
+            let (mut highest, mut blanks) = (Vector::ZERO, Vector::ZERO);
             for group in &*groups {
-                faults = faults.or(group.faults.and_not(group.is_blank));
+                highest = group.layout.clamp32(highest, Vector::splat32(u32::MAX));
                 blanks = blanks.sub32(group.is_blank);
             }
-            if *faults.lanes32() == [0; LANES] {
+            // No layout has a higher number than the one that declines.
+            if *highest.eq32(Vector::splat32(DECLINED as u32)).lanes32() == [0; LANES] {
                 self.layouts.write_all(groups, out);
                 return Written::ToOutput { blanks: blanks.lanes32().iter().sum::<u32>() as usize };
             }

@@ -1,0 +1,40 @@
+//! Loads from many places of one slice, with the bounds checks done all at once.
+
+#![expect(unsafe_code, reason = "loads whose offsets were bounded beforehand")]
+
+/// How many windows one turn of the loop visits.
+const UNROLLED: usize = 8;
+
+/// Calls `visit` with each index below `count`, and the `N` items from its offset in `starts` on.
+///
+/// It may go on to some further indexes. A window that does not fit is moved back until it does,
+/// and where none can fit, none is visited.
+#[inline(always)]
+pub fn for_each_window<T, const N: usize, const COUNT: usize>(
+    items: &[T],
+    starts: &[u32; COUNT],
+    count: usize,
+    mut visit: impl FnMut(usize, &[T; N]),
+) {
+    const { assert!(COUNT.is_multiple_of(UNROLLED)) };
+    let Some(last) = items.len().checked_sub(N) else { return };
+    let (last, mut starts) = (last.min(u32::MAX as usize) as u32, *starts);
+    starts.iter_mut().for_each(|start| *start = last.min(*start));
+    for turn in 0..count.min(COUNT).div_ceil(UNROLLED) {
+        for offset in 0..UNROLLED {
+            let index = turn * UNROLLED + offset;
+            let start = starts[index] as usize;
+            debug_assert!(start + N <= items.len());
+            // SAFETY: no start is past `last`, which has `N` items from it on.
+            visit(index, unsafe { &*items.as_ptr().add(start).cast::<[T; N]>() });
+        }
+    }
+}
+
+#[test]
+fn a_window_that_does_not_fit_is_moved_back() {
+    let (starts, mut seen) = ([0, 3, 4, 5, u32::MAX, 1, 1, 1], Vec::new());
+    for_each_window(b"abcdef", &starts, 5, |_, window: &[u8; 2]| seen.extend(*window));
+    assert_eq!(seen[..10], *b"abdeefefef");
+    for_each_window(b"a", &starts, 5, |_, _: &[u8; 2]| panic!("no window fits"));
+}
