@@ -7,6 +7,7 @@ use super::axis::Grid;
 use super::cell::Notation;
 use super::parse;
 use super::range::CellRange;
+use super::sheet::unquoted;
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
@@ -122,11 +123,7 @@ impl FromStr for Reference {
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let area = parse::reference(text.as_bytes(), Grid::WIDEST)?;
         let prefix = &text[..area.prefix.len().saturating_sub("!".len())];
-        let sheet = match prefix.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
-            Some(quoted) => quoted.replace("''", "'"),
-            None => prefix.to_owned(),
-        };
-        Ok(Self { sheet, range: area.range() })
+        Ok(Self { sheet: unquoted(prefix).into_owned(), range: area.range() })
     }
 }
 

@@ -1,5 +1,7 @@
 //! Names, and the sheet prefixes that are made of them.
 
+use std::borrow::Cow;
+
 use memchr::memchr;
 
 use crate::bytes::split_run;
@@ -31,6 +33,14 @@ pub fn quoted_length(text: &[u8]) -> Option<usize> {
             return Some(at);
         }
         at += 1;
+    }
+}
+
+/// A sheet's name without the quotes that it may have.
+pub fn unquoted(text: &str) -> Cow<'_, str> {
+    match text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+        Some(inner) if inner.contains('\'') => inner.replace("''", "'").into(),
+        inner => inner.unwrap_or(text).into(),
     }
 }
 

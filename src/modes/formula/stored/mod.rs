@@ -9,7 +9,7 @@ mod selection;
 mod tests;
 
 pub use self::operands::{Extent, Operand, each_operand, read_extent};
-pub use self::prefixes::{Prefix, SheetOrder, is_like_reference, unquoted};
+pub use self::prefixes::{Prefix, SheetOrder, is_like_reference};
 pub use self::selection::Selection;
 pub use super::a1::Part as End;
 pub use super::reference::Axis;

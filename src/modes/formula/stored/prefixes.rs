@@ -1,9 +1,7 @@
 //! Which sheets a reference is on.
 
-use std::borrow::Cow;
-
 use crate::address::cell::Notation;
-use crate::address::sheet::{is_name_byte, quoted_length};
+use crate::address::sheet::{is_name_byte, quoted_length, unquoted};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 use crate::modes::formula::lexer::{Token, token_at};
@@ -47,14 +45,6 @@ impl Prefix {
     fn span(first: &str, last: &str, sheets: &impl SheetOrder) -> Option<Self> {
         let (first, last) = (sheets.position(first)?, sheets.position(last)?);
         Some(Self::Span(first.min(last), first.max(last)))
-    }
-}
-
-/// A sheet's name without the quotes that it may have.
-pub fn unquoted(text: &str) -> Cow<'_, str> {
-    match text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
-        Some(inner) if inner.contains('\'') => inner.replace("''", "'").into(),
-        inner => inner.unwrap_or(text).into(),
     }
 }
 
