@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use cellflip::internals::{Engine, Observer, Sink, Source};
 use cellflip::{BadRecord, Error, Mode};
 
-use super::inputs::Input;
+use super::inputs::InputArg;
 use super::messages::{self, Status, Wording, say, with_hint};
 use super::output::Output;
 use super::plan::Conversion;
@@ -22,7 +22,7 @@ pub fn run(plan: &Conversion) -> Result<Status> {
         say(warning);
     }
     let (mut output, output_name) = Output::open(plan.output.as_deref(), &plan.inputs)?;
-    if plan.inputs.iter().any(Input::may_pause) {
+    if plan.inputs.iter().any(InputArg::may_pause) {
         output.expect_pauses();
     }
 
@@ -109,7 +109,7 @@ impl Setup<'_> {
     /// The outer error says that the options don't suit the kind of input.
     fn one_input(
         &self,
-        input: &Input,
+        input: &InputArg,
         source: &mut Source<'_>,
         sink: &mut Sink<BufWriter<&mut Output>>,
         reporter: &mut Reporter<'_>,
@@ -136,9 +136,9 @@ impl Setup<'_> {
         }
     }
 
-    fn cannot_open(&self, input: &Input, error: &io::Error) -> anyhow::Error {
+    fn cannot_open(&self, input: &InputArg, error: &io::Error) -> anyhow::Error {
         let hint = match input {
-            Input::File(path) if error.kind() == ErrorKind::NotFound => {
+            InputArg::File(path) if error.kind() == ErrorKind::NotFound => {
                 hints::for_missing_file(path, self.plan.options.mode, self.plan.may_take_values())
             }
             _ => None,

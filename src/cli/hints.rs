@@ -13,7 +13,7 @@ use cellflip::{
 use clap::CommandFactory;
 
 use super::args::Cli;
-use super::inputs::Input;
+use super::inputs::InputArg;
 
 /// For options that do not go together.
 pub fn for_options(cause: BadOptions) -> Option<&'static str> {
@@ -89,9 +89,9 @@ pub fn for_misspelt_mode(path: &Path) -> Option<String> {
 }
 
 /// For an invalid record of `input`.
-pub fn for_record(record: &BadRecord, input: &Input, options: &Options) -> Option<String> {
+pub fn for_record(record: &BadRecord, input: &InputArg, options: &Options) -> Option<String> {
     let (text, table) = (record_text(record), options.table.as_ref());
-    let is_value = matches!(input, Input::Value { .. });
+    let is_value = matches!(input, InputArg::Value { .. });
     let hint = match record.cause {
         // No option changes how a workbook is read.
         _ if record.cell.is_some() => return None,

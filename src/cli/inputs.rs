@@ -10,7 +10,7 @@ use same_file::Handle;
 
 use super::{stdio, wildcards};
 
-pub enum Input {
+pub enum InputArg {
     Stdin,
     File(PathBuf),
     /// The text of a `-e`, and which of them it is.
@@ -20,7 +20,7 @@ pub enum Input {
     },
 }
 
-impl Input {
+impl InputArg {
     /// The inputs that the FILEs of a command line stand for.
     pub fn from_operands(files: Vec<PathBuf>) -> Vec<Self> {
         let input =

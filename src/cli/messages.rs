@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use cellflip::{BadRecord, Error, Options};
 use clap::error::{ContextKind, ErrorKind};
 
-use super::inputs::{Input, escape};
+use super::inputs::{InputArg, escape};
 use super::{hints, stdio};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +71,7 @@ pub fn usage(error: &clap::Error) -> String {
 /// Words the faults of one input.
 #[derive(Clone, Copy)]
 pub struct Wording<'a> {
-    pub input: &'a Input,
+    pub input: &'a InputArg,
     pub options: &'a Options,
 }
 

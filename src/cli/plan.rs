@@ -15,7 +15,7 @@ use clap_complete::Shell;
 use super::args::{CellArgs, Cli, ColumnName, Command, Common, PARTS, WithCommon};
 use super::generate::Generate;
 use super::hints;
-use super::inputs::Input;
+use super::inputs::InputArg;
 use super::messages::with_hint;
 #[cfg(feature = "xlsx")]
 use super::workbook::{Audit, is_namesake};
@@ -31,7 +31,7 @@ pub enum Plan {
 
 pub struct Conversion {
     pub options: Options,
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<InputArg>,
     pub output: Option<PathBuf>,
     /// Even `--header=0`.
     pub has_header_option: bool,
@@ -209,11 +209,11 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>, group: bool)
         ensure!(common.files.is_empty(), "-e can't be used with a FILE");
         ensure!(common.field.is_empty(), "-e can't be used with --field");
         ensure!(common.header.is_none(), "-e can't be used with --header");
-        (1..).zip(common.values).map(|(number, text)| Input::Value { number, text }).collect()
+        (1..).zip(common.values).map(|(number, text)| InputArg::Value { number, text }).collect()
     } else if common.files.is_empty() {
-        vec![Input::Stdin]
+        vec![InputArg::Stdin]
     } else {
-        Input::from_operands(common.files)
+        InputArg::from_operands(common.files)
     };
     let wraps_a1 = matches!(mode, Mode::Formula(formula)
         if formula.wrap && formula.from.map_or(formula.to == Notation::R1C1, |from| from == Notation::A1));

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::inputs::Input;
+use super::inputs::InputArg;
 
 const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
@@ -22,8 +22,8 @@ pub struct Progress {
 
 impl Progress {
     /// A bar would be in the way of results on the screen, and of typing.
-    pub fn start_if_welcome(quiet: bool, inputs: &[Input], output: &File) -> Option<Self> {
-        let has_screen_to_itself = !output.is_terminal() && !inputs.iter().any(Input::is_typed);
+    pub fn start_if_welcome(quiet: bool, inputs: &[InputArg], output: &File) -> Option<Self> {
+        let has_screen_to_itself = !output.is_terminal() && !inputs.iter().any(InputArg::is_typed);
         (!quiet && io::stderr().is_terminal() && has_screen_to_itself).then(Self::start)
     }
 

@@ -18,7 +18,7 @@ use same_file::Handle;
 
 use self::destination::Destination;
 use self::replacement::Replacement;
-use super::inputs::{Input, printable};
+use super::inputs::{InputArg, printable};
 use super::stdio;
 
 /// Dropping it without [`Output::commit`] leaves a file as it was.
@@ -40,7 +40,7 @@ enum Writer {
 
 impl Output {
     /// Opens the `path` of `-o`, or standard output. Also returns what messages call it.
-    pub fn open(path: Option<&Path>, inputs: &[Input]) -> Result<(Self, String)> {
+    pub fn open(path: Option<&Path>, inputs: &[InputArg]) -> Result<(Self, String)> {
         let name = path.map_or_else(|| "<stdout>".to_owned(), printable);
         let output = path.map_or_else(Self::stdout, Self::create).context(name.clone())?;
         refuse_feedback(inputs, output.file())?;
@@ -151,7 +151,7 @@ impl Write for Output {
 }
 
 /// `cellflip f >> f` would read its own output for ever.
-fn refuse_feedback(inputs: &[Input], output: &File) -> Result<()> {
+fn refuse_feedback(inputs: &[InputArg], output: &File) -> Result<()> {
     if is_regular_file(output)
         && let Ok(output) = output.try_clone().and_then(Handle::from_file)
         && let Some(input) = inputs.iter().find(|input| input.is_same_file(&output))

@@ -9,7 +9,7 @@ use cellflip::{Notation, OnError};
 use clap::{Arg, Args};
 
 use crate::cli::args::{Common, NOTATIONS, one_of};
-use crate::cli::inputs::Input;
+use crate::cli::inputs::InputArg;
 
 #[derive(Args)]
 pub struct WorkbookArgs {
@@ -44,7 +44,7 @@ pub fn fit_common(option: Arg) -> Arg {
 /// A run of the mode.
 pub struct Audit {
     /// Files and folders.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<InputArg>,
     pub output: Option<PathBuf>,
     pub query: Query,
     pub to: Notation,
@@ -72,7 +72,7 @@ impl Audit {
         if common.files.is_empty() {
             bail!("the workbook mode needs a FILE or a folder (- is standard input)");
         }
-        let inputs = Input::from_operands(common.files);
+        let inputs = InputArg::from_operands(common.files);
         Ok(Self {
             with_filename: own.with_filename
                 || inputs.len() > 1

@@ -9,7 +9,7 @@ use cellflip::internals::{is_regular_file, zip_bytes};
 use same_file::Handle;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cli::inputs::Input;
+use crate::cli::inputs::InputArg;
 use crate::cli::output::has_extension;
 use crate::cli::stdio;
 
@@ -20,7 +20,7 @@ const LOCK_PREFIX: &[u8] = b"~$";
 
 /// A file that should be a workbook, or a folder that can't be read.
 pub struct WorkbookFile {
-    pub input: Input,
+    pub input: InputArg,
     fault: Option<walkdir::Error>,
 }
 
@@ -36,7 +36,7 @@ impl WorkbookFile {
                 let cause = fault.io_error().map_or_else(|| fault.to_string(), ToString::to_string);
                 return Err(io::Error::other(cause));
             }
-            (Input::File(path), _) => (File::open(path)?, path.file_name()),
+            (InputArg::File(path), _) => (File::open(path)?, path.file_name()),
             _ => (stdio::as_file(io::stdin())?, None),
         };
         let is_named_like_lock =
@@ -62,25 +62,25 @@ pub fn spool(bytes: &mut dyn Read) -> io::Result<File> {
     })
 }
 
-pub fn is_folder(input: &Input) -> bool {
-    matches!(input, Input::File(path) if path.is_dir())
+pub fn is_folder(input: &InputArg) -> bool {
+    matches!(input, InputArg::File(path) if path.is_dir())
 }
 
 /// A folder is walked only as its files are wanted.
-pub fn workbooks_in(input: &Input) -> Box<dyn Iterator<Item = WorkbookFile> + Send + '_> {
+pub fn workbooks_in(input: &InputArg) -> Box<dyn Iterator<Item = WorkbookFile> + Send + '_> {
     let only = |input| Box::new(std::iter::once(WorkbookFile { input, fault: None }));
     let folder = match input {
-        Input::File(path) if path.is_dir() => path,
-        Input::File(path) => return only(Input::File(path.clone())),
-        _ => return only(Input::Stdin),
+        InputArg::File(path) if path.is_dir() => path,
+        InputArg::File(path) => return only(InputArg::File(path.clone())),
+        _ => return only(InputArg::Stdin),
     };
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
     Box::new(walk.filter_entry(|entry| !is_passed_over(entry)).filter_map(move |entry| {
         match entry {
             Ok(entry) => is_workbook(&entry)
-                .then(|| WorkbookFile { input: Input::File(entry.into_path()), fault: None }),
+                .then(|| WorkbookFile { input: InputArg::File(entry.into_path()), fault: None }),
             Err(fault) => {
-                let input = Input::File(fault.path().unwrap_or(folder).to_owned());
+                let input = InputArg::File(fault.path().unwrap_or(folder).to_owned());
                 Some(WorkbookFile { input, fault: Some(fault) })
             }
         }
@@ -100,7 +100,7 @@ fn is_workbook(entry: &DirEntry) -> bool {
 }
 
 /// Refuses an `-o` that would replace an input, or that is named like a workbook.
-pub fn check_output(output: Option<&Path>, inputs: &[Input]) -> Result<()> {
+pub fn check_output(output: Option<&Path>, inputs: &[InputArg]) -> Result<()> {
     let Some(path) = output else { return Ok(()) };
     let is_input = path.is_file()
         && Handle::from_path(path)

@@ -15,7 +15,7 @@ use cellflip::internals::{Query, Request, Sink, list_files};
 pub use self::args::{Audit, WorkbookArgs, fit_common};
 pub use self::namesake::{is_namesake, parse_with_namesake};
 use self::tally::{Tally, Teller};
-use super::inputs::Input;
+use super::inputs::InputArg;
 use super::messages::{Status, report, say};
 use super::output::Output;
 use super::progress::Progress;
@@ -27,7 +27,7 @@ pub fn run(audit: &Audit) -> Result<Status> {
     signals::install();
     files::check_output(audit.output.as_deref(), &audit.inputs)?;
     let (mut output, output_name) = Output::open(audit.output.as_deref(), &audit.inputs)?;
-    if audit.inputs.iter().any(|input| Input::may_pause(input) && !files::is_folder(input)) {
+    if audit.inputs.iter().any(|input| InputArg::may_pause(input) && !files::is_folder(input)) {
         output.expect_pauses();
     }
 

@@ -11,7 +11,7 @@ use cellflip::{BadRecord, Error};
 
 use super::args::Audit;
 use super::files::{LockFile, WorkbookFile};
-use crate::cli::inputs::Input;
+use crate::cli::inputs::InputArg;
 use crate::cli::messages::say;
 use crate::cli::progress::Progress;
 
@@ -81,7 +81,7 @@ impl<'a> Teller<'a> {
         }
     }
 
-    fn say_invalid(&self, input: &Input, record: &BadRecord) {
+    fn say_invalid(&self, input: &InputArg, record: &BadRecord) {
         let place = record.cell.as_deref().unwrap_or_default();
         self.say(format_args!("{}:{place}: {record}", input.name()));
     }
@@ -92,14 +92,14 @@ impl WorkbookFiles for Teller<'_> {
 
     fn label<'a>(&self, file: &'a WorkbookFile) -> Option<&'a [u8]> {
         self.audit.with_filename.then_some(match &file.input {
-            Input::File(path) => path.as_os_str().as_encoded_bytes(),
+            InputArg::File(path) => path.as_os_str().as_encoded_bytes(),
             _ => b"<stdin>",
         })
     }
 
     fn may_block(&self, file: &WorkbookFile) -> bool {
         // Even from a file, standard input has one position for all who read it.
-        matches!(file.input, Input::Stdin) || file.input.may_pause()
+        matches!(file.input, InputArg::Stdin) || file.input.may_pause()
     }
 
     fn open(&self, file: &WorkbookFile) -> io::Result<File> {
@@ -135,7 +135,7 @@ impl WorkbookFiles for Teller<'_> {
 
 struct FileObserver<'a> {
     teller: &'a Teller<'a>,
-    input: &'a Input,
+    input: &'a InputArg,
 }
 
 impl Observer for FileObserver<'_> {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use cellflip::{Dialect, FormulaOptions, Notation, WorkbookOptions};
 
 use super::files::{check_output, spool};
-use crate::cli::inputs::Input;
+use crate::cli::inputs::InputArg;
 use crate::cli::messages::say;
 use crate::cli::plan::Conversion;
 
@@ -43,9 +43,9 @@ pub fn options(plan: &Conversion, formula: FormulaOptions) -> Result<WorkbookOpt
 }
 
 /// The zip file whose `bytes` have been opened as text.
-pub fn seekable(input: &Input, is_plain_file: bool, bytes: &mut dyn Read) -> Result<File> {
+pub fn seekable(input: &InputArg, is_plain_file: bool, bytes: &mut dyn Read) -> Result<File> {
     Ok(match input {
-        Input::File(path) if is_plain_file => File::open(path)?,
+        InputArg::File(path) if is_plain_file => File::open(path)?,
         _ => spool(bytes)?,
     })
 }

@@ -10,12 +10,12 @@ use crate::invalid::Invalid;
 
 /// A reference, as it was written.
 #[derive(Clone, Copy)]
-pub enum Written<'a> {
+pub enum Notated<'a> {
     A1(Coordinates<'a, a1::Part>),
     R1C1(Coordinates<'a, r1c1::Part>),
 }
 
-impl Written<'_> {
+impl Notated<'_> {
     pub fn is_cell(self) -> bool {
         matches!(self, Self::A1(Coordinates::Cell { .. }) | Self::R1C1(Coordinates::Cell { .. }))
     }
@@ -24,7 +24,7 @@ impl Written<'_> {
 #[derive(Clone, Copy)]
 pub enum Token<'a> {
     /// With its length. The token may go on with a data type's field, as in `A2.High`.
-    Reference(Written<'a>, usize),
+    Reference(Notated<'a>, usize),
     /// A name, a function or a number.
     Name,
     /// An unquoted workbook and sheets, up to the `!`. In A1, some would need quotes.
@@ -90,7 +90,7 @@ pub fn tokens(
 type Lexed<'a> = (Token<'a>, &'a [u8]);
 
 #[inline]
-fn reference<'a>(written: Written<'a>, text: &[u8], rest: &'a [u8]) -> Lexed<'a> {
+fn reference<'a>(written: Notated<'a>, text: &[u8], rest: &'a [u8]) -> Lexed<'a> {
     (Token::Reference(written, text.len() - rest.len()), split_run(rest, is_token_byte).1)
 }
 
@@ -98,7 +98,7 @@ fn reference<'a>(written: Written<'a>, text: &[u8], rest: &'a [u8]) -> Lexed<'a>
 #[inline]
 fn a1_token(text: &[u8]) -> Result<Option<Lexed<'_>>, Invalid> {
     if let Some((found, rest)) = a1::read(text) {
-        return Ok(Some(reference(Written::A1(found), text, rest)));
+        return Ok(Some(reference(Notated::A1(found), text, rest)));
     }
     match r1c1::read(text) {
         // A bare `RC` is not complete enough to tell.
@@ -115,7 +115,7 @@ fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Lexed<'_>>, Inv
     if is_half_r1c1_column_range(text) {
         return Err(Invalid::AlreadyA1);
     } else if let Some((found, rest)) = r1c1::read(text)? {
-        return Ok(Some(reference(Written::R1C1(found), text, rest)));
+        return Ok(Some(reference(Notated::R1C1(found), text, rest)));
     } else if may_be_prefix && let Some(found) = prefix(b"", text) {
         return Ok(Some(found));
     }

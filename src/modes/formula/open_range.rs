@@ -1,6 +1,6 @@
 //! Google Sheets' open ranges: a cell at one end, and a lone row or column at the other.
 
-use super::lexer::Written;
+use super::lexer::Notated;
 use super::options::{Dialect, FormulaOptions};
 use super::reference::{Axis, Coordinates, Found};
 use super::{a1, r1c1};
@@ -10,7 +10,7 @@ use crate::address::cell::Notation;
 const LAST_TWO_LETTERS: u32 = 702;
 
 pub struct OpenRange<'a> {
-    pub ends: [Written<'a>; 2],
+    pub ends: [Notated<'a>; 2],
     /// From the start to where each end stops.
     pub lengths: [usize; 2],
     /// The lone end's column, if it has no `$`, so that in Excel it is a name.
@@ -24,12 +24,12 @@ pub fn read<'a>(text: &'a [u8], options: &FormulaOptions) -> Option<OpenRange<'a
     }
     let (ends, lengths) = match options.input_notation() {
         Notation::A1 => both_ends(text, a1::read, a1::read_lone)
-            .map(|(ends, lengths)| (ends.map(Written::A1), lengths))?,
+            .map(|(ends, lengths)| (ends.map(Notated::A1), lengths))?,
         Notation::R1C1 => both_ends(text, |text| r1c1::read(text).ok()?, r1c1::read_lone)
-            .map(|(ends, lengths)| (ends.map(Written::R1C1), lengths))?,
+            .map(|(ends, lengths)| (ends.map(Notated::R1C1), lengths))?,
     };
     let column_or_name = ends.iter().find_map(|end| match end {
-        Written::A1(Coordinates::OpenEnd { axis: Axis::Column, part }) if !part.is_absolute => {
+        Notated::A1(Coordinates::OpenEnd { axis: Axis::Column, part }) if !part.is_absolute => {
             Some(part.index.get())
         }
         _ => None,

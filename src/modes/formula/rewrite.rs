@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::declarations::{Scopes, declared_names, declares_names};
-use super::lexer::{Token, Written, token_at};
+use super::lexer::{Notated, Token, token_at};
 use super::open_range::{self, OpenRange};
 use super::options::{Dialect, FormulaOptions};
 use super::reference::{Axis, is_token_byte};
@@ -73,10 +73,10 @@ impl Rules {
         })
     }
 
-    fn push(&self, written: Written<'_>, out: &mut Vec<u8>) -> Result<(), Invalid> {
+    fn push(&self, written: Notated<'_>, out: &mut Vec<u8>) -> Result<(), Invalid> {
         let reference = match written {
-            Written::A1(reference) => reference,
-            Written::R1C1(reference) => reference.try_map(|axis, part| self.resolve(axis, part))?,
+            Notated::A1(reference) => reference,
+            Notated::R1C1(reference) => reference.try_map(|axis, part| self.resolve(axis, part))?,
         };
         let reference = reference.try_map(|axis, part| self.adjust(axis, part))?;
         match self.options.to {
@@ -170,7 +170,7 @@ impl<'a> Pass<'a> {
                 self.cut_out(at, at + length);
                 let start = self.out.len();
                 self.rules.push(written, self.out)?;
-                // Written as one token, the `A:A` of `A2:A:A` would make the range an open one.
+                // Notated as one token, the `A:A` of `A2:A:A` would make the range an open one.
                 if options.dialect == Some(Dialect::Sheets)
                     && !written.is_cell()
                     && !self.out[start..].contains(&b':')

@@ -7,7 +7,7 @@ use super::prefixes::{Prefix, SheetOrder, span_at};
 use crate::address::cell::Notation;
 use crate::invalid::Invalid;
 use crate::modes::formula::a1::{self, Part};
-use crate::modes::formula::lexer::{Token, Written, token_at};
+use crate::modes::formula::lexer::{Notated, Token, token_at};
 use crate::modes::formula::reference::{Axis, Coordinates};
 
 /// A cell, a range, or whole rows or columns, with the `$` signs that it was written with.
@@ -115,8 +115,8 @@ pub fn each_operand<'a>(
                 continue;
             }
             (Token::Sign(sign), _) if sign.is_ascii_whitespace() => continue,
-            (Token::Sign(_) | Token::Reference(Written::R1C1(_), _), _) => None,
-            (Token::Reference(Written::A1(reference), _), _) => {
+            (Token::Sign(_) | Token::Reference(Notated::R1C1(_), _), _) => None,
+            (Token::Reference(Notated::A1(reference), _), _) => {
                 let area = Extent::of(reference);
                 // The second corner may repeat the sheet.
                 let is_on_sheet_of = |first| match (first, prefix) {
