@@ -1,5 +1,6 @@
 //! What is refused, and the limits.
 
+use bstr::ByteSlice;
 use cellflip::{Error, Invalid, Notation, OnError, WorkbookOptions};
 
 use crate::{book, edit, list, listed, pack, rows};
@@ -116,4 +117,55 @@ fn a_node_and_a_formula_have_limits() {
         out.is_empty()
             && matches!(result, Err(Error::Record(record)) if record.cause == Invalid::TooLong)
     );
+}
+
+#[test]
+fn cells_and_sheets_are_never_passed_over() {
+    for list in ["sheetData", "sheets"] {
+        let mut parts = two_sheets();
+        let (start, end) = (format!("<{list}>"), format!("</{list}>"));
+        edit(&mut parts, &start, &format!("<mc:AlternateContent><mc:Fallback>{start}"));
+        edit(&mut parts, &end, &format!("{end}</mc:Fallback></mc:AlternateContent>"));
+        assert_refused(&pack::zip(&parts, true), "is out of place");
+    }
+    let mut parts = two_sheets();
+    let control =
+        "<mc:AlternateContent><control><xdr:row>1</xdr:row></control></mc:AlternateContent>";
+    edit(&mut parts, "</sheetData>", &format!("</sheetData>{control}"));
+    assert_eq!(listed(&pack::zip(&parts, true), Notation::A1).lines().count(), 4);
+}
+
+#[test]
+fn two_parts_of_one_name_are_refused_only_if_it_is_read() {
+    let with = |paths: &[&str]| {
+        let mut parts = two_sheets();
+        parts.extend(paths.iter().map(|&path| (path.to_owned(), b"<worksheet/>".to_vec())));
+        // The writer refuses a name that it has had, so `?` becomes `.` afterwards.
+        pack::zip(&parts, false).replace("?xml", ".xml")
+    };
+    for twin in
+        ["XL/worksheets/Sheet1.xml", "xl\\worksheets/sheet1.xml", "xl/worksheets/sheet1?xml"]
+    {
+        assert_refused(&with(&[twin]), "two parts have the name xl/worksheets/sheet1.xml");
+    }
+    assert_eq!(listed(&with(&["a.xml", "A.xml", "a?xml"]), Notation::A1).lines().count(), 4);
+}
+
+#[test]
+fn a_declared_encoding_counts_only_if_the_part_is_not_unicode() {
+    let with = |declared: &str, encode: fn(&str) -> Vec<u8>| {
+        let mut parts = pack::parts(&[("S", rows(&[("B1", "\"é\"")]).as_bytes())]);
+        let sheet = &mut parts.last_mut().unwrap().1;
+        let declaration = format!(r#"<?xml version="1.0" encoding="{declared}"?>"#);
+        *sheet = encode(&(declaration + str::from_utf8(sheet).unwrap()));
+        pack::zip(&parts, true)
+    };
+    for declared in ["ISO-8859-1", "UTF-16"] {
+        assert_eq!(listed(&with(declared, |text| text.into()), Notation::A1), "S\tB1\t=\"é\"\n");
+    }
+    let latin = |text: &str| text.chars().map(|character| character as u8).collect();
+    assert_refused(&with("ISO-8859-1", latin), "is in ISO-8859-1");
+    assert_refused(&with("UTF-8", latin), "damaged");
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    assert_refused(&with("UTF-16BE", wide), "is in UTF-16BE");
 }

@@ -187,3 +187,27 @@ fn spaces_and_foreign_attributes_change_nothing() {
         "S\tA1\t=B1\nS\tA2\t=B2\nS\tC2\t{=TABLE(E1,E2)}\n"
     );
 }
+
+#[test]
+fn a_stored_equals_sign_is_not_doubled() {
+    let cells = rows(&[("B1", &shared("=A1*2", "B1:B2")), ("B2", FOLLOWER), ("B3", "=")]);
+    assert_eq!(listed(&book(&cells), Notation::A1), "S\tB1\t=A1*2\nS\tB2\t=A2*2\n");
+}
+
+#[test]
+fn a_span_of_sheets_needs_no_quotes_if_the_workbook_has_both() {
+    let cells = rows(&[("B1", &shared("SUM(Q1:Q4!B1)", "B1:B2")), ("B2", FOLLOWER)]);
+    for (first, expected) in [("Q1", "=SUM(Q1:Q4!B2)"), ("Other", "=SUM(Q2:Q4!B2)")] {
+        let parts = pack::parts(&[(first, b""), ("Q4", cells.as_bytes())]);
+        let out = listed(&pack::zip(&parts, true), Notation::A1);
+        assert_eq!(out, format!("Q4\tB1\t=SUM(Q1:Q4!B1)\nQ4\tB2\t{expected}\n"));
+    }
+}
+
+#[test]
+fn a_sheet_with_an_empty_id_has_no_part_though_one_is_left_over() {
+    let cells = rows(&[("B1", "A1")]);
+    let mut parts = pack::parts(&[("Old", cells.as_bytes()), ("S", cells.as_bytes())]);
+    edit(&mut parts, "r:id=\"id1\"", "r:id=\"\"");
+    assert_eq!(listed(&pack::zip(&parts, true), Notation::A1), "S\tB1\t=A1\n");
+}

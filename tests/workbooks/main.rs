@@ -1,14 +1,17 @@
 //! Listing workbooks that are built here.
 
+mod budget;
 mod damage;
+mod entries;
 mod fast_path;
 mod groups;
 mod listing;
 mod pack;
+mod specimen;
 
 use std::io::Cursor;
 
-use cellflip::{Error, Notation, Summary, WorkbookOptions, list_formulas};
+use cellflip::{Entry, Error, Notation, Summary, Workbook, WorkbookOptions, list_formulas};
 use proptest::test_runner::{Config, RngSeed};
 
 /// The same cases on every run.
@@ -41,6 +44,15 @@ fn listed(workbook: &[u8], to: Notation) -> String {
     let (out, result) = list(workbook, WorkbookOptions::new(to));
     result.unwrap();
     out
+}
+
+/// Each entry as its sheet, place and formula, with spaces between them.
+fn entries(workbook: &[u8], to: Notation) -> Result<Vec<String>, Error> {
+    let line = |entry: Entry| {
+        let formula = entry.formula(to).unwrap_or_else(|cause| cause.to_string());
+        format!("{} {} {formula}", entry.sheet().unwrap_or("-"), entry.place())
+    };
+    Workbook::open(Cursor::new(workbook))?.entries().map(|entry| entry.map(line)).collect()
 }
 
 /// Replaces `old` wherever it stands in a part or its path.

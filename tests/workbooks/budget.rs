@@ -1,0 +1,68 @@
+//! One limit holds for all that is remembered of a workbook.
+
+use std::io::{self, Cursor};
+
+use cellflip::{Cell, Notation, WorkbookOptions, list_formulas};
+
+use crate::{edit, entries, pack, specimen};
+
+/// So many sheets leave about 16 MiB of the 256.
+const SHEETS_THAT_FIT: usize = 750_000;
+
+/// The specimen with `count` more sheets, and with `xml` before the tag `before`.
+fn workbook(count: usize, before: &str, xml: &str) -> Vec<u8> {
+    let mut parts = specimen::parts();
+    edit(&mut parts, before, &format!("{xml}{before}"));
+    edit(&mut parts, "</sheets>", &(r#"<sheet r:id=""/>"#.repeat(count) + " </sheets>"));
+    pack::zip(&parts, false)
+}
+
+fn is_over_limit<T>(result: Result<T, cellflip::Error>) -> bool {
+    result.inspect_err(|error| assert!(error.to_string().contains("256 MiB"), "{error}")).is_err()
+}
+
+#[test]
+fn sheets_alone_reach_it() {
+    let with = |count| is_over_limit(entries(&workbook(count, "</sheets>", " "), Notation::A1));
+    assert_eq!([SHEETS_THAT_FIT, 2 * SHEETS_THAT_FIT].map(with), [false, true]);
+}
+
+#[test]
+fn each_other_kind_adds_to_the_same_budget() {
+    let long = "a".repeat(800_000);
+    for (before, tag) in [
+        (r#"<Relationship Id="book""#, r#"<Relationship Id="%" Target="@"/>"#),
+        ("</definedNames>", r#"<definedName name="n%">@</definedName>"#),
+        ("<c r=\"B2\">", r#"<c><f t="shared" si="%" ref="B2:B1048576">@</f></c>"#),
+        ("<cfRule><formula>", "<formula>@</formula>"),
+        ("<cx:nf>", "<f>@%</f>"),
+        ("</table>", r#"<tableColumn name="@%"/>"#),
+    ] {
+        let spell = |number: u32| tag.replace('%', &number.to_string()).replace('@', &long);
+        let xml = String::from_iter((0..25).map(spell));
+        let with = |count| is_over_limit(entries(&workbook(count, before, &xml), Notation::A1));
+        assert_eq!([0, SHEETS_THAT_FIT].map(with), [false, true], "{tag}");
+    }
+}
+
+/// A row whose every other cell shares `text`, so that none joins another.
+fn wide_row(text: &str, columns: u32) -> String {
+    let cell = |column| {
+        let (cell, text) = (Cell::new(1, column).unwrap(), if column == 1 { text } else { "" });
+        format!(r#"<c r="{cell}"><f t="shared" si="0">{text}</f></c>"#)
+    };
+    format!("<row>{}</row>", String::from_iter((1..columns).step_by(2).map(cell)))
+}
+
+#[test]
+fn groups_that_wait_count_but_not_the_name_of_their_sheet() {
+    let group = |name: &str, row: String| {
+        let workbook = pack::zip(&pack::parts(&[(name, row.as_bytes())]), false);
+        let mut options = WorkbookOptions::new(Notation::R1C1);
+        options.group = true;
+        list_formulas(Cursor::new(workbook), io::sink(), &options)
+    };
+    let long = "a".repeat(100_000);
+    assert!(is_over_limit(group("S", wide_row(&format!("\"{long}\""), 16_384))));
+    assert_eq!(group(&long, wide_row("1", 6_000)).unwrap().records, 3_000);
+}
