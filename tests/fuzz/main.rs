@@ -91,3 +91,15 @@ fn sheet() {
     );
     fuzz(targets::sheet::check, 1_000, 1, &pieces);
 }
+
+#[cfg(feature = "xlsx")]
+#[test]
+fn parts() {
+    let pieces = pieces(
+        b"A1~$B$2~XFD1048576~C:C~2:3~Data!~Data:Report!~[0]!~'Data'!~#REF!~Rate~Next~Sales~[Net]~[@Id]~\
+          [[#All],[Net]]~OFFSET(~)~:~ ~,~=~[~'~0~4294967295~_x0009_~_xD83D_~&quot;~\xc2\x9b~../~\
+          <f>Rate</f>~<sqref>A:A</sqref>~<cfvo val='A1'/>~<tableColumn name='x'/>~<chart r:id='a'/>~\
+          <definedName name='Sales'>Next+Rate</definedName>~<rangeSet ref='A1'/>~<a>~</a>",
+    );
+    fuzz(targets::parts::check, 2_000, 3, &pieces);
+}

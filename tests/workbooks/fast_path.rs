@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor};
 
-use cellflip::internals::{Sink, list_into};
+use cellflip::internals::{Query, Request, Sink, list_into};
 use cellflip::{Notation, OnError, WorkbookOptions};
 use proptest::prelude::*;
 
@@ -61,5 +61,22 @@ proptest! {
             });
             prop_assert_eq!(fast, readable, "{}", rows);
         }
+    }
+
+    #[test]
+    fn the_fast_path_finds_the_numbers_that_the_xml_parser_does(
+        attributes in r#"( s="1"| t="(n|d|s|b|e|str| n|&#110;|)"| x:t="s"| t='s'| t){0,2}"#,
+        content in r"(<f/>|<f>1</f>)?(<v>( |1|\.5|&#49;|\r\n){0,3}</v>|<v/>|<is>1</is>|)",
+    ) {
+        let rows = format!(
+            r#"<row><c r="A1"><f>A2</f></c><c r="B1"{attributes}>{content}</c><c r="C1"><f>C2</f></c></row>"#
+        );
+        let request = Request::new(Query::Odd, Notation::A1, OnError::Stop, None);
+        let [fast, readable] = [&rows, &respelt(&rows)].map(|rows| {
+            let mut out = Vec::new();
+            request.list(Cursor::new(book(rows)), &mut Sink::new(&mut out), &mut ()).unwrap();
+            String::from_utf8(out).unwrap()
+        });
+        prop_assert_eq!(fast, readable);
     }
 }

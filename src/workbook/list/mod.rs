@@ -66,11 +66,22 @@ pub fn list_into(
     sink: &mut Sink<impl Write>,
     observer: &mut dyn Observer,
 ) -> Result<(), Error> {
-    let request = options.request()?;
-    let (threads, mut portion) = (Threads::new(request.threads, 2), Portion::default());
-    let mut write = |portion: &mut Portion| portion.write_to(sink, observer);
-    let printer = Printer::new(request.style, None, &mut portion, &mut write);
-    let listed = list_workbook(workbook, &request, &threads, printer);
-    sink.threads = threads.started();
-    portion.write_to(sink, observer).and(listed).map(drop)
+    options.request()?.list(workbook, sink, observer)
+}
+
+impl Request {
+    /// Lists one workbook, which need not be a file.
+    pub fn list(
+        &self,
+        workbook: impl Read + Seek + Send,
+        sink: &mut Sink<impl Write>,
+        observer: &mut dyn Observer,
+    ) -> Result<(), Error> {
+        let (threads, mut portion) = (Threads::new(self.threads, 2), Portion::default());
+        let mut write = |portion: &mut Portion| portion.write_to(sink, observer);
+        let printer = Printer::new(self.style, None, &mut portion, &mut write);
+        let listed = list_workbook(workbook, self, &threads, printer);
+        sink.threads = threads.started();
+        portion.write_to(sink, observer).and(listed).map(drop)
+    }
 }

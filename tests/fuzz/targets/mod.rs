@@ -6,7 +6,15 @@ pub mod formula;
 pub mod input;
 pub mod kernel;
 #[cfg(feature = "xlsx")]
+#[path = "../../workbooks/pack.rs"]
+mod pack;
+#[cfg(feature = "xlsx")]
+pub mod parts;
+#[cfg(feature = "xlsx")]
 pub mod sheet;
+#[cfg(feature = "xlsx")]
+#[path = "../../workbooks/specimen.rs"]
+mod specimen;
 pub mod table;
 
 use std::num::NonZeroUsize;

@@ -6,10 +6,7 @@ use std::io::Cursor;
 use bstr::ByteSlice;
 use cellflip::{CellRange, Notation, OnError, WorkbookOptions, list_formulas};
 
-use super::switch;
-
-#[path = "../../workbooks/pack.rs"]
-mod pack;
+use super::{pack, switch};
 
 /// The fuzzer would take long to find whole tags, so a byte from 0xf0 on stands for one.
 const TAGS: [&str; 16] = [
