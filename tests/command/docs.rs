@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::shell::{PROJECT, Shell};
 
 /// `cargo test` needs only Rust, so examples that use these are left to `.ci/run`.
-const EXTRA_TOOLS: [&str; 3] = ["jq ", "openpyxl", "parallel"];
+const EXTRA_TOOLS: [&str; 4] = ["git ", "jq ", "openpyxl", "parallel"];
 
 /// Runs the blocks that need an extra tool, or those that don't.
 fn check_examples(with_extra_tools: bool) {
@@ -49,7 +49,7 @@ fn examples_print_what_the_manual_shows() {
 }
 
 #[test]
-#[ignore = "needs jq, openpyxl and GNU parallel"]
+#[ignore = "needs git, jq, openpyxl and GNU parallel"]
 fn examples_with_extra_tools_print_what_the_manual_shows() {
     check_examples(true);
 }
