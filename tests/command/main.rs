@@ -11,4 +11,5 @@ mod messages;
 mod outputs;
 mod shell;
 mod usage;
+mod workbook_mode;
 mod workbooks;

@@ -1,4 +1,4 @@
-//! Workbooks at the command line. `tests/workbooks` has the rules of the listing.
+//! A workbook given to `formula`. `tests/workbooks` has the rules of the listing.
 
 use crate::shell::Shell;
 
@@ -46,6 +46,18 @@ fn what_does_not_suit_a_workbook_is_refused_and_harms_nothing() {
     );
     shell.fails("cellflip book", 2, "with the workbook mode");
     shell.fails("head -c 3000 book | cellflip formula --to a1", 2, "cut off or damaged");
+}
+
+#[test]
+fn options_with_no_effect_on_a_workbook_get_one_warning() {
+    let shell = Shell::new();
+    let list = "cellflip formula --to a1 fixtures/budget.xlsx";
+    for option in ["--bare", "--wrap"] {
+        let (status, out, message) = shell.run(&format!("{list} {option}"));
+        assert_eq!((status, message.lines().count()), (0, 1), "{message}");
+        assert!(message.contains(&format!("{option} has no effect")), "{message}");
+        assert_eq!(out, shell.output(&format!("{list} {option} -q")));
+    }
 }
 
 #[test]

@@ -1,0 +1,180 @@
+//! The `workbook` mode: files, folders, statuses and messages. The rules of each question are tested
+//! beside its code.
+
+use crate::shell::Shell;
+
+#[path = "../workbooks/pack.rs"]
+mod pack;
+
+/// A workbook whose sheet `S` has `formulas` down column A.
+fn book(formulas: impl IntoIterator<Item: AsRef<str>>) -> Vec<u8> {
+    let rows =
+        formulas.into_iter().map(|text| format!("<row><c><f>{}</f></c></row>", text.as_ref()));
+    pack::zip(&pack::parts(&[("S", String::from_iter(rows).as_bytes())]), false)
+}
+
+const XLS: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
+
+#[test]
+fn a_folder_stands_for_its_workbooks_by_name() {
+    let shell = Shell::new();
+    shell.output("mkdir -p d/sub d/.git; ln -s .. d/sub/up; echo user >'d/~$a.xlsx'");
+    for (path, text) in [
+        ("d/b.XLSM", "2"),
+        ("d/a.xlsx", "1"),
+        ("d/sub/c\td.xltx", "3"),
+        ("d/.git/x.xlsx", "4"),
+        ("d/notes.zip", "5"),
+    ] {
+        shell.write(path, book([text]));
+    }
+    let [a, b, c] =
+        ["d/a.xlsx\tS\tA1\t=1\n", "d/b.XLSM\tS\tA1\t=2\n", "d/sub/c d.xltx\tS\tA1\t=3\n"];
+    assert_eq!(shell.output("cellflip workbook d"), [a, b, c].concat());
+    assert_eq!(shell.output("cellflip workbook -H d/a.xlsx"), a);
+    assert_eq!(shell.output("gzip <d/a.xlsx | cellflip workbook -"), "S\tA1\t=1\n");
+    assert_eq!(
+        shell.output("cellflip workbook d/b.XLSM - <d/a.xlsx"),
+        [b, "<stdin>\tS\tA1\t=1\n"].concat()
+    );
+    assert_eq!(shell.fails("cellflip workbook d/*.xlsx", 0, "lock file"), a);
+    shell.fails("mkdir none; cellflip workbook none", 0, "no workbook was found");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_costs_only_itself_and_the_output_file() {
+    let shell = Shell::new();
+    shell.write("a", book(["1"]));
+    shell.write("xls", XLS);
+    shell.output("head -c 300 a >cut; : >empty; echo A1 >text; echo old >out");
+    for (file, words) in [
+        ("xls", "xls: this is an xls workbook or an encrypted one"),
+        ("cut", "cut: the workbook is cut off"),
+        ("empty", "empty: the file is empty"),
+        ("text", "text: this is text"),
+        ("missing", "missing: No such file"),
+    ] {
+        let out = shell.fails(&format!("cellflip workbook a {file} a"), 2, words);
+        assert_eq!(out, "a\tS\tA1\t=1\n".repeat(2));
+    }
+    shell.fails("cellflip workbook --odd fixtures/budget.xlsx cut -o out", 2, "cut off");
+    assert_eq!(shell.read("out"), "old\n");
+}
+
+#[test]
+fn a_bad_formula_follows_the_policy_over_all_files() {
+    let shell = Shell::new();
+    shell.write("a", book(["1", "T[", "3"]));
+    shell.write("b", book(["4"]));
+    let message = "a:S!A2: a bracket is not closed";
+    assert_eq!(shell.fails("cellflip workbook a b", 1, message), "a\tS\tA1\t=1\n");
+    let kept = shell.fails("cellflip workbook --on-error keep a b | cut -f 4", 0, message);
+    assert_eq!(kept, "=1\n=T[\n=3\n=4\n");
+}
+
+#[test]
+fn files_come_in_order_on_any_number_of_threads() {
+    let shell = Shell::new();
+    let mut expected = String::new();
+    for number in 10..50 {
+        // Some give more than a thread may hold back.
+        let texts = vec![number.to_string().repeat(50); if number % 16 < 2 { 20_000 } else { 3 }];
+        shell.write(&format!("{number}.xlsx"), book(&texts));
+        let line = |(row, text)| format!("./{number}.xlsx\tS\tA{row}\t={text}\n");
+        expected.extend((1..).zip(&texts).map(line));
+    }
+    for threads in [1, 2, 8] {
+        assert!(shell.output(&format!("cellflip workbook -j{threads} .")) == expected, "{threads}");
+    }
+    assert_eq!(
+        shell.output("{ cellflip workbook -j8 .; echo $? >status; } | head -c 2; cat status"),
+        "./0\n"
+    );
+}
+
+#[test]
+fn odd_cells_give_status_1_and_are_no_failure() {
+    let shell = Shell::new();
+    shell.write("clean", book(["B1", "B2", "B3"]));
+    shell.write("odd", book(["B1", "B1", "B3"]));
+    assert_eq!(shell.output("cellflip workbook --odd clean"), "");
+    let ran = shell.run("cellflip workbook --odd --to r1c1 odd -o out");
+    assert_eq!(ran, (1, String::new(), String::new()));
+    assert_eq!(shell.read("out"), "S\tA2\t=R[-1]C[1]\t=RC[1]\n");
+
+    // Every other cell is odd, which gives more than a pipe holds.
+    shell.write(
+        "many",
+        book((1..50_000).map(|row| format!("B{}", if row % 2 == 1 { row } else { 1 }))),
+    );
+    let cut_short = "{ cellflip workbook --odd many; echo $? >status; } | head -c 1; cat status";
+    assert_eq!(shell.output(cut_short), "S1\n");
+}
+
+#[test]
+fn a_search_says_what_it_could_not_see() {
+    let shell = Shell::new();
+    shell.write("a", book(["C4", "INDIRECT(B1)", "OFFSET(C4,1,1)", "OFFSET(B1,1,1)"]));
+    let out = shell.fails(
+        "cellflip workbook --reads 's!C4' a",
+        0,
+        "2 lines that are not listed have INDIRECT",
+    );
+    assert_eq!(out, "S\tA1\t=C4\nS\tA3\t=OFFSET(C4,1,1)\n");
+    assert_eq!(shell.output("cellflip workbook -q --reads 'S!Z9' a"), "");
+    // One workbook that has the sheet is enough.
+    assert_eq!(shell.output("cellflip workbook --reads 'Budget!Z9' a fixtures/budget.xlsx"), "");
+    let others = r#"no workbook has a sheet named "T"; some that there are: "S", "Budget""#;
+    shell.fails("cellflip workbook --reads 'T!' a fixtures/budget.xlsx", 2, others);
+}
+
+#[test]
+fn each_control_character_is_a_space() {
+    let shell = Shell::new();
+    let rows = br#"<row><c><f>IF(B1,&#10;"_x0009__x009B_",0)</f></c></row>"#;
+    shell.write("a", pack::zip(&pack::parts(&[("&quot;a_x001B_b", rows)]), false));
+    assert_eq!(shell.output("cellflip workbook a"), "\"a b\tA1\t=IF(B1, \"  \",0)\n");
+}
+
+#[test]
+fn what_does_not_suit_the_mode_is_a_usage_error() {
+    let shell = Shell::new();
+    shell.write("a", book(["1"]));
+    for (arguments, words) in [
+        ("workbook", "needs a FILE"),
+        ("workbook a --odd --group", "cannot be used with"),
+        ("workbook a --reads C4", "a sheet's name first"),
+        ("workbook a --reads 'S!R4C3'", "in A1"),
+        ("workbook a --header", "--header is for the modes that convert text"),
+        ("-f 1 workbook a", "--field is for the modes that convert text"),
+        ("workbook a -o a", "never written"),
+        ("workbook a -o new.xlsx", "never written"),
+    ] {
+        assert_eq!(shell.fails(&format!("cellflip {arguments}"), 2, words), "");
+    }
+}
+
+#[test]
+fn a_text_file_named_like_the_mode_is_still_converted() {
+    let shell = Shell::new();
+    shell.write("a", book(["1"]));
+    shell.output("echo A1 >workbook; echo B2 >more; mkdir d; cp a d/a.xlsx");
+    for (arguments, expected) in [
+        ("workbook", "R1C1\n"),
+        ("workbook more --to pair", "1,1\n2,2\n"),
+        ("more workbook", "R2C2\nR1C1\n"),
+        ("workbook a", "S\tA1\t=1\n"),
+        ("workbook d", "d/a.xlsx\tS\tA1\t=1\n"),
+    ] {
+        assert_eq!(shell.output(&format!("cellflip {arguments}")), expected, "{arguments}");
+    }
+}
+
+/// The manual has the fixture's whole listing, so this holds that against openpyxl.
+#[test]
+#[ignore = "needs openpyxl"]
+fn the_model_is_what_an_independent_writer_makes_of_its_script() {
+    let shell = Shell::new();
+    let fresh = shell.output("python3 fixtures/model.py fresh && cellflip workbook fresh");
+    assert_eq!(fresh, shell.output("cellflip workbook fixtures/model.xlsx"));
+}
