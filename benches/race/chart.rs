@@ -51,7 +51,7 @@ fn in_millions(count: u64) -> String {
 
 fn bar(y: u32, length: f64, runner: &Runner, ratio: f64) -> String {
     let colour = match runner.program.side {
-        Side::Ours => "#0969da",
+        Side::Ours | Side::Check => "#0969da",
         Side::Rival | Side::Yours => "#bc6c25",
         Side::Floor => "#8c959f",
     };

@@ -42,6 +42,8 @@ pub enum Workload {
     Formula,
     /// An xlsx file, whose formulas are listed in A1
     Workbook,
+    /// The path of a folder of xlsx files, with 400 formulas in each
+    Folder,
     /// A count line, and words
     Path,
     /// A count line, and boards of 64 characters
@@ -84,7 +86,8 @@ const TRICKY_RECORDS: usize = 10_000;
 
 impl Workload {
     fn takes_count_line(self) -> bool {
-        self.header().is_none() && !matches!(self, Self::Areas | Self::Formula | Self::Workbook)
+        self.header().is_none()
+            && !matches!(self, Self::Areas | Self::Formula | Self::Workbook | Self::Folder)
     }
 
     fn header(self) -> Option<&'static str> {
@@ -107,7 +110,7 @@ impl Workload {
             Self::Cell | Self::Gaps | Self::Gzip => ["contest", "tricky"],
             Self::Dollars | Self::Prefixes | Self::Ranges | Self::Medley => ["ragged", "tricky"],
             Self::Areas | Self::Csv | Self::Notes => ["ragged", "tricky"],
-            Self::Formula | Self::Workbook => ["sheet"; 2],
+            Self::Formula | Self::Workbook | Self::Folder => ["sheet"; 2],
             Self::Path => ["path"; 2],
             Self::Rook | Self::RookJson => ["rook"; 2],
         }
@@ -160,7 +163,9 @@ impl Workload {
             }
             // That leaves 7/8 of 6/7 of the cells, which is three quarters.
             Self::Gaps if hash % 8 == 0 || scatter(index / GAP_RUN) % 7 == 0 => String::new(),
-            Self::Formula | Self::Workbook => FORMULAS[hash % FORMULAS.len()].replace('@', record),
+            Self::Formula | Self::Workbook | Self::Folder => {
+                FORMULAS[hash % FORMULAS.len()].replace('@', record)
+            }
             _ => record.to_owned(),
         }
     }
@@ -179,7 +184,11 @@ impl Input {
         seed: u64,
         path: PathBuf,
     ) -> Result<Self> {
-        let default = if workload == Workload::Csv { 10_000_000 } else { 1_000_000 };
+        let default = match workload {
+            Workload::Csv => 10_000_000,
+            Workload::Folder => 200_000,
+            _ => 1_000_000,
+        };
         let count = count.unwrap_or(default) as usize;
         let input = Self { workload, has_count_line: workload.takes_count_line(), path };
         input.write(workload.records(workload.kinds()[0], count, seed)?.lines(), count, seed)?;
@@ -225,6 +234,10 @@ impl Input {
             records.enumerate().map(|(index, record)| self.workload.dress(index, record, seed));
         if self.workload == Workload::Workbook {
             return Ok(fs::write(&self.path, crate::workbook::of(lines))?);
+        } else if self.workload == Workload::Folder {
+            let folder = self.path.with_extension("folder");
+            crate::workbook::fill_folder(&folder, lines)?;
+            return Ok(fs::write(&self.path, folder.as_os_str().as_encoded_bytes())?);
         } else if let Some(header) = self.workload.header() {
             writeln!(out, "{header}")?;
         } else if self.has_count_line {
@@ -232,6 +245,15 @@ impl Input {
         }
         lines.try_for_each(|line| writeln!(out, "{line}"))?;
         Ok(out.flush()?)
+    }
+
+    /// How much there is to read.
+    pub fn bytes(&self) -> Result<u64> {
+        if self.workload != Workload::Folder {
+            return Ok(self.path.metadata()?.len());
+        }
+        let files = fs::read_dir(fs::read_to_string(&self.path)?.trim_end())?;
+        files.map(|file| Ok(file?.metadata()?.len())).sum()
     }
 
     /// The system would otherwise write the file out in the middle of the race.

@@ -34,7 +34,7 @@ struct Args {
     /// Race this shell command instead of the rivals. It reads standard input
     #[arg(long, value_name = "COMMAND", requires = "workloads")]
     against: Option<String>,
-    /// How many records [default: 1000000, and ten times that for csv]
+    /// How many records [default: 1000000, ten times that for csv, and a fifth for folder]
     #[arg(short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     count: Option<u32>,
     /// The same seed gives the same inputs
@@ -89,6 +89,9 @@ fn race(workload: Workload, args: &Args, folder: &Path) -> Result<Race> {
         programs
             .extend(programs::on_lines(&input.one_to_a_line(scratch.path().join("lines"))?.path));
     }
+    if workload == Workload::Workbook && args.input.is_none() {
+        programs.push(programs::odd_check());
+    }
     let output = scratch.path().join(workload.output_name());
     let trial = Trial::new(&input, &programs[0].words, args.seed, &output)?;
 
@@ -104,6 +107,6 @@ fn race(workload: Workload, args: &Args, folder: &Path) -> Result<Race> {
         }
     }
     timing::time(&mut runners, &input.path, &output)?;
-    let (lines, input_bytes) = (trial.lines, input.path.metadata()?.len());
+    let (lines, input_bytes) = (trial.lines, input.bytes()?);
     Ok(Race { workload, lines, input_bytes, runners })
 }

@@ -14,6 +14,8 @@ const RIVALS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/rivals");
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
     Ours,
+    /// Ours, on another question about the same input. Its status is its answer.
+    Check,
     Rival,
     Yours,
     /// It does an easier job, such as a copy, to show what that alone costs. It is not judged.
@@ -53,13 +55,31 @@ pub fn ours(workload: Workload) -> Vec<Program> {
         Workload::Csv | Workload::Notes => &["--field", "cell"],
         Workload::Formula => &["formula", "--to", "r1c1", "--origin", "C5"],
         Workload::Workbook => &["formula", "--to", "a1"],
+        Workload::Folder => &["workbook"],
     };
     let variants: [&[&str]; 3] = [&[], &["-j1"], &["-j1", "--no-simd"]];
     let variant = |options: &&[&str]| {
         let name = [&["cellflip"], *options].concat().join(" ");
-        Program::new(&name, Side::Ours, CELLFLIP, &[mode, options].concat())
+        let arguments = [mode, options].concat();
+        match workload {
+            Workload::Folder => {
+                on_folder(&name, Side::Ours, r#"exec "$0" "$@" "$folder""#, &arguments)
+            }
+            _ => Program::new(&name, Side::Ours, CELLFLIP, &arguments),
+        }
     };
     variants.iter().take(if workload == Workload::Cell { 3 } else { 2 }).map(variant).collect()
+}
+
+/// Runs `script` with `cellflip` as `$0`, and the folder that standard input names as `$folder`.
+fn on_folder(name: &str, side: Side, script: &str, arguments: &[&str]) -> Program {
+    let script = format!("read -r folder; {script}");
+    Program::new(name, side, "sh", &[&["-c", &script, CELLFLIP], arguments].concat())
+}
+
+/// The check of the generated workbook. That has no odd cell, so the status must be 0.
+pub fn odd_check() -> Program {
+    Program::new("cellflip --odd", Side::Check, CELLFLIP, &["workbook", "--odd", "-"])
 }
 
 /// What lists are held against: `cellflip` on `input`, which has the same areas one to a line.
@@ -102,6 +122,11 @@ pub fn rivals(workload: Workload, folder: &Path) -> Result<Vec<Program>> {
         Workload::Workbook => {
             let script = format!("{RIVALS}/workbook.py");
             vec![installed("openpyxl", "python3", &["-c", "import openpyxl"], &[&script])]
+        }
+        Workload::Folder => {
+            let script = r#"for book in "$folder"/*; do "$0" workbook -H "$book"; done"#;
+            // A copy of the folder's name would be no floor.
+            return Ok(vec![on_folder("cellflip in a loop", Side::Rival, script, &[])]);
         }
         Workload::Path => vec![idiomatic("path")?],
         Workload::Rook | Workload::RookJson => vec![idiomatic("rook")?],

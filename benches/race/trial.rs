@@ -45,7 +45,7 @@ impl<'a> Trial<'a> {
     pub fn check(&self, program: &Program) -> Result<Option<u64>> {
         let (name, input) = (&program.name, program.own_input.as_ref().unwrap_or(&self.input.path));
         let peak = || run_for_peak(&program.words, input, self.output);
-        if program.side == Side::Floor {
+        if matches!(program.side, Side::Floor | Side::Check) {
             return peak();
         }
         self.check_tricky(&program.words)

@@ -1,8 +1,12 @@
 //! A workbook as Excel stores one. Each row has two numbers, two formulas that it shares with the
 //! rows about it, and two of its own.
 
+use std::path::Path;
+use std::{fs, io};
+
 use crate::pack;
 
+const FORMULAS_IN_SMALL_FILE: usize = 400;
 const SHEET_ROWS: usize = 250_000;
 /// Excel starts a new shared formula about this often.
 const SHARING_ROWS: usize = 64;
@@ -18,6 +22,18 @@ pub fn of(formulas: impl Iterator<Item = String>) -> Vec<u8> {
         }));
     let sheets = Vec::from_iter(sheets.iter().map(|(name, rows)| (&**name, rows.as_bytes())));
     pack::zip(&pack::parts(&sheets), true)
+}
+
+/// Makes `folder` anew, with `formulas` spread over small workbooks.
+pub fn fill_folder(folder: &Path, formulas: impl Iterator<Item = String>) -> io::Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::create_dir(folder)?;
+    let formulas = Vec::from_iter(formulas);
+    formulas.chunks(FORMULAS_IN_SMALL_FILE).enumerate().try_for_each(|(number, formulas)| {
+        fs::write(folder.join(format!("{number:08}.xlsx")), of(formulas.iter().cloned()))
+    })
 }
 
 fn row(row: usize, formulas: &[String]) -> String {
