@@ -1,18 +1,22 @@
 //! The fast twin of the XML parser, for one cell as Excel writes it:
 //! `<c r="B2" s="1"><f t="shared" si="0">A1</f><v>7</v></c>`. It declines all else.
 
-use memchr::memchr2;
+use std::borrow::Cow;
 
-use super::cells::holds_number;
+use memchr::memchr2;
+use quick_xml::escape::unescape;
+
+use super::cells::{FormulaTag, holds_number};
 use super::xml::Element;
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
+use crate::bytes::is_number;
 use crate::bytes::word::Chars;
 
 pub struct WholeCell<'a> {
     pub cell: Cell,
-    /// What stands in the tag of its `f`, and its text with XML's escapes.
-    pub formula: Option<(&'a str, &'a str)>,
+    /// The tag and the text of its `f`.
+    pub formula: Option<(FormulaTag, Cow<'a, str>)>,
     /// Its attributes after `r`, and the text of its `v`. Both are ASCII, with no escapes in the text.
     attributes: &'a [u8],
     value: &'a [u8],
@@ -26,7 +30,7 @@ impl<'a> WholeCell<'a> {
         let text = |ascii| str::from_utf8(ascii).unwrap_or_default();
         // Most numbers have no type, and then no `t` is in their tag.
         let has_type = self.attributes.contains(&b't');
-        if !has_type || holds_number(&Element::new("", text(self.attributes))) {
+        if !has_type || holds_number(&Element::of_attributes(text(self.attributes))) {
             text(self.value)
         } else {
             ""
@@ -75,20 +79,34 @@ fn split_attributes(bytes: &[u8]) -> Option<(usize, bool, &[u8])> {
 }
 
 #[inline(always)]
-fn split_formula(bytes: &[u8]) -> Option<(&str, &str, &[u8])> {
-    let [b'<', b'f', b' ' | b'>' | b'/', ..] = bytes else { return None };
-    let (length, is_empty, rest) = split_attributes(&bytes[2..])?;
-    let tag = match length {
-        0 => "f",
-        _ if bytes[2] == b' ' => str::from_utf8(&bytes[1..2 + length]).ok()?,
-        _ => return None,
-    };
+fn split_formula(bytes: &[u8]) -> Option<(FormulaTag, Cow<'_, str>, &[u8])> {
+    let attributes = bytes.strip_prefix(b"<f")?;
+    let (length, is_empty, rest) = split_attributes(attributes)?;
+    let tag = formula_tag(&attributes[..length])?;
     if is_empty {
-        return Some((tag, "", rest));
+        return Some((tag, "".into(), rest));
     }
     // XML reads a CR as an LF, which is left to the parser.
     let (text, rest) = rest.split_at(memchr2(b'<', b'\r', rest)?);
-    Some((tag, str::from_utf8(text).ok()?, rest.strip_prefix(b"</f>")?))
+    Some((tag, unescape(str::from_utf8(text).ok()?).ok()?, rest.strip_prefix(b"</f>")?))
+}
+
+/// Nearly every `f` has no attributes, or those of a cell that only shares a formula.
+#[inline(always)]
+fn formula_tag(attributes: &[u8]) -> Option<FormulaTag> {
+    if attributes.is_empty() {
+        return Some(FormulaTag::Plain);
+    }
+    let digits =
+        attributes.strip_prefix(b" t=\"shared\" si=\"").and_then(|rest| rest.strip_suffix(b"\""));
+    // Nine digits can't overflow.
+    if let Some(digits) = digits.filter(|digits| digits.len() <= 9 && is_number(digits)) {
+        let number = digits.iter().fold(0, |number, digit| 10 * number + u32::from(digit - b'0'));
+        return Some(FormulaTag::Shared { number: Some(number), range: None });
+    }
+    // With no space, the element has a longer name.
+    let attributes = str::from_utf8(attributes).ok().filter(|text| text.starts_with(' '))?;
+    FormulaTag::read(&Element::of_attributes(attributes)).ok()
 }
 
 #[inline(always)]

@@ -9,7 +9,7 @@ use super::fast::take_cell;
 use super::overlays::Overlays;
 use super::parcel::Parcel;
 use super::queue::EntryQueue;
-use super::xml::{Element, Node, Xml};
+use super::xml::{Node, Xml};
 use crate::address::range::CellRange;
 use crate::workbook::budget::Budget;
 use crate::workbook::refusal::{damaged, out_of_place};
@@ -155,17 +155,12 @@ impl<'a> SheetReader<'a> {
         while !parcel.is_full()
             && let Some(found) = take_cell(&unread[length..])
         {
-            let (mut formula, mut has_formula) = (None, false);
-            if let Some((tag, text)) = found.formula {
-                let Ok(text) = quick_xml::escape::unescape(text) else { break };
-                let Ok(tag) = FormulaTag::read(&Element::new("f", tag)) else { break };
-                formula = Some((tag, text));
-            }
             (self.cells.row, self.cells.column) = (found.cell.row(), found.cell.column());
-            if let Some((tag, text)) = formula {
-                has_formula = self.cells.push_formula(&tag, &text, parcel)?;
-                parcel.fast_formulas += u64::from(has_formula);
-            }
+            let has_formula = match &found.formula {
+                Some((tag, text)) => self.cells.push_formula(tag, text, parcel)?,
+                None => false,
+            };
+            parcel.fast_formulas += u64::from(has_formula);
             if self.detail == Detail::Numbers && !has_formula {
                 self.cells.push_number(found.number(), parcel)?;
             }

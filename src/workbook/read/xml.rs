@@ -186,9 +186,9 @@ fn local(name: &str) -> &str {
 }
 
 impl<'a> Element<'a> {
-    /// `tag` is `name` and then its attributes.
-    pub fn new(name: &str, tag: &'a str) -> Self {
-        Self(BytesStart::from_content(tag, name.len()))
+    /// One with no name.
+    pub fn of_attributes(attributes: &'a str) -> Self {
+        Self(BytesStart::from_content(attributes, 0))
     }
 
     #[inline]
