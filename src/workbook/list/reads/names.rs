@@ -20,6 +20,8 @@ pub struct NameVantages {
     /// By their scopes, and their spellings in small letters.
     numbers: HashMap<(Option<usize>, String), NameNumber>,
     is_lambda: Vec<bool>,
+    /// Without one, the many functions of a workbook need not be looked up.
+    has_lambda: bool,
     /// Each different vantage that a name has, and those of each name.
     all: Vec<Vantage>,
     of_name: Vec<Vec<VantageNumber>>,
@@ -39,6 +41,7 @@ impl NameVantages {
             let called = formula.split_once('(').map(|(function, _)| function.trim());
             this.is_lambda.push(called.is_some_and(|function| is_function(function, "LAMBDA")));
         }
+        this.has_lambda = this.is_lambda.contains(&true);
 
         // The names whose own formulas have each vantage, and those that use each name.
         let mut holders = HashMap::<Vantage, Vec<NameNumber>>::new();
@@ -119,8 +122,8 @@ impl NameVantages {
         let (name, is_called) = match operand {
             _ if self.numbers.is_empty() => return None,
             Operand::Name(name) => (name, false),
-            Operand::Function(name) => (name, true),
-            Operand::Area(_) | Operand::Table { .. } => return None,
+            Operand::Function(name) if self.has_lambda => (name, true),
+            Operand::Function(_) | Operand::Area(_) | Operand::Table { .. } => return None,
         };
         let scope = match prefix {
             Prefix::None => sheet,
