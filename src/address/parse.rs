@@ -34,14 +34,22 @@ pub fn reference(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
     // Most records are one cell, so that is tried before any search for `!` or `:`.
     match corner(text, grid) {
         Ok((first, notation)) => Ok(Area { prefix: b"", notation, first, last: None }),
-        Err(Invalid::NotACell) => compound(text, grid).map_err(|cause| match cause {
-            Invalid::NotACell | Invalid::MissingRow | Invalid::BadSheet => {
-                resemblance(text).unwrap_or(cause)
-            }
-            _ => cause,
-        }),
+        // A column may be full of `n/a`, which is not worth reading again.
+        Err(Invalid::NotACell) if text.iter().any(may_join_parts) => {
+            compound(text, grid).map_err(|cause| match cause {
+                Invalid::NotACell | Invalid::MissingRow | Invalid::BadSheet => {
+                    resemblance(text).unwrap_or(cause)
+                }
+                _ => cause,
+            })
+        }
         Err(cause) => Err(cause),
     }
+}
+
+/// Text with no such byte is no range, has no prefix, and resembles nothing that has a hint.
+fn may_join_parts(byte: &u8) -> bool {
+    matches!(byte, b'!' | b':' | b'=' | b'[' | b',' | b';' | b'|' | b' ' | b'\t' | 0x80..)
 }
 
 fn compound(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
