@@ -46,36 +46,46 @@ impl Finder {
     #[inline(always)]
     fn split(&mut self, cpu: impl Cpu, task: &Task, bytes: &[u8], values: &Offsets) {
         let count = values.count.min(BATCH);
-        // No range that a kernel takes is as long as a window, so a value's last window has the `!`.
-        let (mut bangs, mut colons, mut windows) = ([0; BATCH], [0; BATCH], values.ends);
+        // How many bytes follow the last `!` and the last `:`, or a whole window if there is none.
+        // No range that a kernel takes is as long as a window, so the last window has the `!`.
+        let (mut after_bang, mut after_colon, mut windows) = ([0; BATCH], [0; BATCH], values.ends);
+        let after_last = |window: &[u8; WINDOW], sign: u8, past_end: u32| {
+            (cpu.byte_mask(window, sign) as u32).unbounded_shl(past_end).leading_zeros()
+        };
         windows.iter_mut().for_each(|end| *end = end.saturating_sub(WINDOW as u32));
         for_each_window(
             bytes,
             &windows,
             count,
             #[inline(always)]
-            |index, window: &[u8; WINDOW]| {
-                bangs[index] = cpu.byte_mask(window, b'!') as u32;
-                colons[index] = cpu.byte_mask(window, b':') as u32;
+            |index, window| {
+                after_bang[index] = after_last(window, b'!', 0);
+                after_colon[index] = after_last(window, b':', 0);
             },
         );
+        // The window of a value at the very start reaches past its end.
+        for index in 0..count {
+            let (Some(window), Some(past_end)) =
+                (bytes.first_chunk(), (WINDOW as u32).checked_sub(values.ends[index]))
+            else {
+                break;
+            };
+            after_bang[index] = after_last(window, b'!', past_end);
+            after_colon[index] = after_last(window, b':', past_end);
+        }
 
         // This loop is apart so that the compiler turns it into vector code.
         let (first, last) = (&mut self.first_corners, &mut self.last_corners);
         let (mut prefix_bytes, mut first_corner_bytes) = (0, 0);
         for index in 0..count {
             let (start, end) = (values.starts[index], values.ends[index]);
-            // How many of the last `length` bytes follow the last of `signs`. A sign at either end
-            // splits nothing off, as an empty cell would pass for a blank.
-            let after = |signs: u32, is_wanted: bool, length: u32| {
-                // The window of a value at the very start reaches past its end.
-                let after = signs.wrapping_shl((WINDOW as u32).saturating_sub(end)).leading_zeros();
-                let splits =
-                    is_wanted & (after > 0) & (after < WINDOW as u32) & (after + 1 < length);
-                if splits { after } else { length }
+            // A sign at either end splits nothing off, as an empty cell would pass for a blank.
+            let after = |sign: u32, is_wanted: bool, length: u32| {
+                let splits = is_wanted & (sign > 0) & (sign < WINDOW as u32) & (sign + 1 < length);
+                if splits { sign } else { length }
             };
-            let body = after(bangs[index], task.takes_prefixes, end - start);
-            let last_corner = after(colons[index], task.takes_ranges, body);
+            let body = after(after_bang[index], task.takes_prefixes, end - start);
+            let last_corner = after(after_colon[index], task.takes_ranges, body);
             (first.starts[index], last.starts[index]) = (end - body, end - last_corner);
             first.ends[index] = if last_corner < body { end - last_corner - 1 } else { end };
             last.ends[index] = end;
