@@ -12,13 +12,6 @@ pub fn byte_mask<const N: usize>(block: &[u8; N], byte: u8) -> u64 {
     block.as_chunks().0.iter().rev().fold(0, |mask, part| mask << 16 | u64::from(found(part)))
 }
 
-/// The bits from each odd one of `quotes` up to the next, without that next.
-#[inline(always)]
-pub fn between_pairs(quotes: u64) -> u64 {
-    // Each quote flips all the bits from its own on.
-    [1, 2, 4, 8, 16, 32].iter().fold(quotes, |flips, by| flips ^ flips << by)
-}
-
 /// Fills the start of `slots` with `describe` of `mask`, of `mask` without its lowest bit, and so
 /// on for each bit. Returns how many bits it has.
 ///

@@ -23,6 +23,7 @@ impl Simd {
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("pclmulqdq")
             && is_x86_feature_detected!("popcnt");
         is_supported.then_some(Self(()))
     }
@@ -33,7 +34,7 @@ impl Cpu for Simd {
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         // Inlined into each other, the loops of a fast path run out of registers.
         #[inline(never)]
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,pclmulqdq,popcnt")]
         fn with_features<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
@@ -53,6 +54,15 @@ impl Cpu for Simd {
             mask = mask << 32 | u64::from(found as u32);
         }
         mask
+    }
+
+    /// A multiply by all ones, with no carries, does all the flips at once.
+    #[inline(always)]
+    fn between_pairs(self, quotes: u64) -> u64 {
+        // SAFETY: `detect` found this instruction.
+        let product =
+            unsafe { _mm_clmulepi64_si128::<0>(must_cast([quotes, 0]), must_cast([u64::MAX; 2])) };
+        must_cast::<_, [u64; 2]>(product)[0]
     }
 
     #[inline(always)]

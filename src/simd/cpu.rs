@@ -21,6 +21,13 @@ pub trait Cpu: Copy + Send + 'static {
         self.byte_mask(&flags, u8::MAX)
     }
 
+    /// The bits from each odd one of `quotes` up to the next, without that next.
+    #[inline(always)]
+    fn between_pairs(self, quotes: u64) -> u64 {
+        // Each quote flips all the bits from its own on.
+        [1, 2, 4, 8, 16, 32].iter().fold(quotes, |flips, by| flips ^ flips << by)
+    }
+
     /// Hints that `bytes[at]` will soon be read. It may be past the end.
     fn prefetch(self, _bytes: &[u8], _at: usize) {}
 }

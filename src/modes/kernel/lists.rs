@@ -15,7 +15,7 @@ use memchr::memchr3;
 use super::converter::Converter;
 use super::parts::Parts;
 use super::task::{Kernel, Spelling, WINDOW};
-use crate::bytes::mask::{BLOCK, between_pairs, for_each_bit};
+use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::record::{BATCH, Marks, Offsets, Results};
 use crate::simd::Cpu;
 
@@ -164,7 +164,7 @@ fn find_gaps(
         && count < BATCH
         && let Some(window) = bytes[at..].first_chunk::<WINDOW>()
     {
-        quoted = between_pairs(cpu.byte_mask(window, b'\'') ^ quoted >> 63);
+        quoted = cpu.between_pairs(cpu.byte_mask(window, b'\'') ^ quoted >> 63);
         let gaps = cpu.mask(window, |byte| (byte == b',') | (byte == b';') | (byte == b' '));
         let gaps = gaps & !quoted & !(u64::MAX << WINDOW.min(list.end - at));
         count +=

@@ -5,7 +5,7 @@
 //! end at the first quote that turns out to be something else, and leave its row to the scanner.
 
 use super::dialect::{CsvDialect, QUOTE};
-use crate::bytes::mask::{BLOCK, between_pairs};
+use crate::bytes::mask::BLOCK;
 use crate::simd::Cpu;
 
 /// A bit for each byte of a block that is of each kind. Neither kind is inside quotes.
@@ -79,7 +79,7 @@ impl<'a, C: Cpu> Blocks<'a, C> {
         let quotes = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, quotes);
 
         // A doubled quote closes, and opens again.
-        let inside = between_pairs(quotes) ^ before.is_inside.wrapping_neg();
+        let inside = self.cpu.between_pairs(quotes) ^ before.is_inside.wrapping_neg();
         let closing = quotes & !inside;
         let after_closing = closing << 1 | before.follows_closing_quote;
         let (may_open, starts_field) = field_starts(stops & !inside);

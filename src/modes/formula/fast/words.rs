@@ -14,7 +14,7 @@
 
 use std::ops::Range;
 
-use crate::bytes::mask::{BLOCK, between_pairs};
+use crate::bytes::mask::BLOCK;
 use crate::record::MARGIN;
 use crate::simd::Cpu;
 
@@ -50,11 +50,12 @@ impl Words {
         let [brackets, parentheses, numeric, r_or_c, l, t_or_a] = r1c1_kinds;
 
         let end = 1u64.unbounded_shl(length.min(BLOCK) as u32);
-        let strings = between_pairs(quotes) | quotes;
+        let inside = cpu.between_pairs(quotes);
+        let strings = inside | quotes;
         // The minus of `R[-1]C` is no separator.
         let signs = if R1C1 { brackets << 1 } else { 0 };
-        let separators = (separators & !signs & !strings & end.wrapping_sub(1))
-            | (end & !(between_pairs(quotes) << 1));
+        let separators =
+            (separators & !signs & !strings & end.wrapping_sub(1)) | (end & !(inside << 1));
         let reach = (separators | 1).ilog2() as usize;
         let words = !separators & ((1 << reach) - 1);
         let starts = words & !(words << 1);
