@@ -211,6 +211,7 @@ fn the_vector_kernel_is_chosen_where_the_cpu_has_it() {
         cell(|cell| (cell.from, cell.zero_based) = (Some(CellForm::Pair), true)),
         cell(|cell| (cell.to, cell.zero_based) = (Some(CellForm::Pair), true)),
         Options::new(Mode::Column(Default::default())),
+        formula(Notation::A1),
     ] {
         assert_eq!(Engine::new(&options).kernel(), best);
         options.simd = false;

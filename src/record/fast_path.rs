@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::batch::{Results, Values};
 use super::marks::Marks;
+use crate::simd::{Baseline, Cpu};
 
 /// A chunk's output is written in its turn once it passes this size, so that memory does not grow
 /// with what the records give.
@@ -15,7 +16,7 @@ pub const LONGEST_LINE: usize = 16 << 10;
 pub trait FastPath: Send {
     /// For `--stats`.
     fn name(&self) -> &'static str {
-        "portable"
+        Baseline::NAME
     }
 
     /// Appends the result of each of `lines` that it accepts, with an LF. It may return at any

@@ -16,8 +16,6 @@ use super::cpu::Cpu;
 pub struct Simd(());
 
 impl Simd {
-    pub const NAME: &str = "avx2";
-
     pub fn detect() -> Option<Self> {
         let is_supported = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
@@ -30,6 +28,8 @@ impl Simd {
 }
 
 impl Cpu for Simd {
+    const NAME: &str = "avx2";
+
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         // Inlined into each other, the loops of a fast path run out of registers.

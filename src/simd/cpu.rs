@@ -4,6 +4,9 @@ use crate::bytes::mask;
 
 /// The instructions that a fast path may use. Code that is generic over this is built for each.
 pub trait Cpu: Copy + Send + 'static {
+    /// For `--stats`.
+    const NAME: &str;
+
     /// Runs `work` with the instructions switched on for all that is inlined into it.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
 
@@ -37,6 +40,8 @@ pub trait Cpu: Copy + Send + 'static {
 pub struct Baseline;
 
 impl Cpu for Baseline {
+    const NAME: &str = "portable";
+
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         work()

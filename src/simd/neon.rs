@@ -15,14 +15,14 @@ compile_error!("NEON is part of 64-bit Arm, and may not be switched off");
 pub struct Simd(());
 
 impl Simd {
-    pub const NAME: &str = "neon";
-
     pub fn detect() -> Option<Self> {
         Some(Self(()))
     }
 }
 
 impl Cpu for Simd {
+    const NAME: &str = "neon";
+
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
         work()

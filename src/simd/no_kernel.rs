@@ -11,6 +11,8 @@ impl Simd {
 }
 
 impl super::cpu::Cpu for Simd {
+    const NAME: &str = "none";
+
     fn run<R>(self, _: impl FnOnce() -> R) -> R {
         match self {}
     }

@@ -98,6 +98,10 @@ struct Formulas<C> {
 }
 
 impl<C: Cpu> FastPath for Formulas<C> {
+    fn name(&self) -> &'static str {
+        C::NAME
+    }
+
     fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
         line_by_line(lines, cursor, out, |rest, out| {
             let (line, length) = first_line(rest);

@@ -119,7 +119,7 @@ impl<K: Kernel> Batches<K> {
 
 impl<K: Kernel> FastPath for Batches<K> {
     fn name(&self) -> &'static str {
-        K::NAME
+        K::Cpu::NAME
     }
 
     fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {

@@ -37,7 +37,7 @@ impl<K: Kernel> Converter<K> {
         }
     }
 
-    pub fn cpu(&self) -> impl Cpu + use<K> {
+    pub fn cpu(&self) -> K::Cpu {
         self.kernel.cpu()
     }
 

@@ -7,7 +7,7 @@ use crate::address::fast::{
 use crate::address::form::Form;
 use crate::bytes::word::Chars;
 use crate::record::Spans;
-use crate::simd::{Baseline, Cpu};
+use crate::simd::Baseline;
 
 /// A result, whose first byte is the lowest.
 #[derive(Default)]
@@ -131,9 +131,9 @@ impl Portable {
 }
 
 impl Kernel for Portable {
-    const NAME: &str = "portable";
+    type Cpu = Baseline;
 
-    fn cpu(&self) -> impl Cpu + use<> {
+    fn cpu(&self) -> Baseline {
         Baseline
     }
 

@@ -121,9 +121,9 @@ pub enum Written {
 }
 
 pub trait Kernel: Send + 'static {
-    const NAME: &str;
+    type Cpu: Cpu;
 
-    fn cpu(&self) -> impl Cpu + use<Self>;
+    fn cpu(&self) -> Self::Cpu;
 
     /// Converts `cells`, of which an empty one is a blank. It may decline all if `bytes` ends within
     /// a [`WINDOW`] of the start of one. If it declines none, it may append them to `out`.

@@ -41,7 +41,7 @@ use self::write::{DECLINED, Layouts};
 use super::task::{Input, Kernel, Spelling, Task, Texts, Written};
 use crate::address::form::Form;
 use crate::record::{BATCH, Spans};
-use crate::simd::{Cpu, Simd, Vector};
+use crate::simd::{Simd, Vector};
 
 pub struct VectorKernel {
     cpu: Simd,
@@ -139,9 +139,9 @@ fn change_base<const N: Notations>(
 }
 
 impl Kernel for VectorKernel {
-    const NAME: &str = Simd::NAME;
+    type Cpu = Simd;
 
-    fn cpu(&self) -> impl Cpu + use<> {
+    fn cpu(&self) -> Simd {
         self.cpu
     }
 
