@@ -136,7 +136,7 @@ impl FastPath for PathOptions {
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        value_by_value(values, results, |_, value, out| self.convert(value, out).ok());
+        value_by_value(values, results, |_, value, out| self.convert(value, out).is_ok());
     }
 }
 

@@ -191,13 +191,14 @@ impl Results {
         write(&mut self.text, &mut self.bounds[first..]);
     }
 
-    /// Adds what `write` appends, or a declined value if it returns `None`.
+    /// Adds what `write` appends if it returns true, or else a declined value.
     #[inline(always)]
-    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Option<()>) {
+    pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>) -> bool) {
         let start = self.text.len();
-        match write(&mut self.text) {
-            Some(()) => self.text.push(b'\n'),
-            None => self.text.truncate(start),
+        if write(&mut self.text) {
+            self.text.push(b'\n');
+        } else {
+            self.text.truncate(start);
         }
         self.bounds.push(self.text.len() as u32);
     }

@@ -99,16 +99,17 @@ pub fn line_by_line(
     }
 }
 
-/// Drives a fast path that takes one value at a time. `take` gets the value's index.
+/// Drives a fast path that takes one value at a time. `take` gets the value's index, and says
+/// whether it appended a result.
 #[inline(always)]
 pub fn value_by_value(
     values: Values<'_>,
     results: &mut Results,
-    mut take: impl FnMut(usize, &[u8], &mut Vec<u8>) -> Option<()>,
+    mut take: impl FnMut(usize, &[u8], &mut Vec<u8>) -> bool,
 ) {
     for index in 0..values.first.count {
         let value = &values.bytes[values.first.get(index)];
-        results.push(|out| if value.is_empty() { Some(()) } else { take(index, value, out) });
+        results.push(|out| value.is_empty() || take(index, value, out));
     }
 }
 

@@ -64,7 +64,7 @@ pub fn push_cell(cell: Cell, prefix: &[u8], form: Form, results: &mut Results) {
     results.push(|out| {
         out.extend_from_slice(prefix);
         cell.push(form, out);
-        Some(())
+        true
     });
 }
 

@@ -113,19 +113,29 @@ impl<C: Cpu> FastPath for Formulas<C> {
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        let Values { bytes, first, second } = values;
         value_by_value(values, results, |index, value, out| {
-            let mut rules = self.options.rules_for(value, None).ok()?;
-            if let Some(origin) = second.map(|origins| origins.get(index)) {
-                let cell = fast::a1_origin(&bytes[origin.start..], origin.len());
-                rules.options.origin =
-                    cell.map_or_else(|| read_origin(&bytes[origin]).ok(), |cell| Some(Some(cell)))?;
-            }
-            rules
-                .rewrite_on(self.cpu, &bytes[first.get(index).start..], value.len(), out)
-                .ok()
-                .map(drop)
+            self.push_value(values, index, value, out).is_ok()
         });
+    }
+}
+
+impl<C: Cpu> Formulas<C> {
+    #[inline(always)]
+    fn push_value(
+        &self,
+        Values { bytes, first, second }: Values<'_>,
+        index: usize,
+        value: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<usize, Invalid> {
+        let mut rules = self.options.rules_for(value, None)?;
+        if let Some(origin) = second.map(|origins| origins.get(index)) {
+            rules.options.origin = match fast::a1_origin(&bytes[origin.start..], origin.len()) {
+                None => read_origin(&bytes[origin])?,
+                cell => cell,
+            };
+        }
+        rules.rewrite_on(self.cpu, &bytes[first.get(index).start..], value.len(), out)
     }
 }
 
