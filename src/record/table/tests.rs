@@ -314,13 +314,13 @@ proptest! {
     fn the_fast_path_changes_nothing(
         rows in vec(
             now_and_then_damaged(concat!(
-                r#"(a{0,70}|"a,"""|"\n"|5"|||[1-9]{1,8}|[1-9]|B2| "C3"),"#,
-                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?|| |""|"A1\n"|[1-9]{1,3}|"1,2"|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
+                r#"(a{0,70}|"a,"""|"\n"|5"|||[1-9]{1,8}|[1-9](\.0)?|B2| "C3"),"#,
+                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?|| |""|"A1\n"|[1-9]{1,3}(\.0)?|"1,2"|"A1,[ S!]{0,2}B2"|A1 B2|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
                 r#"(|,x|,x|,x,x|,"x\r?\ny"|,"x\n" )\r?\n"#,
             )),
             0..60,
         ),
-        (kind, quotes, append) in (0..7, prop::bool::weighted(0.8), any::<bool>()),
+        (kind, quotes, append) in (0..8, prop::bool::weighted(0.8), any::<bool>()),
     ) {
         let appends = |names: &'static [&str]| if append { names } else { &[] };
         let mut options = match kind {
@@ -329,6 +329,7 @@ proptest! {
             2 => several(&["cell", "id"], appends(&["x", "y"]), CellOptions::default()),
             3 => several(&["id", "cell"], &["x"], pairs(true)),
             4 => several(&["cell"], &["x", "y"], pairs(false)),
+            6 => several(&["cell"], appends(&["x"]), CellOptions { areas: true, ..CellOptions::default() }),
             _ => several(&["cell"], appends(&["x"]), CellOptions::default()),
         };
         let table = options.table.as_mut().unwrap();
