@@ -32,7 +32,7 @@ fn cells_as_excel_writes_them_take_the_fast_path() {
 }
 
 const ROW: &str = concat!(
-    r#"(<row/>)?<row>(<c r="[A-C]{1,2}[1-9][0-9]?"( s="[1>/]"| t='"'|)>"#,
+    r#"(<row/>)?<row>(<c r="\$?[A-Ca]{1,2}\$?0?[1-9][0-9]?"( s="[1>/]"| t='"'|)>"#,
     r#"(<f( t="shared" si="0?[12]"( ref="A1:B9")?| t="array" ref="A1"| t="dataTable" r1="A1"| ca="1"|)"#,
     r#"(/>|>(A1|\+|&lt;|&#65;|é|\r\n|_x0041_){0,4}</f>))?(<v>(1|é|&amp;){0,2}</v>|<v/>|)</c>){1,4}</row>"#,
 );

@@ -10,8 +10,8 @@ use super::cells::{FormulaTag, holds_number};
 use super::xml::Element;
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
+use crate::address::fast::read_a1;
 use crate::bytes::is_number;
-use crate::bytes::word::Chars;
 
 pub struct WholeCell<'a> {
     pub cell: Cell,
@@ -41,13 +41,11 @@ impl<'a> WholeCell<'a> {
 #[inline]
 pub fn take_cell(bytes: &[u8]) -> Option<WholeCell<'_>> {
     let name = bytes.strip_prefix(b"<c r=\"")?;
-    let window = name.first_chunk::<16>()?;
-    let letters = Chars::read(window, 0, 0, b'A', b'Z', 3)?;
-    let digits = Chars::read(window, letters.length, 0, b'0', b'9', 7)?;
-    let cell = Cell::new(digits.digits_value() as u32, letters.letters_value() as u32)
+    let a1 = read_a1(name.first_chunk()?)?;
+    let cell = Cell::new(a1.row.digits_value() as u32, a1.column.letters_value() as u32)
         .filter(|cell| cell.is_on(Grid::EXCEL))?;
 
-    let attributes = name[letters.length + digits.length..].strip_prefix(b"\"")?;
+    let attributes = name[a1.length..].strip_prefix(b"\"")?;
     let (length, is_empty, mut rest) = split_attributes(attributes)?;
     let (attributes, mut formula, mut value) = (&attributes[..length], None, &b""[..]);
     if !is_empty {
