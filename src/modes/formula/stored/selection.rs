@@ -38,8 +38,12 @@ impl Selection {
             item.extend(if character == '\'' { characters.next() } else { Some(character) });
         }
         // A column's own `#` is escaped.
-        let keyword = if text.starts_with('#') { item.to_ascii_lowercase() } else { String::new() };
-        match keyword.trim_end() {
+        let keyword = if text.trim_start().starts_with('#') {
+            item.to_ascii_lowercase()
+        } else {
+            String::new()
+        };
+        match keyword.trim() {
             "#all" => (self.headers, self.data, self.totals) = (true, true, true),
             "#headers" => self.headers = true,
             "#data" => self.data = true,

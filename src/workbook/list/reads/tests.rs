@@ -132,6 +132,7 @@ fn a_table_reference_reads_the_rows_and_columns_that_it_names() {
         (CALC, "A1", "=sales", "B3 C3 D3 B4 C4 D4 B5 C5 D5"),
         (CALC, "A1", "=Sales[NET]", "C3 C4 C5"),
         (CALC, "A1", "=Sales[[#Totals],[Net]:[Tax]]", "C6 D6"),
+        (CALC, "A1", "=Sales[ Net ]+Sales[ #Totals ]", "C3 C4 C5 B6 C6 D6"),
         (CALC, "A1", "=Sales[#Headers]", "B2 C2 D2"),
         (CALC, "A1", "=Sales[[#All],[Id]]", "B2 B3 B4 B5 B6"),
         (CALC, "H4", "=Sales[[#This Row],[Tax]]", "D4"),

@@ -133,8 +133,11 @@ impl Sight {
 /// `None` if the table lacks a column that is named.
 fn selected_columns(table: &SheetTable, selection: &Selection) -> Option<Stretch> {
     let all = stretch(table.cells, Axis::Column);
-    let column =
-        |name: &String| Some(all.start() + i64::from(*table.columns.get(&name.to_lowercase())?));
+    // Spaces may pad a name, as in `Sales[ Net ]`, but a heading may have its own.
+    let offset = |name: &str| table.columns.get(&name.to_lowercase()).copied();
+    let column = |name: &String| {
+        Some(all.start() + i64::from(offset(name).or_else(|| offset(name.trim()))?))
+    };
     Some(match &selection.columns[..] {
         [] => all,
         names => {
