@@ -54,6 +54,13 @@ fn every_kind_may_be_stored_with_its_equals_sign() {
 }
 
 #[test]
+fn a_name_whose_sheet_is_gone_has_none() {
+    let mut expected = specimen_in_a1();
+    expected[14] = "- name Next =Report!B1".to_owned();
+    assert_eq!(edited(r#"localSheetId="1""#, r#"localSheetId="2""#).unwrap(), expected);
+}
+
+#[test]
 fn a_pivot_table_has_a_line_for_each_source_in_this_workbook() {
     for (source, expected) in [
         (r#"name="Sales""#, &["=Sales"][..]),

@@ -14,7 +14,6 @@ use super::sheet::SheetReader;
 use crate::workbook::budget::Budget;
 use crate::workbook::entry::{Facts, Holding};
 use crate::workbook::place::{A1, Place};
-use crate::workbook::refusal::damaged;
 
 self_cell!(
     /// A part borrows its zip file while it is read, and that lasts over many parcels.
@@ -105,7 +104,8 @@ impl<'a> EntryReader<'a> {
             }
             Stage::Name(index, package) => match catalog.names.get(index) {
                 Some(name) => {
-                    self.pack_name(name, parcel).map(|()| Stage::Name(index + 1, package))?
+                    self.pack_name(name, parcel);
+                    Stage::Name(index + 1, package)
                 }
                 None => Stage::Link(0, package),
             },
@@ -134,14 +134,12 @@ impl<'a> EntryReader<'a> {
         })
     }
 
-    fn pack_name(&self, defined: &DefinedName, parcel: &mut Parcel) -> io::Result<()> {
+    fn pack_name(&self, defined: &DefinedName, parcel: &mut Parcel) {
         let DefinedName { name, scope, formula, fault } = defined;
-        if scope.is_some_and(|sheet| sheet >= self.catalog.sheet_paths.len()) {
-            return Err(damaged(format_args!("the sheet of the name {name} is not there")));
-        }
+        // A library that deletes a sheet may leave its names. They can still hold a `#REF!` or a link.
+        let scope = scope.filter(|&sheet| sheet < self.catalog.sheet_paths.len());
         let facts = Facts { fault: *fault, ..Facts::new(Holding::Formula, A1) };
-        parcel.push(*scope, Place::Name(name.clone()), facts, formula);
-        Ok(())
+        parcel.push(scope, Place::Name(name.clone()), facts, formula);
     }
 
     fn pack_link(
