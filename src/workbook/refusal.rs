@@ -22,3 +22,9 @@ pub fn out_of_place(element: &str) -> io::Error {
         "the workbook is damaged or unusual: <{element}> is out of place, as inside mc:AlternateContent; save it again in Excel"
     ))
 }
+
+/// Says where `error` was met: in a part, or in a sheet.
+pub fn within(place: impl Display, error: io::Error) -> io::Error {
+    let place = excerpt(place.to_string().as_bytes());
+    io::Error::new(error.kind(), format!("in {place}: {error}"))
+}

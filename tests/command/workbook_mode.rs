@@ -73,6 +73,14 @@ fn a_bad_formula_follows_the_policy_over_all_files() {
 }
 
 #[test]
+fn areas_that_cannot_be_read_are_quoted_and_not_their_formula() {
+    let shell = Shell::new();
+    let rule = br#"</sheetData><dataValidation sqref="A0"><formula1>B1</formula1></dataValidation><sheetData>"#;
+    shell.write("a", pack::zip(&pack::parts(&[("S", rule)]), false));
+    shell.fails("cellflip workbook a", 1, r#"Excel's grid: "A0""#);
+}
+
+#[test]
 fn files_come_in_order_on_any_number_of_threads() {
     let shell = Shell::new();
     let mut expected = String::new();

@@ -67,6 +67,22 @@ fn a_lost_or_malformed_part_is_damage() {
 }
 
 #[test]
+fn a_refusal_names_its_sheet_or_its_part() {
+    for (old, new, words) in [
+        (
+            "\"B2\"",
+            "\"XFE2\"",
+            "in the sheet S: the workbook is cut off or damaged: row 2, column 16385",
+        ),
+        ("</workbook>", "", "in xl/workbook.xml: the workbook is cut off or damaged"),
+    ] {
+        let mut parts = two_sheets();
+        edit(&mut parts, old, new);
+        assert_refused(&pack::zip(&parts, true), words);
+    }
+}
+
+#[test]
 fn a_sheet_is_lost_whatever_declares_it() {
     let mut parts = two_sheets();
     edit(&mut parts, "spreadsheetml.worksheet+xml", "macrosheet+xml");
@@ -165,7 +181,7 @@ fn a_declared_encoding_counts_only_if_the_part_is_not_unicode() {
     }
     let latin = |text: &str| text.chars().map(|character| character as u8).collect();
     assert_refused(&with("ISO-8859-1", latin), "is in ISO-8859-1");
-    assert_refused(&with("UTF-8", latin), "damaged");
+    assert_refused(&with("UTF-8", latin), "not UTF-8");
     let wide = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
     assert_refused(&with("UTF-16BE", wide), "is in UTF-16BE");
 }

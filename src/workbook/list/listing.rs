@@ -175,9 +175,16 @@ fn describe(entry: LentEntry<'_>, sheets: &SheetNames, cause: Invalid) -> BadRec
         Place::Array(_) => origin.to_string(),
         place => excerpt(place.to_string().as_bytes()),
     };
+    let culprit = match (cause, entry.place) {
+        (
+            Invalid::BadOrigin,
+            Place::Format(areas) | Place::Validation(areas) | Place::Sparkline(areas),
+        ) => areas,
+        _ => entry.stored.text(),
+    };
     let prefix = sheets.get(entry.sheet).map(|sheet| excerpt(sheet.as_bytes()) + "!");
     BadRecord {
         cell: Some(prefix.unwrap_or_default() + &place),
-        ..BadRecord::new(u64::from(origin.row() - 1), cause, entry.stored.text().as_bytes())
+        ..BadRecord::new(u64::from(origin.row() - 1), cause, culprit.as_bytes())
     }
 }

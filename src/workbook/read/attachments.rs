@@ -6,7 +6,7 @@ use std::io;
 use super::package::{Package, Relationships};
 use super::queue::EntryQueue;
 use super::tables::SheetTable;
-use super::xml::{Element, Node};
+use super::xml::{Element, Node, Xml};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::modes::formula::{Dialect, FormulaOptions, convert_formula};
@@ -58,7 +58,7 @@ impl Attachments {
         for path in present(package, &relationships, "drawing") {
             for path in charts_in(package, path, &mut meanwhile)? {
                 number += 1;
-                self.read_chart(package, &path, number, meanwhile)?;
+                package.parse(&path, |xml| self.read_chart(xml, number, meanwhile))?;
             }
         }
         for path in present(package, &relationships, "pivotTable") {
@@ -73,12 +73,11 @@ impl Attachments {
 
     fn read_chart(
         &mut self,
-        package: &mut Package<'_>,
-        path: &str,
+        mut xml: Xml<'_>,
         number: usize,
         mut budget: Budget,
     ) -> io::Result<()> {
-        let (mut xml, mut text, mut seen) = (package.read(path)?, String::new(), HashSet::new());
+        let (mut text, mut seen) = (String::new(), HashSet::new());
         loop {
             match xml.next()? {
                 Node::Open { element, .. } if matches!(element.name(), "f" | "nf" | "sqref") => {
@@ -102,7 +101,7 @@ impl Attachments {
         budget: &mut Budget,
     ) -> io::Result<()> {
         let mut name = String::new();
-        package.read(path)?.each_element(|depth, element| {
+        package.each_element(path, |depth, element| {
             if depth == 1 {
                 name = element.text("name")?;
             }
@@ -130,7 +129,7 @@ fn charts_in(
 ) -> io::Result<Vec<String>> {
     let relationships = package.any_relationships(path, budget)?;
     let (mut charts, mut seen) = (Vec::new(), HashSet::new());
-    package.read(path)?.each_element(|_, element| {
+    package.each_element(path, |_, element| {
         if element.name() == "chart"
             && let Some(id) = element.relationship_id()?.filter(|id| !id.is_empty())
         {
@@ -154,7 +153,7 @@ fn sources_in(
     budget: &mut Budget,
 ) -> io::Result<Vec<String>> {
     let mut sources = Vec::new();
-    package.read(path)?.each_element(|_, element| {
+    package.each_element(path, |_, element| {
         if matches!(element.name(), "worksheetSource" | "rangeSet")
             && element.relationship_id()?.is_none_or(|id| id.is_empty())
         {

@@ -8,7 +8,7 @@ use super::Detail;
 use super::package::{Package, Relationships};
 use super::paths::resolve;
 use super::text::formula_text;
-use super::xml::Node;
+use super::xml::{Node, Xml};
 use crate::invalid::Invalid;
 use crate::workbook::budget::{Budget, cost};
 use crate::workbook::refusal::{damaged, out_of_place, refused};
@@ -46,7 +46,7 @@ impl Catalog {
     ) -> io::Result<Self> {
         let path = main_part(package, *budget)?;
         let mut catalog = Self::default();
-        let sheet_ids = catalog.read_lists(package, &path, detail, budget)?;
+        let sheet_ids = package.parse(&path, |xml| catalog.read_lists(xml, detail, budget))?;
         catalog.relationships = package.relationships(&path, budget)?;
 
         let mut may_be_lost = false;
@@ -67,13 +67,12 @@ impl Catalog {
     /// Returns the `r:id` of each sheet.
     fn read_lists(
         &mut self,
-        package: &mut Package<'_>,
-        path: &str,
+        mut xml: Xml<'_>,
         detail: Detail,
         budget: &mut Budget,
     ) -> io::Result<Vec<Option<String>>> {
         let (mut sheets, mut sheet_ids) = (SheetNames::default(), Vec::new());
-        let (mut xml, mut section, mut text) = (package.read(path)?, String::new(), String::new());
+        let (mut section, mut text) = (String::new(), String::new());
         loop {
             let (depth, element) = match xml.next()? {
                 Node::Open { depth, element } => (depth, element),
@@ -133,7 +132,7 @@ impl Catalog {
             .paths("worksheet")
             .filter(|path| package.has(path))
             .try_for_each(check)?;
-        package.read("[content_types].xml")?.each_element(|_, element| {
+        package.each_element("[content_types].xml", |_, element| {
             let kind = element.attribute("ContentType")?.unwrap_or_default();
             match element.attribute("PartName")? {
                 Some(name)

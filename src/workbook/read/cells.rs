@@ -104,13 +104,14 @@ impl CellEntries {
         if text.is_empty() && !matches!(tag, FormulaTag::Shared { .. }) {
             return Ok(false);
         }
-        let cell = on_grid(Cell::new(self.row, self.column))?;
+        let cell = on_grid(self.row, self.column)?;
         let mut facts = Facts { fault, ..Facts::new(Holding::Formula, cell) };
         let (mut place, mut text) = (Place::Cell(cell), &*text);
         match *tag {
             FormulaTag::Array { range } | FormulaTag::DataTable { range, .. } => {
                 let range = range.unwrap_or(cell.into());
-                let (first, last) = (range.top_left(), on_grid(Some(range.bottom_right()))?);
+                let (first, last) = (range.top_left(), range.bottom_right());
+                on_grid(last.row(), last.column())?;
                 place = if first == last { Place::Cell(first) } else { Place::Array(range) };
                 (facts.holding, facts.origin) = (Holding::ArrayFormula, first);
             }
@@ -141,7 +142,7 @@ impl CellEntries {
     pub fn push_number(&self, value: &str, parcel: &mut Parcel) -> io::Result<()> {
         let value = value.trim_ascii();
         if !value.is_empty() {
-            let cell = on_grid(Cell::new(self.row, self.column))?;
+            let cell = on_grid(self.row, self.column)?;
             let facts = Facts::new(Holding::Number, cell);
             parcel.push(Some(self.sheet), Place::Cell(cell), facts, value);
         }
@@ -150,6 +151,7 @@ impl CellEntries {
 }
 
 #[inline]
-fn on_grid(cell: Option<Cell>) -> io::Result<Cell> {
-    cell.filter(|cell| cell.is_on(Grid::EXCEL)).ok_or_else(|| damaged("a cell is off the grid"))
+fn on_grid(row: u32, column: u32) -> io::Result<Cell> {
+    let cell = Cell::new(row, column).filter(|cell| cell.is_on(Grid::EXCEL));
+    cell.ok_or_else(|| damaged(format_args!("row {row}, column {column} is off the grid")))
 }

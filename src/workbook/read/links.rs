@@ -9,7 +9,7 @@ use crate::workbook::budget::Budget;
 pub fn read_link(package: &mut Package<'_>, path: &str, mut budget: Budget) -> io::Result<String> {
     let relationships = package.any_relationships(path, &mut budget)?;
     let mut target = String::new();
-    package.read(path)?.each_element(|_, element| {
+    package.each_element(path, |_, element| {
         match element.name() {
             "externalBook" | "oleLink" => {
                 if let Some(id) = element.relationship_id()?.filter(|id| !id.is_empty()) {

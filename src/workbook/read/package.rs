@@ -8,10 +8,10 @@ use zip::ZipArchive;
 
 use super::directory::{Directory, PartNumber, zip_error};
 use super::paths::resolve;
-use super::xml::Xml;
+use super::xml::{Element, Node, Xml};
 use crate::input::decode::Reader;
 use crate::workbook::budget::{Budget, cost};
-use crate::workbook::refusal::damaged;
+use crate::workbook::refusal::{damaged, within};
 
 /// A zip file over any reader, so that nothing else here is generic.
 pub trait Archive: Send {
@@ -49,6 +49,33 @@ impl<'a> Package<'a> {
         Xml::new(self.archive.inflate(self.directory.find(path)?)?)
     }
 
+    /// Lets `parse` read the part at `path`, and names that in its error.
+    pub fn parse<T>(
+        &mut self,
+        path: &str,
+        parse: impl FnOnce(Xml<'_>) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let part = self.archive.inflate(self.directory.find(path)?)?;
+        Xml::new(part).and_then(parse).map_err(|error| within(path, error))
+    }
+
+    /// Shows `visit` each element of the part at `path`, with its depth.
+    pub fn each_element(
+        &mut self,
+        path: &str,
+        mut visit: impl FnMut(usize, &Element<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.parse(path, |mut xml| {
+            loop {
+                match xml.next()? {
+                    Node::Open { depth, element } => visit(depth, &element)?,
+                    Node::End => return Ok(()),
+                    _ => {}
+                }
+            }
+        })
+    }
+
     pub fn check_headers(&mut self) -> io::Result<()> {
         self.archive.check_headers()
     }
@@ -61,7 +88,7 @@ impl<'a> Package<'a> {
     ) -> io::Result<Relationships> {
         let (folder, path) = relationships_path(source);
         let mut found = Relationships::default();
-        self.read(&path)?.each_element(|_, element| {
+        self.each_element(&path, |_, element| {
             let kind = element.attribute("Type")?.unwrap_or_default();
             let kind = kind.rsplit('/').next().unwrap_or_default();
             // A sheet may have thousands of hyperlinks.

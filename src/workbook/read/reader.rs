@@ -14,6 +14,7 @@ use super::sheet::SheetReader;
 use crate::workbook::budget::Budget;
 use crate::workbook::entry::{Facts, Holding};
 use crate::workbook::place::{A1, Place};
+use crate::workbook::refusal::within;
 
 self_cell!(
     /// A part borrows its zip file while it is read, and that lasts over many parcels.
@@ -65,7 +66,9 @@ impl<'a> EntryReader<'a> {
     /// Reads on to the checksum of the sheet that it is in.
     pub fn skip_rest_of_sheet(&mut self) -> io::Result<()> {
         match &mut self.stage {
-            Stage::RestOfSheet(_, open) => open.with_dependent_mut(|_, sheet| sheet.skip_rest()),
+            Stage::RestOfSheet(sheet, open) => open
+                .with_dependent_mut(|_, reader| reader.skip_rest())
+                .map_err(|error| in_sheet(self.catalog, *sheet, error)),
             _ => Ok(()),
         }
     }
@@ -82,7 +85,8 @@ impl<'a> EntryReader<'a> {
                     let open = OpenSheet::try_new(MutBorrow::new(package), |package| {
                         let xml = package.borrow_mut().read(path)?;
                         io::Result::Ok(SheetReader::new(xml, sheet, detail, self.budget))
-                    })?;
+                    });
+                    let open = open.map_err(|error| in_sheet(catalog, sheet, error))?;
                     self.read_sheet(sheet, open, parcel)?
                 }
                 Some(None) => Stage::Sheet(sheet + 1, package),
@@ -124,7 +128,8 @@ impl<'a> EntryReader<'a> {
         mut open: OpenSheet<'a>,
         parcel: &mut Parcel,
     ) -> io::Result<Stage<'a>> {
-        if open.with_dependent_mut(|_, reader| reader.fill(parcel))? {
+        let goes_on = open.with_dependent_mut(|_, reader| reader.fill(parcel));
+        if goes_on.map_err(|error| in_sheet(self.catalog, sheet, error))? {
             return Ok(Stage::RestOfSheet(sheet, open));
         }
         let package = open.into_owner().into_inner();
@@ -158,4 +163,8 @@ impl<'a> EntryReader<'a> {
         }
         Ok(())
     }
+}
+
+fn in_sheet(catalog: &Catalog, sheet: usize, error: io::Error) -> io::Error {
+    within(format_args!("the sheet {}", catalog.sheets.all()[sheet]), error)
 }

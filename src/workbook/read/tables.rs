@@ -25,7 +25,7 @@ pub struct SheetTable {
 impl SheetTable {
     pub fn read(package: &mut Package<'_>, path: &str, budget: &mut Budget) -> io::Result<Self> {
         let (mut table, mut columns, mut offsets) = (None, HashMap::new(), 0..=u32::MAX);
-        package.read(path)?.each_element(|depth, element| {
+        package.each_element(path, |depth, element| {
             match (depth, element.name()) {
                 (1, "table") => {
                     let count = |name| element.parsed(name, |number| number.parse().ok());

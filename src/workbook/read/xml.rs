@@ -110,6 +110,7 @@ impl<'a> Xml<'a> {
         }
         let event = event.map_err(|error| match (error, &self.declared) {
             (quick_xml::Error::Encoding(_), Some(name)) => other_encoding(name),
+            (quick_xml::Error::Encoding(_), None) => damaged("the text is not UTF-8"),
             (error, _) => damaged(error),
         })?;
         self.last = match event {
@@ -155,20 +156,6 @@ impl<'a> Xml<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Reads to the end, and shows `visit` each element with its depth.
-    pub fn each_element(
-        mut self,
-        mut visit: impl FnMut(usize, &Element<'_>) -> io::Result<()>,
-    ) -> io::Result<()> {
-        loop {
-            match self.next()? {
-                Node::Open { depth, element } => visit(depth, &element)?,
-                Node::End => return Ok(()),
-                _ => {}
-            }
-        }
     }
 }
 
