@@ -4,7 +4,6 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::format::{Format, detect};
-use super::*;
 use crate::testing::{convert_every_way, converted};
 use crate::{Error, Field, Options, Table};
 
@@ -113,9 +112,9 @@ fn damaged_utf16_fails_after_the_lines_before_it() {
 #[cfg(feature = "cli")]
 mod files {
     use std::fs::File;
-    use std::io::{Seek, SeekFrom};
+    use std::io::{Seek, SeekFrom, Write};
 
-    use super::*;
+    use crate::input::{Backing, Reading, Source};
 
     fn open(file: &File, may_map: bool) -> Source<'static> {
         let reading = Reading { chunk_size: 100, keep_line_ends: false };
