@@ -189,7 +189,7 @@ impl Convert for CellOptions {
 
 /// Converts one cell or range with any sheet prefix, as [`convert`](crate::convert) does one line.
 ///
-/// With [`expand`](CellOptions::expand), the cells have a line feed between them. An option that
+/// With [`expand`](field@CellOptions::expand), the cells have a line feed between them. An option that
 /// the others leave nothing to do, such as `absolute` where no A1 is written, is ignored.
 ///
 /// ```
