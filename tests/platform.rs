@@ -113,6 +113,31 @@ fn a_closed_pipe_stops_the_run_quietly() {
     child.wait_with_output().unwrap().assert().success().stderr("");
 }
 
+#[test]
+fn gzip_output_replaces_a_file_and_reads_back() {
+    let folder = Folder::with(&[("in", &"BC23\n".repeat(MANY)), ("out.gz", "old")]);
+    folder.cellflip(&["-j2", "in", "-o", "out.gz"]).assert().success();
+    assert!(fs::read(folder.0.path().join("out.gz")).unwrap().starts_with(b"\x1f\x8b"));
+    folder.cellflip(&["out.gz"]).assert().success().stdout("BC23\n".repeat(MANY));
+}
+
+#[cfg(feature = "xlsx")]
+#[test]
+fn a_workbook_is_read_from_a_folder_or_a_pipe_and_is_never_replaced() {
+    const BOOK: &[u8] = include_bytes!("../fixtures/budget.xlsx");
+    let folder = Folder::with(&[]);
+    let path = folder.0.path().join("book[1].xlsx");
+    fs::write(&path, BOOK).unwrap();
+    for operand in [".", "-"] {
+        let command = folder.cellflip(&["workbook", "--odd", operand]);
+        let output = assert_cmd::Command::from_std(command).write_stdin(BOOK).assert().code(1);
+        let listing = String::from_utf8_lossy(&output.get_output().stdout);
+        assert!(listing.contains("Budget\tD9\t1200\t"), "{listing}");
+    }
+    folder.cellflip(&["-e", "A1", "-o", "book[1].xlsx"]).assert().code(2);
+    assert!(fs::read(path).unwrap() == BOOK);
+}
+
 #[cfg(windows)]
 #[test]
 fn only_stars_and_question_marks_are_expanded_and_only_in_a_file() {
