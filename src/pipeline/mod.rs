@@ -107,7 +107,7 @@ pub struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    /// The options must be [valid](Options::validate). No thread starts until an input is large enough to need it.
+    /// The options must be valid. No thread starts until an input is large enough to need it.
     pub fn new(options: &'a Options) -> Self {
         Self {
             options,
@@ -145,32 +145,26 @@ impl<'a> Engine<'a> {
         sink: &mut Sink<W>,
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
-        match self.read_all(source, sink, observer) {
+        match self.read_all(Run { source, sink, observer }) {
             result @ Err(Error::Write(_)) => result,
             result => sink.flush().and(result),
         }
     }
 
-    fn read_all<W: Write + Send>(
-        &self,
-        source: &mut Source<'_>,
-        sink: &mut Sink<W>,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
+    fn read_all<W: Write + Send>(&self, mut run: Run<'_, '_, W>) -> Result<(), Error> {
         let Options { mode, header, count_line, table, .. } = self.options;
-        let records_before = sink.summary.records;
-        let mut run = Run { source, sink, observer };
+        let records_before = run.sink.summary.records;
         let mut preamble = Preamble::new(&mut run);
         if let Some(table) = table {
             let rows = preamble.before_rows(table, *header, self.options.simd)?;
-            self.read_records(&rows, preamble.lines, run)?;
-            sink.end_table(rows.newline());
+            self.read_records(&rows, preamble.lines, &mut run)?;
+            run.sink.end_table(rows.layout.newline);
             Ok(())
         } else {
             let may_count = *count_line && *header == 0 && mode.has_count_line();
             let count = preamble.before_lines(mode.lines(), *header, may_count)?;
-            self.read_records(&mode.lines(), preamble.lines, run)?;
-            count.map_or(Ok(()), |count| count.check(sink.summary.records - records_before))
+            self.read_records(&mode.lines(), preamble.lines, &mut run)?;
+            count.map_or(Ok(()), |count| count.check(run.sink.summary.records - records_before))
         }
     }
 
@@ -178,7 +172,7 @@ impl<'a> Engine<'a> {
         &self,
         framing: &F,
         lines_before: u64,
-        Run { source, sink, observer }: Run<'_, '_, W>,
+        Run { source, sink, observer }: &mut Run<'_, '_, W>,
     ) -> Result<(), Error> {
         sink.flush()?;
         let worth_threads = (CHUNKS_WORTH_THREADS * self.chunk_size) as u64;
@@ -187,7 +181,7 @@ impl<'a> Engine<'a> {
         let new_scratch = || Scratch::new(fast_paths.then(|| mode.fast_path(simd)));
         let scratch = &mut new_scratch();
         let job = Job { framing, mode, on_error: self.options.on_error };
-        let workers = Workers::new(job, source, sink, observer, lines_before, self.threads.count);
+        let workers = Workers::new(job, source, sink, *observer, lines_before, self.threads.count);
         while known_size < worth_threads {
             let Some(length) = workers.step(scratch) else { return workers.finish() };
             known_size += length as u64;

@@ -205,7 +205,7 @@ fn line_numbers_go_past_32_bits() {
     let options = Options::default();
     let engine = Engine::new(&options);
     let mut source = Source::from_reader(&b"A1\n?\n"[..], engine.reading()).unwrap();
-    let run = Run { source: &mut source, sink: &mut Sink::new(io::sink()), observer: &mut () };
+    let run = &mut Run { source: &mut source, sink: &mut Sink::new(io::sink()), observer: &mut () };
     let result = engine.read_records(&options.mode.lines(), 1 << 32, run);
     assert!(matches!(result, Err(Error::Record(record)) if record.line == (1 << 32) + 2));
 }

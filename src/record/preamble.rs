@@ -5,8 +5,7 @@ use memchr::memchr;
 
 use super::framing::{is_over_limit, without_end};
 use super::lines::Lines;
-use crate::error::excerpt;
-use crate::error::{BadRecord, Error};
+use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();

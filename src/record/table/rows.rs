@@ -20,7 +20,7 @@ use crate::record::policy::Filler;
 use crate::simd::{Baseline, Simd};
 
 pub struct Rows {
-    pub(super) layout: Layout,
+    pub layout: Layout,
     pub(super) simd: Option<Simd>,
 }
 
@@ -55,10 +55,6 @@ impl<'a> Fields<'a> {
 }
 
 impl Rows {
-    pub fn newline(&self) -> &'static [u8] {
-        self.layout.newline
-    }
-
     /// Blames the whole row, unless it holds only delimiters and spaces.
     fn invalid_row<'a>(&self, fields: &Fields<'a>, cause: Invalid) -> Outcome<'a> {
         let text = &fields.bytes[..fields.row.end];
