@@ -29,8 +29,8 @@ pub trait Grouping: Sync {
     /// Where the last record in `lines` that no further line could extend ends.
     fn cut(&self, lines: &[u8]) -> usize;
 
-    /// The length of the first record with its line end, and how many lines it has.
-    fn first(&self, lines: &[u8]) -> (usize, u64);
+    /// The first record. Its length includes its line end.
+    fn first(&self, lines: &[u8]) -> OpenGroup;
 
     /// Whether a line that stands alone holds no record.
     fn ignores(&self, line: &[u8]) -> bool;
@@ -110,8 +110,8 @@ impl Framing for Lines {
 
     #[inline]
     fn next<'a>(&self, bytes: &'a [u8], (): &'a mut ()) -> Record<'a, &'a [u8]> {
-        let (length, lines) = match self.grouping {
-            Some(grouping) => grouping.first(bytes),
+        let (length, lines) = match self.grouping.map(|grouping| grouping.first(bytes)) {
+            Some(group) => (group.length, group.lines),
             None => (first_line(bytes).1, 1),
         };
         let text = without_end(&bytes[..length]);

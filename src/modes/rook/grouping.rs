@@ -153,10 +153,6 @@ fn extend(mut board: OpenGroup, lines: &[u8], end: usize) -> OpenGroup {
     board
 }
 
-fn first_board(lines: &[u8]) -> OpenGroup {
-    extend(OpenGroup::default(), lines, lines.len())
-}
-
 /// Whether the first of `lines` starts a record, whatever came before it.
 fn is_sure_start(lines: &[u8]) -> bool {
     kind(first_line(lines).0) != LineKind::Row && breaks_list(lines)
@@ -176,7 +172,7 @@ impl Grouping for Boards {
         let starts = memrchr_iter(b'\n', lines).skip(1).take(LOOK_BACK).map(|end| end + 1);
         let mut cut = { starts }.find(|&start| is_sure_start(&lines[start..])).unwrap_or(0);
         while cut < lines.len() {
-            match first_board(&lines[cut..]) {
+            match self.first(&lines[cut..]) {
                 OpenGroup { lacking: 0, length, .. } => cut += length,
                 _ => break,
             }
@@ -184,9 +180,8 @@ impl Grouping for Boards {
         cut
     }
 
-    fn first(&self, lines: &[u8]) -> (usize, u64) {
-        let OpenGroup { length, lines, .. } = first_board(lines);
-        (length, lines)
+    fn first(&self, lines: &[u8]) -> OpenGroup {
+        extend(OpenGroup::default(), lines, lines.len())
     }
 
     fn ignores(&self, line: &[u8]) -> bool {
