@@ -8,6 +8,7 @@ use std::ops::ControlFlow::{self, Continue};
 
 use crate::address::cell::Cell;
 use crate::address::form::Form;
+use crate::address::parse::Area;
 use crate::address::range::CellRange;
 use crate::bytes::appender::append;
 use crate::record::{Results, WriteResults};
@@ -42,30 +43,27 @@ impl<const N: usize> Piece<N> {
     }
 }
 
-/// Adds each cell of `range` but the first to `results`, which go to `write` whenever they are full.
-pub fn after_first(
-    range: CellRange,
-    prefix: &[u8],
+/// Adds the cells of `area` to `results`, which go to `write` whenever they are full.
+pub fn push_cells(
+    area: &Area<'_>,
+    skips_first: bool,
     form: Form,
     results: &mut Results,
     write: WriteResults<'_>,
 ) -> ControlFlow<()> {
+    let (range, prefix) = (area.range(), area.prefix);
     if is_worth_copying(range, prefix) {
-        return by_copying(range, prefix, form, results, write);
+        return by_copying(area, skips_first, form, results, write);
     }
-    for cell in range.cells().skip(1) {
+    for cell in range.cells().skip(skips_first.into()) {
+        results.push(|out| {
+            out.extend_from_slice(prefix);
+            cell.push(form, out);
+            true
+        });
         write_if_full(results, write)?;
-        push_cell(cell, prefix, form, results);
     }
-    write_if_full(results, write)
-}
-
-pub fn push_cell(cell: Cell, prefix: &[u8], form: Form, results: &mut Results) {
-    results.push(|out| {
-        out.extend_from_slice(prefix);
-        cell.push(form, out);
-        true
-    });
+    Continue(())
 }
 
 pub(super) fn is_worth_copying(range: CellRange, prefix: &[u8]) -> bool {
@@ -80,21 +78,21 @@ fn write_if_full(results: &mut Results, write: WriteResults<'_>) -> ControlFlow<
 }
 
 fn by_copying(
-    range: CellRange,
-    prefix: &[u8],
+    area: &Area<'_>,
+    skips_first: bool,
     form: Form,
     results: &mut Results,
     write: WriteResults<'_>,
 ) -> ControlFlow<()> {
     let (first, Cell { row: last_row, column: last_column }) =
-        (range.top_left(), range.bottom_right());
+        (area.range().top_left(), area.range().bottom_right());
     let (mut columns, mut kept_from) = ([Piece::<15>::EMPTY; KEPT_COLUMNS], None);
     for row in (first.row()..=last_row.get()).filter_map(NonZeroU32::new) {
         for from in
             (first.column()..=last_column.get()).step_by(KEPT_COLUMNS).filter_map(NonZeroU32::new)
         {
             let count = ((last_column.get() - from.get()) as usize).min(KEPT_COLUMNS - 1) + 1;
-            let skipped = usize::from(Cell { row, column: from } == first);
+            let skipped = usize::from(skips_first && Cell { row, column: from } == first);
             results.fill(count - skipped, |text, ends| {
                 if kept_from.replace(from) != Some(from) {
                     for (column, offset) in columns[..count].iter_mut().zip(0..) {
@@ -104,7 +102,7 @@ fn by_copying(
                     }
                 }
                 let head = Piece::<HEAD>::spell(text, |out| {
-                    out.extend_from_slice(prefix);
+                    out.extend_from_slice(area.prefix);
                     form.push_before_column(row, out);
                 });
                 let tail = Piece::<16>::spell(text, |out| {

@@ -160,11 +160,7 @@ impl Convert for CellOptions {
         // A value that converted is a list too, if only of one area, unless it is a pair.
         let areas = list::items(value).map_while(|item| self.read(item.ok()?.text).ok());
         for (index, area) in areas.enumerate() {
-            let form = self.form_for(area.notation);
-            if index > 0 {
-                expand::push_cell(area.range().top_left(), area.prefix, form, results);
-            }
-            expand::after_first(area.range(), area.prefix, form, results, write)?;
+            expand::push_cells(&area, index == 0, self.form_for(area.notation), results, write)?;
         }
         write(results)
     }
