@@ -77,10 +77,8 @@ impl Rows {
         let (binding, [first, second]) =
             (self.layout.bindings[index], &fields.buffers.values[index]);
         let missing = |field: usize| {
-            self.invalid_row(
-                fields,
-                Invalid::MissingField { field: field + 1, fields: fields.row.fields },
-            )
+            let cause = Invalid::MissingField { field: field + 1, fields: fields.row.fields };
+            self.invalid_row(fields, cause)
         };
         let Some(first) = first else { return missing(binding.field) };
         let (text, second) = (fields.text(first), second.as_ref().map(|value| fields.text(value)));
@@ -302,11 +300,9 @@ impl Framing for Rows {
         // In these rows no field can be trusted to be the one that was meant, so none is touched.
         let outcome = if row.has_stray_quote {
             stray_quote
-        } else if row.fields > self.layout.most_fields {
-            self.invalid_row(
-                fields,
-                Invalid::ExtraFields { fields: row.fields, header: self.layout.most_fields },
-            )
+        } else if row.fields > layout.most_fields {
+            let cause = Invalid::ExtraFields { fields: row.fields, header: layout.most_fields };
+            self.invalid_row(fields, cause)
         } else if row.fields == 1 && trim(text).is_empty() {
             Outcome::Blank
         } else {
