@@ -63,6 +63,8 @@
 
 // On docs.rs, each item that needs a feature says so.
 #![cfg_attr(docsrs, feature(doc_cfg))]
+// The table above links to them all the same.
+#![cfg_attr(not(feature = "xlsx"), allow(rustdoc::broken_intra_doc_links))]
 
 mod address;
 mod bytes;
