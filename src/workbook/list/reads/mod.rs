@@ -74,16 +74,19 @@ impl Question for Readers<'_> {
 
         let is_on_target_sheet = self.sight.is_on(sheet);
         let (mut reads, mut is_unknown) = (false, false);
+        let written_for = stored.facts.written_for();
         each_operand(stored.text(), self.sheets, sheet, |prefix, operand| {
+            if let (&Place::Cell(user), Operand::Area(extent)) = (place, operand)
+                && !self.sight.lines_up(extent, written_for, user)
+            {
+                return;
+            }
             let mut look_from = |vantage: Vantage| {
                 reads = reads || vantage.holds_any(&self.users, is_on_target_sheet);
             };
             match self.names.find(sheet, prefix, operand) {
                 Some(vantages) => vantages.for_each(look_from),
-                None => {
-                    let written_for = stored.facts.written_for();
-                    self.sight.each_vantage(prefix, operand, written_for, &mut look_from);
-                }
+                None => self.sight.each_vantage(prefix, operand, written_for, &mut look_from),
             }
             is_unknown |= matches!(operand, Operand::Function(name) if computes_reference(name));
         })?;

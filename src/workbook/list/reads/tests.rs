@@ -174,15 +174,19 @@ proptest! {
     ) {
         let (text, users) = (ends.join(":"), area.parse::<CellRange>().unwrap());
         let wanted = target.parse::<Cell>().unwrap();
-        let expected = users.cells().any(|cell| {
+        let is_reader = |cell| {
             let facts = Facts { copied_from: Some(users.top_left()), ..Facts::new(Holding::Formula, cell) };
             let (stored, mut moved) = (Stored { facts, padded: &text, length: text.len() }, Vec::new());
             stored.convert(&sheets(&[]), Notation::A1, None, &mut moved).unwrap();
             let read = cells_of(read_extent(str::from_utf8(&moved[1..]).unwrap()).unwrap());
             let (first, last) = (read.top_left(), read.bottom_right());
             (first.row..=last.row).contains(&wanted.row) && (first.column..=last.column).contains(&wanted.column)
-        });
+        };
+        let (sight, extent) = (Sight::new(CALC, wanted.into(), Vec::new()), read_extent(&text).unwrap());
+        for cell in users.cells() {
+            prop_assert_eq!(sight.lines_up(extent, users.top_left(), cell), is_reader(cell));
+        }
         let found = judge(&format!("Calc!{target}"), (CALC, Place::Format(area), &format!("={text}")));
-        prop_assert_eq!(found.0, expected);
+        prop_assert_eq!(found.0, users.cells().any(is_reader));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::modes::formula::stored::{Axis, End, Operand, Prefix, Selection};
+use crate::modes::formula::stored::{Axis, End, Extent, Operand, Prefix, Selection};
 use crate::workbook::place::whole_sheet;
 use crate::workbook::read::SheetTable;
 
@@ -52,6 +52,23 @@ impl Sight {
 
     pub fn is_on(&self, sheet: Option<usize>) -> bool {
         sheet.is_some() && sheet == self.sheet
+    }
+
+    /// Whether `extent`, moved from the cell `written_for` to `user`, has a row and a column of the
+    /// target's. For one cell, that is much quicker to tell than all its vantages.
+    #[inline]
+    pub fn lines_up(&self, extent: Extent, written_for: Cell, user: Cell) -> bool {
+        let overlaps = |axis: Axis, ends: [End; 2]| {
+            let (size, shift) =
+                (i64::from(axis.size()), number(user, axis) - number(written_for, axis));
+            let [one, other] = ends.map(|end| {
+                let index = i64::from(end.index.get());
+                if end.is_absolute { index } else { (index - 1 + shift).rem_euclid(size) + 1 }
+            });
+            let (start, end) = stretch(self.cells, axis).into_inner();
+            one.min(other) <= end && start <= one.max(other)
+        };
+        overlaps(Axis::Column, extent.columns) && overlaps(Axis::Row, extent.rows)
     }
 
     /// `operand` is no defined name, and its relative parts are right for the cell `written_for`.
