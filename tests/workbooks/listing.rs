@@ -99,7 +99,7 @@ fn workbooks_vary() {
         &[("Target=\"worksheets/", "Target=\"/XL/worksheets/")],
         &[("Target=\"worksheets/sheet1", "Target=\"../xl/./worksheets/sheet%31")],
         &[("xl/", "xl\\"), ("worksheets/", "worksheets\\")],
-        &[("</sheetData>", "</sheetData><extLst><row>1</row><f>Z9</f></extLst>")],
+        &[("</sheetData>", "</sheetData><extLst><row><c><f>Z9</f></c></row><f>Z9</f></extLst>")],
         &[("<sheets>", r#"<sheets><sheet name="Module" r:id=""/>"#)],
     ];
     for edits in edits {

@@ -35,6 +35,8 @@ pub struct SheetReader<'a> {
     overlays: Overlays,
     /// The overlays' entries wait here for the cells, which some writers put after them.
     queue: EntryQueue,
+    /// An extension may give any name a meaning of its own.
+    is_in_extension: bool,
     has_passed_cells: bool,
     has_ended: bool,
 }
@@ -53,6 +55,7 @@ impl<'a> SheetReader<'a> {
             value: String::new(),
             overlays: Overlays::default(),
             queue: EntryQueue::default(),
+            is_in_extension: false,
             has_passed_cells: false,
             has_ended: false,
         }
@@ -87,6 +90,9 @@ impl<'a> SheetReader<'a> {
         match self.xml.next()? {
             Node::Open { depth, element } => {
                 let cells = &mut self.cells;
+                if depth == DATA_DEPTH {
+                    self.is_in_extension = element.name() == "extLst";
+                }
                 match (depth == self.on_path + 1, depth, element.name()) {
                     (_, 1, "worksheet" | "chartsheet" | "dialogsheet" | "macrosheet") => {}
                     (_, 1, root) => return Err(damaged(format_args!("a sheet holds <{root}>"))),
@@ -113,8 +119,8 @@ impl<'a> SheetReader<'a> {
                         return self.xml.read_text(&mut self.value);
                     }
                     // A `row` further off may be a control's `xdr:row`, so it is cells that tell.
-                    (_, _, name @ "c")
-                    | (true, ROW_DEPTH.., name @ ("row" | "AlternateContent")) => {
+                    (_, _, "c") if !self.is_in_extension => return Err(out_of_place("c")),
+                    (true, ROW_DEPTH.., name @ ("row" | "AlternateContent")) => {
                         return Err(out_of_place(name));
                     }
                     (_, _, "f") if self.on_path >= DATA_DEPTH => return Err(out_of_place("f")),
