@@ -1,12 +1,13 @@
 //! Where the fields of a batch of rows are, and the value in each.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
 use memchr::memchr;
 
 use super::dialect::QUOTE;
 use super::layout::Layout;
-use super::masks::{Blocks, Stops};
+use super::masks::{Stops, for_each_block};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::bytes::trim::trimmed_range;
 use crate::bytes::windows::for_each_window;
@@ -47,19 +48,25 @@ impl Index {
     #[inline(always)]
     pub fn find(&mut self, cpu: impl Cpu, layout: &Layout, bytes: &[u8]) {
         let searched = bytes.len().saturating_sub(MARGIN).min(BATCH_BYTES);
-        let mut blocks = Blocks::new(cpu, layout.dialect, &bytes[..searched]);
-        let (starts, mut fields, mut rows, mut after) = (&mut *self.starts, 0, 0, 1);
-        while rows < BATCH
-            && let Some(Stops { stops, row_ends }) = blocks.next()
-        {
-            let up_to_lowest = |mask: u64| mask ^ mask.wrapping_sub(1);
-            let next_row = |ends: u64| fields as u32 + (stops & up_to_lowest(ends)).count_ones();
-            rows += for_each_bit::<3>(row_ends, &mut self.first_fields[1 + rows..], next_row);
-            let next_field = |stops: u64| after + stops.trailing_zeros();
-            fields += for_each_bit::<12>(stops, &mut starts[1 + fields..], next_field);
-            after += BLOCK as u32;
-        }
-        (self.rows, self.has_breaks) = (rows.min(BATCH), blocks.has_breaks);
+        let (starts, first_fields) = (&mut *self.starts, &mut self.first_fields);
+        let (mut fields, mut rows, mut after) = (0, 0, 1);
+        self.has_breaks = for_each_block(
+            cpu,
+            layout.dialect,
+            &bytes[..searched],
+            #[inline(always)]
+            |Stops { stops, row_ends }| {
+                let up_to_lowest = |mask: u64| mask ^ mask.wrapping_sub(1);
+                let next_row =
+                    |ends: u64| fields as u32 + (stops & up_to_lowest(ends)).count_ones();
+                rows += for_each_bit::<3>(row_ends, &mut first_fields[1 + rows..], next_row);
+                let next_field = |stops: u64| after + stops.trailing_zeros();
+                fields += for_each_bit::<12>(stops, &mut starts[1 + fields..], next_field);
+                after += BLOCK as u32;
+                if rows < BATCH { Continue(()) } else { Break(()) }
+            },
+        );
+        self.rows = rows.min(BATCH);
     }
 
     #[inline(always)]

@@ -4,28 +4,102 @@
 //! of them came before it. That is found for a whole block at once, and is then checked: the masks
 //! end at the first quote that turns out to be something else, and leave its row to the scanner.
 
+use std::ops::ControlFlow::{self, Continue};
+
 use super::dialect::{CsvDialect, QUOTE};
 use crate::bytes::mask::BLOCK;
 use crate::simd::Cpu;
 
-/// A bit for each byte of a block that is of each kind. Neither kind is inside quotes.
+/// A bit for each byte of a block that is of each kind.
+#[derive(Clone, Copy)]
 pub struct Stops {
     /// Delimiters and LFs.
     pub stops: u64,
     pub row_ends: u64,
 }
 
-/// The blocks of rows that end in LF. The last one may be cut off before a quote that is in doubt.
-pub struct Blocks<'a, C> {
-    cpu: C,
-    dialect: CsvDialect,
-    bytes: &'a [u8],
-    at: usize,
-    /// `None` until a quote opens a field. From there on every block takes the same steps, as a
-    /// branch for each block would be mispredicted.
-    carries: Option<Carries>,
-    /// Whether a line feed was inside quotes.
-    pub has_breaks: bool,
+impl Stops {
+    #[inline(always)]
+    fn of(cpu: impl Cpu, block: &[u8; BLOCK], delimiter: u8) -> Self {
+        cpu.prefetch(block, 4096);
+        let row_ends = cpu.byte_mask(block, b'\n');
+        Self { stops: cpu.byte_mask(block, delimiter) | row_ends, row_ends }
+    }
+
+    #[inline(always)]
+    fn among(self, bytes: u64) -> Self {
+        Self { stops: self.stops & bytes, row_ends: self.row_ends & bytes }
+    }
+}
+
+/// Shows `visit` the stops outside quotes in each whole block of `bytes`, which start at a row. The
+/// last may be cut off before a quote that is in doubt. Returns whether an LF was inside quotes.
+#[inline(always)]
+pub fn for_each_block(
+    cpu: impl Cpu,
+    CsvDialect { delimiter, line_end, quotes: has_quotes }: CsvDialect,
+    bytes: &[u8],
+    mut visit: impl FnMut(Stops) -> ControlFlow<()>,
+) -> bool {
+    let blocks = if line_end == b'\n' { bytes.as_chunks::<BLOCK>().0 } else { &[] };
+    for (index, block) in blocks.iter().enumerate() {
+        let (found, quotes) = (Stops::of(cpu, block, delimiter), cpu.byte_mask(block, QUOTE));
+        if quotes != 0 && has_quotes {
+            let carries = Carries::after_plain(&bytes[..index * BLOCK], delimiter);
+            if quotes & carries.field_starts(cpu, block, found).0 != 0 {
+                return from_first_quoted_field(cpu, &blocks[index..], delimiter, carries, visit);
+            }
+        }
+        if visit(found).is_break() {
+            break;
+        }
+    }
+    false
+}
+
+/// Every block takes the same steps here, as a branch on whether it has quotes would be mispredicted.
+#[inline(always)]
+fn from_first_quoted_field(
+    cpu: impl Cpu,
+    blocks: &[[u8; BLOCK]],
+    delimiter: u8,
+    mut before: Carries,
+    mut visit: impl FnMut(Stops) -> ControlFlow<()>,
+) -> bool {
+    let mut breaks = 0;
+    for block in blocks {
+        let (found, quotes) = (Stops::of(cpu, block, delimiter), cpu.byte_mask(block, QUOTE));
+        let (field_starts, starts_field) = before.field_starts(cpu, block, found);
+        // Where no quote can open a field, as in `5" pipe` or a formula, all are plain text.
+        let openers = quotes & (field_starts | before.follows_closing_quote);
+        let quotes = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, quotes);
+
+        // A doubled quote closes, and opens again.
+        let inside = cpu.between_pairs(quotes) ^ before.is_inside.wrapping_neg();
+        let closing = quotes & !inside;
+        let after_closing = closing << 1 | before.follows_closing_quote;
+        let mut doubts = quotes & inside & !(field_starts | after_closing);
+
+        // A quote that closes on a later line, with text after it, is stray.
+        breaks |= found.row_ends & inside;
+        if breaks != 0 {
+            let crs = after_closing & cpu.byte_mask(block, b'\r');
+            doubts |= after_closing & !(found.stops | quotes | crs);
+            doubts |= (crs << 1 | before.follows_cr) & !found.row_ends;
+            before.follows_cr = crs >> 63;
+        }
+        let before_doubts = doubts.wrapping_sub(1) & !doubts;
+        if visit(found.among(before_doubts & !inside)).is_break() || doubts != 0 {
+            break;
+        }
+        before = Carries {
+            starts_field,
+            is_inside: inside >> 63,
+            follows_closing_quote: closing >> 63,
+            ..before
+        };
+    }
+    breaks != 0
 }
 
 /// What one block says of the first byte of the next, each as that byte's bit.
@@ -39,90 +113,23 @@ struct Carries {
     follows_cr: u64,
 }
 
-impl<'a, C: Cpu> Blocks<'a, C> {
-    /// `bytes` starts at a row. A last, partial block is left out.
+impl Carries {
+    /// No quote in `text` opens a field. This looks back no further than the last of them.
     #[inline(always)]
-    pub fn new(cpu: C, dialect: CsvDialect, bytes: &'a [u8]) -> Self {
-        let bytes = if dialect.line_end == b'\n' { bytes } else { b"" };
-        Self { cpu, dialect, bytes, at: 0, carries: None, has_breaks: false }
+    fn after_plain(text: &[u8], delimiter: u8) -> Self {
+        let last = text.iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
+        let starts_field = last.is_none_or(|&byte| byte == delimiter || byte == b'\n');
+        Self { starts_field: starts_field.into(), ..Self::default() }
     }
 
-    /// The carries into a block that has a quote, if none has opened a field yet.
-    fn first_carries(&self) -> Carries {
-        let delimiter = self.dialect.delimiter;
-        let before = self.bytes[..self.at].iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
-        let starts_field = before.is_none_or(|&byte| byte == delimiter || byte == b'\n');
-        Carries { starts_field: starts_field.into(), ..Carries::default() }
-    }
-
-    /// The bytes that count: those that are outside quotes, and before any that is in doubt.
+    /// The first byte after each stop that is no space, and the carry of that. Stops inside quotes
+    /// count too, and do no harm: a quote that follows one closes its field.
     #[inline(always)]
-    fn outside_quotes(
-        &mut self,
-        block: &[u8; BLOCK],
-        Stops { stops, row_ends }: &Stops,
-        quotes: u64,
-    ) -> u64 {
-        let before = self.carries.unwrap_or_else(|| self.first_carries());
-        let spaces =
-            if self.dialect.delimiter == b' ' { 0 } else { self.cpu.byte_mask(block, b' ') };
+    fn field_starts(self, cpu: impl Cpu, block: &[u8; BLOCK], found: Stops) -> (u64, u64) {
+        let spaces = cpu.byte_mask(block, b' ') & !found.stops;
         // Adding a bit to a run of spaces carries it to the byte after the run.
-        let field_starts = |stops: u64| {
-            let (sum, overflows) = spaces.overflowing_add(stops << 1 | before.starts_field);
-            (sum & !spaces, u64::from(overflows) | stops >> 63)
-        };
-        // Where no quote can open a field, as in `5" pipe` or a formula, all are plain text.
-        let openers = quotes & (field_starts(*stops).0 | before.follows_closing_quote);
-        if self.carries.is_none() && openers == 0 {
-            return u64::MAX;
-        }
-        let quotes = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, quotes);
-
-        // A doubled quote closes, and opens again.
-        let inside = self.cpu.between_pairs(quotes) ^ before.is_inside.wrapping_neg();
-        let closing = quotes & !inside;
-        let after_closing = closing << 1 | before.follows_closing_quote;
-        let (may_open, starts_field) = field_starts(stops & !inside);
-        let mut doubts = quotes & inside & !(may_open | after_closing);
-
-        // A quote that closes on a later line, with text after it, is stray.
-        self.has_breaks |= row_ends & inside != 0;
-        let mut crs = 0;
-        if self.has_breaks {
-            crs = after_closing & self.cpu.byte_mask(block, b'\r');
-            doubts |= after_closing & !(stops | quotes | crs);
-            doubts |= (crs << 1 | before.follows_cr) & !row_ends;
-        }
-        self.carries = Some(Carries {
-            starts_field,
-            is_inside: inside >> 63,
-            follows_closing_quote: closing >> 63,
-            follows_cr: crs >> 63,
-        });
-        if doubts != 0 {
-            self.bytes = b"";
-        }
-        doubts.wrapping_sub(1) & !doubts & !inside
-    }
-}
-
-impl<C: Cpu> Iterator for Blocks<'_, C> {
-    type Item = Stops;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Stops> {
-        let block = self.bytes.get(self.at..)?.first_chunk::<BLOCK>()?;
-        let row_ends = self.cpu.byte_mask(block, b'\n');
-        let mut found =
-            Stops { stops: self.cpu.byte_mask(block, self.dialect.delimiter) | row_ends, row_ends };
-        let quotes = if self.dialect.quotes { self.cpu.byte_mask(block, QUOTE) } else { 0 };
-        if quotes != 0 || self.carries.is_some() {
-            let outside = self.outside_quotes(block, &found, quotes);
-            found = Stops { stops: found.stops & outside, row_ends: row_ends & outside };
-        }
-        self.cpu.prefetch(block, 4096);
-        self.at += BLOCK;
-        Some(found)
+        let (sum, overflows) = spaces.overflowing_add(found.stops << 1 | self.starts_field);
+        (sum & !spaces, u64::from(overflows) | found.stops >> 63)
     }
 }
 
@@ -132,12 +139,20 @@ pub fn whole_rows(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> usize {
     cpu.run(
         #[inline(always)]
         || {
-            let mut end = 0;
-            for (index, Stops { row_ends, .. }) in Blocks::new(cpu, dialect, bytes).enumerate() {
-                if row_ends != 0 {
-                    end = (index + 1) * BLOCK - row_ends.leading_zeros() as usize;
-                }
-            }
+            let (mut block_end, mut end) = (0, 0);
+            for_each_block(
+                cpu,
+                dialect,
+                bytes,
+                #[inline(always)]
+                |Stops { row_ends, .. }| {
+                    block_end += BLOCK;
+                    if row_ends != 0 {
+                        end = block_end - row_ends.leading_zeros() as usize;
+                    }
+                    Continue(())
+                },
+            );
             end
         },
     )

@@ -2,7 +2,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::dialect::{CsvDialect, Scanner};
-use super::masks::{Blocks, whole_rows};
+use super::masks::{for_each_block, whole_rows};
 use super::*;
 use crate::simd::{Baseline, Cpu, Simd};
 use crate::testing::{convert_every_way, converted, now_and_then_damaged, seeded};
@@ -252,7 +252,11 @@ fn options_that_do_not_go_together_are_refused() {
 
 /// Where the masks say that fields end.
 fn stops(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Vec<usize> {
-    let masks = Vec::from_iter(Blocks::new(cpu, dialect, bytes).map(|block| block.stops));
+    let mut masks = Vec::new();
+    for_each_block(cpu, dialect, bytes, |block| {
+        masks.push(block.stops);
+        std::ops::ControlFlow::Continue(())
+    });
     (0..64 * masks.len()).filter(|at| masks[at / 64] >> (at % 64) & 1 == 1).collect()
 }
 
