@@ -1,6 +1,6 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Input, Kernel, LAST_COLUMN, Spelling, Task, Texts, Written};
+use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Spelling, Task, Texts, Written};
 use crate::address::fast::{
     A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
 };
@@ -9,18 +9,19 @@ use crate::bytes::word::Chars;
 use crate::record::Spans;
 use crate::simd::Baseline;
 
-/// A result, whose first byte is the lowest.
-#[derive(Default)]
-struct Text {
-    bytes: u128,
+/// A result, in its block. A piece is stored as a whole word, so the excess may reach into the next
+/// block, which is written later.
+struct Text<'a> {
+    blocks: &'a mut [[u8; LONGEST]; 2],
     length: usize,
 }
 
-impl Text {
+impl Text<'_> {
     #[inline(always)]
     fn push(&mut self, run: Chars) -> &mut Self {
-        let word = run.word & !(u64::MAX << (8 * run.length));
-        self.bytes |= u128::from(word) << (8 * self.length);
+        // The remainder changes nothing, but spares a bounds check.
+        let rest = &mut self.blocks.as_flattened_mut()[self.length % LONGEST..];
+        rest[..8].copy_from_slice(&run.word.to_le_bytes());
         self.length += run.length;
         self
     }
@@ -111,7 +112,7 @@ impl Portable {
     }
 
     #[inline(always)]
-    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text) {
+    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_>) {
         let number = |first: u32| Chars::decimal(column - 1 + u64::from(first));
         match self.0.forms[usize::from(has_digits)] {
             Form::A1(absolute) => {
@@ -151,7 +152,8 @@ impl Kernel for Portable {
             if spelling == Spelling::PlainLine {
                 length -= 1 + usize::from(bytes[cell.clone()].ends_with(b"\r\n"));
             }
-            let mut text = Text::default();
+            let Some(blocks) = texts.blocks[index..].first_chunk_mut() else { break };
+            let mut text = Text { blocks, length: 0 };
             if let Some(window) = bytes[cell.start..].first_chunk()
                 && let Some(position) = self.read(window, length)
             {
@@ -160,8 +162,7 @@ impl Kernel for Portable {
             } else {
                 text.push_if(length == 0, b'\n');
             }
-            (texts.blocks[index], texts.lengths[index]) =
-                (text.bytes.to_le_bytes(), text.length as u8);
+            texts.lengths[index] = text.length as u8;
         }
         Written::ToTexts
     }
