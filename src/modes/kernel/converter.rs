@@ -109,6 +109,7 @@ impl<K: Kernel> Converter<K> {
                 | (byte <= b'\r')
                 | (byte == b',')
                 | (byte == space)
+                | (K::TAKES_ANY_SPELLING & ((byte == b'$') | byte.is_ascii_lowercase()))
         };
         for record in (0..SAMPLED.min(records.count)).map(|index| records.get(index)) {
             let Some(window) = bytes[record.start..].first_chunk::<WINDOW>() else { return false };
@@ -197,4 +198,25 @@ pub fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Of
             }
         },
     );
+}
+
+#[test]
+fn the_portable_kernel_needs_the_finder_only_for_more_than_a_cell() {
+    use super::portable::Portable;
+    use crate::address::{axis::Grid, form::Form};
+
+    let task = Task {
+        input: Input::Cells { a1: true, r1c1: true },
+        forms: [Form::R1C1; 2],
+        grid: Grid::EXCEL,
+        takes_prefixes: true,
+        takes_ranges: true,
+        takes_lists: false,
+    };
+    for (value, is_plain) in [("BC23", true), ("$b$2", true), ("s!b2", false), ("A1:B2", false)] {
+        let mut values = Offsets { count: 1, ..Offsets::default() };
+        values.set(0, 0..value.len());
+        let (converter, bytes) = (Converter::new(task, Portable(task)), format!("{value:WINDOW$}"));
+        assert_eq!(converter.looks_plain(bytes.as_bytes(), values.spans()), is_plain, "{value}");
+    }
 }

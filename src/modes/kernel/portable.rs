@@ -134,6 +134,8 @@ impl Portable {
 impl Kernel for Portable {
     type Cpu = Baseline;
 
+    const TAKES_ANY_SPELLING: bool = true;
+
     fn cpu(&self) -> Baseline {
         Baseline
     }

@@ -123,6 +123,9 @@ pub enum Written {
 pub trait Kernel: Send + 'static {
     type Cpu: Cpu;
 
+    /// Whether it takes `$` and small letters whatever the [`Spelling`], as they cost it nothing.
+    const TAKES_ANY_SPELLING: bool = false;
+
     fn cpu(&self) -> Self::Cpu;
 
     /// Converts `cells`, of which an empty one is a blank. It may decline all if `bytes` ends within
