@@ -69,10 +69,12 @@
 mod address;
 mod bytes;
 mod error;
+mod formula;
 mod input;
 #[doc(hidden)]
 pub mod internals;
 mod invalid;
+mod kernel;
 mod modes;
 mod options;
 mod pipeline;
@@ -88,11 +90,11 @@ pub use address::cell::{Cell, Notation};
 pub use address::range::{CellRange, Cells};
 pub use address::reference::Reference;
 pub use error::{BadOptions, BadRecord, Error};
+pub use formula::{Dialect, FormulaOptions, convert_formula};
 pub use invalid::Invalid;
 pub use modes::Mode;
 pub use modes::cell::{CellForm, CellOptions, convert_cell};
 pub use modes::column::{ColumnForm, ColumnOptions, column_letters, column_number};
-pub use modes::formula::{Dialect, FormulaOptions, convert_formula};
 pub use modes::path::{Order, PathOptions, path_moves, path_word};
 pub use modes::rook::{Captures, RookOptions, rook_captures};
 pub use options::Options;

@@ -2,11 +2,11 @@
 
 use std::num::NonZeroU32;
 
-use super::kernel::{self, Input, Task};
 use crate::address::axis::{Grid, push_letters};
 use crate::address::form::Form;
 use crate::address::parse;
 use crate::invalid::Invalid;
+use crate::kernel::{self, Input, Task};
 use crate::record::{Convert, FastPath};
 
 /// A way to write a column.

@@ -2,16 +2,14 @@
 
 pub mod cell;
 pub mod column;
-pub mod formula;
-mod kernel;
 pub mod path;
 pub mod rook;
 
 use self::cell::{CellForm, CellOptions};
 use self::column::ColumnOptions;
-use self::formula::FormulaOptions;
 use self::path::PathOptions;
 use self::rook::{Boards, RookOptions};
+use crate::formula::FormulaOptions;
 use crate::record::{Convert, Grouping, Lines};
 
 /// What each record is, and what it becomes.

@@ -7,8 +7,8 @@ use super::place::Place;
 use super::sheet_names::SheetNames;
 use crate::address::axis::Absolute;
 use crate::address::cell::{Cell, Notation};
+use crate::formula::{Dialect, FormulaOptions, Rules};
 use crate::invalid::Invalid;
-use crate::modes::formula::{Dialect, FormulaOptions, Rules};
 
 /// What an entry's text is.
 #[derive(Clone, Copy, Debug, PartialEq)]

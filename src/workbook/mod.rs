@@ -10,17 +10,17 @@
 mod book;
 mod budget;
 mod entry;
-mod list;
 mod place;
+mod query;
 mod read;
 mod refusal;
 mod sheet_names;
 
 pub use self::book::{Entries, Workbook};
 pub use self::entry::Entry;
-pub use self::list::{
+pub use self::place::Place;
+pub use self::query::{
     Findings, Query, Request, Target, WorkbookFiles, WorkbookOptions, list_files, list_formulas,
     list_into,
 };
-pub use self::place::Place;
 pub use self::read::zip_bytes;

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::modes::formula::stored::{Extent, read_extent};
+use crate::formula::stored::{Extent, read_extent};
 
 /// What holds an [`Entry`](crate::Entry).
 ///

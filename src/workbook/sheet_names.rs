@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 
 use super::budget::{Budget, cost};
-use crate::modes::formula::stored::{SheetOrder, is_like_reference};
+use crate::formula::stored::{SheetOrder, is_like_reference};
 
 /// In the workbook's order, with those of sheets that have no part.
 #[derive(Default)]

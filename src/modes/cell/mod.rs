@@ -6,7 +6,6 @@ mod tests;
 
 use std::ops::ControlFlow;
 
-use super::kernel::{self, Input, Task};
 use crate::address::axis::{Absolute, Grid};
 use crate::address::cell::Notation;
 use crate::address::form::Form;
@@ -14,6 +13,7 @@ use crate::address::list::{self, Item};
 use crate::address::parse::{self, Area};
 use crate::bytes::trim::unwrap_value;
 use crate::invalid::Invalid;
+use crate::kernel::{self, Input, Task};
 use crate::record::{Convert, FastPath, Results, WriteResults};
 
 /// A way to write a position.

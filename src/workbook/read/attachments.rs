@@ -9,7 +9,7 @@ use super::tables::SheetTable;
 use super::xml::{Element, Node, Xml};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
-use crate::modes::formula::{Dialect, FormulaOptions, convert_formula};
+use crate::formula::{Dialect, FormulaOptions, convert_formula};
 use crate::workbook::budget::{Budget, cost};
 use crate::workbook::entry::{Facts, Holding};
 use crate::workbook::place::{A1, Place};

@@ -5,7 +5,7 @@ use std::io;
 
 use super::package::Package;
 use crate::address::range::CellRange;
-use crate::modes::formula::stored::read_extent;
+use crate::formula::stored::read_extent;
 use crate::workbook::budget::{Budget, cost};
 use crate::workbook::place::cells_of;
 use crate::workbook::refusal::damaged;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::address::range::CellRange;
 use crate::address::sheet::unquoted;
-use crate::modes::formula::stored::{SheetOrder, read_extent};
+use crate::formula::stored::{SheetOrder, read_extent};
 use crate::workbook::place::{cells_of, whole_sheet};
 use crate::workbook::sheet_names::SheetNames;
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::modes::formula::stored::{Axis, End, Extent, Operand, Prefix, Selection};
+use crate::formula::stored::{Axis, End, Extent, Operand, Prefix, Selection};
 use crate::workbook::place::whole_sheet;
 use crate::workbook::read::SheetTable;
 

@@ -3,9 +3,9 @@
 use crate::address::cell::Notation;
 use crate::address::sheet::{is_name_byte, quoted_length, unquoted};
 use crate::bytes::split_run;
+use crate::formula::lexer::{Token, token_at};
+use crate::formula::rewrite::Rules;
 use crate::invalid::Invalid;
-use crate::modes::formula::lexer::{Token, token_at};
-use crate::modes::formula::rewrite::Rules;
 
 /// The sheets of a workbook.
 pub trait SheetOrder {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::group::{Group, LANES, MOST_ROW_DIGITS};
 use crate::address::form::Form;
 use crate::bytes::appender::append;
-use crate::modes::kernel::task::{LONGEST, Texts};
+use crate::kernel::task::{LONGEST, Texts};
 use crate::simd::Vector;
 
 // A layout's number is the sum of these, and of the bits that follow the row in its lane.

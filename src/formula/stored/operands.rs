@@ -5,10 +5,10 @@ use std::num::NonZeroU32;
 
 use super::prefixes::{Prefix, SheetOrder, span_at};
 use crate::address::cell::Notation;
+use crate::formula::a1::{self, Part};
+use crate::formula::lexer::{Notated, Token, token_at};
+use crate::formula::reference::{Axis, Coordinates};
 use crate::invalid::Invalid;
-use crate::modes::formula::a1::{self, Part};
-use crate::modes::formula::lexer::{Notated, Token, token_at};
-use crate::modes::formula::reference::{Axis, Coordinates};
 
 /// A cell, a range, or whole rows or columns, with the `$` signs that it was written with.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 
 use super::vantages::{Sight, Vantage};
-use crate::modes::formula::stored::{Operand, Prefix, each_operand};
+use crate::formula::stored::{Operand, Prefix, each_operand};
 use crate::workbook::budget::{Budget, cost};
 use crate::workbook::place::A1;
 use crate::workbook::read::DefinedName;

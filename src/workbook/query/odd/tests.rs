@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::testing::seeded;
-use crate::workbook::list::testing::{ask, at, sheets};
+use crate::workbook::query::testing::{ask, at, sheets};
 
 /// The odd cells of one sheet. Each of `rows` has what its cells hold, and `.` for nothing.
 fn odd(rows: &[&str]) -> Vec<String> {

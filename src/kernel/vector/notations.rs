@@ -51,7 +51,7 @@ pub fn of(groups: &[Group], flips: [bool; 2]) -> Notations {
 
 #[test]
 fn a_batch_of_one_notation_is_known_as_such() {
-    use crate::modes::kernel::task::WINDOW;
+    use crate::kernel::task::WINDOW;
     use crate::record::Offsets;
     use crate::simd::Simd;
 

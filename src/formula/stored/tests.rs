@@ -1,7 +1,7 @@
 use super::*;
 use crate::address::cell::{Cell, Notation};
+use crate::formula::{Dialect, FormulaOptions, Rules};
 use crate::invalid::Invalid;
-use crate::modes::formula::{Dialect, FormulaOptions, Rules};
 
 const SHEETS: [&str; 5] = ["S", "Q1", "Bob's", "Q4", "REF"];
 

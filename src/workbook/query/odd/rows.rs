@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::address::cell::Cell;
-use crate::modes::formula::stored::Axis;
+use crate::formula::stored::Axis;
 use crate::workbook::entry::{Facts, Stored};
 
 /// A cell that holds a formula or a number.

@@ -3,7 +3,7 @@
 use super::group::{Group, MOST_ROW_DIGITS, Split, lanes, low_halves};
 use super::notations::{Notations, is_r1c1, known};
 use crate::bytes::word::splat;
-use crate::modes::kernel::task::{Input, Task};
+use crate::kernel::task::{Input, Task};
 use crate::simd::Vector;
 
 /// Comparisons are signed, so each byte is moved to make the least that it may be this.

@@ -2,7 +2,7 @@
 
 use super::rows::{Held, Neighbourhood, step};
 use crate::address::cell::{Cell, Notation};
-use crate::modes::formula::stored::{Axis, Operand, Prefix, Selection, each_operand};
+use crate::formula::stored::{Axis, Operand, Prefix, Selection, each_operand};
 use crate::workbook::entry::{Facts, Holding, Stored};
 use crate::workbook::place::cells_of;
 use crate::workbook::sheet_names::SheetNames;

@@ -3,7 +3,7 @@
 use super::group::{Group, Narrow};
 use super::notations::{Notations, known};
 use super::write::{BLANK, DECLINED, FROM_R1C1, PER_HIGH_ZERO, PER_LOW_ZERO, separator};
-use crate::modes::kernel::task::{LAST_COLUMN, Task};
+use crate::kernel::task::{LAST_COLUMN, Task};
 use crate::simd::Vector;
 
 /// The values of AA and AAA.

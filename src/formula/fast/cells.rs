@@ -5,10 +5,10 @@ use crate::address::cell::{Cell, Notation};
 use crate::address::fast::{self, MOST_DIGITS, Window};
 use crate::bytes::appender::Appender;
 use crate::bytes::word::Chars;
+use crate::formula::reference::Axis;
+use crate::formula::rewrite::Rules;
+use crate::formula::{a1, r1c1};
 use crate::invalid::Invalid;
-use crate::modes::formula::reference::Axis;
-use crate::modes::formula::rewrite::Rules;
-use crate::modes::formula::{a1, r1c1};
 
 /// A row, and then a column.
 type RowAndColumn = [a1::Part; 2];

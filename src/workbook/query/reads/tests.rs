@@ -2,11 +2,11 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::address::cell::Cell;
-use crate::modes::formula::stored::read_extent;
+use crate::formula::stored::read_extent;
 use crate::testing::seeded;
 use crate::workbook::entry::{Facts, Holding, Stored};
-use crate::workbook::list::testing::{Given, ask, at, sheets};
 use crate::workbook::place::cells_of;
+use crate::workbook::query::testing::{Given, ask, at, sheets};
 
 const SHEETS: [&str; 4] = ["Jan", "My Data", "Dec", "Calc"];
 const DATA: Option<usize> = Some(1);

@@ -20,7 +20,7 @@ use super::question::{Answer, EveryEntry, Question, Untaken};
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
 use crate::error::Error;
-use crate::modes::formula::stored::{Operand, each_operand};
+use crate::formula::stored::{Operand, each_operand};
 use crate::workbook::budget::Budget;
 use crate::workbook::entry::LentEntry;
 use crate::workbook::place::{Place, each_area, whole_sheet};
