@@ -3,7 +3,7 @@
 mod chart;
 mod inputs;
 mod judge;
-#[path = "../../tests/workbooks/pack.rs"]
+#[path = "../../tests/library/workbooks/pack.rs"]
 mod pack;
 mod process;
 mod programs;

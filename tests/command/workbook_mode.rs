@@ -3,7 +3,7 @@
 
 use crate::shell::Shell;
 
-#[path = "../workbooks/pack.rs"]
+#[path = "../library/workbooks/pack.rs"]
 mod pack;
 
 /// A workbook whose sheet `S` has `formulas` down column A.

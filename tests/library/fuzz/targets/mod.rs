@@ -6,21 +6,18 @@ pub mod formula;
 pub mod input;
 pub mod kernel;
 #[cfg(feature = "xlsx")]
-#[path = "../../workbooks/pack.rs"]
-mod pack;
-#[cfg(feature = "xlsx")]
 pub mod parts;
 #[cfg(feature = "xlsx")]
 pub mod sheet;
-#[cfg(feature = "xlsx")]
-#[path = "../../workbooks/specimen.rs"]
-mod specimen;
 pub mod table;
 
 use std::num::NonZeroUsize;
 
 use cellflip::internals::{Engine, Sink, Source};
 use cellflip::{Error, Options, Summary};
+
+#[cfg(feature = "xlsx")]
+use crate::workbooks::{pack, specimen};
 
 /// All that a run shows: its output, and its totals or the message of its error.
 type Outcome = (Vec<u8>, Result<Summary, String>);

@@ -4,7 +4,7 @@ use std::io::{self, Cursor};
 
 use cellflip::{Cell, Notation, WorkbookOptions, list_formulas};
 
-use crate::{edit, entries, pack, specimen};
+use super::{edit, entries, pack, specimen};
 
 /// So many sheets leave about 16 MiB of the 256.
 const SHEETS_THAT_FIT: usize = 750_000;

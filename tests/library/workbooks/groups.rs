@@ -3,7 +3,7 @@
 use cellflip::{Cell, CellRange, Notation, WorkbookOptions};
 use proptest::prelude::*;
 
-use crate::{book, list, rows, seeded};
+use super::{book, list, rows, seeded};
 
 fn grouped(rows: &str, to: Notation) -> String {
     let mut options = WorkbookOptions::new(to);

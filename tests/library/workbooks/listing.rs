@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use bstr::ByteSlice;
 use cellflip::{Absolute, Error, Invalid, Notation, OnError, WorkbookOptions};
 
-use crate::{book, edit, list, listed, pack, rows};
+use super::{book, edit, list, listed, pack, rows};
 
 const FOLLOWER: &str = r#"<f t="shared" si="7"/>"#;
 

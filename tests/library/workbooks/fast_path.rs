@@ -6,7 +6,7 @@ use cellflip::internals::{Query, Request, Sink, list_into};
 use cellflip::{Notation, OnError, WorkbookOptions};
 use proptest::prelude::*;
 
-use crate::{book, list, seeded};
+use super::{book, list, seeded};
 
 fn respelt(rows: &str) -> String {
     rows.replace("<c r=", "<c  r=")

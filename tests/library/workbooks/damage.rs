@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use cellflip::{Error, Invalid, Notation, OnError, WorkbookOptions};
 
-use crate::{book, edit, list, listed, pack, rows};
+use super::{book, edit, list, listed, pack, rows};
 
 #[track_caller]
 fn assert_refused(workbook: &[u8], words: &str) {

@@ -64,7 +64,7 @@ fn table() {
 fn boards() {
     let mut pieces =
         pieces(b"........\n~...R..p.\n~8/8/8/8/8/8/8/R6p\n~[~]~\"~,~/~.~p~R~ ~\n~\r\n");
-    let whole = include_str!("../../fixtures/boards.txt");
+    let whole = include_str!("../../../fixtures/boards.txt");
     pieces.extend(whole.split_inclusive('\n').chain([whole]).map(str::as_bytes));
     fuzz(targets::boards::check, 5_000, 1, &pieces);
 }

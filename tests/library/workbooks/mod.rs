@@ -6,8 +6,8 @@ mod entries;
 mod fast_path;
 mod groups;
 mod listing;
-mod pack;
-mod specimen;
+pub mod pack;
+pub mod specimen;
 
 use std::io::Cursor;
 

@@ -1,5 +1,5 @@
 //! What differs between operating systems: pipes, devices, files and arguments. These tests need
-//! no shell, so unlike those in `command` they run on Windows too.
+//! no shell, so unlike the others they run on Windows too.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -124,7 +124,7 @@ fn gzip_output_replaces_a_file_and_reads_back() {
 #[cfg(feature = "xlsx")]
 #[test]
 fn a_workbook_is_read_from_a_folder_or_a_pipe_and_is_never_replaced() {
-    const BOOK: &[u8] = include_bytes!("../fixtures/budget.xlsx");
+    const BOOK: &[u8] = include_bytes!("../../fixtures/budget.xlsx");
     let folder = Folder::with(&[]);
     let path = folder.0.path().join("book[1].xlsx");
     fs::write(&path, BOOK).unwrap();

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use cellflip::{Error, Invalid, Notation, Workbook};
 
-use crate::{book, edit, entries, pack, rows, specimen};
+use super::{book, edit, entries, pack, rows, specimen};
 
 /// The sheet and place of each of the specimen's entries, and its formula in A1 and in R1C1.
 const SPECIMEN: [(&str, &str, &str); 17] = [

@@ -1,6 +1,6 @@
 //! The judge of `cargo bench --bench race`. A benchmark can hold no tests of its own.
 
-#[path = "../benches/race/judge.rs"]
+#[path = "../../benches/race/judge.rs"]
 mod judge;
 
 use self::judge::{Rule, Shown};
