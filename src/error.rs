@@ -81,6 +81,9 @@ pub enum BadOptions {
     /// The delimiter is a line end, or a quote while quotes are on.
     #[error("a quote or a line end can't be the delimiter")]
     Delimiter,
+    /// The table has no field to convert.
+    #[error("a table needs a field to convert")]
+    NoField,
     /// Two of the fields are the same column.
     #[error("field {field} is to be converted twice")]
     #[non_exhaustive]

@@ -63,8 +63,10 @@ impl Options {
 
 /// Only `cell` can expand a field, or match two fields with one new column or one with two.
 fn validate_table(table: &Table, cell: CellOptions) -> Result<(), BadOptions> {
-    let fields = Vec::from_iter(table.converted_fields());
-    if cell.expand && fields.len() > 1 {
+    let fields = &table.fields;
+    if fields.is_empty() {
+        return Err(BadOptions::NoField);
+    } else if cell.expand && fields.len() > 1 {
         return Err(BadOptions::ExpandFields);
     } else if matches!(
         (table.delimiter, table.quotes),
@@ -79,8 +81,7 @@ fn validate_table(table: &Table, cell: CellOptions) -> Result<(), BadOptions> {
             return Err(BadOptions::RepeatedField { field: number.get() });
         }
     }
-    match (fields.len(), table.new_columns().count()) {
-        (_, 1..) if table.append.is_none() => Err(BadOptions::AppendCount),
+    match (fields.len(), table.appends.len()) {
         (2, 1) if cell.from == Some(CellForm::Pair) => Ok(()),
         (2.., _) if cell.from == Some(CellForm::Pair) => Err(BadOptions::PairFields),
         (1, 2) if cell.to == Some(CellForm::Pair) => Ok(()),

@@ -232,7 +232,7 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>, group: bool)
 }
 
 fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> {
-    let Some((field, more_fields)) = common.field.split_first() else {
+    let Some(field) = common.field.first() else {
         ensure!(common.delimiter.is_none(), "--delimiter needs --field");
         ensure!(common.append.is_empty(), "--append needs --field");
         ensure!(!common.no_quotes, "--no-quotes needs --field");
@@ -240,7 +240,7 @@ fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> 
         return Ok(None);
     };
     let mut table = Table::new(field.clone());
-    table.more_fields = more_fields.to_vec();
+    table.fields = common.field.clone();
     table.origin_field = origin_field;
     table.delimiter = common.delimiter;
     table.quotes = !common.no_quotes;
@@ -255,8 +255,7 @@ fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> 
             "under a header, each of several new columns needs a name: --append=NAME"
         );
     }
-    let mut names =
-        common.append.iter().map(|name| name.0.as_deref().unwrap_or("result").to_owned());
-    (table.append, table.more_appends) = (names.next(), names.collect());
+    let name = |name: &ColumnName| name.0.as_deref().unwrap_or("result").to_owned();
+    table.appends = common.append.iter().map(name).collect();
     Ok(Some(table))
 }

@@ -168,7 +168,7 @@ fn output_is_written_in_bounded_pieces_however_much_a_chunk_gives() {
             Ok(())
         }
     }
-    let table = Table { append: Some("x".into()), ..Table::new(Field::Name("cell".into())) };
+    let table = Table { appends: vec!["x".into()], ..Table::new(Field::Name("cell".into())) };
     let expand = CellOptions { expand: true, ..CellOptions::default() };
     for (options, input) in [
         (

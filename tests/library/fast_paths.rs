@@ -86,7 +86,7 @@ fn every_spelling_of_a_cell_alone_and_mixed() {
             );
             assert_fast(in_table(Options::default(), |_| {}), &with("\"a, b\",", ",x"));
             assert_fast(
-                in_table(Options::default(), |table| table.append = Some("x".into())),
+                in_table(Options::default(), |table| table.appends = vec!["x".into()]),
                 &with("7,", ""),
             );
         }
@@ -147,14 +147,12 @@ fn pairs_and_columns() {
         assert_fast(to(), "BC23\n$b$2\nR1C1\n");
         for rows in ["x,23,55\n", "x,23.0,55.0\nx,,\n"] {
             let options = in_table(from(), |table| {
-                (table.more_fields, table.append) = (vec![field(3)], Some("x".into()))
+                (table.fields, table.appends) = (vec![field(2), field(3)], vec!["x".into()])
             });
             assert_fast(options, rows);
         }
         assert_fast(
-            in_table(to(), |table| {
-                (table.append, table.more_appends) = (Some("x".into()), vec!["y".into()])
-            }),
+            in_table(to(), |table| table.appends = vec!["x".into(), "y".into()]),
             "x,BC23\n",
         );
     }
@@ -178,10 +176,7 @@ fn lists_of_areas() {
 
 #[test]
 fn several_fields() {
-    assert_fast(
-        in_table(Options::default(), |table| table.more_fields = vec![field(1)]),
-        "A1\t$B$2\tx\n",
-    );
+    assert_fast(in_table(Options::default(), |table| table.fields.push(field(1))), "A1\t$B$2\tx\n");
 }
 
 #[test]

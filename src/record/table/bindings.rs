@@ -41,17 +41,17 @@ impl Table {
         &self,
         index: impl Fn(&Field) -> Result<usize, Error>,
     ) -> Result<Vec<Binding>, Error> {
-        let mut fields = self.converted_fields().map(&index).collect::<Result<Vec<_>, _>>()?;
+        let mut fields = self.fields.iter().map(&index).collect::<Result<Vec<_>, _>>()?;
         if let Some(at) = (1..fields.len()).find(|&at| fields[..at].contains(&fields[at])) {
             return Err(BadOptions::RepeatedField { field: fields[at] + 1 }.into());
         }
-        if self.append.is_none() {
+        if self.appends.is_empty() {
             fields.sort_unstable();
         }
-        let counts = (fields.len(), self.new_columns().count());
+        let counts = (fields.len(), self.appends.len());
         let second = match counts {
             (2, 1) => fields.pop().map(Second::Half),
-            _ => self.context_field().map(index).transpose()?.map(Second::Context),
+            _ => self.origin_field.as_ref().map(index).transpose()?.map(Second::Context),
         };
         let splits_result = counts == (1, 2);
         Ok(fields.into_iter().map(|field| Binding { field, second, splits_result }).collect())

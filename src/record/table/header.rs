@@ -35,7 +35,7 @@ impl Preamble<'_> {
         }
         top.flush()?;
 
-        let appends = table.append.is_some();
+        let appends = !table.appends.is_empty();
         let most_fields = names.width().or((appends && width > 0).then_some(width));
         let layout = Layout {
             dialect: top.dialect(),
@@ -213,10 +213,10 @@ impl Top<'_, '_> {
             let row = self.dialect().split(&self.row, |_, _| {});
             width = row.fields.max(named);
             self.hold();
-            if is_last && self.table.append.is_some() {
+            if is_last && !self.table.appends.is_empty() {
                 let line_end = self.held.split_off(self.held.len() - (row.length - row.end));
                 self.held.extend(std::iter::repeat_n(self.dialect().delimiter, width - row.fields));
-                self.table.new_columns().try_for_each(|name| self.append_name(name))?;
+                self.table.appends.iter().try_for_each(|name| self.append_name(name))?;
                 self.held.extend(line_end);
             }
             self.flush()?;

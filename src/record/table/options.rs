@@ -27,21 +27,18 @@ pub enum Field {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Table {
-    /// The field to convert.
-    pub field: Field,
-    /// Further fields to convert. Where pairs are read, one further field is the pair's column,
-    /// `field` is its row, and `append` is required.
-    pub more_fields: Vec<Field>,
+    /// The fields to convert, of which there must be at least one. Where pairs are read, two fields
+    /// are the row and the column of one pair, and need one new column.
+    pub fields: Vec<Field>,
     /// For formulas: the field that holds the cell that each stands in.
     pub origin_field: Option<Field>,
     /// The byte between fields, which may not be a line end, or a quote if `quotes` is on.
     /// By default it is found from the first rows.
     pub delimiter: Option<u8>,
-    /// Keep the field, and add the result as a last column with this name.
-    pub append: Option<String>,
-    /// The names of further new columns: one for each of `more_fields`. Or, where one field becomes
-    /// a pair, one name for the pair's column; `append` then gets its row.
-    pub more_appends: Vec<String>,
+    /// The names of new last columns. If there are any, the fields are kept and the results go
+    /// there. Each field needs one, but a field that becomes a pair may have two: for its row and
+    /// its column.
+    pub appends: Vec<String>,
     /// Whether a double quote at a field's start quotes it. On by default.
     pub quotes: bool,
 }
@@ -50,31 +47,17 @@ impl Table {
     /// The default options for converting `field`.
     pub fn new(field: Field) -> Self {
         Self {
-            field,
-            more_fields: Vec::new(),
+            fields: vec![field],
             origin_field: None,
             delimiter: None,
-            append: None,
-            more_appends: Vec::new(),
+            appends: Vec::new(),
             quotes: true,
         }
     }
 
-    pub(super) fn context_field(&self) -> Option<&Field> {
-        self.origin_field.as_ref()
-    }
-
-    pub(crate) fn converted_fields(&self) -> impl Iterator<Item = &Field> {
-        [&self.field].into_iter().chain(&self.more_fields)
-    }
-
-    pub(crate) fn new_columns(&self) -> impl Iterator<Item = &String> {
-        self.append.iter().chain(&self.more_appends)
-    }
-
     /// The names that the header row must hold.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.converted_fields().chain(self.context_field()).filter_map(|field| match field {
+        self.fields.iter().chain(&self.origin_field).filter_map(|field| match field {
             Field::Name(name) => Some(name.as_str()),
             Field::Number(_) => None,
         })

@@ -109,7 +109,7 @@ fn each_policy_treats_a_row_its_own_way() {
 
 #[test]
 fn append_pads_short_rows_and_names_the_column() {
-    let options = with("cell", |table| table.append = Some("a,b".into()));
+    let options = with("cell", |table| table.appends = vec!["a,b".into()]);
     assert_eq!(
         converted("cell,note\r\nA1\r\n\"B2\",x\r\n,y\r\n\r\n", &options),
         "cell,note,\"a,b\"\r\nA1,,R1C1\r\n\"B2\",x,\"R2C2\"\r\n,y,\r\n\r\n"
@@ -164,7 +164,7 @@ fn a_field_before_a_quote_that_never_closes_is_blanked_or_kept() {
 fn a_shifted_row_loses_nothing_and_gets_no_result_under_the_wrong_heading() {
     let input = "note,cell\na,B2,A1\n";
     assert_eq!(converted(input, &Options { on_error: OnError::Blank, ..by("cell") }), input);
-    let appending = Options { header: 1, ..with("2", |table| table.append = Some("to".into())) };
+    let appending = Options { header: 1, ..with("2", |table| table.appends = vec!["to".into()]) };
     let cause = Invalid::ExtraFields { fields: 3, header: 2 };
     assert!(matches!(failure(input, &appending), Error::Record(record) if record.cause == cause));
     let keeping = Options { on_error: OnError::Keep, ..appending };
@@ -184,9 +184,8 @@ fn a_formula_that_a_comma_cut_is_refused() {
 
 fn several(names: &[&str], appends: &[&str], cell: CellOptions) -> Options {
     let table = with(names[0], |table| {
-        table.more_fields = names[1..].iter().map(|name| field(name)).collect();
-        let mut appends = appends.iter().map(|&name| name.to_owned());
-        (table.append, table.more_appends) = (appends.next(), appends.collect());
+        table.fields = names.iter().map(|name| field(name)).collect();
+        table.appends = appends.iter().map(|&name| name.to_owned()).collect();
     });
     Options { mode: Mode::Cell(cell), ..table }
 }

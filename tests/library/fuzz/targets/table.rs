@@ -14,7 +14,7 @@ pub fn check(data: &[u8]) {
     let mut table =
         Table::new(if switch(switches, 0) { Field::Name("c".into()) } else { number(choices % 3) });
     table.quotes = switch(switches, 1);
-    table.append = switch(switches, 2).then(|| "result".into());
+    table.appends.extend(switch(switches, 2).then(|| "result".into()));
     table.delimiter = [None, Some(b','), Some(b' '), Some(b'R')][usize::from(choices >> 2 & 3)];
     let mut options = Options::default();
     if switch(switches, 3) {
@@ -26,13 +26,13 @@ pub fn check(data: &[u8]) {
         cell.to = switch(fields, 1).then_some(CellForm::Pair);
         options.mode = Mode::Cell(cell);
     }
-    table.more_fields.extend(switch(fields, 2).then(|| number(fields >> 6)));
-    table.more_appends.extend(switch(fields, 3).then(|| "more".into()));
+    table.fields.extend(switch(fields, 2).then(|| number(fields >> 6)));
+    table.appends.extend(switch(fields, 3).then(|| "more".into()));
     options.header = u64::from(switch(switches, 5));
     options.on_error =
         [OnError::Keep, OnError::Skip, OnError::Blank, OnError::Stop][usize::from(choices >> 6)];
     let keeps_all =
-        options.on_error == OnError::Keep && table.append.is_none() && table.more_fields.is_empty();
+        options.on_error == OnError::Keep && table.appends.is_empty() && table.fields.len() == 1;
     options.table = Some(table);
     if options.validate().is_err() {
         return;
