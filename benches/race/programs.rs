@@ -54,7 +54,7 @@ pub fn ours(workload: Workload) -> Vec<Program> {
         Workload::Gzip => &["-o", OUTPUT],
         Workload::Csv | Workload::Notes => &["--field", "cell"],
         Workload::Formula => &["formula", "--to", "r1c1", "--origin", "C5"],
-        Workload::Workbook => &["formula", "--to", "a1"],
+        Workload::Workbook => &["workbook", "-"],
         Workload::Folder => &["workbook"],
     };
     let variants: [&[&str]; 3] = [&[], &["-j1"], &["-j1", "--no-simd"]];

@@ -138,9 +138,6 @@ pub struct FormulaArgs {
     /// Whose formulas these are: A2:A is an open range in Google Sheets, but not in Excel
     #[arg(long, value_parser = one_of(DIALECTS), ignore_case = true)]
     pub dialect: Option<Dialect>,
-    /// Given a workbook, list neighbours whose R1C1 is equal as one range; see the workbook mode
-    #[arg(long, conflicts_with = "absolute")]
-    pub group: bool,
 }
 
 #[derive(Args)]

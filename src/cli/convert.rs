@@ -3,9 +3,9 @@
 use std::io::{self, BufWriter, ErrorKind};
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
-use cellflip::internals::{Engine, Observer, Sink, Source};
-use cellflip::{BadRecord, Error, Mode};
+use anyhow::{Context, Result, anyhow};
+use cellflip::internals::{Engine, Observer, Sink};
+use cellflip::{BadRecord, Error};
 
 use super::inputs::InputArg;
 use super::messages::{self, Status, Wording, say, with_hint};
@@ -90,10 +90,7 @@ impl Setup<'_> {
             }
             let mut reporter =
                 Reporter { wording, quiet: self.plan.quiet, progress: self.progress.as_ref() };
-            match self
-                .one_input(input, &mut source, sink, &mut reporter)
-                .with_context(|| input.name())?
-            {
+            match self.engine.run(&mut source, sink, &mut reporter) {
                 Ok(()) => {}
                 // A wrong count fails the run, but every record is still converted.
                 Err(error @ Error::Count { .. }) => {
@@ -104,36 +101,6 @@ impl Setup<'_> {
             }
         }
         Ok(status)
-    }
-
-    /// The outer error says that the options don't suit the kind of input.
-    fn one_input(
-        &self,
-        input: &InputArg,
-        source: &mut Source<'_>,
-        sink: &mut Sink<BufWriter<&mut Output>>,
-        reporter: &mut Reporter<'_>,
-    ) -> Result<Result<(), Error>> {
-        let is_plain_file = source.size().is_some();
-        match (self.plan.options.mode, source.as_zip()) {
-            #[cfg(feature = "xlsx")]
-            (Mode::Formula(formula), Some(bytes)) => {
-                let options = super::workbook::under_formula::options(self.plan, formula)?;
-                let file = super::workbook::under_formula::seekable(input, is_plain_file, bytes)?;
-                if let Some(progress) = &self.progress {
-                    // How much XML it holds is not known.
-                    progress.begin_input(input.name(), None);
-                }
-                Ok(cellflip::internals::list_into(file, &options, sink, reporter))
-            }
-            #[cfg(not(feature = "xlsx"))]
-            (Mode::Formula(_), Some(_)) => {
-                _ = (input, is_plain_file, self.plan.has_header_option);
-                bail!("this build reads no workbooks: it lacks the xlsx feature")
-            }
-            _ if self.plan.group => bail!("--group is for a workbook, and this is text"),
-            _ => Ok(self.engine.run(source, sink, reporter)),
-        }
     }
 
     fn cannot_open(&self, input: &InputArg, error: &io::Error) -> anyhow::Error {

@@ -53,8 +53,7 @@ pub const FORMULA: &str = "\
 Examples:
   cellflip formula --to r1c1 --origin C5 -e '=B2*$A$1'       =R[-3]C[-1]*R1C1
   cellflip formula --to a1 --origin C5 -e '=SUM(C[1])'       =SUM(D:D)
-  cellflip formula --to r1c1 -f 2 --origin-field 1 dump.tsv  each row has its own origin
-  cellflip formula --to r1c1 book.xlsx                       each cell's formula, as a table";
+  cellflip formula --to r1c1 -f 2 --origin-field 1 dump.tsv  each row has its own origin";
 
 #[cfg(feature = "xlsx")]
 pub const WORKBOOK: &str = "\

@@ -18,7 +18,6 @@ mod wildcards;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
-use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result, bail};
@@ -34,7 +33,7 @@ pub fn run() -> Result<Status> {
     if arguments.get(1).is_some_and(|first| first == "-h") {
         return print(|out| out.write_all(examples::SHORT_HELP.as_bytes()));
     }
-    let cli = match parse(&arguments) {
+    let cli = match args::Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             plan::refuse_misspelt_mode(plan::first_file(&arguments).as_ref())?;
@@ -50,14 +49,6 @@ pub fn run() -> Result<Status> {
         Plan::Completions(shell) => print(|out| manual::write_completions(shell, out)),
         Plan::Man => print(manual::write_man),
     }
-}
-
-fn parse(arguments: &[OsString]) -> Result<args::Cli, clap::Error> {
-    #[cfg(feature = "xlsx")]
-    if let Some(cli) = workbook::parse_with_namesake(arguments) {
-        return Ok(cli);
-    }
-    args::Cli::try_parse_from(arguments)
 }
 
 fn print(write: impl FnOnce(&mut BufWriter<Output>) -> io::Result<()>) -> Result<Status> {

@@ -18,7 +18,7 @@ use super::hints;
 use super::inputs::InputArg;
 use super::messages::with_hint;
 #[cfg(feature = "xlsx")]
-use super::workbook::{Audit, is_namesake};
+use super::workbook::Audit;
 
 pub enum Plan {
     Convert(Box<Conversion>),
@@ -35,7 +35,6 @@ pub struct Conversion {
     pub output: Option<PathBuf>,
     /// Even `--header=0`.
     pub has_header_option: bool,
-    pub group: bool,
     /// Of an option that has no effect, but that scripts may give, so that it can't be refused.
     pub warning: Option<&'static str>,
     pub may_map: bool,
@@ -62,14 +61,17 @@ impl Plan {
             refuse_misspelt_mode(default_mode.common.files.first())?;
             // In `cellflip FILE column`, clap takes the mode for a second file.
             let mut operands = default_mode.common.files.iter().rev().skip(escaped);
-            ensure!(!operands.any(|file| names_mode(file)), FILE_FIRST);
-            return convert(cell_mode(default_mode.own)?, default_mode.common, None, false);
+            ensure!(
+                !operands.any(|file| file.to_str().is_some_and(Command::has_subcommand)),
+                FILE_FIRST
+            );
+            return convert(cell_mode(default_mode.own)?, default_mode.common, None);
         };
         let WithCommon { own, common: before } = default_mode;
         ensure!(own == CellArgs::default(), "a mode's own options go after its name");
         ensure!(before.files.is_empty(), FILE_FIRST);
 
-        let (mut origin_field, mut group) = (None, false);
+        let mut origin_field = None;
         let (mode, after) = match command {
             Command::Cell(WithCommon { own, common }) => (cell_mode(own)?, common),
             Command::Column(WithCommon { own, common }) => {
@@ -83,7 +85,7 @@ impl Plan {
                 (options.origin, options.bare, options.wrap) = (own.origin, own.bare, own.wrap);
                 (options.from, options.absolute, options.dialect) =
                     (own.from, own.absolute, own.dialect);
-                (origin_field, group) = (own.origin_field, own.group);
+                origin_field = own.origin_field;
                 (Mode::Formula(options), common)
             }
             Command::Path(WithCommon { own, common }) => {
@@ -107,16 +109,8 @@ impl Plan {
             Command::Completions { shell } => return Ok(Self::Completions(shell)),
             Command::Man => return Ok(Self::Man),
         };
-        convert(mode, merge(before, after)?, origin_field, group)
+        convert(mode, merge(before, after)?, origin_field)
     }
-}
-
-fn names_mode(operand: &Path) -> bool {
-    #[cfg(feature = "xlsx")]
-    if is_namesake(operand) {
-        return false;
-    }
-    operand.to_str().is_some_and(Command::has_subcommand)
 }
 
 /// In `--header 1`, the `1` is a FILE, since the option's value may be left out.
@@ -195,7 +189,7 @@ fn merge(before: Common, after: Common) -> Result<Common> {
     })
 }
 
-fn convert(mode: Mode, common: Common, origin_field: Option<Field>, group: bool) -> Result<Plan> {
+fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Plan> {
     let mut options = Options::new(mode);
     options.table = table(&common, origin_field)?;
     options.on_error = common.on_error.unwrap_or_default();
@@ -223,7 +217,6 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>, group: bool)
         inputs,
         output,
         has_header_option: header.is_some(),
-        group,
         warning: wraps_a1.then_some("--wrap has no effect: only R1C1 input can leave the grid"),
         may_map: !no_mmap,
         stats,

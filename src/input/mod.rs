@@ -81,14 +81,6 @@ impl<'a> Source<'a> {
         Ok(Self(Backing::Stream(stream)))
     }
 
-    /// All the bytes of the input, if it is a zip file. No text can be read from one.
-    pub fn as_zip(&mut self) -> Option<&mut (dyn Read + 'a)> {
-        match &mut self.0 {
-            Backing::Stream(stream) if stream.is_zip => Some(&mut stream.reader),
-            _ => None,
-        }
-    }
-
     pub(crate) fn unread(&self) -> &[u8] {
         match &self.0 {
             #[cfg(feature = "cli")]

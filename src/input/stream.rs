@@ -26,8 +26,7 @@ pub enum Readiness {
 }
 
 pub struct Stream<'a> {
-    pub reader: Reader<'a>,
-    pub is_zip: bool,
+    reader: Reader<'a>,
     readiness: Readiness,
     size: Option<u64>,
     chunk_size: usize,
@@ -45,9 +44,13 @@ impl<'a> Stream<'a> {
         reading: Reading,
     ) -> io::Result<Self> {
         let decoded = decode::open(raw, reading.keep_line_ends)?;
+        if decoded.is_zip {
+            let message = "this is a workbook or another zip file; list it with the workbook mode, \
+                           or save a sheet as CSV";
+            return Err(io::Error::new(ErrorKind::InvalidData, message));
+        }
         Ok(Self {
             reader: decoded.reader,
-            is_zip: decoded.is_zip,
             chunk_size: match readiness {
                 Readiness::Ask(_) => reading.chunk_size.min(PIPE_READ_SIZE),
                 _ => reading.chunk_size,
@@ -69,7 +72,6 @@ impl<'a> Stream<'a> {
     pub fn resume(unread: &[u8], reader: Reader<'a>, chunk_size: usize) -> Self {
         Self {
             reader,
-            is_zip: false,
             readiness: Readiness::Always,
             size: None,
             chunk_size,
@@ -98,10 +100,6 @@ impl<'a> Stream<'a> {
     pub fn fill(&mut self) -> io::Result<bool> {
         if self.has_ended {
             return Ok(false);
-        } else if self.is_zip {
-            let message = "this is a workbook or another zip file; list it with the workbook mode, \
-                           or save a sheet as CSV";
-            return Err(io::Error::new(ErrorKind::InvalidData, message));
         }
         if self.unread.start > 0 {
             self.buffer.copy_within(self.unread.clone(), 0);

@@ -21,5 +21,3 @@ mod shell;
 mod usage;
 #[cfg(unix)]
 mod workbook_mode;
-#[cfg(unix)]
-mod workbooks;

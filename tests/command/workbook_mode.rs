@@ -163,19 +163,44 @@ fn what_does_not_suit_the_mode_is_a_usage_error() {
 }
 
 #[test]
-fn a_text_file_named_like_the_mode_is_still_converted() {
+fn a_workbook_is_told_by_its_content_in_a_file_or_a_pipe() {
     let shell = Shell::new();
-    shell.write("a", book(["1"]));
-    shell.output("echo A1 >workbook; echo B2 >more; mkdir d; cp a d/a.xlsx");
-    for (arguments, expected) in [
-        ("workbook", "R1C1\n"),
-        ("workbook more --to pair", "1,1\n2,2\n"),
-        ("more workbook", "R2C2\nR1C1\n"),
-        ("workbook a", "S\tA1\t=1\n"),
-        ("workbook d", "d/a.xlsx\tS\tA1\t=1\n"),
+    let expected = shell.output("cp fixtures/budget.xlsx book; cellflip workbook --to r1c1 book");
+    assert!(expected.starts_with("Budget\tD2\t=RC[-2]*RC[-1]*(1+R1C7)\n"), "{expected}");
+    for line in [
+        "cellflip workbook --to r1c1 - <book",
+        "cat book | cellflip workbook --to r1c1 -",
+        "gzip <book >gz; cellflip workbook --to r1c1 gz",
+        "cellflip workbook --to r1c1 book -o out; cat out",
+        "cellflip workbook book | cellflip formula --to r1c1 -f 3 --origin-field 2",
     ] {
-        assert_eq!(shell.output(&format!("cellflip {arguments}")), expected, "{arguments}");
+        assert_eq!(shell.output(line), expected, "{line}");
     }
+}
+
+#[test]
+fn no_other_mode_takes_a_workbook_and_none_is_written() {
+    let shell = Shell::new();
+    shell.output(
+        "cp fixtures/budget.xlsx book; ln -s book link; cp book a.xlsm; ln -s a.xlsm other",
+    );
+    for arguments in ["book -o link", "book -o other", "- -o book <book", "book -o new.XLSX"] {
+        assert_eq!(shell.fails(&format!("cellflip workbook {arguments}"), 2, "never written"), "");
+    }
+    assert_eq!(
+        shell.output("cmp book fixtures/budget.xlsx; cmp book other; ls -A"),
+        "a.xlsm\nbook\nfixtures\nlink\nother\n"
+    );
+    for mode in ["", "formula --to a1"] {
+        shell.fails(&format!("cellflip {mode} book"), 2, "with the workbook mode");
+    }
+}
+
+#[test]
+fn a_file_named_like_the_mode_needs_a_path() {
+    let shell = Shell::new();
+    shell.fails("echo A1 >workbook; cellflip workbook", 2, "needs a FILE");
+    assert_eq!(shell.output("cellflip ./workbook"), "R1C1\n");
 }
 
 /// The manual has the fixture's whole listing, so this holds that against openpyxl.
@@ -185,4 +210,37 @@ fn the_model_is_what_an_independent_writer_makes_of_its_script() {
     let shell = Shell::new();
     let fresh = shell.output("python3 fixtures/model.py fresh && cellflip workbook fresh");
     assert_eq!(fresh, shell.output("cellflip workbook fixtures/model.xlsx"));
+}
+
+#[test]
+#[ignore = "needs openpyxl"]
+fn a_workbook_from_an_independent_writer() {
+    let shell = Shell::new();
+    shell.write(
+        "write.py",
+        r#"
+import openpyxl
+from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
+book = openpyxl.Workbook()
+book.active["B2"] = '=IF(A1<1,"é&",\n$C$3)'
+book.active["B3"] = "=SUM(T["
+hidden = book.create_sheet("P&L 'x'")
+hidden.sheet_state = "hidden"
+hidden["A1"] = ArrayFormula("A1:A2", "=B1:B2*2")
+hidden["C3"] = DataTableFormula("C3:D4", dt2D=True, r1="E1", r2="E2")
+book.save("book.xlsx")
+"#,
+    );
+    let (status, out, message) =
+        shell.run("python3 write.py && cellflip workbook --to r1c1 --on-error skip book.xlsx");
+    let expected = [
+        "Sheet\tB2\t=IF(R[-1]C[-1]<1,\"é&\", R3C3)\n",
+        "P&L 'x'\tarray A1:A2\t{=RC[1]:R[1]C[1]*2}\n",
+        "P&L 'x'\tarray C3:D4\t{=TABLE(R[-2]C[2],R[-1]C[2])}\n",
+    ];
+    assert_eq!((status, out), (0, expected.concat()), "{message}");
+    assert!(
+        message.starts_with("cellflip: book.xlsx:Sheet!B3: a bracket is not closed"),
+        "{message}"
+    );
 }

@@ -2,9 +2,7 @@
 
 mod args;
 mod files;
-mod namesake;
 mod tally;
-pub mod under_formula;
 
 use std::io::BufWriter;
 use std::time::Instant;
@@ -13,7 +11,6 @@ use anyhow::Result;
 use cellflip::internals::{Query, Request, Sink, list_files};
 
 pub use self::args::{Audit, WorkbookArgs, fit_common};
-pub use self::namesake::{is_namesake, parse_with_namesake};
 use self::tally::{Tally, Teller};
 use super::inputs::InputArg;
 use super::messages::{Status, report, say};
