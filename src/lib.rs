@@ -68,6 +68,9 @@
 
 mod address;
 mod bytes;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod error;
 mod formula;
 mod input;

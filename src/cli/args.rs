@@ -5,8 +5,6 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use cellflip::internals::parse_origin;
-use cellflip::{Absolute, Cell, CellForm, ColumnForm, Dialect, Field, Notation, OnError, Order};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use clap_complete::Shell;
@@ -15,6 +13,8 @@ use super::examples;
 use super::generate::Generate;
 #[cfg(feature = "xlsx")]
 use super::workbook::{WorkbookArgs, fit_common};
+use crate::internals::parse_origin;
+use crate::{Absolute, Cell, CellForm, ColumnForm, Dialect, Field, Notation, OnError, Order};
 
 /// The line that clap would make has the files before the mode, which is refused.
 pub const USAGE: &str = "cellflip [MODE] [OPTIONS] [FILE]...";
@@ -256,7 +256,7 @@ pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValuePars
     })
 }
 
-fn origin(text: &str) -> Result<Cell, cellflip::Invalid> {
+fn origin(text: &str) -> Result<Cell, crate::Invalid> {
     parse_origin(text.trim().as_bytes())
 }
 

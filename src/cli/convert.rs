@@ -4,8 +4,6 @@ use std::io::{self, BufWriter, ErrorKind};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
-use cellflip::internals::{Engine, Observer, Sink};
-use cellflip::{BadRecord, Error};
 
 use super::inputs::InputArg;
 use super::messages::{self, Status, Wording, say, with_hint};
@@ -14,6 +12,8 @@ use super::plan::Conversion;
 use super::progress::Progress;
 use super::summary::{invalid_total, stats};
 use super::{hints, signals};
+use crate::internals::{Engine, Observer, Sink};
+use crate::{BadRecord, Error};
 
 pub fn run(plan: &Conversion) -> Result<Status> {
     let started = Instant::now();

@@ -3,10 +3,11 @@
 
 use std::io::{self, Write};
 
-use cellflip::{Cell, Notation};
 use clap::{Args, ValueEnum};
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
+
+use crate::{Cell, Notation};
 
 /// The last row and column of Codeforces 1B.
 const CONTEST_LIMIT: u32 = 1_000_000;

@@ -5,15 +5,15 @@ use std::io;
 use std::path::Path;
 
 use bstr::ByteSlice;
-use cellflip::internals::{convert_value, record_text};
-use cellflip::{
-    Absolute, BadOptions, BadRecord, CellForm, Dialect, Error, FormulaOptions, Invalid, Mode,
-    Notation, OnError, Options,
-};
 use clap::CommandFactory;
 
 use super::args::Cli;
 use super::inputs::InputArg;
+use crate::internals::{convert_value, record_text};
+use crate::{
+    Absolute, BadOptions, BadRecord, CellForm, Dialect, Error, FormulaOptions, Invalid, Mode,
+    Notation, OnError, Options,
+};
 
 /// For options that do not go together.
 pub fn for_options(cause: BadOptions) -> Option<&'static str> {
@@ -272,7 +272,7 @@ fn other_delimiter(record: &BadRecord, options: &Options) -> Option<&'static str
         if let Mode::Cell(cell) = &mut options.mode {
             cell.expand = false;
         }
-        cellflip::convert(text, io::sink(), &options).is_ok()
+        crate::convert(text, io::sink(), &options).is_ok()
     };
     let choices = [(b'\t', "tab"), (b',', ","), (b';', "';'"), (b'|', "'|'")];
     let mut others = choices.into_iter().filter(|&(byte, _)| Some(byte) != given);

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::{self, Cursor, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use cellflip::internals::{Engine, Source, is_regular_file};
 use same_file::Handle;
 
 use super::{stdio, wildcards};
+use crate::internals::{Engine, Source, is_regular_file};
 
 pub enum InputArg {
     Stdin,

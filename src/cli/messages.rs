@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use cellflip::{BadRecord, Error, Options};
 use clap::error::{ContextKind, ErrorKind};
 
 use super::inputs::{InputArg, escape};
 use super::{hints, stdio};
+use crate::{BadRecord, Error, Options};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {

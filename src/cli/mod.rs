@@ -19,15 +19,21 @@ mod wildcards;
 mod workbook;
 
 use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 
-pub use self::messages::{Status, report};
+use self::messages::{Status, report};
 use self::output::Output;
 use self::plan::Plan;
 
-pub fn run() -> Result<Status> {
+/// Runs the command. It is no part of the API.
+pub fn main() -> ExitCode {
+    run().unwrap_or_else(|failure| report(&failure)).into()
+}
+
+fn run() -> Result<Status> {
     let arguments = Vec::from_iter(std::env::args_os());
     // clap's own short help would still list every mode, and would double the length of `--help`.
     if arguments.get(1).is_some_and(|first| first == "-h") {

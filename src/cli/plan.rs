@@ -5,10 +5,6 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use cellflip::{
-    CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Notation, Options,
-    PathOptions, RookOptions, Table,
-};
 use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 
@@ -19,6 +15,10 @@ use super::inputs::InputArg;
 use super::messages::with_hint;
 #[cfg(feature = "xlsx")]
 use super::workbook::Audit;
+use crate::{
+    CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Notation, Options,
+    PathOptions, RookOptions, Table,
+};
 
 pub enum Plan {
     Convert(Box<Conversion>),

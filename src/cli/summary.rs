@@ -1,6 +1,6 @@
 //! What is said of a whole run, at its end.
 
-use cellflip::{OnError, Summary};
+use crate::{OnError, Summary};
 
 pub fn invalid_total(summary: &Summary, on_error: OnError) -> String {
     let fate = match on_error {

@@ -13,13 +13,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use cellflip::internals::{Backlog, Gzip, holds_workbook, is_regular_file, widen_pipe};
 use same_file::Handle;
 
 use self::destination::Destination;
 use self::replacement::Replacement;
 use super::inputs::{InputArg, printable};
 use super::stdio;
+use crate::internals::{Backlog, Gzip, holds_workbook, is_regular_file, widen_pipe};
 
 /// Dropping it without [`Output::commit`] leaves a file as it was.
 pub struct Output {

@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use cellflip::internals::{Query, Target};
-use cellflip::{Notation, OnError};
 use clap::{Arg, Args};
 
 use crate::cli::args::{Common, NOTATIONS, one_of};
 use crate::cli::inputs::InputArg;
+use crate::internals::{Query, Target};
+use crate::{Notation, OnError};
 
 #[derive(Args)]
 pub struct WorkbookArgs {

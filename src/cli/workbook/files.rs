@@ -5,13 +5,13 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use cellflip::internals::{is_regular_file, zip_bytes};
 use same_file::Handle;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::cli::inputs::InputArg;
 use crate::cli::output::has_extension;
 use crate::cli::stdio;
+use crate::internals::{is_regular_file, zip_bytes};
 
 /// The last three can't be read, but to pass over them in silence would make a search look complete.
 const EXTENSIONS: [&str; 8] = ["xlsx", "xlsm", "xltx", "xltm", "xlam", "xls", "xlsb", "ods"];

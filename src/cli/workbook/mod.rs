@@ -8,7 +8,6 @@ use std::io::BufWriter;
 use std::time::Instant;
 
 use anyhow::Result;
-use cellflip::internals::{Query, Request, Sink, list_files};
 
 pub use self::args::{Audit, WorkbookArgs, fit_common};
 use self::tally::{Tally, Teller};
@@ -18,6 +17,7 @@ use super::output::Output;
 use super::progress::Progress;
 use super::signals;
 use super::summary::{invalid_total, stats};
+use crate::internals::{Query, Request, Sink, list_files};
 
 pub fn run(audit: &Audit) -> Result<Status> {
     let started = Instant::now();

@@ -6,14 +6,13 @@ use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::{Mutex, PoisonError};
 
-use cellflip::internals::{Findings, Observer, Query, WorkbookFiles};
-use cellflip::{BadRecord, Error};
-
 use super::args::Audit;
 use super::files::{LockFile, WorkbookFile};
 use crate::cli::inputs::InputArg;
 use crate::cli::messages::say;
 use crate::cli::progress::Progress;
+use crate::internals::{Findings, Observer, Query, WorkbookFiles};
+use crate::{BadRecord, Error};
 
 /// How many sheets a message names.
 const SHEETS_NAMED: usize = 10;
