@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use cellflip::internals::{ChunkLoop, Route};
+use cellflip::harness::{ChunkLoop, Route};
 use cellflip::{FormulaOptions, Mode, Notation};
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
@@ -29,11 +29,10 @@ fn generated(kind: &str) -> String {
 
 fn measure(bencher: Bencher, lines: &str, mode: Mode, route: Route) {
     let mut chunks = ChunkLoop::new(mode, route);
-    let converted = chunks.convert(lines.as_bytes());
-    assert_eq!((converted.records, converted.invalid), (RECORDS as u64, 0));
+    assert_eq!(chunks.convert(lines.as_bytes()).2, [RECORDS as u64, RECORDS as u64, 0]);
     bencher
         .counter(ItemsCount::new(RECORDS))
-        .bench_local(|| chunks.convert(black_box(lines.as_bytes())).lines);
+        .bench_local(|| chunks.convert(black_box(lines.as_bytes())).2);
 }
 
 fn measure_spelling(bencher: Bencher, spelling: Spelling, route: Route) {

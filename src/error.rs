@@ -103,9 +103,6 @@ pub enum BadOptions {
     /// Cells are to be absolute, and none is written in A1.
     #[error("only A1 cells can be absolute, and none would be written")]
     AbsoluteWithoutA1,
-    /// A workbook's formulas are to be grouped, and their references changed.
-    #[error("formulas can't be grouped while their references are made absolute or relative")]
-    GroupAndAbsolute,
     /// Lists of areas are to be read, and pairs too, whose numbers have the same signs between them.
     #[error("pairs can't be read from a list of areas")]
     AreasOfPairs,

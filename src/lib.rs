@@ -9,7 +9,6 @@
 //! | one column | [`column_letters`], [`column_number`] |
 //! | one formula | [`convert_formula`] |
 //! | all that holds a reference in an xlsx workbook | [`Workbook`] |
-//! | the formulas of its cells, as text | [`list_formulas`] |
 //! | a word on the alphabet board | [`path_moves`], [`path_word`] |
 //! | a chess board | [`rook_captures`] |
 //!
@@ -73,9 +72,9 @@ mod bytes;
 pub mod cli;
 mod error;
 mod formula;
-mod input;
 #[doc(hidden)]
-pub mod internals;
+pub mod harness;
+mod input;
 mod invalid;
 mod kernel;
 mod modes;
@@ -104,7 +103,7 @@ pub use options::Options;
 pub use pipeline::{Summary, convert, convert_and_report};
 pub use record::{Field, OnError, Table};
 #[cfg(feature = "xlsx")]
-pub use workbook::{Entries, Entry, Place, Workbook, WorkbookOptions, list_formulas};
+pub use workbook::{Entries, Entry, Place, Workbook};
 
 /// Runs the README's Rust example as a test.
 #[cfg(doctest)]

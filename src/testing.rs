@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::internals::{ChunkLoop, Engine, Route, Sink, Source};
+use crate::harness::{self, ChunkLoop, Route};
 use crate::{Error, Mode, Options, Summary};
 
 /// The same cases on every run.
@@ -34,7 +34,7 @@ pub fn assert_fast_path_changes_nothing(mode: Mode, lines: &[u8]) {
         let mut fast = ChunkLoop::new(mode, route);
         let found = fast.convert(lines);
         if found != expected {
-            let pairs = found.out.lines().zip(expected.out.lines()).zip(lines.lines());
+            let pairs = found.0.lines().zip(expected.0.lines()).zip(lines.lines());
             let first =
                 pairs.map(|((a, b), line)| [line, a, b].map(BStr::new)).find(|[_, a, b]| a != b);
             panic!("{route:?} differs in {mode:?}; line, result and right result: {first:?}");
@@ -80,17 +80,11 @@ pub fn run_in_chunks(
     threads: usize,
 ) -> Observed {
     let options = Options { threads: NonZeroUsize::new(threads), ..options.clone() };
-    let engine = Engine::new(&options).with_chunk_size(NonZeroUsize::new(chunk_size).unwrap());
-    run(&engine, input)
+    observed(harness::convert(input, &options, Route::Simd, chunk_size))
 }
 
-fn run(engine: &Engine<'_>, input: impl Read + Send) -> Observed {
-    let mut out = Vec::new();
-    let mut sink = Sink::new(&mut out);
-    let source = Source::from_reader(input, engine.reading()).map_err(Error::Read);
-    let result = source.and_then(|mut source| engine.run(&mut source, &mut sink, &mut ()));
-    let result = result.map(|()| sink.into_summary()).map_err(|error| error.to_string());
-    (out.escape_ascii().to_string(), result)
+fn observed((out, result, _): harness::Outcome) -> Observed {
+    (out.escape_ascii().to_string(), result.map_err(|error| error.to_string()))
 }
 
 /// Converts `input` whole, and checks that no fast path, and no edge of a chunk or a read, changes
@@ -100,9 +94,13 @@ pub fn convert_every_way(input: &[u8], options: &Options) -> (Vec<u8>, Result<Su
     let result = crate::convert(input, &mut out, options);
     let whole = run_in_chunks(input, options, 1 << 20, 1);
     assert_eq!(whole.0, out.escape_ascii().to_string());
-    assert_eq!(run(&Engine::new(options).without_fast_paths(), input), whole, "no fast paths");
-    let portable = Options { simd: false, ..options.clone() };
-    assert_eq!(run(&Engine::new(&portable), input), whole, "no vector instructions");
+    for route in [Route::Readable, Route::Portable] {
+        assert_eq!(
+            observed(harness::convert(input, options, route, 256 << 10)),
+            whole,
+            "{route:?}"
+        );
+    }
     for (chunk_size, step, threads) in [(1, 1, 1), (7, 7, 2), (300, 300, 8), (4096, 1, 2)] {
         let in_pieces = run_in_chunks(Trickle { bytes: input, step }, options, chunk_size, threads);
         assert_eq!(in_pieces, whole, "chunks of {chunk_size}, reads of {step}, {threads} threads");

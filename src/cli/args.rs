@@ -11,9 +11,9 @@ use clap_complete::Shell;
 
 use super::examples;
 use super::generate::Generate;
+use crate::address::parse;
 #[cfg(feature = "xlsx")]
-use super::workbook::{WorkbookArgs, fit_common};
-use crate::internals::parse_origin;
+use crate::workbook::Target;
 use crate::{Absolute, Cell, CellForm, ColumnForm, Dialect, Field, Notation, OnError, Order};
 
 /// The line that clap would make has the files before the mode, which is refused.
@@ -140,6 +140,42 @@ pub struct FormulaArgs {
     pub dialect: Option<Dialect>,
 }
 
+#[cfg(feature = "xlsx")]
+#[derive(Args)]
+pub struct WorkbookArgs {
+    /// The notation of the formulas; places are always in A1 [default: a1]
+    #[arg(long, value_name = "NOTATION", value_parser = one_of(NOTATIONS), ignore_case = true)]
+    pub to: Option<Notation>,
+    /// List neighbours whose formulas are equal in R1C1 as one range
+    #[arg(long, conflicts_with = "odd")]
+    pub group: bool,
+    /// List only the cells that break a filled row or column; the status is 1 if there are any
+    #[arg(long, conflicts_with = "reads")]
+    pub odd: bool,
+    /// List only what reads PLACE: Inputs!C4, a range, rows, columns, or Inputs! for a sheet
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
+    pub reads: Option<Target>,
+    /// Start each line with the file's path, even for one FILE
+    #[arg(short = 'H', long)]
+    pub with_filename: bool,
+    /// Write a table that a spreadsheet shows and does not run; -o x.csv and -o x.tsv imply it
+    #[arg(long)]
+    pub csv: bool,
+}
+
+/// Fits the help for an option that all modes have to this one.
+#[cfg(feature = "xlsx")]
+fn fit_common(option: clap::Arg) -> clap::Arg {
+    match option.get_id().as_str() {
+        "files" => option.help("Workbooks, or folders of them; - is standard input"),
+        "output" => option.help("Write to FILE, all or nothing"),
+        "values" | "header" | "field" | "delimiter" | "append" | "no_quotes" | "no_mmap" => {
+            option.hide(true)
+        }
+        _ => option,
+    }
+}
+
 #[derive(Args)]
 pub struct PathArgs {
     /// Which way to move first [default: horizontal]
@@ -232,7 +268,7 @@ const CELL_FORMS: Choices<CellForm> =
     &[("a1", CellForm::A1), ("r1c1", CellForm::R1C1), ("pair", CellForm::Pair)];
 const COLUMN_FORMS: Choices<ColumnForm> =
     &[("letters", ColumnForm::Letters), ("number", ColumnForm::Number)];
-pub const NOTATIONS: Choices<Notation> = &[("a1", Notation::A1), ("r1c1", Notation::R1C1)];
+const NOTATIONS: Choices<Notation> = &[("a1", Notation::A1), ("r1c1", Notation::R1C1)];
 pub const PARTS: Choices<Absolute> = &[
     ("all", Absolute::All),
     ("row", Absolute::Row),
@@ -249,7 +285,7 @@ const POLICIES: Choices<OnError> = &[
 ];
 
 /// Parses one of the library's enums, which know nothing of clap.
-pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |typed| {
         let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed));
         choice.map(|&(_, value)| value).ok_or("not one of the choices")
@@ -257,7 +293,7 @@ pub fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValuePars
 }
 
 fn origin(text: &str) -> Result<Cell, crate::Invalid> {
-    parse_origin(text.trim().as_bytes())
+    parse::origin(text.trim().as_bytes())
 }
 
 fn field(text: &str) -> Result<Field, &'static str> {

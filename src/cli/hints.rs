@@ -8,8 +8,6 @@ use bstr::ByteSlice;
 use clap::CommandFactory;
 
 use super::args::Cli;
-use super::inputs::InputArg;
-use crate::internals::{convert_value, record_text};
 use crate::{
     Absolute, BadOptions, BadRecord, CellForm, Dialect, Error, FormulaOptions, Invalid, Mode,
     Notation, OnError, Options,
@@ -88,14 +86,10 @@ pub fn for_misspelt_mode(path: &Path) -> Option<String> {
     (likeness > 0.8).then(|| format!("if you meant the mode, write {name} first"))
 }
 
-/// For an invalid record of `input`.
-pub fn for_record(record: &BadRecord, input: &InputArg, options: &Options) -> Option<String> {
-    let (text, table) = (record_text(record), options.table.as_ref());
-    let is_value = matches!(input, InputArg::Value { .. });
+/// For an invalid record. `is_value` says whether it came from `-e`.
+pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Option<String> {
+    let (text, table) = (record.text.as_bytes(), options.table.as_ref());
     let hint = match record.cause {
-        // No option changes how a workbook is read.
-        _ if record.cell.is_some() => return None,
-
         // These are guesses, and are tried first.
         Invalid::LooksLikeFormula => return formula_command(text, options),
         Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {
@@ -155,6 +149,12 @@ pub fn for_record(record: &BadRecord, input: &InputArg, options: &Options) -> Op
         _ => return None,
     };
     Some(hint.to_owned())
+}
+
+/// The result for one `value`, or its first cell if it expands.
+fn convert_value(mode: Mode, value: &[u8]) -> Result<Vec<u8>, Invalid> {
+    let mut result = Vec::new();
+    mode.converter().convert(value, &mut result).map(|()| result)
 }
 
 /// Under `--areas`, a table's row is blamed for its first field that is no area.
@@ -259,7 +259,7 @@ fn formula_command(text: &[u8], options: &Options) -> Option<String> {
 
 /// The delimiter, as it is typed, with which a table's `record` converts.
 fn other_delimiter(record: &BadRecord, options: &Options) -> Option<&'static str> {
-    let (text, given) = (record_text(record), options.table.as_ref()?.delimiter);
+    let (text, given) = (record.text.as_bytes(), options.table.as_ref()?.delimiter);
     // With no -d, a delimiter within a field may be the very one that was found, in quotes.
     if record.cause == Invalid::LooksLikeTableRow && given.is_none() {
         return None;

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::{stdio, wildcards};
-use crate::internals::{Engine, Source, is_regular_file};
+use super::stdio;
+use crate::input::{Reading, Source, is_regular_file};
 
+#[derive(Clone)]
 pub enum InputArg {
     Stdin,
     File(PathBuf),
@@ -22,10 +23,14 @@ pub enum InputArg {
 
 impl InputArg {
     /// The inputs that the FILEs of a command line stand for.
-    pub fn from_operands(files: Vec<PathBuf>) -> Vec<Self> {
+    pub fn from_operands(files: &[PathBuf]) -> Vec<Self> {
         let input =
             |file: PathBuf| if file.as_os_str() == "-" { Self::Stdin } else { Self::File(file) };
-        wildcards::expand(files).into_iter().map(input).collect()
+        files
+            .iter()
+            .flat_map(|file| matches(file).unwrap_or_else(|| vec![file.clone()]))
+            .map(input)
+            .collect()
     }
 
     /// What messages call it.
@@ -37,21 +42,26 @@ impl InputArg {
         }
     }
 
-    pub fn open(&self, engine: &Engine<'_>, may_map: bool) -> io::Result<Source<'static>> {
+    pub fn open(&self, reading: Reading, may_map: bool) -> io::Result<Source<'static>> {
         let file = match self {
             Self::Stdin => match stdio::as_file(io::stdin())? {
                 file if stdio::is_console(&file) => {
-                    return Source::from_reader(io::stdin(), engine.reading());
+                    return Source::from_reader(io::stdin(), reading);
                 }
                 file => file,
             },
             Self::File(path) => File::open(path)?,
             Self::Value { text, .. } => {
                 let line = [text.as_encoded_bytes(), b"\n"].concat();
-                return Source::from_reader(Cursor::new(line), engine.reading());
+                return Source::from_reader(Cursor::new(line), reading);
             }
         };
-        Source::from_file(file, may_map, engine.reading())
+        Source::from_file(file, may_map, reading)
+    }
+
+    #[cfg(feature = "xlsx")]
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::File(path) if path.is_dir())
     }
 
     /// Whether someone types it.
@@ -63,7 +73,7 @@ impl InputArg {
     pub fn may_pause(&self) -> bool {
         match self {
             Self::Stdin => !stdio::as_file(io::stdin()).is_ok_and(|file| is_regular_file(&file)),
-            Self::File(path) => !path.is_file(),
+            Self::File(path) => !path.is_file() && !path.is_dir(),
             Self::Value { .. } => false,
         }
     }
@@ -78,6 +88,29 @@ impl InputArg {
         };
         handle.is_ok_and(|handle| handle == *other)
     }
+}
+
+/// The files that match a FILE that has `*` or `?`, if there are any. On Windows the shell leaves
+/// that to the program. No name there can hold either sign, so it does not matter whether the FILE
+/// had quotes.
+#[cfg(windows)]
+fn matches(file: &Path) -> Option<Vec<PathBuf>> {
+    // A prefix such as `\\?\C:` is no pattern.
+    let prefix = match file.components().next()? {
+        std::path::Component::Prefix(prefix) => prefix.as_os_str().to_str()?,
+        _ => "",
+    };
+    let names = file.to_str()?.strip_prefix(prefix).filter(|names| names.contains(['*', '?']))?;
+    // Brackets are common in names, as in `book[1].xlsx`, so they stand for themselves.
+    let pattern = format!("{prefix}{}", names.replace('[', "[[]"));
+    let options = glob::MatchOptions { case_sensitive: false, ..Default::default() };
+    let found = Vec::from_iter(glob::glob_with(&pattern, options).ok()?.flatten());
+    (!found.is_empty()).then_some(found)
+}
+
+#[cfg(not(windows))]
+fn matches(_: &Path) -> Option<Vec<PathBuf>> {
+    None
 }
 
 /// A path that is safe to show on one line of a terminal.

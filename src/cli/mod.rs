@@ -1,7 +1,7 @@
-//! The command: arguments, messages, signals and output files. The library does the converting.
+//! The command. `args` is what was typed, `plan` checks it, `run` carries it out, and `report` says
+//! how that went.
 
 mod args;
-mod convert;
 mod examples;
 mod generate;
 mod hints;
@@ -11,12 +11,12 @@ mod messages;
 mod output;
 mod plan;
 mod progress;
+mod report;
+mod run;
 mod signals;
 mod stdio;
-mod summary;
-mod wildcards;
 #[cfg(feature = "xlsx")]
-mod workbook;
+mod workbooks;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -24,13 +24,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 
-use self::messages::{Status, report};
+use self::messages::Status;
 use self::output::Output;
 use self::plan::Plan;
 
 /// Runs the command. It is no part of the API.
 pub fn main() -> ExitCode {
-    run().unwrap_or_else(|failure| report(&failure)).into()
+    run().unwrap_or_else(|failure| messages::report(&failure)).into()
 }
 
 fn run() -> Result<Status> {
@@ -43,14 +43,12 @@ fn run() -> Result<Status> {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             plan::refuse_misspelt_mode(plan::first_file(&arguments).as_ref())?;
-            bail!(messages::usage(&usage))
+            bail!(report::usage(&usage))
         }
         Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),
     };
     match Plan::new(cli, &arguments)? {
-        Plan::Convert(conversion) => convert::run(&conversion),
-        #[cfg(feature = "xlsx")]
-        Plan::Audit(audit) => workbook::run(&audit),
+        Plan::Run(run) => run::run(&run),
         Plan::Generate(generate) => print(|out| generate.write(out)),
         Plan::Completions(shell) => print(|out| manual::write_completions(shell, out)),
         Plan::Man => print(manual::write_man),

@@ -8,44 +8,71 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 
-use super::args::{CellArgs, Cli, ColumnName, Command, Common, PARTS, WithCommon};
+use super::args::{
+    CellArgs, Cli, ColumnArgs, ColumnName, Command, Common, FormulaArgs, PARTS, PathArgs,
+    WithCommon,
+};
 use super::generate::Generate;
 use super::hints;
 use super::inputs::InputArg;
 use super::messages::with_hint;
-#[cfg(feature = "xlsx")]
-use super::workbook::Audit;
 use crate::{
-    CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Notation, Options,
-    PathOptions, RookOptions, Table,
+    CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Options, PathOptions,
+    RookOptions, Table,
+};
+#[cfg(feature = "xlsx")]
+use {
+    super::args::WorkbookArgs,
+    super::output::has_extension,
+    super::workbooks,
+    crate::workbook::{Question, Request, Style},
 };
 
 pub enum Plan {
-    Convert(Box<Conversion>),
-    #[cfg(feature = "xlsx")]
-    Audit(Audit),
+    Run(Box<Run>),
     Generate(Generate),
     Completions(Shell),
     Man,
 }
 
-pub struct Conversion {
-    pub options: Options,
+/// Inputs, what to do with them, and one output.
+pub struct Run {
+    pub job: Job,
     pub inputs: Vec<InputArg>,
     pub output: Option<PathBuf>,
-    /// Even `--header=0`.
-    pub has_header_option: bool,
-    /// Of an option that has no effect, but that scripts may give, so that it can't be refused.
-    pub warning: Option<&'static str>,
+    /// Whether the options would allow `-e` in the place of each FILE.
+    pub may_take_values: bool,
     pub may_map: bool,
     pub stats: bool,
     pub quiet: bool,
 }
 
-impl Conversion {
-    /// Whether the options would allow `-e` in the place of each FILE.
-    pub fn may_take_values(&self) -> bool {
-        self.options.table.is_none() && !self.has_header_option
+pub enum Job {
+    Convert(Options),
+    #[cfg(feature = "xlsx")]
+    List {
+        request: Request,
+        has_labels: bool,
+    },
+}
+
+impl Job {
+    /// Whether each line of the output is a fault that was found.
+    pub fn finds_faults(&self) -> bool {
+        match self {
+            Self::Convert(_) => false,
+            #[cfg(feature = "xlsx")]
+            Self::List { request, .. } => matches!(request.question, Question::Odd),
+        }
+    }
+}
+
+impl Run {
+    fn plan(job: Job, inputs: Vec<InputArg>, common: Common) -> Plan {
+        let may_take_values = common.field.is_empty() && common.header.is_none();
+        let Common { output, no_mmap, stats, quiet, .. } = common;
+        let may_map = !no_mmap;
+        Plan::Run(Box::new(Self { job, inputs, output, may_take_values, may_map, stats, quiet }))
     }
 }
 
@@ -74,33 +101,24 @@ impl Plan {
         let mut origin_field = None;
         let (mode, after) = match command {
             Command::Cell(WithCommon { own, common }) => (cell_mode(own)?, common),
-            Command::Column(WithCommon { own, common }) => {
-                let mut options = ColumnOptions::default();
-                (options.to, options.zero_based, options.excel) =
-                    (own.to, own.zero_based, own.excel);
-                (Mode::Column(options), common)
+            Command::Column(WithCommon { own: ColumnArgs { to, zero_based, excel }, common }) => {
+                (Mode::Column(ColumnOptions { to, zero_based, excel }), common)
             }
             Command::Formula(WithCommon { own, common }) => {
-                let mut options = FormulaOptions::new(own.to);
-                (options.origin, options.bare, options.wrap) = (own.origin, own.bare, own.wrap);
-                (options.from, options.absolute, options.dialect) =
-                    (own.from, own.absolute, own.dialect);
+                let FormulaArgs { to, from, origin, bare, wrap, absolute, dialect, .. } = own;
+                let options = FormulaOptions { to, from, origin, bare, wrap, absolute, dialect };
                 origin_field = own.origin_field;
                 (Mode::Formula(options), common)
             }
-            Command::Path(WithCommon { own, common }) => {
-                let mut options = PathOptions::default();
-                (options.order, options.decode) = (own.order.unwrap_or_default(), own.decode);
-                (Mode::Path(options), common)
+            Command::Path(WithCommon { own: PathArgs { order, decode }, common }) => {
+                (Mode::Path(PathOptions { order: order.unwrap_or_default(), decode }), common)
             }
             Command::Rook(WithCommon { own, common }) => {
-                let mut options = RookOptions::default();
-                options.squares = own.squares;
-                (Mode::Rook(options), common)
+                (Mode::Rook(RookOptions { squares: own.squares }), common)
             }
             #[cfg(feature = "xlsx")]
             Command::Workbook(WithCommon { own, common }) => {
-                return Audit::new(own, merge(before, common)?).map(Self::Audit);
+                return list(own, merge(before, common)?);
             }
             _ if before != Common::default() => {
                 bail!("the options before the mode's name are only for the modes that convert")
@@ -156,10 +174,7 @@ fn cell_mode(own: CellArgs) -> Result<Mode> {
     let CellArgs { to, from, zero_based, excel, absolute, expand, areas } = own;
     let has_pairs = [to, from].contains(&Some(CellForm::Pair));
     ensure!(has_pairs || !zero_based, "--zero-based needs --to pair or --from pair");
-    let mut options = CellOptions::default();
-    (options.to, options.from, options.zero_based, options.excel) = (to, from, zero_based, excel);
-    (options.absolute, options.expand, options.areas) = (absolute, expand, areas);
-    Ok(Mode::Cell(options))
+    Ok(Mode::Cell(CellOptions { from, to, zero_based, excel, absolute, expand, areas }))
 }
 
 /// Joins the common options from the two sides of the mode's name.
@@ -203,25 +218,55 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
         ensure!(common.files.is_empty(), "-e can't be used with a FILE");
         ensure!(common.field.is_empty(), "-e can't be used with --field");
         ensure!(common.header.is_none(), "-e can't be used with --header");
-        (1..).zip(common.values).map(|(number, text)| InputArg::Value { number, text }).collect()
+        let values = (1..).zip(common.values.clone());
+        values.map(|(number, text)| InputArg::Value { number, text }).collect()
     } else if common.files.is_empty() {
         vec![InputArg::Stdin]
     } else {
-        InputArg::from_operands(common.files)
+        InputArg::from_operands(&common.files)
     };
-    let wraps_a1 = matches!(mode, Mode::Formula(formula)
-        if formula.wrap && formula.from.map_or(formula.to == Notation::R1C1, |from| from == Notation::A1));
-    let Common { output, header, no_mmap, stats, quiet, .. } = common;
-    Ok(Plan::Convert(Box::new(Conversion {
-        options,
-        inputs,
-        output,
-        has_header_option: header.is_some(),
-        warning: wraps_a1.then_some("--wrap has no effect: only R1C1 input can leave the grid"),
-        may_map: !no_mmap,
-        stats,
-        quiet,
-    })))
+    Ok(Run::plan(Job::Convert(options), inputs, common))
+}
+
+#[cfg(feature = "xlsx")]
+fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
+    for (is_given, option) in [
+        (!common.values.is_empty(), "-e"),
+        (common.header.is_some(), "--header"),
+        (!common.field.is_empty(), "--field"),
+        (common.delimiter.is_some(), "--delimiter"),
+        (!common.append.is_empty(), "--append"),
+        (common.no_quotes, "--no-quotes"),
+        (common.no_mmap, "--no-mmap"),
+    ] {
+        ensure!(!is_given, "{option} is for the modes that convert text, and not for workbook");
+    }
+    ensure!(
+        !common.files.is_empty(),
+        "the workbook mode needs a FILE or a folder (- is standard input)"
+    );
+    let inputs = InputArg::from_operands(&common.files);
+    workbooks::check_output(common.output.as_deref(), &inputs)?;
+
+    let mut name = common.output.clone().unwrap_or_default();
+    if has_extension(&name, "gz") {
+        name.set_extension("");
+    }
+    let WorkbookArgs { to, group, odd, reads, with_filename, csv } = own;
+    let request = Request {
+        question: if odd { Question::Odd } else { Question::Entries { reads, group } },
+        to: to.unwrap_or(crate::Notation::A1),
+        on_error: common.on_error.unwrap_or_default(),
+        threads: common.threads.and_then(NonZeroUsize::new),
+        simd: !common.no_simd,
+        style: match csv || has_extension(&name, "csv") {
+            _ if has_extension(&name, "tsv") => Style::Table(b'\t'),
+            true => Style::Table(b','),
+            false => Style::Lines,
+        },
+    };
+    let has_labels = with_filename || inputs.len() > 1 || inputs.iter().any(InputArg::is_folder);
+    Ok(Run::plan(Job::List { request, has_labels }, inputs, common))
 }
 
 fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> {

@@ -58,8 +58,8 @@ impl Progress {
         self.bar.set_message(name);
     }
 
-    pub fn advance_to(&self, bytes: u64) {
-        self.bar.set_position(bytes);
+    pub fn advance(&self, bytes: u64) {
+        self.bar.inc(bytes);
     }
 
     /// Takes the bar off the screen while `print` runs.

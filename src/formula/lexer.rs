@@ -51,6 +51,7 @@ pub fn token_at(
     let after_quotes = |cause| quoted_length(text).map(|length| &text[length..]).ok_or(cause);
     let (token, rest) = match text {
         [b'"', ..] => (Token::Verbatim, after_quotes(Invalid::UnclosedString)?),
+        [b'\'', b'=', ..] | [b'\'', b'{', b'=', ..] if at == 0 => (Token::Sign(b'\''), &text[1..]),
         [b'\'', ..] => (Token::SheetName, after_quotes(Invalid::UnclosedSheetQuote)?),
         [b'[', ..] => bracketed(text)?,
         // The dot of a trimming colon starts no name, and the A of `#N/A` no column.

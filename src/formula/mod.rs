@@ -32,6 +32,7 @@ use crate::record::{
 use crate::simd::{Baseline, Cpu, Simd};
 
 fn has_equals_sign(text: &[u8]) -> bool {
+    let text = text.strip_prefix(b"'").unwrap_or(text);
     text.starts_with(b"=") || text.starts_with(b"{=")
 }
 

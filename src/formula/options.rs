@@ -48,7 +48,7 @@ impl FormulaOptions {
         }
     }
 
-    pub(super) fn input_notation(&self) -> Notation {
+    pub(crate) fn input_notation(&self) -> Notation {
         self.from.unwrap_or(self.to.other())
     }
 }

@@ -9,7 +9,7 @@ use proptest::sample::select;
 use proptest::strategy::Union;
 use proptest::string::string_regex;
 
-use crate::internals::{ChunkLoop, Route};
+use crate::harness::{ChunkLoop, Route};
 use crate::record::RECORD_LIMIT;
 use crate::testing::{
     assert_fast_path_changes_nothing, column_names, now_and_then_damaged, seeded,
@@ -140,8 +140,8 @@ fn every_column_to_a_million_converts_both_ways() {
     }
     for route in Route::FAST {
         let mut chunks = ChunkLoop::new(Mode::default(), route);
-        assert!(chunks.convert(a1.as_bytes()).out == r1c1.as_bytes(), "{route:?}");
-        assert!(chunks.convert(r1c1.as_bytes()).out == a1.as_bytes(), "{route:?}");
+        assert!(chunks.convert(a1.as_bytes()).0 == r1c1.as_bytes(), "{route:?}");
+        assert!(chunks.convert(r1c1.as_bytes()).0 == a1.as_bytes(), "{route:?}");
     }
 }
 
@@ -232,7 +232,7 @@ fn near_misses_among_good_lines_are_invalid() {
     ] {
         let lines = padded(format!("$B$2\nS!a1:b2\n{bad}\n").repeat(50).as_bytes());
         for route in Route::FAST {
-            assert_eq!(ChunkLoop::new(Mode::default(), route).convert(&lines).invalid, 50, "{bad}");
+            assert_eq!(ChunkLoop::new(Mode::default(), route).convert(&lines).2[2], 50, "{bad}");
         }
     }
 }
@@ -243,7 +243,7 @@ fn a_pair_is_not_read_from_the_start_of_a_long_number() {
     let mode = Mode::Cell(CellOptions { from, zero_based: true, ..CellOptions::default() });
     for route in Route::FAST {
         let lines = "1.0, 000000012\n".repeat(200);
-        assert_eq!(ChunkLoop::new(mode, route).convert(lines.as_bytes()).out, b"M2\n".repeat(200));
+        assert_eq!(ChunkLoop::new(mode, route).convert(lines.as_bytes()).0, b"M2\n".repeat(200));
     }
 }
 

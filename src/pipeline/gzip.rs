@@ -5,6 +5,8 @@
 //! Blocks are not chunks: where a chunk ends depends on how the input was read, and the bytes of
 //! the output should depend only on its text.
 
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command writes gzip"))]
+
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -253,14 +255,17 @@ mod tests {
                 Ok(())
             }
         }
-        use crate::internals::{Engine, Sink, Source};
+        use crate::input::Source;
+        use crate::pipeline::{Engine, Sink};
         let options = crate::Options { threads: 1.try_into().ok(), ..Default::default() };
         let (engine, input) = (Engine::new(&options), "A1\n".repeat(400_000));
         let mut source = Source::from_reader(input.as_bytes(), engine.reading()).unwrap();
         let mut output = Prompt(Gzip::new(io::sink()));
-        let backlog = output.0.backlog();
-        let mut sink = Sink::new(&mut output).with_backlog(Some(backlog));
-        engine.run(&mut source, &mut sink, &mut ()).unwrap();
+        let (backlog, mut observer) = (output.0.backlog(), ());
+        let mut sink = Sink::new(&mut output, &mut observer);
+        sink.backlog = Some(backlog);
+        engine.run(&mut source, &mut sink).unwrap();
+        drop(sink);
         assert!(!output.0.under_way.is_empty(), "the writer deflated them itself");
     }
 }

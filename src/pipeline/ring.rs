@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 /// A buffer's place in the order.
+#[derive(Clone, Copy)]
 pub struct Ticket(u64);
 
 pub struct Ring<T> {
@@ -48,8 +49,12 @@ impl<T: Default> Ring<T> {
         Some((ticket, state.free.pop()?))
     }
 
+    pub fn is_turn_of(&self, ticket: Ticket) -> bool {
+        lock(&self.state).oldest == ticket.0
+    }
+
     /// Waits until every earlier buffer is drained. Returns `false` if the ring has stopped.
-    pub fn wait_for_turn(&self, ticket: &Ticket) -> bool {
+    pub fn wait_for_turn(&self, ticket: Ticket) -> bool {
         self.wait_until(|state| state.oldest == ticket.0).is_some()
     }
 

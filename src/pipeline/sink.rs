@@ -1,6 +1,6 @@
 //! Where converted chunks go, in order: the output, and the totals.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::sync::Arc;
 
 use super::gzip::Backlog;
@@ -21,17 +21,24 @@ pub struct Summary {
     pub first_invalid: Vec<BadRecord>,
 }
 
-/// Hears of a conversion while it runs.
+/// Hears of a run while it goes on.
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command has several inputs"))]
 pub trait Observer: Send {
     /// Whether it is to hear of every invalid record, and not only of the first ten.
     fn hears_all(&self) -> bool {
         false
     }
 
+    /// What follows is about the input `name`, whose `size` may be known.
+    fn begin_input(&mut self, _name: &str, _size: Option<u64>) {}
+
     /// `record` is invalid, and did not end the run. The output is written up to it.
     fn invalid_record(&mut self, _record: &BadRecord) {}
 
-    /// `bytes` of this input are done.
+    /// This input has failed, and the run goes on with the next.
+    fn input_failed(&mut self, _error: Error) {}
+
+    /// `bytes` more of this input are done.
     fn advanced(&mut self, _bytes: u64) {}
 }
 
@@ -51,54 +58,46 @@ impl<F: FnMut(&BadRecord) + Send> Observer for EveryInvalid<F> {
 }
 
 /// The output of a whole run, over all its inputs.
-pub struct Sink<W> {
-    writer: W,
+pub struct Sink<'a> {
+    /// It is flushed after every chunk, and before every wait for input.
+    writer: BufWriter<&'a mut (dyn Write + Send)>,
+    pub observer: &'a mut dyn Observer,
     /// Work that the writer leaves to the threads, which they do outside its lock.
-    pub(crate) backlog: Option<Arc<Backlog>>,
-    pub(crate) summary: Summary,
-    pub(crate) fast_records: u64,
-    pub(crate) threads: usize,
+    pub backlog: Option<Arc<Backlog>>,
+    pub summary: Summary,
+    /// How many records a fast path took. Unlike the summary, this depends on where chunks end.
+    pub fast_records: u64,
+    /// Whether any task has had output.
+    pub has_results: bool,
+    /// How many threads have run.
+    pub threads: usize,
+    /// How many lines of the current input are done.
+    pub(super) lines: u64,
     /// The last byte that was written.
     last: Option<u8>,
     /// A line end that the next input's output must start with.
     owed: &'static [u8],
 }
 
-impl<W: Write> Sink<W> {
-    /// `writer` is flushed after every chunk, and before every wait for input.
-    pub fn new(writer: W) -> Self {
+impl<'a> Sink<'a> {
+    pub fn new(writer: &'a mut (dyn Write + Send), observer: &'a mut dyn Observer) -> Self {
+        let (backlog, summary, fast_records, has_results, lines, last, owed) = Default::default();
+        let writer = BufWriter::new(writer);
         Self {
             writer,
-            backlog: None,
-            summary: Summary::default(),
-            fast_records: 0,
+            observer,
+            backlog,
+            summary,
+            fast_records,
+            has_results,
             threads: 1,
-            last: None,
-            owed: b"",
+            lines,
+            last,
+            owed,
         }
     }
 
-    /// For a writer that ends in a [`Gzip`](super::Gzip).
-    pub fn with_backlog(self, backlog: Option<Arc<Backlog>>) -> Self {
-        Self { backlog, ..self }
-    }
-
-    /// How many records a fast path took. Unlike the summary, this depends on where chunks end.
-    pub fn fast_records(&self) -> u64 {
-        self.fast_records
-    }
-
-    /// How many threads have run.
-    pub fn threads(&self) -> usize {
-        self.threads
-    }
-
-    /// Each run has flushed what it wrote.
-    pub fn into_summary(self) -> Summary {
-        self.summary
-    }
-
-    pub(super) fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         if let Some(&last) = bytes.last() {
             self.writer.write_all(std::mem::take(&mut self.owed)).map_err(Error::Write)?;
             self.writer.write_all(bytes).map_err(Error::Write)?;
@@ -107,7 +106,7 @@ impl<W: Write> Sink<W> {
         Ok(())
     }
 
-    pub(super) fn flush(&mut self) -> Result<(), Error> {
+    pub fn flush(&mut self) -> Result<(), Error> {
         self.writer.flush().map_err(Error::Write)
     }
 
@@ -118,42 +117,31 @@ impl<W: Write> Sink<W> {
         }
     }
 
-    /// Writes a chunk that follows `lines_before` lines of its input, and accounts for it.
-    pub(crate) fn deliver(
-        &mut self,
-        chunk: &mut Converted,
-        lines_before: u64,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
-        self.deliver_part(&chunk.out, &mut chunk.described, lines_before, observer)?;
-        self.summary.records += chunk.records;
-        self.summary.invalid += chunk.invalid;
-        chunk.fatal.take().map_or(Ok(()), |record| Err(Error::Record(after(lines_before, record))))
-    }
-
-    /// Writes some of a chunk's output, and reports the invalid records that it came from.
-    pub(super) fn deliver_part(
-        &mut self,
-        out: &[u8],
-        described: &mut Vec<BadRecord>,
-        lines_before: u64,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
-        self.write(out)?;
+    /// Writes `chunk`, reports its invalid records, adds up its totals, and leaves it empty. It fails
+    /// if the chunk has the record that ends the run.
+    pub fn deliver(&mut self, chunk: &mut Converted) -> Result<(), Error> {
+        self.has_results |= !chunk.out.is_empty();
+        self.write(&chunk.out)?;
         self.flush()?;
-        for record in described.drain(..).map(|record| after(lines_before, record)) {
+        // A message counts lines from 1 in the input, and not from 0 in the chunk.
+        let in_input =
+            |record: BadRecord| BadRecord { line: self.lines + 1 + record.line, ..record };
+        for record in chunk.described.drain(..).map(in_input) {
             if self.summary.first_invalid.len() < REPORTED {
-                observer.invalid_record(&record);
+                self.observer.invalid_record(&record);
                 self.summary.first_invalid.push(record);
-            } else if observer.hears_all() {
-                observer.invalid_record(&record);
+            } else if self.observer.hears_all() {
+                self.observer.invalid_record(&record);
             }
         }
-        Ok(())
+        let fatal = chunk.fatal.take().map(in_input);
+        self.lines += chunk.lines;
+        self.fast_records += chunk.fast_records;
+        self.summary.records += chunk.records;
+        self.summary.invalid += chunk.invalid;
+        self.summary.bytes += chunk.bytes;
+        self.observer.advanced(chunk.bytes);
+        chunk.clear();
+        fatal.map_or(Ok(()), |record| Err(Error::Record(record)))
     }
-}
-
-/// Makes the line number of `record` count from 1 in its input, and not from 0 in its chunk.
-fn after(lines_before: u64, record: BadRecord) -> BadRecord {
-    BadRecord { line: lines_before + 1 + record.line, ..record }
 }

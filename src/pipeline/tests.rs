@@ -1,7 +1,9 @@
 use std::io::{self, ErrorKind};
+use std::num::NonZeroUsize;
 
 use proptest::prelude::*;
 
+use super::engine::CHUNK_SIZE;
 use super::*;
 use crate::record::RECORD_LIMIT;
 use crate::testing::{convert_every_way, converted, run_in_chunks, seeded};
@@ -205,9 +207,31 @@ fn line_numbers_go_past_32_bits() {
     let options = Options::default();
     let engine = Engine::new(&options);
     let mut source = Source::from_reader(&b"A1\n?\n"[..], engine.reading()).unwrap();
-    let run = &mut Run { source: &mut source, sink: &mut Sink::new(io::sink()), observer: &mut () };
-    let result = engine.read_records(&options.mode.lines(), 1 << 32, run);
+    let (mut out, mut observer) = (io::sink(), ());
+    let sink = &mut Sink::new(&mut out, &mut observer);
+    let result = engine.read_records(&options.mode.lines(), 1 << 32, &mut source, sink);
     assert!(matches!(result, Err(Error::Record(record)) if record.line == (1 << 32) + 2));
+}
+
+#[test]
+fn the_vector_kernel_is_chosen_where_the_cpu_has_it() {
+    #[cfg(target_arch = "x86_64")]
+    let best = if is_x86_feature_detected!("avx2") { "avx2" } else { "portable" };
+    #[cfg(not(target_arch = "x86_64"))]
+    let best = if cfg!(target_arch = "aarch64") { "neon" } else { "portable" };
+    let (pair, plain) = (Some(crate::CellForm::Pair), CellOptions::default());
+    for mode in [
+        Mode::Cell(plain),
+        Mode::Cell(CellOptions { from: pair, ..plain }),
+        Mode::Cell(CellOptions { to: pair, ..plain }),
+        Mode::Cell(CellOptions { from: pair, zero_based: true, ..plain }),
+        Mode::Cell(CellOptions { to: pair, zero_based: true, ..plain }),
+        Mode::Column(Default::default()),
+        Mode::Formula(crate::FormulaOptions::new(crate::Notation::A1)),
+    ] {
+        let kernel = |simd| Engine::new(&Options { simd, ..Options::new(mode) }).kernel();
+        assert_eq!([true, false].map(kernel), [best, "portable"]);
+    }
 }
 
 proptest! {

@@ -17,18 +17,20 @@ const LONG_RECORD: usize = OUTPUT_LIMIT / 8;
 const MOST_DESCRIBED: usize = 1024;
 
 /// A converted chunk. Its line numbers count from 0 at the start of the chunk.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 pub struct Converted {
     /// What is still to be written.
     pub out: Vec<u8>,
     pub lines: u64,
     /// Valid and invalid ones, but not blank ones.
     pub records: u64,
+    pub fast_records: u64,
+    /// How many bytes of input they came from.
+    pub bytes: u64,
     /// How many invalid records did not end the run.
     pub invalid: u64,
-    /// The first few of those, or with `describes_all` each one that is still to be reported.
+    /// Those of them that are to be reported.
     pub described: Vec<BadRecord>,
-    pub describes_all: bool,
     /// The record that ends the run. The output has all that came before it.
     pub fatal: Option<BadRecord>,
 }
@@ -41,35 +43,38 @@ impl Converted {
         &mut self,
         cause: Invalid,
         on_error: OnError,
+        describes_all: bool,
         describe: impl FnOnce() -> BadRecord,
     ) -> ControlFlow<()> {
         if on_error.stops_at(cause) {
             self.fatal = Some(describe());
             return Break(());
-        } else if self.describes_all || self.described.len() < REPORTED {
+        } else if describes_all || self.described.len() < REPORTED {
             self.described.push(describe());
         }
         self.invalid += 1;
         Continue(())
     }
 
-    /// Empties it, and keeps its buffers.
+    /// Empties it, and keeps its buffer unless that has grown unusually large.
     pub fn clear(&mut self) {
+        *self = Self { out: std::mem::take(&mut self.out), ..Self::default() };
         self.out.clear();
-        self.described.clear();
-        (self.lines, self.records, self.invalid, self.fatal) = (0, 0, 0, None);
+        self.out.shrink_to(2 * OUTPUT_LIMIT);
     }
 }
 
-/// Waits until all earlier chunks are written, writes these bytes, and reports and removes these
-/// invalid records. Breaks if the run has ended.
-pub type WriteInTurn<'a> = &'a mut dyn FnMut(&[u8], &mut Vec<BadRecord>) -> ControlFlow<()>;
+/// Waits until all earlier chunks are written, and then writes and empties the start of this one.
+/// It breaks if the run has ended.
+pub type WriteInTurn<'a> = &'a mut dyn FnMut(&mut Converted) -> ControlFlow<()>;
 
 /// All that it takes to convert any chunk of one input.
 pub struct Job<'a, F> {
     pub framing: &'a F,
     pub mode: &'a dyn Convert,
     pub on_error: OnError,
+    /// Whether every invalid record is reported, and not only the first few.
+    pub describes_all: bool,
 }
 
 /// What one thread reuses from chunk to chunk.
@@ -93,25 +98,24 @@ impl<F: Framing> Scratch<F> {
 }
 
 impl<F: Framing> Job<'_, F> {
-    /// Converts the whole records in `bytes`, and returns how many the fast path took.
+    /// Converts the whole records in `bytes` into `converted`, which is empty.
     pub fn convert(
         &self,
         bytes: &[u8],
         converted: &mut Converted,
         Scratch { fast_path, batch, buffers, results }: &mut Scratch<F>,
         write_in_turn: WriteInTurn<'_>,
-    ) -> u64 {
-        converted.clear();
+    ) {
         let mut out = std::mem::take(&mut converted.out);
         let outlet = Outlet { converted, write_in_turn, is_closed: false };
-        let mut walk = Walk { job: self, bytes, at: 0, accepted: 0, buffers, results, outlet };
+        let mut walk = Walk { job: self, bytes, at: 0, buffers, results, outlet };
         if let Some(fast_path) = fast_path {
             let modes = (self.mode, &mut **fast_path as _);
             self.framing.fast_records(modes, bytes, &mut walk, batch, &mut out);
         }
         while walk.fall_back(&mut out).is_continue() {}
         walk.outlet.converted.out = out;
-        walk.accepted
+        walk.outlet.converted.bytes += bytes.len() as u64;
     }
 }
 
@@ -129,9 +133,9 @@ impl Outlet<'_> {
     }
 
     fn write(&mut self, out: &mut Vec<u8>) -> ControlFlow<()> {
-        self.is_closed = (self.write_in_turn)(out, &mut self.converted.described).is_break();
-        out.clear();
-        out.shrink_to(2 * OUTPUT_LIMIT);
+        std::mem::swap(out, &mut self.converted.out);
+        self.is_closed = (self.write_in_turn)(self.converted).is_break();
+        std::mem::swap(out, &mut self.converted.out);
         if self.is_closed { Break(()) } else { Continue(()) }
     }
 }
@@ -141,7 +145,6 @@ struct Walk<'a, 'w, F: Framing> {
     job: &'a Job<'a, F>,
     bytes: &'a [u8],
     at: usize,
-    accepted: u64,
     buffers: &'a mut F::Buffers,
     results: &'a mut Results,
     outlet: Outlet<'w>,
@@ -149,7 +152,7 @@ struct Walk<'a, 'w, F: Framing> {
 
 impl<F: Framing> Cursor for Walk<'_, '_, F> {
     fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()> {
-        self.accepted += taken.records as u64;
+        self.outlet.converted.fast_records += taken.records as u64;
         self.outlet.converted.lines += taken.lines as u64;
         self.outlet.converted.records += taken.records as u64;
         self.at = taken.end;
@@ -158,7 +161,7 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
 
     #[inline]
     fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize> {
-        let Job { framing, mode, on_error } = *self.job;
+        let Job { framing, mode, on_error, describes_all } = *self.job;
         let outlet = &mut self.outlet;
         if self.at == self.bytes.len() || outlet.converted.fatal.is_some() || outlet.is_closed {
             return Break(());
@@ -186,7 +189,7 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
                 }
                 let line = outlet.converted.lines;
                 let describe = || BadRecord::new(line, cause, text);
-                outlet.converted.note_invalid(cause, on_error, describe)?;
+                outlet.converted.note_invalid(cause, on_error, describes_all, describe)?;
                 if outlet.converted.described.len() == MOST_DESCRIBED {
                     outlet.write(out)?;
                 }

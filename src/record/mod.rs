@@ -29,4 +29,4 @@ pub use policy::{OnError, REPORTED};
 pub use preamble::{Lookahead, Preamble};
 pub use table::{Field, Table};
 #[cfg(feature = "xlsx")]
-pub use {fast_path::OUTPUT_LIMIT, policy::Filler, table::dialect::CsvDialect};
+pub use {policy::Filler, table::dialect::CsvDialect, table::dialect::quote_from};

@@ -1,14 +1,12 @@
 //! All that holds a reference in an xlsx workbook.
 //!
 //! ```text
-//! zip, XML --read--> entries --list--> group | odd | reads --> lines
+//! zip, XML --read--> entries --query--> lines
 //! ```
 //!
-//! [`Workbook`] is the first arrow. All of it streams, and what must be remembered counts against
-//! one `budget`.
+//! [`Workbook`] is the first arrow, and the command adds the second. Both stream.
 
 mod book;
-mod budget;
 mod entry;
 mod place;
 mod query;
@@ -16,11 +14,10 @@ mod read;
 mod refusal;
 mod sheet_names;
 
-pub use self::book::{Entries, Workbook};
-pub use self::entry::Entry;
+pub use self::book::{Entries, Entry, Workbook};
 pub use self::place::Place;
-pub use self::query::{
-    Findings, Query, Request, Target, WorkbookFiles, WorkbookOptions, list_files, list_formulas,
-    list_into,
-};
+pub use self::query::{Question, Request};
+#[cfg(feature = "cli")]
+pub use self::query::{Style, Target, WorkbookFile};
+#[cfg(feature = "cli")]
 pub use self::read::zip_bytes;

@@ -49,32 +49,9 @@ pub enum Place {
 }
 
 impl Place {
-    /// The cells that hold the formula, if cells do.
-    pub(super) fn cells(&self) -> Option<CellRange> {
-        match *self {
-            Self::Cell(cell) => Some(cell.into()),
-            Self::Array(cells) => Some(cells),
-            _ => None,
-        }
-    }
-
-    /// The length of the text that it owns.
-    pub(super) fn text_bytes(&self) -> usize {
+    /// Its text, with any control characters as they are.
+    pub(super) fn exact(&self) -> String {
         match self {
-            Self::Cell(_) | Self::Array(_) | Self::Chart(_) | Self::Link(_) => 0,
-            Self::Format(text)
-            | Self::Validation(text)
-            | Self::Sparkline(text)
-            | Self::Table(text)
-            | Self::Pivot(text)
-            | Self::Name(text) => text.len(),
-        }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = match self {
             Self::Cell(cell) => cell.to_string(),
             Self::Array(cells) => format!("array {cells}"),
             Self::Format(areas) => format!("format {areas}"),
@@ -85,9 +62,19 @@ impl fmt::Display for Place {
             Self::Pivot(name) => format!("pivot {name}"),
             Self::Name(name) => format!("name {name}"),
             Self::Link(number) => format!("link [{number}]"),
-        };
-        f.pad(&text.replace(char::is_control, " "))
+        }
     }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.exact().replace(is_unprintable, " "))
+    }
+}
+
+/// Whether `character` could drive a terminal.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control()
 }
 
 /// The origin of all that stands in no cell.

@@ -1,9 +1,7 @@
 //! The names of a workbook's sheets.
 
 use std::collections::HashMap;
-use std::io;
 
-use super::budget::{Budget, cost};
 use crate::formula::stored::{SheetOrder, is_like_reference};
 
 /// In the workbook's order, with those of sheets that have no part.
@@ -17,12 +15,10 @@ pub struct SheetNames {
 }
 
 impl SheetNames {
-    pub fn push(&mut self, name: String, budget: &mut Budget) -> io::Result<()> {
-        budget.spend(cost::<String>(name.len()) + cost::<(String, usize)>(name.len()))?;
+    pub fn push(&mut self, name: String) {
         self.positions.entry(name.to_lowercase()).or_insert(self.names.len());
         self.has_one_like_reference |= is_like_reference(&name);
         self.names.push(name);
-        Ok(())
     }
 
     pub fn all(&self) -> &[String] {

@@ -120,16 +120,11 @@ fn odd_cells_give_status_1_and_are_no_failure() {
 }
 
 #[test]
-fn a_search_says_what_it_could_not_see() {
+fn a_search_marks_what_may_read_and_names_a_missing_sheet() {
     let shell = Shell::new();
-    shell.write("a", book(["C4", "INDIRECT(B1)", "OFFSET(C4,1,1)", "OFFSET(B1,1,1)"]));
-    let out = shell.fails(
-        "cellflip workbook --reads 's!C4' a",
-        0,
-        "2 lines that are not listed have INDIRECT",
-    );
-    assert_eq!(out, "S\tA1\t=C4\nS\tA3\t=OFFSET(C4,1,1)\n");
-    assert_eq!(shell.output("cellflip workbook -q --reads 'S!Z9' a"), "");
+    shell.write("a", book(["C4", "INDIRECT(B1)", "OFFSET(C4,1,1)", "B1"]));
+    let out = shell.output("cellflip workbook --reads 's!C4' a | cut -d : -f 1");
+    assert_eq!(out, "S\tA1\t=C4\nS\tA2\t=INDIRECT(B1)\tmay\nS\tA3\t=OFFSET(C4,1,1)\n");
     // One workbook that has the sheet is enough.
     assert_eq!(shell.output("cellflip workbook --reads 'Budget!Z9' a fixtures/budget.xlsx"), "");
     let others = r#"no workbook has a sheet named "T"; some that there are: "S", "Budget""#;
@@ -142,6 +137,39 @@ fn each_control_character_is_a_space() {
     let rows = br#"<row><c><f>IF(B1,&#10;"_x0009__x009B_",0)</f></c></row>"#;
     shell.write("a", pack::zip(&pack::parts(&[("&quot;a_x001B_b", rows)]), false));
     assert_eq!(shell.output("cellflip workbook a"), "\"a b\tA1\t=IF(B1, \"  \",0)\n");
+}
+
+#[test]
+fn a_table_is_exact_and_a_spreadsheet_runs_none_of_it() {
+    let shell = Shell::new();
+    let rows = br#"<row><c><f>IF(B1,&#10;"x",0)</f></c><c><f t="array" ref="B1">C1</f></c></row>"#;
+    shell.write("a", pack::zip(&pack::parts(&[("-é", rows)]), false));
+    let table = "\u{feff}sheet,place,formula\n'-é,A1,\"'=IF(B1,\n\"\"x\"\",0)\"\n'-é,B1,{=C1}\n";
+    for line in ["--csv", "-o o.CSV; cat o.CSV", "-o o.csv.gz; zcat o.csv.gz"] {
+        assert_eq!(shell.output(&format!("cellflip workbook a {line}")), table);
+    }
+    let tabs = shell.output("cellflip workbook -H --reads '-é!C1' a -o o.tsv; cat o.tsv");
+    assert_eq!(tabs, "\u{feff}file\tsheet\tplace\tformula\tunsure\na\t'-é\tB1\t{=C1}\t\n");
+    let again = shell.output("cellflip formula --to r1c1 -f formula --origin-field place o.CSV");
+    assert_eq!(again, shell.output("cellflip workbook a --csv --to r1c1"));
+
+    let rows = b"<row><c><f>A2</f></c><c><v>-5</v></c><c><f>C2</f></c></row>";
+    shell.write("odd", pack::zip(&pack::parts(&[("S", rows)]), false));
+    let (status, out, _) = shell.run("cellflip workbook --odd --csv odd");
+    assert_eq!((status, &*out), (1, "\u{feff}sheet,place,formula,expected\nS,B1,-5,'=B2\n"));
+    assert_eq!(shell.output("cellflip workbook --odd --csv a").lines().count(), 1);
+}
+
+#[test]
+fn stats_count_the_entries_and_name_the_kernel() {
+    let shell = Shell::new();
+    let rows = br#"<row r="1"><c r="A1"><f>B1</f><v>1</v></c></row>"#;
+    shell.write("a", pack::zip(&pack::parts(&[("S", rows)]), false));
+    let stats = |arguments| shell.run(&format!("cellflip --stats {arguments}")).2;
+    let kernel = |arguments| stats(arguments).rsplit("% on ").next().unwrap().to_owned();
+    assert!(stats("workbook a").starts_with("cellflip: 1 record, "));
+    assert_eq!(kernel("workbook a"), kernel("-e A1"));
+    assert_eq!(kernel("workbook a --no-simd"), "the portable kernel\n");
 }
 
 #[test]

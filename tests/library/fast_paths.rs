@@ -1,9 +1,8 @@
 //! Fast paths give the readable code's results, so only a count can show that they are taken.
 
-use std::io;
 use std::num::NonZeroUsize;
 
-use cellflip::internals::{Engine, Sink, Source};
+use cellflip::harness::{self, Route};
 use cellflip::{
     Absolute, CellForm, CellOptions, Field, FormulaOptions, Mode, Notation, OnError, Options, Table,
 };
@@ -11,15 +10,11 @@ use cellflip::{
 const REPEATS: u64 = 1000;
 
 /// How many records of many copies of `records` take no fast path, with each kernel.
-fn slow_records(mut options: Options, records: &str) -> [u64; 2] {
+fn slow_records(options: Options, records: &str) -> [u64; 2] {
     let input = records.repeat(REPEATS as usize);
-    [true, false].map(|simd| {
-        options.simd = simd;
-        let (engine, mut sink) = (Engine::new(&options), Sink::new(io::sink()));
-        let mut source = Source::from_reader(input.as_bytes(), engine.reading()).unwrap();
-        engine.run(&mut source, &mut sink, &mut ()).unwrap();
-        let fast = sink.fast_records();
-        sink.into_summary().records - fast
+    Route::FAST.map(|route| {
+        let (_, summary, fast) = harness::convert(input.as_bytes(), &options, route, 256 << 10);
+        summary.unwrap().records - fast
     })
 }
 
@@ -191,25 +186,4 @@ fn formulas() {
 fn paths_and_boards() {
     assert_fast(Options::new(Mode::Path(Default::default())), "leet\nZz\r\n");
     assert_fast(Options::new(Mode::Rook(Default::default())), &format!("R{}\n", "p".repeat(63)));
-}
-
-#[test]
-fn the_vector_kernel_is_chosen_where_the_cpu_has_it() {
-    #[cfg(target_arch = "x86_64")]
-    let best = if is_x86_feature_detected!("avx2") { "avx2" } else { "portable" };
-    #[cfg(not(target_arch = "x86_64"))]
-    let best = if cfg!(target_arch = "aarch64") { "neon" } else { "portable" };
-    for mut options in [
-        Options::default(),
-        cell(|cell| cell.from = Some(CellForm::Pair)),
-        cell(|cell| cell.to = Some(CellForm::Pair)),
-        cell(|cell| (cell.from, cell.zero_based) = (Some(CellForm::Pair), true)),
-        cell(|cell| (cell.to, cell.zero_based) = (Some(CellForm::Pair), true)),
-        Options::new(Mode::Column(Default::default())),
-        formula(Notation::A1),
-    ] {
-        assert_eq!(Engine::new(&options).kernel(), best);
-        options.simd = false;
-        assert_eq!(Engine::new(&options).kernel(), "portable");
-    }
 }

@@ -19,7 +19,9 @@ use self::destination::Destination;
 use self::replacement::Replacement;
 use super::inputs::{InputArg, printable};
 use super::stdio;
-use crate::internals::{Backlog, Gzip, holds_workbook, is_regular_file, widen_pipe};
+use crate::input::decode::holds_workbook;
+use crate::input::{is_regular_file, widen_pipe};
+use crate::pipeline::{Backlog, Gzip};
 
 /// Dropping it without [`Output::commit`] leaves a file as it was.
 pub struct Output {

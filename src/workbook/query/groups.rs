@@ -3,87 +3,62 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::question::{Answer, EveryEntry, Line, Location, Question, Untaken};
+use super::answer::{Answer, Each, Listed};
+use super::printer::{Line, Location, Print};
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
 use crate::error::Error;
-use crate::workbook::budget::cost;
-use crate::workbook::entry::{Holding, LentEntry};
 use crate::workbook::place::Place;
+use crate::workbook::refusal::OVERHEAD;
 use crate::workbook::sheet_names::SheetNames;
 
 pub struct Groups<'a> {
     sheets: &'a SheetNames,
     to: Notation,
-    /// Whether array formulas of one cell join their neighbours.
-    joins_arrays: bool,
     /// For all that stands in no cell.
-    others: EveryEntry<'a>,
+    others: Each<'a>,
     /// The sheet of the cells that wait.
     sheet: Option<usize>,
     tiling: Tiling,
-    r1c1: Vec<u8>,
 }
 
 impl<'a> Groups<'a> {
-    pub fn new(sheets: &'a SheetNames, to: Notation, joins_arrays: bool) -> Self {
-        let (others, tiling) = (EveryEntry::new(sheets, to, None), Tiling::default());
-        Self { sheets, to, joins_arrays, others, sheet: None, tiling, r1c1: Vec::new() }
+    pub fn new(sheets: &'a SheetNames, to: Notation) -> Self {
+        Self { sheets, to, others: Each::new(sheets, to), sheet: None, tiling: Tiling::default() }
     }
 
-    fn answer_closed(&mut self, answer: Answer<'_>) -> Result<(), Error> {
-        while let Some(Tile { first, last, is_array, text, .. }) = self.tiling.pop() {
+    fn print_closed(&mut self, print: Print<'_>) -> Result<(), Error> {
+        while let Some(Tile { first, last, is_array, formula, note, .. }) = self.tiling.pop() {
             let cells = CellRange::new(first, last);
             let array = Place::Array(cells);
             let location = if is_array { Location::Of(&array) } else { Location::Cells(cells) };
-            let sheet = self.sheets.get(self.sheet);
-            answer(Line { sheet, location, text: &text, expected: None })?;
+            let (sheet, note) = (self.sheets.get(self.sheet), note.map(str::as_bytes));
+            print(Line { sheet, location, formula: &formula, note })?;
         }
         Ok(())
     }
 }
 
-impl Question for Groups<'_> {
-    fn add(&mut self, entry: LentEntry<'_>, answer: Answer<'_>) -> Result<(), Untaken> {
-        let Some(cells) = entry.place.cells() else {
-            self.end_sheet(answer)?;
-            return self.others.add(entry, answer);
+impl Answer for Groups<'_> {
+    fn add(&mut self, listed: Listed<'_>, print: Print<'_>) -> Result<(), Error> {
+        let Some(cells) = listed.entry.info.cells() else {
+            self.finish(print)?;
+            return self.others.add(listed, print);
         };
-        self.sheet = entry.sheet;
-        entry.stored.convert(self.sheets, Notation::R1C1, None, &mut self.r1c1)?;
-        let may_join = matches!(entry.place, Place::Cell(_))
-            && (self.joins_arrays || entry.stored.facts.holding == Holding::Formula);
-        if !(may_join && self.tiling.extend_run(cells.top_left(), &self.r1c1)) {
-            let mut text = Vec::with_capacity(self.r1c1.len());
-            match self.to {
-                Notation::A1 => entry.stored.convert(self.sheets, self.to, None, &mut text)?,
-                Notation::R1C1 => text.extend_from_slice(&self.r1c1),
-            }
-            self.tiling.add(Tile::new(cells, may_join.then(|| self.r1c1.clone()), text));
+        self.sheet = listed.entry.info.sheet;
+        let (first, last, note) = (cells.top_left(), cells.bottom_right(), listed.note);
+        let may_join = first == last && listed.notation.is_some();
+        if !(may_join && self.tiling.extend_run(first, listed.formula, note)) {
+            let formula = listed.shown(self.sheets, self.to, &mut Vec::new()).to_vec();
+            let r1c1 = may_join.then(|| listed.formula.to_vec());
+            self.tiling.add(Tile { first, last, is_array: first != last, r1c1, formula, note });
         }
-        Ok(self.answer_closed(answer)?)
+        self.print_closed(print)
     }
 
-    fn add_invalid(
-        &mut self,
-        entry: LentEntry<'_>,
-        text: &[u8],
-        answer: Answer<'_>,
-    ) -> Result<(), Error> {
-        let Some(cells) = entry.place.cells() else {
-            return self.others.add_invalid(entry, text, answer);
-        };
-        self.tiling.add(Tile::new(cells, None, text.to_vec()));
-        self.answer_closed(answer)
-    }
-
-    fn end_sheet(&mut self, answer: Answer<'_>) -> Result<(), Error> {
+    fn finish(&mut self, print: Print<'_>) -> Result<(), Error> {
         self.tiling.finish();
-        self.answer_closed(answer)
-    }
-
-    fn break_off(&mut self, answer: Answer<'_>) -> Result<(), Error> {
-        self.end_sheet(answer)
+        self.print_closed(print)
     }
 
     fn remembered(&self) -> usize {
@@ -96,20 +71,16 @@ struct Tile {
     first: Cell,
     last: Cell,
     is_array: bool,
-    /// What a neighbour must have to join, if any may.
+    /// What a neighbour must have to join, if any may. It must have the same `note` too.
     r1c1: Option<Vec<u8>>,
     /// The formula of the first cell, as it is listed.
-    text: Vec<u8>,
+    formula: Vec<u8>,
+    note: Option<&'static str>,
 }
 
 impl Tile {
-    fn new(cells: CellRange, r1c1: Option<Vec<u8>>, text: Vec<u8>) -> Self {
-        let (first, last) = (cells.top_left(), cells.bottom_right());
-        Self { first, last, is_array: first != last, r1c1, text }
-    }
-
     fn bytes(&self) -> usize {
-        cost::<Self>(self.r1c1.as_ref().map_or(0, Vec::capacity) + self.text.capacity())
+        OVERHEAD + self.r1c1.as_ref().map_or(0, Vec::len) + self.formula.len()
     }
 }
 
@@ -129,11 +100,11 @@ struct Tiling {
 
 impl Tiling {
     /// Adds `cell` to the run that ends just left of it, if there is one and it has this formula.
-    fn extend_run(&mut self, cell: Cell, r1c1: &[u8]) -> bool {
+    fn extend_run(&mut self, cell: Cell, r1c1: &[u8], note: Option<&str>) -> bool {
         let goes_on = |run: &&mut Tile| {
             self.at == Some(run.last)
                 && (run.last.row, run.last.column() + 1) == (cell.row, cell.column())
-                && run.r1c1.as_deref() == Some(r1c1)
+                && (run.r1c1.as_deref(), run.note) == (Some(r1c1), note)
         };
         let Some(run) = self.runs.last_mut().filter(goes_on) else { return false };
         (run.last, self.at) = (cell, Some(cell));
@@ -175,7 +146,8 @@ impl Tiling {
             {
                 let is_aligned =
                     (tile.first.column, tile.last.column) == (run.first.column, run.last.column);
-                if is_aligned && tile.last.row() + 1 == run.last.row() && tile.r1c1 == run.r1c1 {
+                let is_alike = tile.r1c1 == run.r1c1 && tile.note == run.note;
+                if is_aligned && is_alike && tile.last.row() + 1 == run.last.row() {
                     self.bytes -= run.bytes();
                     *run = Tile { last: run.last, ..tile };
                 } else {

@@ -1,190 +1,142 @@
-//! Puts one workbook's entries to a question, and applies the error policy.
+//! Takes the entries of one section through the error policy, and puts them to the question.
 
-use std::io::{Read, Seek};
-use std::sync::Arc;
+use std::io;
+use std::ops::Range;
 
+use super::answer::{Answer, Each, Listed};
 use super::groups::Groups;
 use super::odd::OddCells;
-use super::options::{Query, Request};
-use super::printer::{Printer, Style};
-use super::question::{EveryEntry, Line, Question, Untaken};
-use super::reads::Readers;
+use super::printer::{Line, Printer};
+use super::reads::{Readers, Search};
+use super::request::{Question, Request};
+use crate::address::cell::Notation;
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
-use crate::pipeline::Threads;
-use crate::record::{Filler, OnError};
-use crate::workbook::book::Workbook;
-use crate::workbook::entry::{Holding, LentEntry};
+use crate::record::Filler;
+use crate::workbook::entry::{EntryBatch, EntryRef, Kind};
 use crate::workbook::place::Place;
-use crate::workbook::read::{Detail, EntryReader, Parcel, read_tables};
-use crate::workbook::sheet_names::SheetNames;
+use crate::workbook::read::{Archive, Catalog, SectionReader};
+use crate::workbook::refusal::check_memory;
 
-/// What the listing of one workbook found.
-pub struct Findings {
-    sheets: Arc<SheetNames>,
-    /// How many lines it has.
-    pub lines: u64,
-    /// Whether the workbook lacks the target's sheet.
-    pub lacks_target: bool,
-    /// How many lines were left out that may read the target in a way that can't be known.
-    pub unknown_readers: u64,
+/// What the sections of one workbook share.
+pub struct Listing<'a> {
+    zip: &'a dyn Archive,
+    catalog: &'a Catalog,
+    request: &'a Request,
+    search: Option<Search<'a>>,
 }
 
-impl Findings {
-    /// The names of the workbook's sheets, as a message may show them.
-    pub fn sheets(&self) -> impl Iterator<Item = String> {
-        self.sheets.all().iter().map(|name| excerpt(name.as_bytes()))
+impl<'a> Listing<'a> {
+    pub fn new(
+        zip: &'a dyn Archive,
+        catalog: &'a Catalog,
+        request: &'a Request,
+    ) -> io::Result<Self> {
+        let search = request.target().map(|target| Search::new(target, catalog)).transpose()?;
+        Ok(Self { zip, catalog, request, search })
     }
-}
 
-/// A formula that ends the run is no error here: it is in the printer's portion, after its lines.
-pub fn list_workbook(
-    file: impl Read + Seek + Send,
-    request: &Request,
-    threads: &Threads,
-    mut printer: Printer<'_>,
-) -> Result<Findings, Error> {
-    let &Request { ref query, to, absolute, style, on_error, .. } = request;
-    let detail = match (query, style) {
-        (Query::Odd, _) => Detail::Numbers,
-        (_, Style::Exact) => Detail::Cells,
-        (_, Style::Harmless) => Detail::All,
-    };
-    let mut workbook = Workbook::open_for(file, detail).map_err(Error::Read)?;
-    let (mut package, catalog, mut budget) = workbook.parts();
-    let sheets = &*catalog.sheets;
-    let mut list = |question: &mut dyn Question, package, budget| {
-        let reader = EntryReader::new(package, catalog, detail, budget);
-        Listing { sheets, question, on_error, printer: &mut printer }.list(reader, threads)
-    };
+    pub fn sections(&self) -> Range<usize> {
+        0..self.catalog.sections.len()
+    }
 
-    let (mut lacks_target, mut unknown_readers) = (false, 0);
-    match query {
-        Query::Everything => list(&mut EveryEntry::new(sheets, to, absolute), package, budget)?,
-        Query::Groups => {
-            let joins_arrays = style == Style::Harmless;
-            list(&mut Groups::new(sheets, to, joins_arrays), package, budget)?;
+    /// How much XML each sheet has.
+    pub fn sheet_sizes(&self) -> impl Iterator<Item = u64> {
+        self.catalog.sections.iter().filter_map(|section| self.zip.size(section.path.as_ref()?))
+    }
+
+    /// A formula that ends the run is no error here: it is in the printer's output, after its lines.
+    pub fn list(&self, section: usize, printer: &mut Printer<'_>) -> Result<(), Error> {
+        if printer.output.fatal.is_some() {
+            return Ok(());
         }
-        Query::Odd => list(&mut OddCells::new(sheets, to), package, budget)?,
-        Query::Reads(target) => match target.sheet_among(sheets) {
-            None => lacks_target = true,
-            Some(sheet) => {
-                let path = catalog.sheet_paths[sheet].as_deref();
-                let mut readers = path
-                    .map_or(Ok(Vec::new()), |path| read_tables(&mut package, path, &mut budget))
-                    .and_then(|tables| {
-                        Readers::new(target, sheets, &catalog.names, tables, to, &mut budget)
-                    })
-                    .map_err(Error::Read)?;
-                list(&mut readers, package, budget)?;
-                unknown_readers = readers.unknown;
+        let (sheets, to) = (&*self.catalog.sheets, self.request.to);
+        let reader = SectionReader::new(self.catalog, section, |path| self.zip.inflate(path));
+        let reader = reader.map_err(Error::Read)?;
+        // Formulas are compared in R1C1.
+        match self.request.question {
+            Question::Odd => self.ask(OddCells::new(sheets, to), Notation::R1C1, reader, printer),
+            Question::Entries { group: true, .. } => {
+                self.ask(Groups::new(sheets, to), Notation::R1C1, reader, printer)
             }
-        },
+            Question::Entries { ref reads, .. } => {
+                let notation = if reads.is_some() { Notation::R1C1 } else { to };
+                self.ask(Each::new(sheets, to), notation, reader, printer)
+            }
+        }
     }
-    let sheets = Arc::clone(&catalog.sheets);
-    Ok(Findings { sheets, lines: printer.lines, lacks_target, unknown_readers })
-}
 
-struct Listing<'a, 'p> {
-    sheets: &'a SheetNames,
-    question: &'a mut dyn Question,
-    on_error: OnError,
-    printer: &'a mut Printer<'p>,
-}
-
-impl Listing<'_, '_> {
-    fn list(mut self, mut reader: EntryReader<'_>, threads: &Threads) -> Result<(), Error> {
-        let [mut parcel, mut next] = <[Parcel; 2]>::default();
-        let mut filled = reader.fill(&mut parcel);
-        loop {
-            filled.map_err(Error::Read)?;
-            if reader.is_in_sheet() {
-                // Only a long sheet is worth a second thread, which reads while this one lists.
-                filled = Ok(());
-                threads.beside(|| filled = reader.fill(&mut next), || self.add_part(&parcel))?;
-                if self.has_stopped() {
-                    // Damage may be the true cause of a bad formula, and only the checksum can tell.
-                    return filled.and_then(|()| reader.skip_rest_of_sheet()).map_err(|damage| {
-                        self.printer.portion.converted.fatal = None;
-                        Error::Read(damage)
-                    });
+    /// Gives `answer` each entry, with its formula in `notation`.
+    fn ask(
+        &self,
+        mut answer: impl Answer,
+        notation: Notation,
+        mut reader: SectionReader<'_>,
+        printer: &mut Printer<'_>,
+    ) -> Result<(), Error> {
+        let (sheets, on_error) = (&*self.catalog.sheets, self.request.on_error);
+        let mut readers = self.search.as_ref().map(Readers::new);
+        let (mut batch, mut formula, mut counted) = (EntryBatch::default(), Vec::new(), (0, 0));
+        while reader.fill(&mut batch).map_err(Error::Read)? {
+            let mut remembered = self.catalog.remembered;
+            if let Some(sheet) = &reader.sheet {
+                let before =
+                    std::mem::replace(&mut counted, (sheet.bytes_read(), sheet.fast_formulas));
+                printer.output.bytes += counted.0 - before.0;
+                printer.output.fast_records += counted.1 - before.1;
+                remembered = sheet.remembered();
+            }
+            for entry in batch.iter() {
+                let fault = entry.convert(sheets, notation, entry.info.origin, &mut formula).err();
+                if let Some(cause) = fault {
+                    if on_error.stops_at(cause) {
+                        answer.break_off(&mut |line: Line<'_>| printer.print(line))?;
+                        // Damage may be the true cause, and only the checksum can tell.
+                        reader.skip_rest().map_err(Error::Read)?;
+                    }
+                    let describe = || self.describe(entry, cause);
+                    if printer.output.note_invalid(cause, on_error, false, describe).is_break() {
+                        return Ok(());
+                    }
                 }
-                std::mem::swap(&mut parcel, &mut next);
-            } else {
-                self.add_all(&parcel)?;
-                if self.has_stopped() || reader.is_done() {
-                    return Ok(());
+                printer.output.records += u64::from(entry.info.kind != Kind::Number);
+                let mut note = None;
+                match (fault, on_error.filler(), &mut readers) {
+                    (Some(_), None, _) => continue,
+                    (Some(_), Some(Filler::Original), _) => entry.copy(&mut formula),
+                    (Some(_), Some(Filler::Nothing), _) => formula.clear(),
+                    (None, _, Some(readers)) => match readers.judge(entry, &formula) {
+                        Some(doubt) => note = doubt,
+                        None => continue,
+                    },
+                    (None, _, None) => {}
                 }
-                self.question.end_sheet(&mut |line| self.printer.print(line))?;
-                filled = reader.fill(&mut parcel);
+                let notation = fault.is_none().then_some(notation);
+                let listed = Listed { entry, formula: &formula, notation, note };
+                answer.add(listed, &mut |line: Line<'_>| printer.print(line))?;
+                check_memory(remembered + answer.remembered()).map_err(Error::Read)?;
             }
+            printer.offer()?;
         }
+        answer.finish(&mut |line: Line<'_>| printer.print(line))
     }
 
-    fn has_stopped(&self) -> bool {
-        self.printer.portion.converted.fatal.is_some()
-    }
-
-    /// Takes a parcel from a sheet that goes on. Its lines should not wait for all the rest.
-    fn add_part(&mut self, parcel: &Parcel) -> Result<(), Error> {
-        self.add_all(parcel)?;
-        if self.has_stopped() { Ok(()) } else { self.printer.offer() }
-    }
-
-    fn add_all(&mut self, parcel: &Parcel) -> Result<(), Error> {
-        self.printer.portion.xml_bytes += parcel.xml_bytes;
-        self.printer.portion.fast_formulas += parcel.fast_formulas;
-        for entry in parcel.iter() {
-            match self.question.add(entry, &mut |line| self.printer.print(line)) {
-                Ok(()) => {}
-                Err(Untaken::Invalid(cause)) => self.apply_policy(entry, cause)?,
-                Err(Untaken::Failed(error)) => return Err(error),
+    fn describe(&self, EntryRef { info, text }: EntryRef<'_>, cause: Invalid) -> BadRecord {
+        let place = match info.place.as_deref() {
+            None | Some(Place::Array(_)) => info.origin.to_string(),
+            Some(place) => excerpt(place.to_string().as_bytes()),
+        };
+        let culprit = match info.place.as_deref().filter(|_| cause == Invalid::BadOrigin) {
+            Some(Place::Format(areas) | Place::Validation(areas) | Place::Sparkline(areas)) => {
+                areas
             }
-            if self.has_stopped() {
-                break;
-            }
-            let is_record = entry.stored.facts.holding != Holding::Number;
-            self.printer.portion.converted.records += u64::from(is_record);
-            parcel.budget.plus(self.question.remembered()).map_err(Error::Read)?;
+            _ => text,
+        };
+        let prefix =
+            self.catalog.sheets.get(info.sheet).map(|sheet| excerpt(sheet.as_bytes()) + "!");
+        BadRecord {
+            cell: Some(prefix.unwrap_or_default() + &place),
+            ..BadRecord::new(u64::from(info.origin.row() - 1), cause, culprit.as_bytes())
         }
-        Ok(())
-    }
-
-    #[cold]
-    fn apply_policy(&mut self, entry: LentEntry<'_>, cause: Invalid) -> Result<(), Error> {
-        let answer = &mut |line: Line<'_>| self.printer.print(line);
-        match self.on_error.filler() {
-            _ if self.on_error.stops_at(cause) => self.question.break_off(answer)?,
-            Some(Filler::Original) => {
-                let mut text = Vec::new();
-                entry.stored.copy(&mut text);
-                self.question.add_invalid(entry, &text, answer)?;
-            }
-            Some(Filler::Nothing) => self.question.add_invalid(entry, b"", answer)?,
-            None => {}
-        }
-        let describe = || describe(entry, self.sheets, cause);
-        _ = self.printer.portion.converted.note_invalid(cause, self.on_error, describe);
-        Ok(())
-    }
-}
-
-fn describe(entry: LentEntry<'_>, sheets: &SheetNames, cause: Invalid) -> BadRecord {
-    let origin = entry.stored.facts.origin;
-    let place = match entry.place {
-        Place::Array(_) => origin.to_string(),
-        place => excerpt(place.to_string().as_bytes()),
-    };
-    let culprit = match (cause, entry.place) {
-        (
-            Invalid::BadOrigin,
-            Place::Format(areas) | Place::Validation(areas) | Place::Sparkline(areas),
-        ) => areas,
-        _ => entry.stored.text(),
-    };
-    let prefix = sheets.get(entry.sheet).map(|sheet| excerpt(sheet.as_bytes()) + "!");
-    BadRecord {
-        cell: Some(prefix.unwrap_or_default() + &place),
-        ..BadRecord::new(u64::from(origin.row() - 1), cause, culprit.as_bytes())
     }
 }

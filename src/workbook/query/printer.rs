@@ -1,140 +1,161 @@
-//! Spells lines, and hands them on in bounded portions.
+//! Spells the lines of a listing, and hands them on in bounded amounts.
 
-use std::io::Write;
+use std::io;
 
-use super::question::{Line, Location};
+use super::request::{Question, Request, Style};
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
 use crate::error::Error;
-use crate::pipeline::{Observer, Sink};
-use crate::record::{Converted, CsvDialect, OUTPUT_LIMIT};
-use crate::workbook::place::Place;
+use crate::pipeline::{Sink, Turn};
+use crate::record::{Converted, CsvDialect, quote_from};
+use crate::workbook::place::{Place, is_unprintable};
+use crate::workbook::read::is_number;
 
-const TABS: CsvDialect = CsvDialect { delimiter: b'\t', line_end: b'\n', quotes: true };
+/// Lines are written once there are this many bytes of them, if it is their turn.
+const WRITE_SIZE: usize = 128 << 10;
+/// A task whose turn has not come waits once it has this many, so that memory stays flat.
+const MOST_HELD: usize = 3 << 20;
 
-/// How fields are written.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Style {
-    /// Under `formula`, so that the list can be read back as a table: fields are quoted where they
-    /// need it, and an array's place is its bare range.
-    Exact,
-    /// Under `workbook`, for `grep` and terminals: each control character becomes a space.
-    Harmless,
+/// The second field of a line.
+#[derive(Clone, Copy)]
+pub enum Location<'a> {
+    Of(&'a Place),
+    /// One cell, or a group of them.
+    Cells(CellRange),
 }
 
-/// Lines that are not yet written, and the totals of the entries that they came from.
-#[derive(Default)]
-pub struct Portion {
-    pub converted: Converted,
-    pub xml_bytes: u64,
-    pub fast_formulas: u64,
+/// One line of a listing, not yet spelled.
+pub struct Line<'a> {
+    pub sheet: Option<&'a str>,
+    pub location: Location<'a>,
+    pub formula: &'a [u8],
+    /// The formula that an odd cell should hold, or why a line is not sure to be a reader.
+    pub note: Option<&'a [u8]>,
 }
 
-impl Portion {
-    pub fn is_full(&self) -> bool {
-        self.converted.out.len() >= OUTPUT_LIMIT
-    }
+/// Takes the lines of a question.
+pub type Print<'a> = &'a mut dyn FnMut(Line<'_>) -> Result<(), Error>;
 
-    /// Leaves it empty. It fails if it ends with the formula that ends the run.
-    pub fn write_to(
-        &mut self,
-        sink: &mut Sink<impl Write>,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
-        sink.summary.bytes += std::mem::take(&mut self.xml_bytes);
-        sink.fast_records += std::mem::take(&mut self.fast_formulas);
-        let delivered = sink.deliver(&mut self.converted, 0, observer);
-        self.converted.clear();
-        observer.advanced(sink.summary.bytes);
-        delivered
-    }
-}
+type Deliver<'a> = &'a dyn Fn(&mut Converted, &mut Sink<'_>) -> Result<(), Error>;
 
-/// It must write a portion that is full, and may write any other.
-pub type Offer<'a> = &'a mut dyn FnMut(&mut Portion) -> Result<(), Error>;
-
-/// The lines of one workbook. The last of them stay in the portion, for its owner to write.
+/// The lines of one task. The last of them stay in `output`, for the runner to deliver.
 pub struct Printer<'a> {
-    style: Style,
-    /// What each line starts with: a file's path and a tab, or nothing.
-    start: Vec<u8>,
-    pub portion: &'a mut Portion,
-    offer: Offer<'a>,
-    pub lines: u64,
+    request: &'a Request,
+    /// The file's path, if each line starts with it.
+    label: Option<&'a [u8]>,
+    pub output: &'a mut Converted,
+    turn: &'a dyn Turn,
+    deliver: Deliver<'a>,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(
-        style: Style,
-        path: Option<&[u8]>,
-        portion: &'a mut Portion,
-        offer: Offer<'a>,
+        request: &'a Request,
+        label: Option<&'a [u8]>,
+        output: &'a mut Converted,
+        turn: &'a dyn Turn,
+        deliver: Deliver<'a>,
     ) -> Self {
-        let mut start = Vec::new();
-        if let Some(path) = path {
-            style.push_field(path, &mut start);
-            start.push(b'\t');
-        }
-        Self { style, start, portion, offer, lines: 0 }
+        Self { request, label, output, turn, deliver }
     }
 
     pub fn print(
         &mut self,
-        Line { sheet, location, text, expected }: Line<'_>,
+        Line { sheet, location, formula, note }: Line<'_>,
     ) -> Result<(), Error> {
-        let (style, out) = (self.style, &mut self.portion.converted.out);
-        out.extend_from_slice(&self.start);
-        style.push_field(sheet.unwrap_or_default().as_bytes(), out);
-        out.push(b'\t');
-        let mut push_cells = |cells: CellRange| cells.push(Notation::A1.form(), out);
-        match location {
-            Location::Cells(cells) => push_cells(cells),
-            Location::Of(&Place::Cell(cell)) => push_cells(cell.into()),
-            Location::Of(&Place::Array(cells)) if style == Style::Exact => push_cells(cells),
-            Location::Of(place) => out.extend_from_slice(place.to_string().as_bytes()),
-        }
-        for field in [text].into_iter().chain(expected) {
-            out.push(b'\t');
+        let (style, out) = (self.request.style, &mut self.output.out);
+        for field in self.label.into_iter().chain([sheet.unwrap_or_default().as_bytes()]) {
             style.push_field(field, out);
         }
+        match location {
+            Location::Cells(cells) => {
+                cells.push(Notation::A1.form(), out);
+                out.push(style.delimiter());
+            }
+            Location::Of(place) => style.push_field(place.exact().as_bytes(), out),
+        }
+        style.push_field(formula, out);
+        // All the rows of a table have the same fields.
+        if note.is_some() || (style != Style::Lines && self.request.target().is_some()) {
+            style.push_field(note.unwrap_or_default(), out);
+        }
+        out.pop();
         out.push(b'\n');
-        self.lines += 1;
-        if self.portion.is_full() { self.offer() } else { Ok(()) }
+        if out.len() < MOST_HELD { Ok(()) } else { self.write() }
     }
 
+    /// Writes the lines so far, if there are enough and that needs no waiting.
     pub fn offer(&mut self) -> Result<(), Error> {
-        (self.offer)(self.portion)
+        // A sheet with few lines to give must still move the progress bar.
+        let is_due = self.output.out.len() >= WRITE_SIZE || self.output.bytes >= MOST_HELD as u64;
+        if is_due && self.turn.has_come() { self.write() } else { Ok(()) }
     }
+
+    fn write(&mut self) -> Result<(), Error> {
+        let flow = self.turn.write(&mut |sink| (self.deliver)(self.output, sink));
+        // The run has then ended for a cause of its own, so nobody hears of this error.
+        flow.continue_value().ok_or_else(|| Error::Write(io::ErrorKind::Interrupted.into()))
+    }
+}
+
+/// What comes before the lines of all the files. Excel needs the byte order mark to read UTF-8.
+pub fn header(request: &Request, has_labels: bool) -> Vec<u8> {
+    let Style::Table(delimiter) = request.style else { return Vec::new() };
+    let note = match request.question {
+        Question::Odd => Some("expected"),
+        Question::Entries { ref reads, .. } => reads.as_ref().map(|_| "unsure"),
+    };
+    let names = has_labels.then_some("file").into_iter().chain(["sheet", "place", "formula"]);
+    let names = Vec::from_iter(names.chain(note)).join(&char::from(delimiter).to_string());
+    format!("\u{feff}{names}\n").into_bytes()
 }
 
 impl Style {
+    fn delimiter(self) -> u8 {
+        if let Self::Table(delimiter) = self { delimiter } else { b'\t' }
+    }
+
+    /// Appends a field and the delimiter after it.
     #[inline]
     fn push_field(self, text: &[u8], out: &mut Vec<u8>) {
         match self {
-            Self::Exact => {
-                let start = out.len();
-                out.extend_from_slice(text);
-                // This fails only where quotes are off.
-                _ = TABS.quote_if_needed(true, start, out);
-            }
-            Self::Harmless if may_have_control(text) => push_without_controls(text, out),
-            Self::Harmless => out.extend_from_slice(text),
+            Self::Table(delimiter) => push_table_field(text, delimiter, out),
+            Self::Lines if is_printable_ascii(text) => out.extend_from_slice(text),
+            Self::Lines => push_printable(text, out),
         }
+        out.push(self.delimiter());
     }
 }
 
-/// With no early exit, so that it is compiled to vector instructions.
+fn push_table_field(text: &[u8], delimiter: u8, out: &mut Vec<u8>) {
+    let start = out.len();
+    let is_a_number = || str::from_utf8(text).is_ok_and(is_number);
+    // A spreadsheet would take such a field for a formula, and run it.
+    if matches!(text, [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..]) && !is_a_number() {
+        out.push(b'\'');
+    }
+    out.extend_from_slice(text);
+    // RFC 4180 has no quote in a bare field.
+    let dialect = CsvDialect { delimiter, line_end: b'\n', quotes: true };
+    if text.contains(&b'"') || dialect.needs_quotes(text, true) {
+        quote_from(start, out);
+    }
+}
+
+/// It has no early exit, so that it is compiled to vector instructions.
 #[inline]
-fn may_have_control(text: &[u8]) -> bool {
-    // U+0080 to U+009F start with 0xc2.
-    text.iter().fold(false, |found, &byte| found | byte.is_ascii_control() | (byte == 0xc2))
+fn is_printable_ascii(text: &[u8]) -> bool {
+    text.iter().fold(true, |is_so, byte| is_so & (b' '..=b'~').contains(byte))
 }
 
 /// A path may have bytes that are not UTF-8. They are copied, so that it still names its file.
-#[cold]
-fn push_without_controls(text: &[u8], out: &mut Vec<u8>) {
+fn push_printable(text: &[u8], out: &mut Vec<u8>) {
     for chunk in text.utf8_chunks() {
-        out.extend_from_slice(chunk.valid().replace(char::is_control, " ").as_bytes());
+        for piece in chunk.valid().split(is_unprintable) {
+            out.extend_from_slice(piece.as_bytes());
+            out.push(b' ');
+        }
+        out.pop();
         out.extend_from_slice(chunk.invalid());
     }
 }

@@ -3,162 +3,156 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::package::{Package, Relationships};
-use super::queue::EntryQueue;
-use super::tables::SheetTable;
+use super::parts::Parts;
+use super::text::push_formula;
 use super::xml::{Element, Node, Xml};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
+use crate::address::range::CellRange;
+use crate::formula::stored::read_extent;
 use crate::formula::{Dialect, FormulaOptions, convert_formula};
-use crate::workbook::budget::{Budget, cost};
-use crate::workbook::entry::{Facts, Holding};
-use crate::workbook::place::{A1, Place};
+use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
+use crate::workbook::place::{A1, Place, cells_of};
 use crate::workbook::refusal::damaged;
 
-/// The tables of the sheet at `path`.
-pub fn read_tables(
-    package: &mut Package<'_>,
-    path: &str,
-    budget: &mut Budget,
-) -> io::Result<Vec<SheetTable>> {
-    let relationships = package.any_relationships(path, budget)?;
-    let paths = present(package, &relationships, "table");
-    paths.into_iter().map(|path| SheetTable::read(package, path, budget)).collect()
+pub struct Table {
+    /// The name that formulas use.
+    pub name: String,
+    pub sheet: usize,
+    pub cells: CellRange,
+    pub header_rows: u32,
+    pub totals_rows: u32,
+    /// How far each column is from the first, by its name in small letters.
+    pub columns: HashMap<String, u32>,
 }
 
-/// The parts of one `kind`, each once. Writers that drop such a part often leave the way to it.
-fn present<'a>(package: &Package<'_>, all: &'a Relationships, kind: &'a str) -> Vec<&'a str> {
-    let mut seen = HashSet::new();
-    all.paths(kind).filter(|&path| package.has(path) && seen.insert(path)).collect()
-}
-
-#[derive(Default)]
-pub struct Attachments {
-    /// The entries of the last sheet.
-    pub queue: EntryQueue,
+pub struct Attachments<'a> {
+    parts: &'a Parts<'a>,
+    /// Those of all the sheets so far.
+    pub tables: Vec<Table>,
     /// The sources of each pivot cache, by its path. Many pivot tables may share one large cache.
     sources: HashMap<String, Vec<String>>,
 }
 
-impl Attachments {
-    /// Adds the entries of all that is attached to the sheet at `path`.
-    pub fn read(
-        &mut self,
-        package: &mut Package<'_>,
-        path: &str,
-        budget: &mut Budget,
-    ) -> io::Result<()> {
-        let mut meanwhile = *budget;
-        let relationships = package.any_relationships(path, &mut meanwhile)?;
-        for path in present(package, &relationships, "table") {
-            let table = SheetTable::read(package, path, &mut meanwhile.clone())?;
-            self.push(Place::Table(table.name), &absolute(&table.area), meanwhile)?;
+/// Takes a place and its formula, as the XML holds that.
+type Add<'a> = &'a mut dyn FnMut(Place, &str) -> io::Result<()>;
+
+impl<'a> Attachments<'a> {
+    pub fn new(parts: &'a Parts<'a>) -> Self {
+        Self { parts, tables: Vec::new(), sources: HashMap::new() }
+    }
+
+    /// Adds the entries of all that is attached to `sheet`, whose part is at `path`.
+    pub fn read(&mut self, sheet: usize, path: &str, entries: &mut EntryBatch) -> io::Result<()> {
+        let (parts, relationships) = (self.parts, self.parts.any_relationships(path)?);
+        // Writers that drop such a part often leave the way to it.
+        let present = |kind| {
+            let mut seen = HashSet::new();
+            relationships.paths(kind).filter(move |&path| parts.has(path) && seen.insert(path))
+        };
+        let add = &mut |place: Place, stored: &str| {
+            parts.remember(place.exact().len() + stored.len())?;
+            push_formula(EntryInfo::new(Kind::Formula, Some(sheet), A1).at(place), stored, entries);
+            Ok(())
+        };
+        present("table").try_for_each(|path| self.read_table(sheet, path, add))?;
+        let mut charts = Vec::new();
+        present("drawing").try_for_each(|path| self.read_drawing(path, &mut charts))?;
+        for (number, path) in (1..).zip(charts) {
+            parts.parse(&path, |xml| read_chart(xml, number, add))?;
         }
-        let mut number = 0;
-        for path in present(package, &relationships, "drawing") {
-            for path in charts_in(package, path, &mut meanwhile)? {
-                number += 1;
-                package.parse(&path, |xml| self.read_chart(xml, number, meanwhile))?;
+        present("pivotTable").try_for_each(|path| self.read_pivot_table(path, add))
+    }
+
+    fn read_table(&mut self, sheet: usize, path: &str, add: Add<'_>) -> io::Result<()> {
+        let (mut table, mut offsets) = (None, 0..=u32::MAX);
+        self.parts.each_element(path, |depth, element| {
+            if (depth, element.name()) == (1, "table") {
+                let count = |name| element.parsed(name, |number| number.parse().ok());
+                let name = match element.text("displayName")? {
+                    name if name.is_empty() => element.text("name")?,
+                    name => name,
+                };
+                let area = element.text("ref")?;
+                let Some(cells) = read_extent(area.trim_ascii()).map(cells_of) else {
+                    return Ok(());
+                };
+                add(Place::Table(name.clone()), &absolute(area.trim_ascii()))?;
+                let header_rows = count("headerRowCount")?.unwrap_or(1);
+                let (totals_rows, columns) =
+                    (count("totalsRowCount")?.unwrap_or(0), HashMap::new());
+                table = Some(Table { name, sheet, cells, header_rows, totals_rows, columns });
+            } else if let ("tableColumn", Some(table)) = (element.name(), &mut table) {
+                let name = element.text("name")?.to_lowercase();
+                self.parts.remember(name.len())?;
+                table.columns.entry(name).or_insert(offsets.next().unwrap_or(u32::MAX));
             }
-        }
-        for path in present(package, &relationships, "pivotTable") {
-            self.read_pivot_table(package, path, budget)?;
-        }
+            Ok(())
+        })?;
+        self.tables
+            .push(table.ok_or_else(|| damaged(format_args!("the table {path} has no range")))?);
         Ok(())
     }
 
-    fn push(&mut self, place: Place, stored: &str, budget: Budget) -> io::Result<()> {
-        self.queue.push(place, Facts::new(Holding::Formula, A1), stored, budget)
-    }
-
-    fn read_chart(
-        &mut self,
-        mut xml: Xml<'_>,
-        number: usize,
-        mut budget: Budget,
-    ) -> io::Result<()> {
-        let (mut text, mut seen) = (String::new(), HashSet::new());
-        loop {
-            match xml.next()? {
-                Node::Open { element, .. } if matches!(element.name(), "f" | "nf" | "sqref") => {
-                    xml.read_text(&mut text)?;
-                    // Libraries store the same text with and without its `=`.
-                    if seen.insert(text.strip_prefix('=').unwrap_or(&text).to_owned()) {
-                        budget.spend(cost::<String>(text.len()))?;
-                        self.push(Place::Chart(number), &text, budget)?;
-                    }
-                }
-                Node::End => return Ok(()),
-                _ => {}
+    /// Adds the paths of the drawing's charts, in its order.
+    fn read_drawing(&self, path: &str, charts: &mut Vec<String>) -> io::Result<()> {
+        let (relationships, mut seen) = (self.parts.any_relationships(path)?, HashSet::new());
+        self.parts.each_element(path, |_, element| {
+            if element.name() == "chart"
+                && let Some(id) = element.relationship_id()?.filter(|id| !id.is_empty())
+            {
+                let path = &relationships.require(&id, "chart")?.path;
+                charts.extend(seen.insert(path).then(|| path.clone()));
             }
-        }
+            Ok(())
+        })
     }
 
-    fn read_pivot_table(
-        &mut self,
-        package: &mut Package<'_>,
-        path: &str,
-        budget: &mut Budget,
-    ) -> io::Result<()> {
+    fn read_pivot_table(&mut self, path: &str, add: Add<'_>) -> io::Result<()> {
         let mut name = String::new();
-        package.each_element(path, |depth, element| {
+        self.parts.each_element(path, |depth, element| {
             if depth == 1 {
                 name = element.text("name")?;
             }
             Ok(())
         })?;
-        let relationships = package.relationships(path, &mut budget.clone())?;
+        let relationships = self.parts.relationships(path)?;
         let cache = relationships.paths("pivotCacheDefinition").next();
         let cache = cache.ok_or_else(|| damaged(format_args!("the cache of {path} is lost")))?;
         if !self.sources.contains_key(cache) {
-            budget.spend(cost::<(String, Vec<String>)>(cache.len()))?;
-            self.sources.insert(cache.to_owned(), sources_in(package, cache, budget)?);
+            self.sources.insert(cache.to_owned(), sources_in(self.parts, cache)?);
         }
-        self.sources[cache].iter().try_for_each(|source| {
-            let facts = Facts::new(Holding::Formula, A1);
-            self.queue.push(Place::Pivot(name.clone()), facts, source, *budget)
-        })
+        self.sources[cache].iter().try_for_each(|source| add(Place::Pivot(name.clone()), source))
     }
 }
 
-/// The paths of the charts of the drawing at `path`, in its order.
-fn charts_in(
-    package: &mut Package<'_>,
-    path: &str,
-    budget: &mut Budget,
-) -> io::Result<Vec<String>> {
-    let relationships = package.any_relationships(path, budget)?;
-    let (mut charts, mut seen) = (Vec::new(), HashSet::new());
-    package.each_element(path, |_, element| {
-        if element.name() == "chart"
-            && let Some(id) = element.relationship_id()?.filter(|id| !id.is_empty())
-        {
-            let path = &relationships.require(&id, "chart")?.path;
-            // A newer chart may stand twice, as a choice and as its fallback.
-            if seen.insert(path) {
-                budget.spend(cost::<String>(path.len()))?;
-                charts.push(path.clone());
+fn read_chart(mut xml: Xml<'_>, number: usize, add: Add<'_>) -> io::Result<()> {
+    let (mut text, mut seen) = (String::new(), HashSet::new());
+    loop {
+        match xml.next()? {
+            Node::Open { element, .. } if matches!(element.name(), "f" | "nf" | "sqref") => {
+                xml.read_text(&mut text)?;
+                // Libraries store the same text with and without its `=`.
+                if seen.insert(text.strip_prefix('=').unwrap_or(&text).to_owned()) {
+                    add(Place::Chart(number), &text)?;
+                }
             }
+            Node::End => return Ok(()),
+            _ => {}
         }
-        Ok(())
-    })?;
-    Ok(charts)
+    }
 }
 
 /// The sources that the pivot cache at `path` has in this workbook. One that consolidates ranges
 /// has several.
-fn sources_in(
-    package: &mut Package<'_>,
-    path: &str,
-    budget: &mut Budget,
-) -> io::Result<Vec<String>> {
+fn sources_in(parts: &Parts<'_>, path: &str) -> io::Result<Vec<String>> {
     let mut sources = Vec::new();
-    package.each_element(path, |_, element| {
+    parts.each_element(path, |_, element| {
         if matches!(element.name(), "worksheetSource" | "rangeSet")
             && element.relationship_id()?.is_none_or(|id| id.is_empty())
         {
             let source = source_text(element)?;
-            budget.spend(cost::<String>(source.len()))?;
+            parts.remember(source.len())?;
             sources.push(source);
         }
         Ok(())

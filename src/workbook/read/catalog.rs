@@ -1,16 +1,17 @@
-//! The workbook's main part, which lists its sheets, its names and its links.
+//! All of a workbook but the insides of its sheets: their list, what is attached to them, and the
+//! workbook's names and links.
 
 use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
-use super::Detail;
-use super::package::{Package, Relationships};
-use super::paths::resolve;
-use super::text::formula_text;
+use super::attachments::{Attachments, Table};
+use super::parts::{Parts, Relationships};
+use super::text::push_formula;
 use super::xml::{Node, Xml};
-use crate::invalid::Invalid;
-use crate::workbook::budget::{Budget, cost};
+use super::zip::{Archive, resolve};
+use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
+use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::{damaged, out_of_place, refused};
 use crate::workbook::sheet_names::SheetNames;
 
@@ -18,94 +19,122 @@ const ODS: &str = "this is an OpenDocument file, such as ods; save it as xlsx";
 const XLSB: &str = "this is a binary workbook, xlsb; save it as xlsx";
 const OTHER_ZIP: &str = "this is a zip file, but not an xlsx workbook";
 
-pub struct DefinedName {
-    pub name: String,
-    /// The position of its sheet, as it is stored: there may be no such sheet.
-    pub scope: Option<usize>,
-    pub formula: String,
-    pub fault: Option<Invalid>,
+/// How much of a workbook is read.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Detail {
+    /// All that holds a reference.
+    #[default]
+    All,
+    /// The formulas of cells, and the numbers in the cells that have none.
+    Numbers,
+}
+
+/// A stretch of the listing. Each sheet has one, and a last one has the names and links.
+#[derive(Default)]
+pub struct Section {
+    /// The path of the sheet's part, if there is one.
+    pub path: Option<String>,
+    /// The entries that follow those in that part.
+    pub entries: EntryBatch,
 }
 
 #[derive(Default)]
 pub struct Catalog {
+    pub detail: Detail,
     pub sheets: Arc<SheetNames>,
-    /// For each sheet, the path of its part if it has one.
-    pub sheet_paths: Vec<Option<String>>,
-    /// Those that have a formula.
-    pub names: Vec<DefinedName>,
-    /// The `r:id` of each link, from `[1]` on.
-    pub link_ids: Vec<String>,
-    pub relationships: Relationships,
+    pub sections: Vec<Section>,
+    pub tables: Vec<Table>,
+    /// The first section whose `entries` could not be read, and why. The listing fails only when it
+    /// gets there, so that a damaged chart costs no earlier line.
+    pub damage: Option<(usize, String)>,
+    /// What all this counts for against the limit on memory.
+    pub remembered: usize,
+}
+
+/// What the workbook's main part lists.
+#[derive(Default)]
+struct Lists {
+    sheets: SheetNames,
+    /// The `r:id` of each sheet, and of each link from `[1]` on.
+    sheet_ids: Vec<Option<String>>,
+    link_ids: Vec<String>,
+    names: EntryBatch,
 }
 
 impl Catalog {
-    pub fn read(
-        package: &mut Package<'_>,
-        detail: Detail,
-        budget: &mut Budget,
-    ) -> io::Result<Self> {
-        let path = main_part(package, *budget)?;
-        let mut catalog = Self::default();
-        let sheet_ids = package.parse(&path, |xml| catalog.read_lists(xml, detail, budget))?;
-        catalog.relationships = package.relationships(&path, budget)?;
+    pub fn read(zip: &dyn Archive, detail: Detail) -> io::Result<Self> {
+        let parts = &Parts::new(zip);
+        let path = main_part(parts)?;
+        let lists = parts.parse(&path, |xml| Lists::read(xml, parts, detail))?;
+        let relationships = parts.relationships(&path)?;
+        let mut sections = find_sheets(parts, &lists.sheet_ids, &relationships)?;
 
-        let mut may_be_lost = false;
-        for id in sheet_ids {
-            let path = id.as_ref().and_then(|id| catalog.relationships.get(id));
-            let path = path.map(|found| &found.path).filter(|path| package.has(path));
-            // An empty id says that there is no part, as for an old macro module.
-            may_be_lost |= path.is_none() && id.as_deref() != Some("");
-            budget.spend(cost::<Option<String>>(path.map_or(0, String::len)))?;
-            catalog.sheet_paths.push(path.cloned());
+        let (mut attachments, mut damage) = (Attachments::new(parts), None);
+        for (sheet, Section { path, entries }) in sections.iter_mut().enumerate() {
+            if let (Some(path), Detail::All, None) = (path, detail, &damage) {
+                damage = attachments.read(sheet, path, entries).err().map(|error| (sheet, error));
+            }
         }
-        if may_be_lost {
-            catalog.check_no_sheet_is_lost(package)?;
+        let mut entries = lists.names;
+        if let Err(error) = read_links(parts, &lists.link_ids, &relationships, &mut entries) {
+            damage.get_or_insert((sections.len(), error));
         }
-        Ok(catalog)
+        sections.push(Section { path: None, entries });
+        Ok(Self {
+            detail,
+            sheets: Arc::new(lists.sheets),
+            sections,
+            tables: attachments.tables,
+            damage: damage.map(|(section, error)| (section, error.to_string())),
+            remembered: parts.remembered.get(),
+        })
     }
+}
 
-    /// Returns the `r:id` of each sheet.
-    fn read_lists(
-        &mut self,
-        mut xml: Xml<'_>,
-        detail: Detail,
-        budget: &mut Budget,
-    ) -> io::Result<Vec<Option<String>>> {
-        let (mut sheets, mut sheet_ids) = (SheetNames::default(), Vec::new());
-        let (mut section, mut text) = (String::new(), String::new());
+fn main_part(parts: &Parts<'_>) -> io::Result<String> {
+    if !parts.has("_rels/.rels") {
+        return Err(refused(if parts.has("mimetype") { ODS } else { OTHER_ZIP }));
+    }
+    match parts.relationships("")?.paths("officeDocument").next() {
+        Some(path) if path.ends_with(".bin") => Err(refused(XLSB)),
+        Some(path) => Ok(path.to_owned()),
+        None => Err(refused(OTHER_ZIP)),
+    }
+}
+
+impl Lists {
+    fn read(mut xml: Xml<'_>, parts: &Parts<'_>, detail: Detail) -> io::Result<Self> {
+        let (mut lists, mut list, mut text) = (Self::default(), String::new(), String::new());
         loop {
             let (depth, element) = match xml.next()? {
                 Node::Open { depth, element } => (depth, element),
-                Node::End => break,
+                Node::End => return Ok(lists),
                 _ => continue,
             };
             // An extension has a `definedName` of its own, which only describes a name.
-            let wants_more = detail == Detail::All && section != "extLst";
+            let wants_more = detail == Detail::All && list != "extLst";
             match (depth, element.name()) {
                 (1, root) if root != "workbook" => return Err(refused(OTHER_ZIP)),
-                (3, "sheet") if section == "sheets" => {
-                    let id = element.relationship_id()?.map(String::from);
-                    budget.spend(cost::<Option<String>>(id.as_ref().map_or(0, String::len)))?;
-                    sheets.push(element.text("name")?, budget)?;
-                    sheet_ids.push(id);
+                (3, "sheet") if list == "sheets" => {
+                    let (name, id) = (element.text("name")?, element.relationship_id()?);
+                    parts.remember(2 * name.len() + id.as_deref().map_or(0, str::len))?;
+                    lists.sheets.push(name);
+                    lists.sheet_ids.push(id.map(String::from));
                 }
                 (_, "sheet") => return Err(out_of_place("sheet")),
-                (2, name) => name.clone_into(&mut section),
+                (2, name) => name.clone_into(&mut list),
                 (3, "definedName") if wants_more => {
                     let name = element.text("name")?;
                     let scope = element.parsed("localSheetId", |number| number.parse().ok())?;
                     xml.read_text(&mut text)?;
-                    let (formula, fault) = formula_text(&text);
-                    if !formula.is_empty() {
-                        budget.spend(cost::<DefinedName>(name.len() + formula.len()))?;
-                        let formula = formula.into_owned();
-                        self.names.push(DefinedName { name, scope, formula, fault });
-                    }
+                    parts.remember(name.len() + text.len())?;
+                    let info = EntryInfo::new(Kind::Formula, scope, A1).at(Place::Name(name));
+                    push_formula(info, &text, &mut lists.names);
                 }
                 (3, "externalReference") if wants_more => {
                     let id = element.relationship_id()?.unwrap_or_default();
-                    budget.spend(cost::<String>(id.len()))?;
-                    self.link_ids.push(id.into_owned());
+                    parts.remember(id.len())?;
+                    lists.link_ids.push(id.into_owned());
                 }
                 (_, name @ ("definedName" | "externalReference")) if wants_more => {
                     return Err(out_of_place(name));
@@ -113,47 +142,69 @@ impl Catalog {
                 _ => {}
             }
         }
-        self.sheets = Arc::new(sheets);
-        Ok(sheet_ids)
-    }
-
-    /// A sheet may have no part. But a part can also be lost, and then the list would be short: the
-    /// zip file's directory has no checksum. So each part that is known to be a sheet must have been
-    /// found.
-    fn check_no_sheet_is_lost(&self, package: &mut Package<'_>) -> io::Result<()> {
-        package.check_headers()?;
-        let found =
-            HashSet::<&str>::from_iter(self.sheet_paths.iter().flatten().map(|path| &**path));
-        let check = |path: &str| match found.contains(path) {
-            true => Ok(()),
-            false => Err(damaged(format_args!("the sheet {path} is lost"))),
-        };
-        self.relationships
-            .paths("worksheet")
-            .filter(|path| package.has(path))
-            .try_for_each(check)?;
-        package.each_element("[content_types].xml", |_, element| {
-            let kind = element.attribute("ContentType")?.unwrap_or_default();
-            match element.attribute("PartName")? {
-                Some(name)
-                    if kind.ends_with(".worksheet+xml") || kind.ends_with("macrosheet+xml") =>
-                {
-                    check(&resolve("", &name))
-                }
-                _ => Ok(()),
-            }
-        })
     }
 }
 
-fn main_part(package: &mut Package<'_>, mut budget: Budget) -> io::Result<String> {
-    if !package.has("_rels/.rels") {
-        package.check_headers()?;
-        return Err(refused(if package.has("mimetype") { ODS } else { OTHER_ZIP }));
+/// Finds the part of each sheet.
+///
+/// A sheet may have none. But a part can also be lost, and then the list would be short. So each
+/// part that is known to be a sheet must have been found.
+fn find_sheets(
+    parts: &Parts<'_>,
+    ids: &[Option<String>],
+    relationships: &Relationships,
+) -> io::Result<Vec<Section>> {
+    let (mut sections, mut found, mut may_be_lost) = (Vec::new(), HashSet::new(), false);
+    for id in ids {
+        let path = id.as_ref().and_then(|id| relationships.get(id));
+        let path = path.map(|found| &*found.path).filter(|path| parts.has(path));
+        if let Some(path) = path.filter(|&path| !found.insert(path)) {
+            return Err(damaged(format_args!("two sheets have the part {path}")));
+        }
+        // An empty id says that there is no part, as for an old macro module.
+        may_be_lost |= path.is_none() && id.as_deref() != Some("");
+        sections.push(Section { path: path.map(String::from), ..Section::default() });
     }
-    match package.relationships("", &mut budget)?.paths("officeDocument").next() {
-        Some(path) if path.ends_with(".bin") => Err(refused(XLSB)),
-        Some(path) => Ok(path.to_owned()),
-        None => Err(refused(OTHER_ZIP)),
+    let check = |path: &str| match found.contains(path) {
+        true => Ok(()),
+        false => Err(damaged(format_args!("the sheet {path} is lost"))),
+    };
+    if may_be_lost {
+        relationships.paths("worksheet").filter(|path| parts.has(path)).try_for_each(check)?;
+        parts.each_element("[content_types].xml", |_, element| {
+            let kind = element.attribute("ContentType")?.unwrap_or_default();
+            let is_sheet = kind.ends_with(".worksheet+xml") || kind.ends_with("macrosheet+xml");
+            let name = element.attribute("PartName")?.filter(|_| is_sheet);
+            name.map_or(Ok(()), |name| check(&resolve("", &name)))
+        })?;
     }
+    Ok(sections)
+}
+
+/// Adds what each `[1]` in a formula stands for: a file as it is stored, or `service|topic`.
+fn read_links(
+    parts: &Parts<'_>,
+    ids: &[String],
+    of_workbook: &Relationships,
+    entries: &mut EntryBatch,
+) -> io::Result<()> {
+    for (number, id) in (1..).zip(ids).filter(|(_, id)| !id.is_empty()) {
+        let path = &of_workbook.require(id, "link")?.path;
+        let (relationships, mut target) = (parts.any_relationships(path)?, String::new());
+        parts.each_element(path, |_, element| {
+            if element.name() == "ddeLink" {
+                target = format!("{}|{}", element.text("ddeService")?, element.text("ddeTopic")?);
+            } else if matches!(element.name(), "externalBook" | "oleLink")
+                && let Some(id) = element.relationship_id()?.filter(|id| !id.is_empty())
+            {
+                target.clone_from(&relationships.require(&id, "target of the link")?.target);
+            }
+            Ok(())
+        })?;
+        if !target.is_empty() {
+            parts.remember(target.len())?;
+            entries.push(EntryInfo::new(Kind::Path, None, A1).at(Place::Link(number)), &target);
+        }
+    }
+    Ok(())
 }

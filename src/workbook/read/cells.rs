@@ -1,9 +1,9 @@
 //! Makes entries of what a sheet's cells hold, whichever parser found it.
 
+use std::collections::HashMap;
 use std::io;
+use std::sync::Arc;
 
-use super::parcel::Parcel;
-use super::shared::{Shared, SharedFormulas};
 use super::text::formula_text;
 use super::xml::Element;
 use crate::address::axis::Grid;
@@ -11,9 +11,9 @@ use crate::address::cell::{Cell, Notation};
 use crate::address::parse;
 use crate::address::range::CellRange;
 use crate::invalid::Invalid;
-use crate::workbook::entry::{Facts, Holding};
+use crate::workbook::entry::{EntryBatch, EntryInfo, Kind, Shared};
 use crate::workbook::place::Place;
-use crate::workbook::refusal::damaged;
+use crate::workbook::refusal::{OVERHEAD, damaged};
 
 /// What the tag of an `f` says.
 pub enum FormulaTag {
@@ -95,7 +95,7 @@ impl CellEntries {
         &mut self,
         tag: &FormulaTag,
         stored: &str,
-        parcel: &mut Parcel,
+        batch: &mut EntryBatch,
     ) -> io::Result<bool> {
         let (text, fault) = formula_text(match tag {
             FormulaTag::DataTable { text, .. } => text,
@@ -105,46 +105,41 @@ impl CellEntries {
             return Ok(false);
         }
         let cell = on_grid(self.row, self.column)?;
-        let mut facts = Facts { fault, ..Facts::new(Holding::Formula, cell) };
-        let (mut place, mut text) = (Place::Cell(cell), &*text);
+        let mut info = EntryInfo { fault, ..EntryInfo::new(Kind::Formula, Some(self.sheet), cell) };
         match *tag {
             FormulaTag::Array { range } | FormulaTag::DataTable { range, .. } => {
                 let range = range.unwrap_or(cell.into());
                 let (first, last) = (range.top_left(), range.bottom_right());
                 on_grid(last.row(), last.column())?;
-                place = if first == last { Place::Cell(first) } else { Place::Array(range) };
-                (facts.holding, facts.origin) = (Holding::ArrayFormula, first);
+                let is_array = matches!(tag, FormulaTag::Array { .. });
+                info.kind = if is_array { Kind::Array } else { Kind::DataTable };
+                info.origin = first;
+                info.place = (first != last).then(|| Place::Array(range).into());
             }
             FormulaTag::Shared { number, .. } if text.is_empty() => {
-                match number.and_then(|number| self.shared.get(number)) {
-                    Some(shared) => {
-                        (text, facts.fault) = (&shared.text, shared.fault);
-                        facts.copied_from = Some(shared.cell);
-                    }
-                    None => facts.fault = Some(Invalid::MissingSharedFormula),
-                }
+                info.shared = number.and_then(|number| self.shared.get(number)).cloned();
+                info.fault = info.shared.is_none().then_some(Invalid::MissingSharedFormula);
             }
             // With no range, a cell that has a text of its own changes nothing for the others.
             FormulaTag::Shared { number: Some(number), range }
-                if range.is_some() || self.shared.get(number).is_none() =>
+                if fault.is_none() && (range.is_some() || self.shared.get(number).is_none()) =>
             {
                 let last_row = range.map_or(u32::MAX, |range| range.bottom_right().row());
-                self.shared.insert(number, Shared { text: text.to_owned(), fault, cell, last_row });
+                self.shared.insert(number, Shared { text: text.to_string(), cell }, last_row);
             }
             _ => {}
         }
-        parcel.push(Some(self.sheet), place, facts, text);
+        batch.push(info, &text);
         Ok(true)
     }
 
     /// Adds the last cell's number, if `value` has one.
     #[inline]
-    pub fn push_number(&self, value: &str, parcel: &mut Parcel) -> io::Result<()> {
+    pub fn push_number(&self, value: &str, batch: &mut EntryBatch) -> io::Result<()> {
         let value = value.trim_ascii();
         if !value.is_empty() {
             let cell = on_grid(self.row, self.column)?;
-            let facts = Facts::new(Holding::Number, cell);
-            parcel.push(Some(self.sheet), Place::Cell(cell), facts, value);
+            batch.push(EntryInfo::new(Kind::Number, Some(self.sheet), cell), value);
         }
         Ok(())
     }
@@ -154,4 +149,44 @@ impl CellEntries {
 fn on_grid(row: u32, column: u32) -> io::Result<Cell> {
     let cell = Cell::new(row, column).filter(|cell| cell.is_on(Grid::EXCEL));
     cell.ok_or_else(|| damaged(format_args!("row {row}, column {column} is off the grid")))
+}
+
+/// The formulas that later cells may share, each with the last row of its range.
+#[derive(Default)]
+pub struct SharedFormulas {
+    by_number: HashMap<u32, (Arc<Shared>, u32)>,
+    /// What they count for against the limit on memory.
+    pub bytes: usize,
+    /// What they counted for when those whose range had passed were last dropped.
+    bytes_left: usize,
+}
+
+impl SharedFormulas {
+    fn get(&self, number: u32) -> Option<&Arc<Shared>> {
+        self.by_number.get(&number).map(|(formula, _)| formula)
+    }
+
+    fn insert(&mut self, number: u32, formula: Shared, last_row: u32) {
+        /// None is dropped until they count for this much, since some writers give too small a range.
+        const KEPT_BYTES: usize = 4 << 20;
+        let bytes = |formula: &Shared| OVERHEAD + formula.text.len();
+        if self.bytes > KEPT_BYTES + 2 * self.bytes_left {
+            self.by_number.retain(|_, &mut (_, last_row)| last_row >= formula.cell.row());
+            self.bytes_left = self.by_number.values().map(|(kept, _)| bytes(kept)).sum();
+            self.bytes = self.bytes_left;
+        }
+        self.bytes += bytes(&formula);
+        let old = self.by_number.insert(number, (formula.into(), last_row));
+        self.bytes -= old.map_or(0, |(old, _)| bytes(&old));
+    }
+}
+
+#[test]
+fn only_formulas_whose_range_has_passed_are_dropped() {
+    let mut shared = SharedFormulas::default();
+    for row in 1..=200_000 {
+        let formula = Shared { text: "A1".repeat(30), cell: Cell::new(row, 1).unwrap() };
+        shared.insert(row, formula, if row == 1 { 200_000 } else { row });
+    }
+    assert!(shared.get(1).and(shared.get(200_000)).is_some() && shared.by_number.len() < 30_000);
 }

@@ -1,42 +1,80 @@
 //! From a zip file to entries.
 //!
-//! `directory` and `package` find the parts, and `xml` reads one. `catalog` has the workbook's own
-//! lists, `sheet` walks each sheet, and `attachments` follows a sheet to the parts that it leads to.
+//! `zip` finds the parts, and `xml` reads one. All but the sheets is read first, into the `catalog`.
+//! After that the sheets don't depend on each other, and can be read in any order.
 
 mod attachments;
 mod catalog;
 mod cells;
-mod directory;
 mod fast;
-mod headers;
-mod links;
 mod overlays;
-mod package;
-mod parcel;
-mod paths;
-mod queue;
-mod reader;
-mod shared;
+mod parts;
 mod sheet;
-mod tables;
 mod text;
 mod xml;
+mod zip;
 
-pub use self::attachments::read_tables;
-pub use self::catalog::{Catalog, DefinedName};
-pub use self::directory::{Directory, zip_bytes};
-pub use self::package::Package;
-pub use self::parcel::Parcel;
-pub use self::reader::EntryReader;
-pub use self::tables::SheetTable;
+use std::io;
 
-/// How much of a workbook is read.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
-    /// The formulas of cells.
-    Cells,
-    /// Those, and the numbers in the cells that have none.
-    Numbers,
-    /// All that holds a reference.
-    All,
+pub use self::attachments::Table;
+pub use self::catalog::{Catalog, Detail};
+use self::sheet::SheetReader;
+pub use self::text::is_number;
+use self::xml::Xml;
+pub use self::zip::{Archive, Zip, zip_bytes};
+use super::entry::EntryBatch;
+use super::refusal::{refused, within};
+use crate::input::decode::Reader;
+
+/// Reads one section of the listing: a sheet with all that is attached to it, or the workbook's names
+/// and links.
+pub struct SectionReader<'a> {
+    catalog: &'a Catalog,
+    section: usize,
+    /// It is `None` once the sheet's checksum has been found right.
+    pub sheet: Option<SheetReader<'a>>,
+    has_ended: bool,
+}
+
+impl<'a> SectionReader<'a> {
+    /// `open` inflates the part at a path.
+    pub fn new(
+        catalog: &'a Catalog,
+        section: usize,
+        open: impl FnOnce(&'a str) -> io::Result<Reader<'a>>,
+    ) -> io::Result<Self> {
+        let mut this = Self { catalog, section, sheet: None, has_ended: false };
+        if let Some(path) = &catalog.sections[section].path {
+            let xml = open(path).and_then(Xml::new).map_err(|error| this.in_sheet(error))?;
+            this.sheet = Some(SheetReader::new(xml, section, catalog));
+        }
+        Ok(this)
+    }
+
+    /// Replaces what `batch` holds with the next entries. Returns `false` at the end of the section.
+    pub fn fill(&mut self, batch: &mut EntryBatch) -> io::Result<bool> {
+        batch.clear();
+        if let Some(sheet) = &mut self.sheet {
+            if sheet.fill(batch).map_err(|error| self.in_sheet(error))? {
+                return Ok(true);
+            }
+            self.sheet = None;
+        }
+        match &self.catalog.damage {
+            _ if std::mem::replace(&mut self.has_ended, true) => return Ok(false),
+            Some((section, cause)) if *section == self.section => return Err(refused(cause)),
+            _ => batch.clone_from(&self.catalog.sections[self.section].entries),
+        }
+        Ok(true)
+    }
+
+    /// Reads on to the sheet's checksum.
+    pub fn skip_rest(&mut self) -> io::Result<()> {
+        let skipped = self.sheet.as_mut().map_or(Ok(()), SheetReader::skip_rest);
+        skipped.map_err(|error| self.in_sheet(error))
+    }
+
+    fn in_sheet(&self, error: io::Error) -> io::Error {
+        within(format_args!("the sheet {}", self.catalog.sheets.all()[self.section]), error)
+    }
 }

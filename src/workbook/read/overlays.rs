@@ -7,22 +7,19 @@
 use std::io;
 use std::mem::take;
 
-use super::queue::EntryQueue;
-use super::text::formula_text;
+use super::text::{formula_text, is_number, push_formula};
 use super::xml::{Characters, Element};
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
-use crate::workbook::budget::{Budget, cost};
-use crate::workbook::entry::{Facts, Holding};
+use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
 use crate::workbook::place::{A1, Place, origin_of};
+use crate::workbook::refusal::{OVERHEAD, check_memory};
 
 struct Overlay {
     depth: usize,
     place: fn(String) -> Place,
     areas: String,
     formulas: Vec<String>,
-    /// What the formulas take.
-    bytes: usize,
     /// The depth of the `cfvo` that is open. A number there is no formula.
     threshold: Option<usize>,
 }
@@ -35,6 +32,10 @@ enum Gathering {
 
 #[derive(Default)]
 pub struct Overlays {
+    /// They wait here for the end of the sheet, since some writers put the cells after them.
+    pub entries: EntryBatch,
+    /// What all that has been gathered counts for against the limit on memory.
+    pub bytes: usize,
     open: Option<Overlay>,
     /// What the innermost element's text is, if it is wanted.
     gathering: Option<Gathering>,
@@ -42,8 +43,7 @@ pub struct Overlays {
 }
 
 impl Overlays {
-    /// `budget` has all that is remembered elsewhere.
-    pub fn open(&mut self, element: &Element<'_>, depth: usize, budget: Budget) -> io::Result<()> {
+    pub fn open(&mut self, element: &Element<'_>, depth: usize) -> io::Result<()> {
         self.text.clear();
         self.gathering = None;
         let Some(overlay) = &mut self.open else {
@@ -54,8 +54,9 @@ impl Overlays {
                 _ => return Ok(()),
             };
             let areas = element.attribute("sqref")?.unwrap_or_default().into_owned();
-            let (formulas, bytes, threshold) = Default::default();
-            self.open = Some(Overlay { depth, place, areas, formulas, bytes, threshold });
+            self.bytes += areas.len();
+            self.open =
+                Some(Overlay { depth, place, areas, formulas: Vec::new(), threshold: None });
             return Ok(());
         };
         match element.name() {
@@ -63,58 +64,58 @@ impl Overlays {
             "sqref" => self.gathering = Some(Gathering::Areas),
             "cfvo" => {
                 overlay.threshold = Some(depth);
-                overlay.add(element.attribute("val")?.unwrap_or_default().into_owned());
+                self.bytes += overlay.add(element.attribute("val")?.unwrap_or_default().into());
             }
             _ => {}
         }
-        budget.plus(overlay.bytes).map(drop)
+        Ok(())
     }
 
-    pub fn add_text(&mut self, content: &Characters<'_>, budget: Budget) -> io::Result<()> {
+    pub fn add_text(&mut self, content: &Characters<'_>) -> io::Result<()> {
         match self.gathering {
             // It is refused as too long, whatever else it has.
             Some(Gathering::Formula) if self.text.len() > RECORD_LIMIT => Ok(()),
-            Some(_) => content.push_to(&mut self.text).and(budget.plus(self.text.len()).map(drop)),
+            Some(_) => {
+                content.push_to(&mut self.text).and(check_memory(self.bytes + self.text.len()))
+            }
             None => Ok(()),
         }
     }
 
-    /// Adds the entries of an overlay that ends here to `queue`.
-    pub fn close(
-        &mut self,
-        depth: usize,
-        queue: &mut EntryQueue,
-        budget: Budget,
-    ) -> io::Result<()> {
+    /// Adds the entries of an overlay of `sheet`, if one ends here.
+    pub fn close(&mut self, depth: usize, sheet: usize) -> io::Result<()> {
         let Some(overlay) = &mut self.open else { return Ok(()) };
         match self.gathering.take() {
-            Some(Gathering::Formula) => overlay.add(take(&mut self.text)),
-            Some(Gathering::Areas) => overlay.areas = take(&mut self.text),
+            Some(Gathering::Formula) => self.bytes += overlay.add(take(&mut self.text)),
+            Some(Gathering::Areas) => {
+                self.bytes += self.text.len();
+                overlay.areas = take(&mut self.text);
+            }
             None => overlay.threshold = overlay.threshold.filter(|&open| open != depth),
         }
-        let Some(overlay) = self.open.take_if(|overlay| overlay.depth == depth) else {
-            return Ok(());
-        };
-        let areas = overlay.areas.trim_ascii();
-        let facts = match origin_of(areas) {
-            Some(origin) => Facts::new(Holding::Formula, origin),
-            None => Facts { fault: Some(Invalid::BadOrigin), ..Facts::new(Holding::Formula, A1) },
-        };
-        let place = || (overlay.place)(areas.to_owned());
-        overlay.formulas.into_iter().try_for_each(|text| queue.push(place(), facts, &text, budget))
+        if let Some(Overlay { place, areas, formulas, .. }) =
+            self.open.take_if(|overlay| overlay.depth == depth)
+        {
+            // A query may go through all the areas for each formula, so this bounds its time.
+            check_memory(formulas.len().saturating_mul(areas.len()))?;
+            let (areas, origin) = (areas.trim_ascii().to_owned(), origin_of(&areas));
+            let mut info = EntryInfo::new(Kind::Formula, Some(sheet), origin.unwrap_or(A1));
+            info.fault = origin.is_none().then_some(Invalid::BadOrigin);
+            let info = info.at(place(areas));
+            formulas.iter().for_each(|text| push_formula(info.clone(), text, &mut self.entries));
+        }
+        Ok(())
     }
 }
 
 impl Overlay {
-    fn add(&mut self, stored: String) {
-        if self.threshold.is_none() || !is_number(&formula_text(&stored).0) {
-            self.bytes += cost::<String>(stored.capacity());
-            self.formulas.push(stored);
+    /// Returns what the formula counts for.
+    fn add(&mut self, stored: String) -> usize {
+        if self.threshold.is_some() && is_number(&formula_text(&stored).0) {
+            return 0;
         }
+        let bytes = OVERHEAD + stored.len();
+        self.formulas.push(stored);
+        bytes
     }
-}
-
-/// `inf` and `nan` would parse too, but in a formula they are names.
-fn is_number(text: &str) -> bool {
-    text.contains(|digit: char| digit.is_ascii_digit()) && text.trim().parse::<f64>().is_ok()
 }

@@ -3,16 +3,17 @@
 
 use std::io;
 
-use super::Detail;
+use super::catalog::{Catalog, Detail};
 use super::cells::{CellEntries, FormulaTag, holds_number, read_range};
 use super::fast::take_cell;
 use super::overlays::Overlays;
-use super::parcel::Parcel;
-use super::queue::EntryQueue;
 use super::xml::{Node, Xml};
 use crate::address::range::CellRange;
-use crate::workbook::budget::Budget;
-use crate::workbook::refusal::{damaged, out_of_place};
+use crate::workbook::entry::EntryBatch;
+use crate::workbook::refusal::{check_memory, damaged, out_of_place};
+
+/// A batch ends once it counts for this much, so that it stays in the cache.
+const BATCH_BYTES: usize = 128 << 10;
 
 const DATA_DEPTH: usize = 2;
 const ROW_DEPTH: usize = 3;
@@ -22,9 +23,7 @@ const FORMULA_DEPTH: usize = 5;
 pub struct SheetReader<'a> {
     xml: Xml<'a>,
     sheet: usize,
-    detail: Detail,
-    /// With all that is remembered outside this sheet.
-    budget: Budget,
+    catalog: &'a Catalog,
     /// How many of the open elements lead to a cell's formula.
     on_path: usize,
     cells: CellEntries,
@@ -33,32 +32,38 @@ pub struct SheetReader<'a> {
     formula: String,
     value: String,
     overlays: Overlays,
-    /// The overlays' entries wait here for the cells, which some writers put after them.
-    queue: EntryQueue,
     /// An extension may give any name a meaning of its own.
     is_in_extension: bool,
-    has_passed_cells: bool,
     has_ended: bool,
+    /// How many formulas the fast path has found.
+    pub fast_formulas: u64,
 }
 
 impl<'a> SheetReader<'a> {
-    pub fn new(xml: Xml<'a>, sheet: usize, detail: Detail, budget: Budget) -> Self {
+    pub fn new(xml: Xml<'a>, sheet: usize, catalog: &'a Catalog) -> Self {
         Self {
             xml,
             sheet,
-            detail,
-            budget,
+            catalog,
             on_path: 0,
             cells: CellEntries::new(sheet),
             wants_value: false,
             formula: String::new(),
             value: String::new(),
             overlays: Overlays::default(),
-            queue: EntryQueue::default(),
             is_in_extension: false,
-            has_passed_cells: false,
             has_ended: false,
+            fast_formulas: 0,
         }
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.xml.bytes_read()
+    }
+
+    /// What the workbook and this sheet count for against the limit on memory.
+    pub fn remembered(&self) -> usize {
+        self.catalog.remembered + self.cells.shared.bytes + self.overlays.bytes
     }
 
     /// Reads to the end, where the checksum is checked.
@@ -67,26 +72,24 @@ impl<'a> SheetReader<'a> {
         Ok(())
     }
 
-    /// Adds the next entries to `parcel`. Returns whether more may follow.
-    pub fn fill(&mut self, parcel: &mut Parcel) -> io::Result<bool> {
-        let start = self.xml.bytes_read();
-        while !parcel.is_full() {
-            if self.has_passed_cells && !self.queue.is_empty() {
-                self.queue.pour(self.sheet, parcel);
-            } else if self.has_ended {
-                break;
-            } else if self.take_whole_cells(parcel)? == 0 {
-                self.take_node(parcel)?;
-            }
+    /// Puts the next entries in `batch`, which is empty. Returns `false` once all have been given.
+    pub fn fill(&mut self, batch: &mut EntryBatch) -> io::Result<bool> {
+        if self.has_ended {
+            *batch = std::mem::take(&mut self.overlays.entries);
+            return Ok(batch.get(0).is_some());
         }
-        parcel.xml_bytes = self.xml.bytes_read() - start;
-        parcel.budget = self.budget.plus(self.cells.shared.bytes + self.queue.bytes)?;
-        Ok(!self.has_ended || !self.queue.is_empty())
+        while !self.has_ended && batch.bytes() < BATCH_BYTES {
+            if self.take_whole_cells(batch)? == 0 {
+                self.take_node(batch)?;
+            }
+            check_memory(self.remembered())?;
+        }
+        Ok(true)
     }
 
     /// The readable path.
-    fn take_node(&mut self, parcel: &mut Parcel) -> io::Result<()> {
-        let is_overlay = self.detail == Detail::All && self.on_path < DATA_DEPTH;
+    fn take_node(&mut self, batch: &mut EntryBatch) -> io::Result<()> {
+        let is_overlay = self.catalog.detail == Detail::All && self.on_path < DATA_DEPTH;
         match self.xml.next()? {
             Node::Open { depth, element } => {
                 let cells = &mut self.cells;
@@ -106,13 +109,14 @@ impl<'a> SheetReader<'a> {
                         let next = (cells.row, cells.column.saturating_add(1));
                         (cells.row, cells.column) =
                             cell.map_or(next, |cell| (cell.row(), cell.column()));
-                        self.wants_value = self.detail == Detail::Numbers && holds_number(&element);
+                        self.wants_value =
+                            self.catalog.detail == Detail::Numbers && holds_number(&element);
                         self.value.clear();
                     }
                     (true, FORMULA_DEPTH, "f") => {
                         let tag = FormulaTag::read(&element)?;
                         self.xml.read_text(&mut self.formula)?;
-                        self.wants_value &= !cells.push_formula(&tag, &self.formula, parcel)?;
+                        self.wants_value &= !cells.push_formula(&tag, &self.formula, batch)?;
                         return Ok(());
                     }
                     (true, FORMULA_DEPTH, "v") if self.wants_value => {
@@ -124,51 +128,44 @@ impl<'a> SheetReader<'a> {
                         return Err(out_of_place(name));
                     }
                     (_, _, "f") if self.on_path >= DATA_DEPTH => return Err(out_of_place("f")),
-                    _ if is_overlay => {
-                        let budget = self.budget.plus(cells.shared.bytes + self.queue.bytes)?;
-                        return self.overlays.open(&element, depth, budget);
-                    }
+                    _ if is_overlay => return self.overlays.open(&element, depth),
                     _ => return Ok(()),
                 }
                 self.on_path = depth;
             }
             Node::Close { depth } if depth == self.on_path => {
                 self.on_path -= 1;
-                self.has_passed_cells |= depth <= DATA_DEPTH;
                 if depth == CELL_DEPTH && self.wants_value {
-                    self.cells.push_number(&self.value, parcel)?;
+                    self.cells.push_number(&self.value, batch)?;
                 }
             }
-            Node::Close { depth } if is_overlay => {
-                let budget = self.budget.plus(self.cells.shared.bytes)?;
-                self.overlays.close(depth, &mut self.queue, budget)?;
-            }
-            Node::Text(content) if is_overlay => self.overlays.add_text(&content, self.budget)?,
+            Node::Close { depth } if is_overlay => self.overlays.close(depth, self.sheet)?,
+            Node::Text(content) if is_overlay => self.overlays.add_text(&content)?,
             Node::End => self.has_ended = true,
             _ => {}
         }
         Ok(())
     }
 
-    /// The fast path: it takes cells until one is declined, or the parcel is full. Returns how many
+    /// The fast path: it takes cells until one is declined, or the batch is full. Returns how many
     /// bytes they had.
     #[inline]
-    fn take_whole_cells(&mut self, parcel: &mut Parcel) -> io::Result<usize> {
+    fn take_whole_cells(&mut self, batch: &mut EntryBatch) -> io::Result<usize> {
         if self.on_path != ROW_DEPTH || self.xml.depth() != ROW_DEPTH {
             return Ok(0);
         }
         let (unread, mut length) = (self.xml.unread(), 0);
-        while !parcel.is_full()
+        while batch.bytes() < BATCH_BYTES
             && let Some(found) = take_cell(&unread[length..])
         {
             (self.cells.row, self.cells.column) = (found.cell.row(), found.cell.column());
             let has_formula = match &found.formula {
-                Some((tag, text)) => self.cells.push_formula(tag, text, parcel)?,
+                Some((tag, text)) => self.cells.push_formula(tag, text, batch)?,
                 None => false,
             };
-            parcel.fast_formulas += u64::from(has_formula);
-            if self.detail == Detail::Numbers && !has_formula {
-                self.cells.push_number(found.number(), parcel)?;
+            self.fast_formulas += u64::from(has_formula);
+            if self.catalog.detail == Detail::Numbers && !has_formula {
+                self.cells.push_number(found.number(), batch)?;
             }
             length += found.length;
         }

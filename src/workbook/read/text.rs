@@ -4,6 +4,15 @@ use std::borrow::Cow;
 
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
+use crate::workbook::entry::{EntryBatch, EntryInfo};
+
+/// Adds the formula that the XML holds as `stored`, unless it is empty.
+pub fn push_formula(info: EntryInfo, stored: &str, batch: &mut EntryBatch) {
+    let (text, fault) = formula_text(stored);
+    if !text.is_empty() {
+        batch.push(EntryInfo { fault: fault.or(info.fault), ..info }, &text);
+    }
+}
 
 /// A formula with no `=` and no escapes, and whether it is too long to have been read whole.
 #[inline]
@@ -41,4 +50,9 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
 fn code_unit(text: &str) -> Option<u16> {
     let digits = text.get(..7)?.strip_prefix("_x")?.strip_suffix('_')?;
     u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
+}
+
+/// Whether `text` is a number. `inf` and `nan` would parse too, but they are names.
+pub fn is_number(text: &str) -> bool {
+    text.contains(|digit: char| digit.is_ascii_digit()) && text.trim().parse::<f64>().is_ok()
 }

@@ -111,6 +111,7 @@ impl<'a> Xml<'a> {
         let event = event.map_err(|error| match (error, &self.declared) {
             (quick_xml::Error::Encoding(_), Some(name)) => other_encoding(name),
             (quick_xml::Error::Encoding(_), None) => damaged("the text is not UTF-8"),
+            (quick_xml::Error::Io(cause), _) => damaged(cause),
             (error, _) => damaged(error),
         })?;
         self.last = match event {

@@ -1,13 +1,11 @@
 //! One limit holds for all that is remembered of a workbook.
 
-use std::io::{self, Cursor};
+use cellflip::{Cell, Notation};
 
-use cellflip::{Cell, Notation, WorkbookOptions, list_formulas};
-
-use super::{edit, entries, pack, specimen};
+use super::{edit, entries, in_groups, list, pack, specimen};
 
 /// So many sheets leave about 16 MiB of the 256.
-const SHEETS_THAT_FIT: usize = 750_000;
+const SHEETS_THAT_FIT: usize = 983_000;
 
 /// The specimen with `count` more sheets, and with `xml` before the tag `before`.
 fn workbook(count: usize, before: &str, xml: &str) -> Vec<u8> {
@@ -55,14 +53,11 @@ fn wide_row(text: &str, columns: u32) -> String {
 }
 
 #[test]
-fn groups_that_wait_count_but_not_the_name_of_their_sheet() {
-    let group = |name: &str, row: String| {
-        let workbook = pack::zip(&pack::parts(&[(name, row.as_bytes())]), false);
-        let mut options = WorkbookOptions::new(Notation::R1C1);
-        options.group = true;
-        list_formulas(Cursor::new(workbook), io::sink(), &options)
+fn groups_that_wait_count() {
+    let group = |text: &str| {
+        let workbook = pack::zip(&pack::parts(&[("S", wide_row(text, 16_384).as_bytes())]), false);
+        list(&workbook, &in_groups(Notation::R1C1)).1
     };
-    let long = "a".repeat(100_000);
-    assert!(is_over_limit(group("S", wide_row(&format!("\"{long}\""), 16_384))));
-    assert_eq!(group(&long, wide_row("1", 6_000)).unwrap().records, 3_000);
+    assert!(is_over_limit(group(&format!("\"{}\"", "a".repeat(100_000)))));
+    assert_eq!(group("1").unwrap().records, 8_192);
 }

@@ -1,13 +1,13 @@
 //! What is refused, and the limits.
 
 use bstr::ByteSlice;
-use cellflip::{Error, Invalid, Notation, OnError, WorkbookOptions};
+use cellflip::{Error, Invalid, Notation, OnError};
 
-use super::{book, edit, list, listed, pack, rows};
+use super::{book, edit, everything, list, listed, pack, rows};
 
 #[track_caller]
 fn assert_refused(workbook: &[u8], words: &str) {
-    match list(workbook, WorkbookOptions::new(Notation::A1)).1 {
+    match list(workbook, &everything(Notation::A1)).1 {
         Err(Error::Read(error)) => assert!(error.to_string().contains(words), "{words}: {error}"),
         other => panic!("{words}: {other:?}"),
     }
@@ -27,7 +27,7 @@ fn no_changed_byte_and_no_cut_gives_another_list_without_an_error() {
             let mut changed = whole.clone();
             changed[at] ^= flip;
             for damaged in [&changed[..], &whole[..at]] {
-                match list(damaged, WorkbookOptions::new(Notation::A1)) {
+                match list(damaged, &everything(Notation::A1)) {
                     (out, Ok(_)) => assert_eq!(out, expected, "byte {at}"),
                     (_, Err(error)) => {
                         assert!(matches!(error, Error::Read(_)), "byte {at}: {error}")
@@ -51,6 +51,7 @@ fn a_lost_or_malformed_part_is_damage() {
         ("Id=\"id2\"", "Id=\"other\""),
         ("Id=\"id2\"", "Id=\"id1\""),
         ("Target=\"worksheets/sheet2.xml", "Target=\"workbook.xml"),
+        ("r:id=\"id2\"", "r:id=\"id1\""),
         (" r:id=\"id2\"", ""),
         ("<row>", "<c/><row>"),
         ("<row>", "<row><mc:AlternateContent/>"),
@@ -126,9 +127,9 @@ fn a_node_and_a_formula_have_limits() {
     assert_eq!(listed(&with_value(15 << 20), Notation::A1), "");
     assert_refused(&with_value(17 << 20), "16 MiB");
 
-    let mut options = WorkbookOptions::new(Notation::A1);
+    let mut options = everything(Notation::A1);
     options.on_error = OnError::Keep;
-    let (out, result) = list(&book(&rows(&[("A1", &"1&amp;".repeat(600_000))])), options);
+    let (out, result) = list(&book(&rows(&[("A1", &"1&amp;".repeat(600_000))])), &options);
     assert!(
         out.is_empty()
             && matches!(result, Err(Error::Record(record)) if record.cause == Invalid::TooLong)

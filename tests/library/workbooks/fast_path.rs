@@ -1,12 +1,10 @@
 //! Cells as Excel writes them go round the XML parser. With a second space in its tag, none does.
 
-use std::io::{self, Cursor};
-
-use cellflip::internals::{Query, Request, Sink, list_into};
-use cellflip::{Notation, OnError, WorkbookOptions};
+use cellflip::harness::{self, Question};
+use cellflip::{Notation, OnError};
 use proptest::prelude::*;
 
-use super::{book, list, seeded};
+use super::{answer, book, everything, list, seeded};
 
 fn respelt(rows: &str) -> String {
     rows.replace("<c r=", "<c  r=")
@@ -19,15 +17,8 @@ fn cells_as_excel_writes_them_take_the_fast_path() {
         r#"<c r="D1" s="2"><f t="shared" ref="D1:E1" si="0">"é"</f><v/></c><c r="E1"><f t="shared" si="0"/></c></row>"#,
     );
     for (rows, expected) in [(rows.to_owned(), 3), (respelt(rows), 0)] {
-        let mut sink = Sink::new(io::sink());
-        list_into(
-            Cursor::new(book(&rows)),
-            &WorkbookOptions::new(Notation::A1),
-            &mut sink,
-            &mut (),
-        )
-        .unwrap();
-        assert_eq!((sink.fast_records(), sink.into_summary().records), (expected, 3));
+        let (_, summary, fast) = harness::list(&book(&rows), &everything(Notation::A1));
+        assert_eq!((fast, summary.unwrap().records), (expected, 3));
     }
 }
 
@@ -51,12 +42,12 @@ proptest! {
             at.get_mut(&mut characters).clone_from(harm);
             characters.concat()
         });
-        let mut options = WorkbookOptions::new(Notation::R1C1);
+        let mut options = everything(Notation::R1C1);
         options.on_error = OnError::Keep;
-        prop_assert!(list(&book(&good), options).1.is_ok());
+        prop_assert!(list(&book(&good), &options).1.is_ok());
         for rows in harmed.chain([good.clone()]) {
             let [fast, readable] = [&rows, &respelt(&rows)].map(|rows| {
-                let (out, result) = list(&book(rows), options);
+                let (out, result) = list(&book(rows), &options);
                 (out, result.ok().map(|summary| (summary.records, summary.invalid)))
             });
             prop_assert_eq!(fast, readable, "{}", rows);
@@ -71,12 +62,7 @@ proptest! {
         let rows = format!(
             r#"<row><c r="A1"><f>A2</f></c><c r="B1"{attributes}>{content}</c><c r="C1"><f>C2</f></c></row>"#
         );
-        let request = Request::new(Query::Odd, Notation::A1, OnError::Stop, None);
-        let [fast, readable] = [&rows, &respelt(&rows)].map(|rows| {
-            let mut out = Vec::new();
-            request.list(Cursor::new(book(rows)), &mut Sink::new(&mut out), &mut ()).unwrap();
-            String::from_utf8(out).unwrap()
-        });
+        let [fast, readable] = [&rows, &respelt(&rows)].map(|rows| answer(&book(rows), Question::Odd));
         prop_assert_eq!(fast, readable);
     }
 }

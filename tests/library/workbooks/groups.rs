@@ -1,14 +1,12 @@
 //! Neighbours with equal formulas as one range.
 
-use cellflip::{Cell, CellRange, Notation, WorkbookOptions};
+use cellflip::{Cell, CellRange, Notation};
 use proptest::prelude::*;
 
-use super::{book, list, rows, seeded};
+use super::{book, in_groups, list, rows, seeded};
 
 fn grouped(rows: &str, to: Notation) -> String {
-    let mut options = WorkbookOptions::new(to);
-    options.group = true;
-    let (out, result) = list(&book(rows), options);
+    let (out, result) = list(&book(rows), &in_groups(to));
     result.unwrap();
     out
 }
@@ -21,7 +19,7 @@ fn a_block_shows_the_formula_of_its_top_left() {
 }
 
 #[test]
-fn an_array_joins_nothing_and_waits_for_its_last_row() {
+fn an_array_of_several_cells_joins_nothing_and_waits_for_its_last_row() {
     let array = |range| format!(r#"<f t="array" ref="{range}">1</f>"#);
     let cells = rows(&[
         ("A1", &array("A1:A3")),
@@ -33,7 +31,7 @@ fn an_array_joins_nothing_and_waits_for_its_last_row() {
     ]);
     assert_eq!(
         grouped(&cells, Notation::R1C1),
-        "S\tB1\t{=1}\nS\tC1\t{=1}\nS\tB2\t=1\nS\tA1:A3\t{=1}\nS\tB3\t=2\nS\tB4\t=3\n"
+        "S\tB1:C1\t{=1}\nS\tB2\t=1\nS\tarray A1:A3\t{=1}\nS\tB3\t=2\nS\tB4\t=3\n"
     );
 }
 

@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 
 use bstr::ByteSlice;
-use cellflip::{Absolute, Error, Invalid, Notation, OnError, WorkbookOptions};
+use cellflip::{Error, Invalid, Notation, OnError};
 
-use super::{book, edit, list, listed, pack, rows};
+use super::{book, edit, everything, in_groups, list, listed, pack, rows};
 
 const FOLLOWER: &str = r#"<f t="shared" si="7"/>"#;
 
@@ -24,9 +24,6 @@ fn sheets_come_in_the_workbooks_order_in_either_notation() {
         listed(&workbook, Notation::R1C1),
         "Z\tB2\t=R[-1]C[-1]*R1C3\nP&L\tA1\t=Z!R[1]C[1]\n"
     );
-    let mut options = WorkbookOptions::new(Notation::A1);
-    options.absolute = Some(Absolute::Row);
-    assert_eq!(list(&workbook, options).0, "Z\tB2\t=A$1*C$1\nP&L\tA1\t=Z!B$2\n");
 }
 
 #[test]
@@ -52,17 +49,19 @@ fn arrays_and_data_tables_are_one_line_each() {
         ("C6", r#"<f t="dataTable" ref="C6:D6" dtr="true" r1="E1"/>"#),
         ("C8", r#"<f t="dataTable" ref="C8" r1="E1" del1="1"/>"#),
     ]));
-    let expected = "S\tB1:B2\t{=A1:A2*2}\nS\tC3:D4\t{=TABLE(E1,E2)}\nS\tC6:D6\t{=TABLE(E1,)}\nS\tC8\t{=TABLE(,#REF!)}\n";
+    let expected = "S\tarray B1:B2\t{=A1:A2*2}\nS\tarray C3:D4\t{=TABLE(E1,E2)}\nS\tarray C6:D6\t{=TABLE(E1,)}\nS\tC8\t{=TABLE(,#REF!)}\n";
     assert_eq!(listed(&workbook, Notation::A1), expected);
-    assert!(listed(&workbook, Notation::R1C1).starts_with("S\tB1:B2\t{=RC[-1]:R[1]C[-1]*2}\n"));
+    assert!(
+        listed(&workbook, Notation::R1C1).starts_with("S\tarray B1:B2\t{=RC[-1]:R[1]C[-1]*2}\n")
+    );
 }
 
 #[test]
-fn escapes_are_undone_and_a_field_is_quoted_only_if_it_must_be() {
+fn escapes_are_undone_and_control_characters_are_spaces() {
     for (stored, field) in [
         (r#"A1&lt;&gt;"&#233;,&#x1F600;""#, r#"=A1<>"é,😀""#),
         ("<f><![CDATA[A1<]]><!-- x -->2</f>", "=A1<2"),
-        ("_xlfn.X(\"_x000D_\")\r\n+1", "\"=_xlfn.X(\"\"\r\"\")\n+1\""),
+        ("_xlfn.X(\"_x000D_\")\r\n+1", "=_xlfn.X(\" \") +1"),
         (r#""_x005F_x0041__xD83D__xDE00_""#, r#"="_x0041_😀""#),
         ("A1−B1+$", "=A1−B1+$"),
     ] {
@@ -72,7 +71,7 @@ fn escapes_are_undone_and_a_field_is_quoted_only_if_it_must_be() {
         );
     }
     let parts = pack::parts(&[("&quot;a_x0009_b", rows(&[("B1", "1")]).as_bytes())]);
-    assert_eq!(listed(&pack::zip(&parts, true), Notation::A1), "\"\"\"a\tb\"\tB1\t=1\n");
+    assert_eq!(listed(&pack::zip(&parts, true), Notation::A1), "\"a b\tB1\t=1\n");
 }
 
 #[test]
@@ -126,9 +125,9 @@ fn workbooks_vary() {
 fn a_bad_formula_follows_the_policy_and_has_its_cell_for_a_place() {
     let workbook = book(&rows(&[("B1", "A1"), ("B2", "A2+T["), ("B3", FOLLOWER), ("B4", "A4")]));
     let with = |on_error| {
-        let mut options = WorkbookOptions::new(Notation::R1C1);
+        let mut options = everything(Notation::R1C1);
         options.on_error = on_error;
-        list(&workbook, options)
+        list(&workbook, &options)
     };
     let (out, result) = with(OnError::Stop);
     assert_eq!(out, "S\tB1\t=RC[-1]\n");
@@ -157,23 +156,24 @@ fn a_long_sheet_gives_the_same_on_one_thread_and_two() {
         + &format!("<row><c>{FOLLOWER}</c></row>").repeat(ROWS - 1);
     let expected = String::from_iter((1..=ROWS).map(|row| format!("S\tA{row}\t=B{row}\n")));
     let stored = |rows: &str| pack::zip(&pack::parts(&[("S", rows.as_bytes())]), false);
-    let mut options = WorkbookOptions::new(Notation::A1);
+    let mut options = everything(Notation::A1);
     for threads in [1, 2] {
-        (options.threads, options.group) = (NonZeroUsize::new(threads), false);
-        assert!(list(&stored(&cells), options).0 == expected);
+        options.threads = NonZeroUsize::new(threads);
+        assert!(list(&stored(&cells), &options).0 == expected);
 
         let (out, result) =
-            list(&stored(&format!("{cells}<row><c><f>[</f></c></row>{cells}")), options);
+            list(&stored(&format!("{cells}<row><c><f>[</f></c></row>{cells}")), &options);
         assert!(
             out == expected
                 && matches!(result, Err(Error::Record(record)) if record.line == 30_001)
         );
         // The same fault, where it comes of damage.
         let damaged = stored(&cells).replace(">B1<", ">[1<");
-        assert!(matches!(list(&damaged, options).1, Err(Error::Read(_))));
+        assert!(matches!(list(&damaged, &options).1, Err(Error::Read(_))));
 
-        options.group = true;
-        assert_eq!(list(&stored(&cells), options).0, "S\tA1:A30000\t=B1\n");
+        let mut groups = in_groups(Notation::A1);
+        groups.threads = options.threads;
+        assert_eq!(list(&stored(&cells), &groups).0, "S\tA1:A30000\t=B1\n");
     }
 }
 

@@ -6,12 +6,15 @@ mod entries;
 mod fast_path;
 mod groups;
 mod listing;
+mod odd;
 pub mod pack;
+mod reads;
 pub mod specimen;
 
 use std::io::Cursor;
 
-use cellflip::{Entry, Error, Notation, Summary, Workbook, WorkbookOptions, list_formulas};
+use cellflip::harness::{self, Question, Request};
+use cellflip::{Entry, Error, Notation, Summary, Workbook};
 use proptest::test_runner::{Config, RngSeed};
 
 /// The same cases on every run.
@@ -33,17 +36,37 @@ fn book(rows: &str) -> Vec<u8> {
     pack::zip(&pack::parts(&[("S", rows.as_bytes())]), true)
 }
 
-fn list(workbook: &[u8], options: WorkbookOptions) -> (String, Result<Summary, Error>) {
-    let mut out = Vec::new();
-    let result = list_formulas(Cursor::new(workbook), &mut out, &options);
+/// A line for each entry.
+fn everything(to: Notation) -> Request {
+    Request::new(Question::Entries { reads: None, group: false }, to)
+}
+
+fn in_groups(to: Notation) -> Request {
+    Request::new(Question::Entries { reads: None, group: true }, to)
+}
+
+fn list(workbook: &[u8], request: &Request) -> (String, Result<Summary, Error>) {
+    let (out, result, _) = harness::list(workbook, request);
     (String::from_utf8(out).unwrap(), result)
 }
 
 #[track_caller]
 fn listed(workbook: &[u8], to: Notation) -> String {
-    let (out, result) = list(workbook, WorkbookOptions::new(to));
+    let (out, result) = list(workbook, &everything(to));
     result.unwrap();
     out
+}
+
+/// The lines that `question` gives in A1, with spaces for tabs.
+#[track_caller]
+fn answer(workbook: &[u8], question: Question) -> Vec<String> {
+    let (out, result) = list(workbook, &Request::new(question, Notation::A1));
+    result.unwrap();
+    out.lines().map(|line| line.replace('\t', " ")).collect()
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;")
 }
 
 /// Each entry as its sheet, place and formula, with spaces between them.

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use crate::address::cell::Cell;
 use crate::formula::stored::Axis;
-use crate::workbook::entry::{Facts, Stored};
+use crate::workbook::entry::{EntryInfo, EntryRef};
 
 /// A cell that holds a formula or a number.
 #[derive(Clone, Copy)]
 pub struct Held<'a> {
-    pub stored: Stored<'a>,
+    pub entry: EntryRef<'a>,
     /// Its formula in R1C1, or what stands in for an invalid one. A number has none.
     pub r1c1: &'a [u8],
     pub is_valid: bool,
@@ -23,7 +23,7 @@ impl Held<'_> {
 }
 
 struct HeldRanges {
-    facts: Facts,
+    info: EntryInfo,
     stored: Range<usize>,
     r1c1: Range<usize>,
     is_valid: bool,
@@ -43,10 +43,10 @@ impl HeldRow {
     /// `held` stands in this row.
     pub fn push(&mut self, held: Held<'_>) {
         let starts = (self.stored.len(), self.r1c1.len());
-        self.stored.push_str(held.stored.text());
+        self.stored.push_str(held.entry.text);
         self.r1c1.extend_from_slice(held.r1c1);
         self.cells.push(HeldRanges {
-            facts: held.stored.facts,
+            info: held.entry.info.clone(),
             stored: starts.0..self.stored.len(),
             r1c1: starts.1..self.r1c1.len(),
             is_valid: held.is_valid,
@@ -55,7 +55,7 @@ impl HeldRow {
 
     /// Puts the cells in order, as nearly all writers have already.
     pub fn sort(&mut self) {
-        self.cells.sort_by_key(|cell| cell.facts.origin.column);
+        self.cells.sort_by_key(|cell| cell.info.origin.column);
     }
 
     pub fn clear(&mut self) {
@@ -81,10 +81,9 @@ impl HeldRow {
     }
 
     #[inline]
-    fn lend(&self, cell: &HeldRanges) -> Held<'_> {
-        let (padded, length) = (&self.stored[cell.stored.start..], cell.stored.len());
-        let stored = Stored { facts: cell.facts, padded, length };
-        Held { stored, r1c1: &self.r1c1[cell.r1c1.clone()], is_valid: cell.is_valid }
+    fn lend<'a>(&'a self, cell: &'a HeldRanges) -> Held<'a> {
+        let entry = EntryRef::new(&cell.info, &self.stored[cell.stored.clone()]);
+        Held { entry, r1c1: &self.r1c1[cell.r1c1.clone()], is_valid: cell.is_valid }
     }
 }
 
@@ -96,7 +95,7 @@ impl<'a> Neighbourhood<'a> {
     #[inline]
     fn at(self, cell: Cell) -> Option<Held<'a>> {
         let row = self.0.iter().find(|row| row.number == cell.row())?;
-        let found = row.cells.binary_search_by_key(&cell.column, |held| held.facts.origin.column);
+        let found = row.cells.binary_search_by_key(&cell.column, |held| held.info.origin.column);
         Some(row.lend(&row.cells[found.ok()?]))
     }
 

@@ -6,102 +6,73 @@
 //! the target, and a line is a reader if it stands in one. A name has the vantages of its formula.
 
 mod names;
-mod target;
-#[cfg(test)]
-mod tests;
 mod vantages;
 
 use std::io;
 
 use self::names::NameVantages;
-pub use self::target::Target;
 use self::vantages::{Sight, Vantage};
-use super::question::{Answer, EveryEntry, Question, Untaken};
-use crate::address::cell::Notation;
+use super::request::Target;
 use crate::address::range::CellRange;
-use crate::error::Error;
 use crate::formula::stored::{Operand, each_operand};
-use crate::workbook::budget::Budget;
-use crate::workbook::entry::LentEntry;
+use crate::workbook::entry::EntryRef;
 use crate::workbook::place::{Place, each_area, whole_sheet};
-use crate::workbook::read::{DefinedName, SheetTable};
+use crate::workbook::read::Catalog;
 use crate::workbook::sheet_names::SheetNames;
 
-pub struct Readers<'a> {
+/// What is known of the target before any sheet is read.
+pub struct Search<'a> {
     sheets: &'a SheetNames,
-    sight: Sight,
+    sight: Sight<'a>,
     names: NameVantages,
-    lister: EveryEntry<'a>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(target: &Target, catalog: &'a Catalog) -> io::Result<Self> {
+        let sheets = &*catalog.sheets;
+        let sight = Sight::new(target.sheet_among(sheets), target.cells, &catalog.tables);
+        Ok(Self { sheets, names: NameVantages::new(catalog, &sight)?, sight })
+    }
+}
+
+pub struct Readers<'a> {
+    search: &'a Search<'a>,
     /// The cells that use the formula in hand.
     users: Vec<CellRange>,
-    /// How many lines were left out though what they read can't be known.
-    pub unknown: u64,
 }
 
 impl<'a> Readers<'a> {
-    /// `tables` are those on the target's sheet. No other can overlap it.
-    pub fn new(
-        target: &Target,
-        sheets: &'a SheetNames,
-        names: &[DefinedName],
-        tables: Vec<SheetTable>,
-        to: Notation,
-        budget: &mut Budget,
-    ) -> io::Result<Self> {
-        let sight = Sight::new(target.sheet_among(sheets), target.cells, tables);
-        let names = NameVantages::new(names, sheets, &sight, budget)?;
-        let lister = EveryEntry::new(sheets, to, None);
-        Ok(Self { sheets, sight, names, lister, users: Vec::new(), unknown: 0 })
+    pub fn new(search: &'a Search<'a>) -> Self {
+        Self { search, users: Vec::new() }
     }
-}
 
-impl Question for Readers<'_> {
-    fn add(&mut self, entry: LentEntry<'_>, answer: Answer<'_>) -> Result<(), Untaken> {
-        let LentEntry { sheet, place, stored } = entry;
-        stored.facts.fault.map_or(Ok(()), Err)?;
+    /// `None` if `entry` does not read the target, and otherwise why that is in doubt, if it is.
+    pub fn judge(&mut self, entry: EntryRef<'_>, _: &[u8]) -> Option<Option<&'static str>> {
+        let (Search { sheets, sight, names }, sheet) = (self.search, entry.info.sheet);
         self.users.clear();
-        match place {
-            Place::Table(_) | Place::Link(_) => return Ok(()),
-            Place::Format(areas) | Place::Validation(areas) => {
+        match entry.info.place.as_deref() {
+            Some(Place::Table(_) | Place::Link(_)) => return None,
+            Some(Place::Format(areas) | Place::Validation(areas)) => {
                 self.users.extend(each_area(areas).flatten());
             }
-            Place::Name(_) => self.users.push(whole_sheet()),
+            Some(Place::Name(_)) => self.users.push(whole_sheet()),
             _ => {}
         }
         if self.users.is_empty() {
-            self.users.push(stored.facts.origin.into());
+            self.users.push(entry.info.origin.into());
         }
-
-        let is_on_target_sheet = self.sight.is_on(sheet);
-        let (mut reads, mut is_unknown) = (false, false);
-        let written_for = stored.facts.written_for();
-        each_operand(stored.text(), self.sheets, sheet, |prefix, operand| {
-            if let (&Place::Cell(user), Operand::Area(extent)) = (place, operand)
-                && !self.sight.lines_up(extent, written_for, user)
-            {
-                return;
-            }
+        let (mut reads, mut is_unknown, written_for) = (false, false, entry.info.written_for());
+        _ = each_operand(entry.text, *sheets, sheet, |prefix, operand| {
             let mut look_from = |vantage: Vantage| {
-                reads = reads || vantage.holds_any(&self.users, is_on_target_sheet);
+                reads = reads || vantage.holds_any(&self.users, sight.is_on(sheet));
             };
-            match self.names.find(sheet, prefix, operand) {
+            match names.find(sheet, prefix, operand) {
                 Some(vantages) => vantages.for_each(look_from),
-                None => self.sight.each_vantage(prefix, operand, written_for, &mut look_from),
+                None => sight.each_vantage(prefix, operand, written_for, &mut look_from),
             }
             is_unknown |= matches!(operand, Operand::Function(name) if computes_reference(name));
-        })?;
-        self.unknown += u64::from(is_unknown && !reads);
-        if reads { self.lister.add(entry, answer) } else { Ok(()) }
-    }
-
-    /// It may be a reader.
-    fn add_invalid(
-        &mut self,
-        entry: LentEntry<'_>,
-        text: &[u8],
-        answer: Answer<'_>,
-    ) -> Result<(), Error> {
-        self.lister.add_invalid(entry, text, answer)
+        });
+        (reads || is_unknown).then_some((!reads).then_some("may: a computed reference"))
     }
 }
 

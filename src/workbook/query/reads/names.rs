@@ -5,10 +5,9 @@ use std::io;
 
 use super::vantages::{Sight, Vantage};
 use crate::formula::stored::{Operand, Prefix, each_operand};
-use crate::workbook::budget::{Budget, cost};
-use crate::workbook::place::A1;
-use crate::workbook::read::DefinedName;
-use crate::workbook::sheet_names::SheetNames;
+use crate::workbook::place::{A1, Place};
+use crate::workbook::read::Catalog;
+use crate::workbook::refusal::{OVERHEAD, check_memory};
 
 /// A name's position among the workbook's.
 type NameNumber = usize;
@@ -28,15 +27,15 @@ pub struct NameVantages {
 }
 
 impl NameVantages {
-    pub fn new(
-        names: &[DefinedName],
-        sheets: &SheetNames,
-        sight: &Sight,
-        budget: &mut Budget,
-    ) -> io::Result<Self> {
+    pub fn new(catalog: &Catalog, sight: &Sight<'_>) -> io::Result<Self> {
+        let (sheets, spent_bytes) = (&*catalog.sheets, &mut { catalog.remembered });
+        let entries = catalog.sections[sheets.all().len()].entries.iter();
+        let names = Vec::from_iter(entries.filter_map(|entry| match entry.info.place.as_deref() {
+            Some(Place::Name(name)) => Some((name, entry.info.sheet, entry.text)),
+            _ => None,
+        }));
         let mut this = Self { of_name: vec![Vec::new(); names.len()], ..Self::default() };
-        for (number, DefinedName { name, scope, formula, .. }) in names.iter().enumerate() {
-            budget.spend(cost::<[String; 3]>(name.len()))?;
+        for (number, (name, scope, formula)) in names.iter().enumerate() {
             this.numbers.entry((*scope, name.to_lowercase())).or_insert(number);
             let called = formula.split_once('(').map(|(function, _)| function.trim());
             this.is_lambda.push(called.is_some_and(|function| is_function(function, "LAMBDA")));
@@ -46,11 +45,12 @@ impl NameVantages {
         // The names whose own formulas have each vantage, and those that use each name.
         let mut holders = HashMap::<Vantage, Vec<NameNumber>>::new();
         let mut users = vec![Vec::new(); names.len()];
-        for (number, DefinedName { scope, formula, .. }) in names.iter().enumerate() {
+        for (number, (_, scope, formula)) in names.iter().enumerate() {
             let mut spent = Ok(());
             let mut note = |list: &mut Vec<NameNumber>, bytes| {
                 if spent.is_ok() && list.last() != Some(&number) {
-                    spent = budget.spend(bytes);
+                    *spent_bytes += bytes;
+                    spent = check_memory(*spent_bytes);
                     list.push(number);
                 }
                 spent.is_ok()
@@ -58,9 +58,9 @@ impl NameVantages {
             // An invalid name is reported when its own line comes.
             _ = each_operand(formula, sheets, *scope, |prefix, operand| {
                 match this.number(*scope, prefix, operand) {
-                    Some(used) => _ = note(&mut users[used], cost::<NameNumber>(0)),
+                    Some(used) => _ = note(&mut users[used], 16),
                     None => sight.each_vantage(prefix, operand, A1, &mut |vantage| {
-                        note(holders.entry(vantage).or_default(), cost::<(Vantage, String)>(0));
+                        note(holders.entry(vantage).or_default(), OVERHEAD);
                     }),
                 }
             });
@@ -71,7 +71,7 @@ impl NameVantages {
         let mut holders = Vec::from_iter(holders);
         holders.sort_by_key(|(vantage, _)| !vantage.is_everywhere());
         for (vantage, names) in holders {
-            this.spread(vantage, names, &users, budget)?;
+            this.spread(vantage, names, &users, spent_bytes)?;
         }
         Ok(this)
     }
@@ -83,7 +83,7 @@ impl NameVantages {
         vantage: Vantage,
         mut names: Vec<NameNumber>,
         users: &[Vec<NameNumber>],
-        budget: &mut Budget,
+        spent_bytes: &mut usize,
     ) -> io::Result<()> {
         // The budget allows far fewer than would overflow.
         let number = self.all.len() as VantageNumber;
@@ -92,7 +92,8 @@ impl NameVantages {
             let own = &mut self.of_name[name];
             let has_it = |&last: &u32| last == number || self.all[last as usize].is_everywhere();
             if !own.last().is_some_and(has_it) {
-                budget.spend(2 * size_of::<VantageNumber>())?;
+                *spent_bytes += 2 * size_of::<VantageNumber>();
+                check_memory(*spent_bytes)?;
                 own.push(number);
                 names.extend(&users[name]);
             }

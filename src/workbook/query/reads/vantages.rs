@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::formula::stored::{Axis, End, Extent, Operand, Prefix, Selection};
+use crate::formula::stored::{Axis, End, Operand, Prefix, Selection};
 use crate::workbook::place::whole_sheet;
-use crate::workbook::read::SheetTable;
+use crate::workbook::read::Table;
 
 /// Cells from which an operand reads the target.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,16 +33,18 @@ impl Vantage {
 type Stretch = RangeInclusive<i64>;
 
 /// The target, as operands see it.
-pub struct Sight {
+pub struct Sight<'a> {
     sheet: Option<usize>,
     cells: CellRange,
     /// The tables that overlap it, by their names in small letters.
-    tables: HashMap<String, SheetTable>,
+    tables: HashMap<String, &'a Table>,
 }
 
-impl Sight {
-    pub fn new(sheet: Option<usize>, cells: CellRange, tables: Vec<SheetTable>) -> Self {
-        let tables = tables.into_iter().filter(|table| overlap(table.cells, cells).is_some());
+impl<'a> Sight<'a> {
+    pub fn new(sheet: Option<usize>, cells: CellRange, tables: &'a [Table]) -> Self {
+        let tables = tables
+            .iter()
+            .filter(|table| Some(table.sheet) == sheet && overlap(table.cells, cells).is_some());
         Self {
             sheet,
             cells,
@@ -52,23 +54,6 @@ impl Sight {
 
     pub fn is_on(&self, sheet: Option<usize>) -> bool {
         sheet.is_some() && sheet == self.sheet
-    }
-
-    /// Whether `extent`, moved from the cell `written_for` to `user`, has a row and a column of the
-    /// target's. For one cell, that is much quicker to tell than all its vantages.
-    #[inline]
-    pub fn lines_up(&self, extent: Extent, written_for: Cell, user: Cell) -> bool {
-        let overlaps = |axis: Axis, ends: [End; 2]| {
-            let (size, shift) =
-                (i64::from(axis.size()), number(user, axis) - number(written_for, axis));
-            let [one, other] = ends.map(|end| {
-                let index = i64::from(end.index.get());
-                if end.is_absolute { index } else { (index - 1 + shift).rem_euclid(size) + 1 }
-            });
-            let (start, end) = stretch(self.cells, axis).into_inner();
-            one.min(other) <= end && start <= one.max(other)
-        };
-        overlaps(Axis::Column, extent.columns) && overlaps(Axis::Row, extent.rows)
     }
 
     /// `operand` is no defined name, and its relative parts are right for the cell `written_for`.
@@ -122,7 +107,7 @@ impl Sight {
     /// Shows `visit` those of the cells `users` from which `selection` of `table` reads the target.
     fn each_user(
         &self,
-        table: &SheetTable,
+        table: &Table,
         selection: &Selection,
         users: CellRange,
         visit: impl FnOnce(CellRange),
@@ -148,7 +133,7 @@ impl Sight {
 }
 
 /// `None` if the table lacks a column that is named.
-fn selected_columns(table: &SheetTable, selection: &Selection) -> Option<Stretch> {
+fn selected_columns(table: &Table, selection: &Selection) -> Option<Stretch> {
     let all = stretch(table.cells, Axis::Column);
     // Spaces may pad a name, as in `Sales[ Net ]`, but a heading may have its own.
     let offset = |name: &str| table.columns.get(&name.to_lowercase()).copied();

@@ -1,7 +1,7 @@
 //! No formula panics, the fast scanner equals the readable one, and a reference that is added to
 //! any formula comes out as it is spelt here, by code that shares nothing with the converter.
 
-use cellflip::internals::{ChunkLoop, Route};
+use cellflip::harness::{ChunkLoop, Route};
 use cellflip::{Cell, Dialect, FormulaOptions, Mode, Notation, convert_formula};
 
 use super::switch;

@@ -1,6 +1,6 @@
 //! Each kernel gives what the readable parser gives, and reads nothing past its input.
 
-use cellflip::internals::{ChunkLoop, Route};
+use cellflip::harness::{ChunkLoop, Route};
 use cellflip::{Absolute, CellForm, CellOptions, ColumnOptions, Mode};
 
 use super::switch;

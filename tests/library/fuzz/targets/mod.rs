@@ -13,8 +13,8 @@ pub mod table;
 
 use std::num::NonZeroUsize;
 
-use cellflip::internals::{Engine, Sink, Source};
-use cellflip::{Error, Options, Summary};
+use cellflip::harness::{self, Route};
+use cellflip::{Options, Summary};
 
 #[cfg(feature = "xlsx")]
 use crate::workbooks::{pack, specimen};
@@ -31,20 +31,12 @@ fn switch(switches: u8, bit: u32) -> bool {
 /// about `chunk_size` bytes change the outcome.
 fn convert_every_way(input: &[u8], mut options: Options, chunk_size: u8) -> Outcome {
     options.threads = Some(NonZeroUsize::MIN);
-    let in_chunks_of =
-        |size| Engine::new(&options).with_chunk_size(NonZeroUsize::MIN.saturating_add(size));
-    let expected = outcome(&in_chunks_of(input.len()).without_fast_paths(), input);
-    assert_eq!(outcome(&in_chunks_of(input.len()), input), expected, "with fast paths");
-    assert_eq!(outcome(&in_chunks_of(chunk_size.into()), input), expected, "in chunks");
-    expected
-}
-
-fn outcome(engine: &Engine<'_>, input: &[u8]) -> Outcome {
-    let mut out = Vec::new();
-    let mut sink = Sink::new(&mut out);
-    let result = match Source::from_reader(input, engine.reading()) {
-        Ok(mut source) => engine.run(&mut source, &mut sink, &mut ()).map(|()| sink.into_summary()),
-        Err(error) => Err(Error::Read(error)),
+    let outcome = |route, chunk_size| {
+        let (out, result, _) = harness::convert(input, &options, route, chunk_size);
+        (out, result.map_err(|error| error.to_string()))
     };
-    (out, result.map_err(|error| error.to_string()))
+    let expected = outcome(Route::Readable, input.len() + 1);
+    assert_eq!(outcome(Route::Simd, input.len() + 1), expected, "with fast paths");
+    assert_eq!(outcome(Route::Simd, chunk_size.into()), expected, "in chunks");
+    expected
 }

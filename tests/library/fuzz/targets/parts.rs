@@ -2,9 +2,8 @@
 //! line for each entry, and a search gives only lines of the listing.
 
 use std::io::Cursor;
-use std::num::NonZeroUsize;
 
-use cellflip::internals::{Query, Request, Sink};
+use cellflip::harness::{self, Question, Request};
 use cellflip::{Notation, OnError, Workbook};
 
 use super::{pack, specimen, switch};
@@ -23,22 +22,32 @@ pub fn check(data: &[u8]) {
     let workbook = pack::zip(&parts, false);
 
     let to = if switch(*switches, 1) { Notation::A1 } else { Notation::R1C1 };
-    let list = |query| {
-        let (request, mut out) =
-            (Request::new(query, to, OnError::Blank, NonZeroUsize::new(1)), Vec::new());
-        request.list(Cursor::new(&workbook), &mut Sink::new(&mut out), &mut ()).ok()?;
-        Some(String::from_utf8(out).unwrap())
+    let list = |question| {
+        let mut request = Request::new(question, to);
+        request.on_error = OnError::Blank;
+        let (out, result, _) = harness::list(&workbook, &request);
+        result.ok().map(|_| String::from_utf8(out).unwrap())
     };
     let target = ["Data!", "Data!A2", "Data!B:B", "Report!E5"][usize::from(switches >> 6)];
-    let [all, groups, readers, _] =
-        [Query::Everything, Query::Groups, Query::Reads(target.parse().unwrap()), Query::Odd]
-            .map(list);
+    let entries = |reads, group| Question::Entries { reads, group };
+    let [all, groups, readers, _] = [
+        entries(None, false),
+        entries(None, true),
+        entries(target.parse().ok(), false),
+        Question::Odd,
+    ]
+    .map(list);
 
     assert_eq!(all, by_entries(&workbook, to));
     assert_eq!(all.is_some(), groups.is_some());
     if let (Some(all), Some(readers)) = (all, readers) {
         let mut lines = all.lines();
-        assert!(readers.lines().all(|reader| lines.any(|line| line == reader)), "{readers}");
+        assert!(
+            readers
+                .lines()
+                .all(|reader| lines.any(|line| reader.split("\tmay: ").next() == Some(line))),
+            "{readers}"
+        );
     }
 }
 

@@ -1,10 +1,9 @@
 //! No sheet and no zip file panics the reader. A listing that succeeds has a line for each formula,
 //! and its groups cover as many cells.
 
-use std::io::Cursor;
-
 use bstr::ByteSlice;
-use cellflip::{CellRange, Notation, OnError, WorkbookOptions, list_formulas};
+use cellflip::harness::{self, Question, Request};
+use cellflip::{CellRange, Notation, OnError};
 
 use super::{pack, switch};
 
@@ -39,30 +38,30 @@ pub fn check(data: &[u8]) {
         pack::zip(&pack::parts(&[("S", &rows)]), false)
     };
 
-    let mut options =
-        WorkbookOptions::new(if switch(*switches, 1) { Notation::A1 } else { Notation::R1C1 });
-    options.on_error = OnError::Keep;
+    let list = |workbook: &[u8], group| {
+        let to = if switch(*switches, 1) { Notation::A1 } else { Notation::R1C1 };
+        let mut request = Request::new(Question::Entries { reads: None, group }, to);
+        request.on_error = OnError::Keep;
+        let (out, summary, _) = harness::list(workbook, &request);
+        Some((summary.ok()?.records, out))
+    };
     let [single, grouped] = [false, true].map(|group| {
-        options.group = group;
-        let mut out = Vec::new();
-        let summary = list_formulas(Cursor::new(&workbook), &mut out, &options).ok()?;
-        let mut reader =
-            csv::ReaderBuilder::new().delimiter(b'\t').has_headers(false).from_reader(&out[..]);
-        let areas =
-            Vec::from_iter(reader.records().map(|line| area(line.unwrap()[1].parse().unwrap())));
-        assert!(group || areas.len() as u64 == summary.records);
-        Some(areas.iter().sum::<u128>())
+        let (records, out) = list(&workbook, group)?;
+        assert!(group || out.lines().count() as u64 == records);
+        let places = out.lines().map(|line| line.split_str("\t").nth(1).unwrap().to_str_lossy());
+        Some(
+            places
+                .flat_map(|place| place.trim_start_matches("array ").parse())
+                .map(area)
+                .sum::<u128>(),
+        )
     });
     assert_eq!(single, grouped);
 
     // With a tab in its tag, no cell takes the fast path.
     let respelt = rows.replace("<c r=", "<c\tr=");
-    let [fast, readable] = [rows, respelt].map(|rows| {
-        let (workbook, mut out) = (pack::zip(&pack::parts(&[("S", &rows)]), false), Vec::new());
-        let summary = list_formulas(Cursor::new(workbook), &mut out, &options).ok()?;
-        // The tag may have stood in a formula's text.
-        Some((summary.records, out.replace("\"", "").replace("<c\tr=", "<c r=")))
-    });
+    let [fast, readable] =
+        [rows, respelt].map(|rows| list(&pack::zip(&pack::parts(&[("S", &rows)]), false), false));
     assert_eq!(fast, readable);
 }
 

@@ -1,19 +1,33 @@
+//! Which cells are odd, and which are spared.
+
+use cellflip::harness::{Question, Request};
+use cellflip::{Cell, Notation};
 use proptest::prelude::*;
 
-use super::*;
-use crate::testing::seeded;
-use crate::workbook::query::testing::{ask, at, sheets};
+use super::{answer, book, escaped, list, pack, seeded};
 
-/// The odd cells of one sheet. Each of `rows` has what its cells hold, and `.` for nothing.
+/// The XML of a cell that holds `=A1`, `{=A1}` or a number. An array may have several cells.
+fn cell_xml(place: &str, text: &str) -> String {
+    let content = match (text.strip_prefix("{="), text.strip_prefix('=')) {
+        (Some(array), _) => {
+            format!(r#"<f t="array" ref="{place}">{}</f>"#, array.trim_end_matches('}'))
+        }
+        (_, Some(formula)) => format!("<f>{}</f>", escaped(formula)),
+        _ => format!("<v>{text}</v>"),
+    };
+    format!(r#"<row><c r="{place}">{content}</c></row>"#)
+}
+
+/// The odd cells of one sheet. Each of `rows` has what its cells hold, with `.` for nothing and `~` for
+/// a space.
 fn odd(rows: &[&str]) -> Vec<String> {
-    let cells = (1..).zip(rows).flat_map(|(row, cells)| {
-        let place = move |column| Place::Cell(Cell::new(row, column).unwrap());
-        (1..)
-            .zip(cells.split_whitespace())
-            .map(move |(column, text)| (Some(0), place(column), text))
-    });
-    let cells = Vec::from_iter(cells.filter(|cell| cell.2 != "."));
-    ask(&mut OddCells::new(&sheets(&["S"]), Notation::A1), &cells).unwrap()
+    let mut xml = String::new();
+    for (row, texts) in (1..).zip(rows) {
+        for (column, text) in (1..).zip(texts.split_whitespace()).filter(|cell| cell.1 != ".") {
+            xml += &cell_xml(&Cell::new(row, column).unwrap().to_string(), &text.replace('~', " "));
+        }
+    }
+    answer(&book(&xml), Question::Odd)
 }
 
 #[test]
@@ -64,10 +78,15 @@ fn a_range_that_ends_just_before_the_cell_is_excused() {
 
 #[test]
 fn an_array_of_several_cells_holds_nothing_and_sheets_are_apart() {
-    let sheets = sheets(&["S", "T"]);
     let ask = |cells: [(usize, &str, &str); 4]| {
-        let entries = cells.map(|(sheet, cells, text)| (Some(sheet), at(cells), text));
-        ask(&mut OddCells::new(&sheets, Notation::A1), &entries)
+        let [first, second] = [0, 1].map(|sheet| {
+            let own = cells.iter().filter(|cell| cell.0 == sheet);
+            String::from_iter(own.map(|&(_, place, text)| cell_xml(place, text)))
+        });
+        let parts = pack::parts(&[("S", first.as_bytes()), ("T", second.as_bytes())]);
+        let (out, result) =
+            list(&pack::zip(&parts, false), &Request::new(Question::Odd, Notation::A1));
+        result.map(|_| Vec::from_iter(out.lines().map(|line| line.replace('\t', " "))))
     };
     let in_array = [(0, "B1:B2", "{=1}"), (0, "A2", "=A9"), (0, "B2", "7"), (0, "C2", "=C9")];
     assert_eq!(ask(in_array).unwrap(), [""; 0]);
@@ -100,7 +119,7 @@ fn by_the_rule(grid: &[Vec<usize>], row: isize, column: isize) -> Option<usize> 
 }
 
 proptest! {
-    #![proptest_config(seeded(256))]
+    #![proptest_config(seeded())]
 
     #[test]
     fn three_rows_at_a_time_give_the_cells_of_the_rule(

@@ -8,10 +8,11 @@ use anyhow::{Result, ensure};
 use same_file::Handle;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::cli::inputs::InputArg;
-use crate::cli::output::has_extension;
-use crate::cli::stdio;
-use crate::internals::{is_regular_file, zip_bytes};
+use super::inputs::InputArg;
+use super::output::has_extension;
+use super::stdio;
+use crate::input::is_regular_file;
+use crate::workbook::{WorkbookFile, zip_bytes};
 
 /// The last three can't be read, but to pass over them in silence would make a search look complete.
 const EXTENSIONS: [&str; 8] = ["xlsx", "xlsm", "xltx", "xltm", "xlam", "xls", "xlsb", "ods"];
@@ -19,18 +20,39 @@ const EXTENSIONS: [&str; 8] = ["xlsx", "xlsm", "xltx", "xltm", "xlam", "xls", "x
 const LOCK_PREFIX: &[u8] = b"~$";
 
 /// A file that should be a workbook, or a folder that can't be read.
-pub struct WorkbookFile {
-    pub input: InputArg,
+pub struct FoundFile {
+    input: InputArg,
+    has_label: bool,
     fault: Option<walkdir::Error>,
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("this is Excel's lock file, not a workbook, and is passed over")]
-pub struct LockFile;
+struct LockFile;
 
-impl WorkbookFile {
-    /// Opens it as a zip file. It may fail with a [`LockFile`].
-    pub fn open(&self) -> io::Result<File> {
+pub fn is_lock_file(error: &io::Error) -> bool {
+    error.get_ref().is_some_and(|cause| cause.is::<LockFile>())
+}
+
+impl WorkbookFile for FoundFile {
+    fn name(&self) -> String {
+        self.input.name()
+    }
+
+    fn label(&self) -> Option<&[u8]> {
+        self.has_label.then_some(match &self.input {
+            InputArg::File(path) => path.as_os_str().as_encoded_bytes(),
+            _ => b"<stdin>",
+        })
+    }
+
+    fn may_block(&self) -> bool {
+        // Even from a file, standard input has one position for all who read it.
+        matches!(self.input, InputArg::Stdin) || self.input.may_pause()
+    }
+
+    /// It may fail with a [`LockFile`].
+    fn open(&self) -> io::Result<File> {
         let (file, name) = match (&self.input, &self.fault) {
             (_, Some(fault)) => {
                 let cause = fault.io_error().map_or_else(|| fault.to_string(), ToString::to_string);
@@ -55,36 +77,34 @@ impl WorkbookFile {
 }
 
 /// A zip file is read from its end, so one that can't seek is first copied to a temporary file.
-pub fn spool(bytes: &mut dyn Read) -> io::Result<File> {
+fn spool(bytes: &mut dyn Read) -> io::Result<File> {
     let copy = tempfile::tempfile().and_then(|mut copy| io::copy(bytes, &mut copy).map(|_| copy));
     copy.map_err(|cause| {
         io::Error::other(format!("can't copy the workbook to a temporary file: {cause}"))
     })
 }
 
-pub fn is_folder(input: &InputArg) -> bool {
-    matches!(input, InputArg::File(path) if path.is_dir())
-}
-
 /// A folder is walked only as its files are wanted.
-pub fn workbooks_in(input: &InputArg) -> Box<dyn Iterator<Item = WorkbookFile> + Send + '_> {
-    let only = |input| Box::new(std::iter::once(WorkbookFile { input, fault: None }));
+pub fn workbooks_in(
+    input: &InputArg,
+    has_label: bool,
+) -> Box<dyn Iterator<Item = FoundFile> + Send + '_> {
+    let found = move |input, fault| FoundFile { input, has_label, fault };
     let folder = match input {
         InputArg::File(path) if path.is_dir() => path,
-        InputArg::File(path) => return only(InputArg::File(path.clone())),
-        _ => return only(InputArg::Stdin),
+        _ => return Box::new([found(input.clone(), None)].into_iter()),
     };
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
-    Box::new(walk.filter_entry(|entry| !is_passed_over(entry)).filter_map(move |entry| {
-        match entry {
-            Ok(entry) => is_workbook(&entry)
-                .then(|| WorkbookFile { input: InputArg::File(entry.into_path()), fault: None }),
-            Err(fault) => {
-                let input = InputArg::File(fault.path().unwrap_or(folder).to_owned());
-                Some(WorkbookFile { input, fault: Some(fault) })
+    Box::new(walk.filter_entry(|entry| !is_passed_over(entry)).filter_map(
+        move |entry| match entry {
+            Ok(entry) => {
+                is_workbook(&entry).then(|| found(InputArg::File(entry.into_path()), None))
             }
-        }
-    }))
+            Err(fault) => {
+                Some(found(InputArg::File(fault.path().unwrap_or(folder).into()), Some(fault)))
+            }
+        },
+    ))
 }
 
 fn is_passed_over(entry: &DirEntry) -> bool {

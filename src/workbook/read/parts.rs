@@ -1,67 +1,51 @@
-//! The parts of a workbook, and the relationships that lead from one to another. Parts may have any
-//! names.
+//! Reads the parts that the catalog is made from, and the relationships that lead from one to another.
+//! It counts all that is remembered of them.
 
-use std::collections::HashMap;
-use std::io::{self, Read, Seek};
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::io;
 
-use zip::ZipArchive;
-
-use super::directory::{Directory, PartNumber, zip_error};
-use super::paths::resolve;
 use super::xml::{Element, Node, Xml};
-use crate::input::decode::Reader;
-use crate::workbook::budget::{Budget, cost};
-use crate::workbook::refusal::{damaged, within};
+use super::zip::{Archive, resolve};
+use crate::workbook::refusal::{OVERHEAD, check_memory, damaged, within};
 
-/// A zip file over any reader, so that nothing else here is generic.
-pub trait Archive: Send {
-    fn inflate(&mut self, part: PartNumber) -> io::Result<Reader<'_>>;
-
-    /// Holds the directory against the headers before the parts.
-    fn check_headers(&mut self) -> io::Result<()>;
+pub struct Parts<'a> {
+    zip: &'a dyn Archive,
+    pub remembered: Cell<usize>,
+    read_before: RefCell<HashSet<String>>,
 }
 
-impl<R: Read + Seek + Send> Archive for ZipArchive<R> {
-    fn inflate(&mut self, part: PartNumber) -> io::Result<Reader<'_>> {
-        Ok(Box::new(self.by_index(part).map_err(zip_error)?))
-    }
-
-    fn check_headers(&mut self) -> io::Result<()> {
-        self.validate_header_consistency().map_err(zip_error)
-    }
-}
-
-pub struct Package<'a> {
-    archive: &'a mut dyn Archive,
-    directory: &'a Directory,
-}
-
-impl<'a> Package<'a> {
-    pub fn new(archive: &'a mut dyn Archive, directory: &'a Directory) -> Self {
-        Self { archive, directory }
+impl<'a> Parts<'a> {
+    pub fn new(zip: &'a dyn Archive) -> Self {
+        Self { zip, remembered: Cell::new(0), read_before: RefCell::default() }
     }
 
     pub fn has(&self, path: &str) -> bool {
-        self.directory.has(path)
+        self.zip.size(path).is_some()
     }
 
-    pub fn read(&mut self, path: &str) -> io::Result<Xml<'_>> {
-        Xml::new(self.archive.inflate(self.directory.find(path)?)?)
+    /// Counts one more thing that is kept, with `text_bytes` of text.
+    pub fn remember(&self, text_bytes: usize) -> io::Result<()> {
+        self.remembered.update(|bytes| bytes.saturating_add(text_bytes).saturating_add(OVERHEAD));
+        check_memory(self.remembered.get())
     }
 
     /// Lets `parse` read the part at `path`, and names that in its error.
     pub fn parse<T>(
-        &mut self,
+        &self,
         path: &str,
         parse: impl FnOnce(Xml<'_>) -> io::Result<T>,
     ) -> io::Result<T> {
-        let part = self.archive.inflate(self.directory.find(path)?)?;
-        Xml::new(part).and_then(parse).map_err(|error| within(path, error))
+        if !self.read_before.borrow_mut().insert(path.to_owned()) {
+            // Many ways may lead to one large part, so this bounds the time that they can take.
+            self.remember(self.zip.size(path).unwrap_or(0).try_into().unwrap_or(usize::MAX))?;
+        }
+        Xml::new(self.zip.inflate(path)?).and_then(parse).map_err(|error| within(path, error))
     }
 
     /// Shows `visit` each element of the part at `path`, with its depth.
     pub fn each_element(
-        &mut self,
+        &self,
         path: &str,
         mut visit: impl FnMut(usize, &Element<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
@@ -76,16 +60,8 @@ impl<'a> Package<'a> {
         })
     }
 
-    pub fn check_headers(&mut self) -> io::Result<()> {
-        self.archive.check_headers()
-    }
-
     /// Those of the part at `source`, which must have some.
-    pub fn relationships(
-        &mut self,
-        source: &str,
-        budget: &mut Budget,
-    ) -> io::Result<Relationships> {
+    pub fn relationships(&self, source: &str) -> io::Result<Relationships> {
         let (folder, path) = relationships_path(source);
         let mut found = Relationships::default();
         self.each_element(&path, |_, element| {
@@ -97,8 +73,7 @@ impl<'a> Package<'a> {
                 && let Some(target) = element.attribute("Target")?
             {
                 let (kind, path) = (kind.to_owned(), resolve(folder, &target));
-                budget.spend(cost::<Relationship>(kind.len() + path.len() + target.len()))?;
-                budget.spend(cost::<(String, Option<usize>)>(id.len()))?;
+                self.remember(id.len() + kind.len() + path.len() + target.len())?;
                 found.push(id.into_owned(), Relationship { kind, path, target: target.into() });
             }
             Ok(())
@@ -107,16 +82,9 @@ impl<'a> Package<'a> {
     }
 
     /// The same for a part that may have none.
-    pub fn any_relationships(
-        &mut self,
-        source: &str,
-        budget: &mut Budget,
-    ) -> io::Result<Relationships> {
-        if self.has(&relationships_path(source).1) {
-            self.relationships(source, budget)
-        } else {
-            Ok(Relationships::default())
-        }
+    pub fn any_relationships(&self, source: &str) -> io::Result<Relationships> {
+        let has_some = self.has(&relationships_path(source).1);
+        if has_some { self.relationships(source) } else { Ok(Relationships::default()) }
     }
 }
 

@@ -1,0 +1,132 @@
+//! The one driver: it takes each input in turn, into one output.
+
+use std::io::ErrorKind;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::inputs::InputArg;
+use super::messages::{self, Status, say, with_hint};
+use super::output::Output;
+use super::plan::{Job, Run};
+use super::progress::Progress;
+use super::report::{self, Reporter};
+use super::{hints, signals};
+use crate::pipeline::{Engine, Observer, Sink};
+use crate::{Error, Mode, Notation, Options};
+
+pub fn run(plan: &Run) -> Result<Status> {
+    let started = Instant::now();
+    signals::install();
+    let (mut output, output_name) = Output::open(plan.output.as_deref(), &plan.inputs)?;
+    if plan.inputs.iter().any(InputArg::may_pause) {
+        output.expect_pauses();
+    }
+    let progress = Progress::start_if_welcome(plan.quiet, &plan.inputs, output.file());
+    let (mut reporter, backlog) = (Reporter::new(plan, progress), output.backlog());
+    let mut sink = Sink::new(&mut output, &mut reporter);
+    sink.backlog = backlog;
+    let (outcome, kernel, on_error) = match &plan.job {
+        Job::Convert(options) => {
+            let engine = Engine::new(options);
+            (convert(plan, options, &engine, &mut sink), engine.kernel(), options.on_error)
+        }
+        #[cfg(feature = "xlsx")]
+        Job::List { request, has_labels } => {
+            (list(plan, request, *has_labels, &mut sink), request.kernel(), request.on_error)
+        }
+    };
+    let Sink { fast_records, threads, has_results, .. } = sink;
+    let summary = std::mem::take(&mut sink.summary);
+    drop(sink);
+
+    let is_whole = outcome.is_ok();
+    let mut write_error = None;
+    match outcome {
+        Ok(()) => {}
+        Err(Error::Write(error)) => write_error = Some(error),
+        Err(error) => reporter.input_failed(error),
+    }
+    let mut status = reporter.finish();
+    if is_whole && summary.invalid > 0 && !plan.quiet {
+        say(report::invalid_total(&summary, on_error));
+    }
+    if is_whole && status == Status::Done {
+        write_error = output.commit().err();
+    } else {
+        output.abandon();
+    }
+    // Odd cells are no failure, as their list is what was asked for. So the output was kept.
+    if has_results && plan.job.finds_faults() {
+        status = status.max(Status::InvalidInput);
+    }
+    if let Some(error) = write_error {
+        // When the reader goes away, this is `Done`, and what was found still counts.
+        status = status.max(messages::report(&anyhow::Error::new(error).context(output_name)));
+    } else if is_whole && plan.stats {
+        say(report::stats(
+            &summary,
+            started.elapsed().as_secs_f64(),
+            threads,
+            fast_records,
+            kernel,
+        ));
+    }
+    Ok(status)
+}
+
+fn convert(
+    plan: &Run,
+    options: &Options,
+    engine: &Engine<'_>,
+    sink: &mut Sink<'_>,
+) -> Result<(), Error> {
+    let reads_a1 = |formula: crate::FormulaOptions| formula.input_notation() == Notation::A1;
+    if matches!(options.mode, Mode::Formula(formula) if formula.wrap && reads_a1(formula))
+        && !plan.quiet
+    {
+        say("--wrap has no effect: only R1C1 input can leave the grid");
+    }
+    for input in &plan.inputs {
+        let name = input.name();
+        if input.is_typed() && !plan.quiet {
+            let end = if cfg!(windows) { "Ctrl-Z" } else { "Ctrl-D" };
+            say(format_args!(
+                "waiting for input: type lines and end with {end}, or see cellflip --help"
+            ));
+        }
+        signals::set_bus_error_message(&messages::line(format_args!(
+            "{name}: the file shrank or its device failed while it was being read"
+        )));
+        let source = input.open(engine.reading(), plan.may_map);
+        sink.observer.begin_input(&name, source.as_ref().ok().and_then(|source| source.size()));
+        let mut source = source.map_err(|error| match input {
+            InputArg::File(path) if error.kind() == ErrorKind::NotFound => {
+                let hint = hints::for_missing_file(path, options.mode, plan.may_take_values);
+                Error::Read(std::io::Error::other(with_hint(error, hint)))
+            }
+            _ => Error::Read(error),
+        })?;
+        match engine.run(&mut source, sink) {
+            // A wrong count fails the run, but every record is still converted.
+            Err(error @ Error::Count { .. }) => sink.observer.input_failed(error),
+            result => result?,
+        }
+    }
+    Ok(())
+}
+
+#[cfg(feature = "xlsx")]
+fn list(
+    plan: &Run,
+    request: &crate::workbook::Request,
+    has_labels: bool,
+    sink: &mut Sink<'_>,
+) -> Result<(), Error> {
+    let files =
+        plan.inputs.iter().flat_map(|input| super::workbooks::workbooks_in(input, has_labels));
+    if request.list_files(files, has_labels, sink)? == 0 && !plan.quiet {
+        say("no workbook was found");
+    }
+    Ok(())
+}

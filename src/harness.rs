@@ -1,0 +1,90 @@
+//! Lets the benchmarks and the fuzz targets choose which code runs. It is no part of the API, and
+//! may change in any release.
+
+use std::io::Read;
+use std::ops::ControlFlow;
+
+use crate::error::{BadRecord, Error};
+use crate::input::Source;
+use crate::modes::Mode;
+use crate::options::Options;
+use crate::pipeline::{Engine, Sink, Summary};
+use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
+#[cfg(feature = "xlsx")]
+pub use crate::workbook::{Question, Request};
+
+/// Which code converts the records.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Route {
+    /// No fast path: each line takes a `memchr` call and the readable parser.
+    Readable,
+    /// The fast path, with the instructions that every CPU has.
+    Portable,
+    /// The fast path, with the vector instructions that this CPU has.
+    Simd,
+}
+
+impl Route {
+    /// Those that are held against the readable one.
+    pub const FAST: [Self; 2] = [Self::Portable, Self::Simd];
+}
+
+/// The output of a run, its totals or its error, and how many records a fast path took.
+pub type Outcome = (Vec<u8>, Result<Summary, Error>, u64);
+
+fn observe(run: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>) -> Outcome {
+    let (mut out, mut observer) = (Vec::new(), ());
+    let mut sink = Sink::new(&mut out, &mut observer);
+    let (result, fast_records) = (run(&mut sink).map(|()| sink.summary.clone()), sink.fast_records);
+    drop(sink);
+    (out, result, fast_records)
+}
+
+/// Converts `input` in chunks of about `chunk_size` bytes.
+pub fn convert(
+    input: impl Read + Send,
+    options: &Options,
+    route: Route,
+    chunk_size: usize,
+) -> Outcome {
+    let options = Options { simd: route == Route::Simd, ..options.clone() };
+    let mut engine = Engine::new(&options);
+    (engine.fast_paths, engine.chunk_size) = (route != Route::Readable, chunk_size.max(1));
+    observe(|sink| {
+        engine.run(&mut Source::from_reader(input, engine.reading()).map_err(Error::Read)?, sink)
+    })
+}
+
+/// Lists `workbook` as the command does.
+#[cfg(feature = "xlsx")]
+pub fn list(workbook: &[u8], request: &Request) -> Outcome {
+    observe(|sink| request.list_one(std::io::Cursor::new(workbook), None, sink).map(drop))
+}
+
+/// The chunk loop alone, with no I/O and no threads. Invalid lines are left blank.
+pub struct ChunkLoop {
+    framing: Lines,
+    mode: Box<dyn Convert>,
+    scratch: Scratch<Lines>,
+    converted: Converted,
+}
+
+impl ChunkLoop {
+    /// A loop over the lines of `mode`.
+    pub fn new(mode: Mode, route: Route) -> Self {
+        let (framing, mode) = (mode.lines(), mode.converter());
+        let fast_path = (route != Route::Readable).then(|| mode.fast_path(route == Route::Simd));
+        Self { framing, mode, scratch: Scratch::new(fast_path), converted: Converted::default() }
+    }
+
+    /// Converts `lines` as one chunk. It returns the output, the first invalid records, and the numbers
+    /// of lines, of records and of invalid ones.
+    pub fn convert(&mut self, lines: &[u8]) -> (&[u8], &[BadRecord], [u64; 3]) {
+        let Self { framing, mode, scratch, converted } = self;
+        let job = Job { framing, mode: &**mode, on_error: OnError::Blank, describes_all: false };
+        converted.clear();
+        job.convert(lines, converted, scratch, &mut |_| ControlFlow::Continue(()));
+        let Converted { out, described, lines, records, invalid, .. } = converted;
+        (out, described, [*lines, *records, *invalid])
+    }
+}

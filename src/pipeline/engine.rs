@@ -1,0 +1,172 @@
+//! Converts inputs of text: the preamble on the calling thread, and then the chunks on the runner.
+
+use std::io;
+
+use super::runner::{Runner, Turn};
+use super::sink::Sink;
+use crate::error::Error;
+use crate::input::{Chunk, Reading, Source};
+use crate::options::Options;
+use crate::record::{Convert, Converted, Framing, Job, Lookahead, Preamble, Scratch};
+
+/// Smaller writes cost a file system more, and larger chunks fall out of a core's L2 cache.
+pub(super) const CHUNK_SIZE: usize = 256 << 10;
+/// An input of fewer chunks than this is converted sooner than threads start.
+const CHUNKS_WORTH_THREADS: usize = 2;
+
+/// Converts inputs one after another, with the same options and threads.
+pub struct Engine<'a> {
+    options: &'a Options,
+    mode: Box<dyn Convert>,
+    runner: Runner,
+    /// Tests switch these off, to hold them against the readable code.
+    pub fast_paths: bool,
+    /// Tests make this small, to put the edge of a chunk everywhere.
+    pub chunk_size: usize,
+}
+
+/// The buffers of one chunk.
+#[derive(Default)]
+struct Task {
+    chunk: Chunk,
+    converted: Converted,
+    /// A failed read takes its place in the order, so that all before it is written first.
+    read_error: Option<io::Error>,
+}
+
+impl<'a> Engine<'a> {
+    /// The options must be valid.
+    pub fn new(options: &'a Options) -> Self {
+        let (mode, runner) = (options.mode.converter(), Runner::new(options.threads));
+        Self { options, mode, runner, fast_paths: true, chunk_size: CHUNK_SIZE }
+    }
+
+    /// How inputs for this engine are to be opened.
+    pub fn reading(&self) -> Reading {
+        Reading { chunk_size: self.chunk_size, keep_line_ends: self.options.table.is_some() }
+    }
+
+    /// The name of the fast path.
+    pub fn kernel(&self) -> &'static str {
+        self.mode.fast_path(self.options.simd).name()
+    }
+
+    /// Converts one input, and flushes the output even if it fails.
+    pub fn run(&self, source: &mut Source<'_>, sink: &mut Sink<'_>) -> Result<(), Error> {
+        match self.read_all(source, sink) {
+            result @ Err(Error::Write(_)) => result,
+            result => sink.flush().and(result),
+        }
+    }
+
+    fn read_all(&self, source: &mut Source<'_>, sink: &mut Sink<'_>) -> Result<(), Error> {
+        let Options { mode, header, count_line, table, .. } = self.options;
+        let records_before = sink.summary.records;
+        let mut ends = (&mut *source, &mut *sink);
+        let mut preamble = Preamble::new(&mut ends);
+        if let Some(table) = table {
+            let rows = preamble.before_rows(table, *header, self.options.simd)?;
+            self.read_records(&rows, preamble.lines, source, sink)?;
+            sink.end_table(rows.layout.newline);
+            Ok(())
+        } else {
+            let may_count = *count_line && *header == 0 && mode.has_count_line();
+            let count = preamble.before_lines(mode.lines(), *header, may_count)?;
+            self.read_records(&mode.lines(), preamble.lines, source, sink)?;
+            count.map_or(Ok(()), |count| count.check(sink.summary.records - records_before))
+        }
+    }
+
+    pub(super) fn read_records<F: Framing>(
+        &self,
+        framing: &F,
+        lines_before: u64,
+        source: &mut Source<'_>,
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Error> {
+        sink.lines = lines_before;
+        sink.flush()?;
+        let worth_threads = CHUNKS_WORTH_THREADS * self.chunk_size;
+        let is_large = source.size().is_some_and(|size| size >= worth_threads as u64);
+        let (mode, simd, fast_paths) = (&*self.mode, self.options.simd, self.fast_paths);
+        let (on_error, describes_all) = (self.options.on_error, sink.observer.hears_all());
+        let job = &Job { framing, mode, on_error, describes_all };
+        let mut source = Some(source);
+        self.runner.run(
+            sink,
+            if is_large { 0 } else { worth_threads },
+            |task: &mut Task, turn| task.take_chunk(framing, &mut source, turn),
+            || {
+                let mut scratch = Scratch::new(fast_paths.then(|| mode.fast_path(simd)));
+                move |task: &mut Task, turn: &dyn Turn| {
+                    let write = &mut |part: &mut _| turn.write(&mut |sink| sink.deliver(part));
+                    job.convert(task.chunk.bytes(), &mut task.converted, &mut scratch, write);
+                }
+            },
+            |task, sink| {
+                task.chunk.clear();
+                sink.deliver(&mut task.converted)?;
+                task.read_error.take().map_or(Ok(()), |error| Err(Error::Read(error)))
+            },
+        )
+    }
+}
+
+impl Task {
+    /// Takes the next whole records of `input`, and returns their length. `input` becomes `None` at
+    /// its end.
+    fn take_chunk<F: Framing>(
+        &mut self,
+        framing: &F,
+        input: &mut Option<&mut Source<'_>>,
+        turn: &dyn Turn,
+    ) -> Option<usize> {
+        let (source, mut search) = (input.take()?, F::Search::default());
+        let (length, goes_on) = loop {
+            let unread = source.unread();
+            if framing.has_record(unread, &mut search)
+                && let length @ 1.. = framing.cut(unread)
+            {
+                break (length, true);
+            } else if framing.is_too_long(unread, &search) {
+                // It is refused without being read to its end.
+                break (unread.len(), true);
+            } else if source.may_block() {
+                // An earlier chunk may yet end the run, which a blocked thread would hold up.
+                turn.wait().continue_value()?;
+            }
+            match source.fill() {
+                Ok(true) => {}
+                Ok(false) => break (source.unread().len(), false),
+                Err(error) => {
+                    // The unfinished record is dropped: `BC2` is not the `BC23` it was cut from.
+                    self.read_error = Some(error);
+                    break (0, false);
+                }
+            }
+        };
+        source.take(length, &mut self.chunk);
+        *input = goes_on.then_some(source);
+        Some(length)
+    }
+}
+
+impl Lookahead for (&mut Source<'_>, &mut Sink<'_>) {
+    fn unread(&self) -> &[u8] {
+        self.0.unread()
+    }
+
+    fn more(&mut self) -> Result<bool, Error> {
+        self.1.flush()?;
+        self.0.fill().map_err(Error::Read)
+    }
+
+    fn consume(&mut self, length: usize) {
+        self.1.summary.bytes += length as u64;
+        self.0.consume(length);
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.1.write(bytes)
+    }
+}

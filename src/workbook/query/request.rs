@@ -1,0 +1,128 @@
+//! What the user asks of a workbook.
+
+use std::num::NonZeroUsize;
+use std::str::FromStr;
+
+use crate::address::cell::Notation;
+use crate::address::range::CellRange;
+use crate::address::sheet::unquoted;
+use crate::formula::stored::{SheetOrder, read_extent};
+use crate::record::OnError;
+use crate::simd::{Baseline, Cpu, Simd};
+use crate::workbook::place::{cells_of, whole_sheet};
+use crate::workbook::sheet_names::SheetNames;
+
+/// Which lines are wanted.
+#[derive(Clone)]
+pub enum Question {
+    /// Those of all entries.
+    Entries {
+        /// Only of those that read this.
+        reads: Option<Target>,
+        /// With one line for neighbours whose formulas are equal in R1C1.
+        group: bool,
+    },
+    /// Those of the cells that are likely faults.
+    Odd,
+}
+
+/// All that decides a listing.
+pub struct Request {
+    /// Which lines are wanted.
+    pub question: Question,
+    /// The notation of the formulas.
+    pub to: Notation,
+    /// What to do with a formula that can't be converted.
+    pub on_error: OnError,
+    /// The most threads to use.
+    pub threads: Option<NonZeroUsize>,
+    /// Whether to use vector instructions.
+    pub simd: bool,
+    pub(crate) style: Style,
+}
+
+impl Request {
+    /// The default options for `question`.
+    pub fn new(question: Question, to: Notation) -> Self {
+        Self {
+            question,
+            to,
+            on_error: OnError::Stop,
+            threads: None,
+            simd: true,
+            style: Style::Lines,
+        }
+    }
+
+    /// The name of the fast path.
+    pub(crate) fn kernel(&self) -> &'static str {
+        if self.simd && Simd::detect().is_some() { Simd::NAME } else { Baseline::NAME }
+    }
+
+    pub(super) fn target(&self) -> Option<&Target> {
+        if let Question::Entries { reads, .. } = &self.question { reads.as_ref() } else { None }
+    }
+}
+
+/// How lines are written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// For `grep` and terminals: fields with tabs between them, and a space for each control character.
+    Lines,
+    /// For spreadsheets: a table of exact text, with this delimiter.
+    Table(u8),
+}
+
+/// Cells of one sheet. It parses from `Inputs!C4`, `'My Data'!C:C`, `My Data!` and the like.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Target {
+    sheet: String,
+    pub(super) cells: CellRange,
+}
+
+impl Target {
+    /// The sheet's name, with no quotes.
+    pub fn sheet(&self) -> &str {
+        &self.sheet
+    }
+
+    pub(crate) fn sheet_among(&self, sheets: &SheetNames) -> Option<usize> {
+        sheets.position(&self.sheet)
+    }
+}
+
+impl FromStr for Target {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // A sheet's name may have a `!` of its own.
+        let (sheet, cells) = text
+            .rsplit_once('!')
+            .filter(|(sheet, _)| !sheet.is_empty())
+            .ok_or("expected a sheet's name first, as in Inputs!C4, or Inputs! for all of it")?;
+        let cells = match cells.trim() {
+            "" => whole_sheet(),
+            cells => read_extent(cells).map(cells_of).ok_or(
+                "expected a cell, a range, rows or columns in A1 after the !, such as C4, C4:D9, 4:4 or C:C",
+            )?,
+        };
+        Ok(Self { sheet: unquoted(sheet).into_owned(), cells })
+    }
+}
+
+#[test]
+fn a_target_is_a_sheet_and_perhaps_cells() {
+    for (text, sheet, cells) in [
+        ("Inputs!c4", "Inputs", "C4"),
+        ("'Bob''s'!$D$9:B2", "Bob's", "B2:D9"),
+        ("Wow! Data!C:D", "Wow! Data", "C1:D1048576"),
+        ("S!4:4", "S", "A4:XFD4"),
+        ("S!", "S", "A1:XFD1048576"),
+    ] {
+        let target = text.parse::<Target>().unwrap();
+        assert_eq!((target.sheet(), &*target.cells.to_string()), (sheet, cells));
+    }
+    for text in ["", "C4", "!C4", "S!R4C3", "S!Rate", "S!C4,D5", "S!XFE1"] {
+        assert!(text.parse::<Target>().is_err(), "{text}");
+    }
+}
