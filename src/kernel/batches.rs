@@ -7,7 +7,7 @@ use super::lists;
 use super::task::{Input, Kernel, Spelling, Task, WINDOW, Written};
 use crate::bytes::mask::{BLOCK, for_each_bit};
 use crate::record::{
-    BATCH, Cursor, FastPath, Marks, Offsets, Results, Spans, Tail, Taken, Values, run_by_run,
+    BATCH, Cursor, FastPath, Offsets, Results, RowMask, Spans, Tail, Taken, Values, run_by_run,
 };
 use crate::simd::Cpu;
 
@@ -84,7 +84,7 @@ impl<K: Kernel> Batches<K> {
 
     /// Fills the results, and returns the lines that are blank.
     #[inline(never)]
-    fn convert_lines_of_lists(&mut self, bytes: &[u8], lines: Spans<'_>) -> Marks {
+    fn convert_lines_of_lists(&mut self, bytes: &[u8], lines: Spans<'_>) -> RowMask {
         let (cpu, mut values) = (self.converter.cpu(), Offsets::default());
         trim_lines(cpu, bytes, lines, &mut values);
         self.results.clear();

@@ -16,7 +16,7 @@ use super::converter::Converter;
 use super::parts::Parts;
 use super::task::{Kernel, Spelling, WINDOW};
 use crate::bytes::mask::{BLOCK, for_each_bit};
-use crate::record::{BATCH, Marks, Offsets, Results};
+use crate::record::{BATCH, Offsets, Results, RowMask};
 use crate::simd::Cpu;
 
 /// If not, each value in `bytes` is one item.
@@ -102,7 +102,7 @@ impl Items {
     /// A list is converted whole or not at all. Of its gaps, only a sign and then spaces are taken.
     #[inline(always)]
     fn decline_faulty_lists(&mut self, cpu: impl Cpu, parts: &mut Parts) {
-        let before = |byte| Marks::of(cpu, &self.after, byte, self.places.count);
+        let before = |byte| RowMask::of(cpu, &self.after, byte, self.places.count);
         let (last, before_space) = (before(b'\n'), before(b' '));
         let (first, blank) = (!(!last).successors(), parts.blank(cpu));
         let is_blank_rightly = (first & last) | (!first & before_space);

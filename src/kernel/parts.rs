@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::finder::Finder;
 use super::task::{LONGEST, Texts, WINDOW};
 use crate::bytes::appender::{Appender, append};
-use crate::record::{BATCH, Marks, Offsets};
+use crate::record::{BATCH, Offsets, RowMask};
 use crate::simd::Cpu;
 
 #[derive(Default)]
@@ -54,21 +54,21 @@ impl Parts {
     }
 
     #[inline(always)]
-    pub fn declined(&self, cpu: impl Cpu) -> Marks {
+    pub fn declined(&self, cpu: impl Cpu) -> RowMask {
         self.last_corners.of_length(cpu, 0, self.count)
     }
 
     #[inline(always)]
-    pub fn blank(&self, cpu: impl Cpu) -> Marks {
+    pub fn blank(&self, cpu: impl Cpu) -> RowMask {
         self.last_corners.of_length(cpu, 1, self.count)
     }
 
     #[inline(always)]
-    pub fn prefixed(&self, cpu: impl Cpu) -> Marks {
+    pub fn prefixed(&self, cpu: impl Cpu) -> RowMask {
         if self.has_prefixes {
-            Marks::all(0..self.count) & !self.prefixes.blank(cpu)
+            RowMask::all(0..self.count) & !self.prefixes.blank(cpu)
         } else {
-            Marks::default()
+            RowMask::default()
         }
     }
 

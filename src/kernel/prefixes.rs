@@ -4,13 +4,13 @@
 use super::task::WINDOW;
 use crate::address::parse::prefix_length;
 use crate::bytes::windows::for_each_window;
-use crate::record::{BATCH, Marks, Spans};
+use crate::record::{BATCH, RowMask, Spans};
 use crate::simd::Cpu;
 
 /// Each of `prefixes` is empty, or ends in `!`.
 #[inline(always)]
-pub fn invalid(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> Marks {
-    let (mut invalid, mut last_valid) = (Marks::default(), &b""[..]);
+pub fn invalid(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> RowMask {
+    let (mut invalid, mut last_valid) = (RowMask::default(), &b""[..]);
     for index in unusual(cpu, bytes, prefixes) {
         let prefix = &bytes[prefixes.get(index)];
         // Most lines name the sheet of the line before.
@@ -24,7 +24,7 @@ pub fn invalid(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> Marks {
 }
 
 #[inline(always)]
-fn unusual(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> Marks {
+fn unusual(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> RowMask {
     let is_in_name = |byte: u8| {
         (byte | 0x20).is_ascii_lowercase()
             | byte.is_ascii_digit()
@@ -45,7 +45,7 @@ fn unusual(cpu: impl Cpu, bytes: &[u8], prefixes: Spans<'_>) -> Marks {
             firsts[index] = window[0].into();
         },
     );
-    Marks::those(
+    RowMask::those(
         cpu,
         count,
         #[inline(always)]

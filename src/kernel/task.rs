@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::address::axis::Grid;
 use crate::address::form::Form;
 use crate::bytes::appender::append;
-use crate::record::{BATCH, MARGIN, Marks, Spans};
+use crate::record::{BATCH, MARGIN, RowMask, Spans};
 use crate::simd::Cpu;
 
 /// What the options allow. A kernel declines all else.
@@ -83,8 +83,8 @@ impl Default for Texts {
 impl Texts {
     /// Those of the first `count` results that have this `length`.
     #[inline(always)]
-    pub fn of_length(&self, cpu: impl Cpu, length: u8, count: usize) -> Marks {
-        Marks::of(cpu, &self.lengths, length, count)
+    pub fn of_length(&self, cpu: impl Cpu, length: u8, count: usize) -> RowMask {
+        RowMask::of(cpu, &self.lengths, length, count)
     }
 
     /// Appends the results at `indexes`, eight at a time. The run between two declined lines is

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::marks::Marks;
+use super::marks::RowMask;
 use crate::simd::Cpu;
 
 /// The most values in a batch: enough to keep a kernel busy, and few enough for the L1 cache.
@@ -73,8 +73,8 @@ impl Offsets {
     }
 
     #[inline(always)]
-    pub fn blank(&self, cpu: impl Cpu) -> Marks {
-        Marks::those(cpu, self.count, |index| self.starts[index] == self.ends[index])
+    pub fn blank(&self, cpu: impl Cpu) -> RowMask {
+        RowMask::those(cpu, self.count, |index| self.starts[index] == self.ends[index])
     }
 
     #[inline(always)]
@@ -168,9 +168,9 @@ impl Results {
 
     /// Those of a batch of results that were declined.
     #[inline(always)]
-    pub fn declined(&self, cpu: impl Cpu) -> Marks {
+    pub fn declined(&self, cpu: impl Cpu) -> RowMask {
         let (starts, ends) = (&self.bounds[..self.count()], &self.bounds[1..]);
-        Marks::those(cpu, ends.len(), |index| starts[index] == ends[index])
+        RowMask::those(cpu, ends.len(), |index| starts[index] == ends[index])
     }
 
     /// Adds a margin after the last result.

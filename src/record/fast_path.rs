@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use super::batch::{Results, Values};
-use super::marks::Marks;
+use super::marks::RowMask;
 use crate::simd::{Baseline, Cpu};
 
 /// A chunk's output is written in its turn once it passes this size, so that memory does not grow
@@ -52,7 +52,7 @@ pub struct Taken {
 #[inline(always)]
 pub fn run_by_run(
     count: usize,
-    mut declined: Marks,
+    mut declined: RowMask,
     cursor: &mut dyn Cursor,
     out: &mut Vec<u8>,
     mut write: impl FnMut(Range<usize>, &mut Vec<u8>) -> Taken,

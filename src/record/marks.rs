@@ -8,11 +8,11 @@ use crate::simd::Cpu;
 
 /// A bit for each record. As an iterator it gives their indexes, in order.
 #[derive(Clone, Copy, Default)]
-pub struct Marks(u128);
+pub struct RowMask(u128);
 
 const _: () = assert!(BATCH == u128::BITS as usize);
 
-impl Marks {
+impl RowMask {
     /// Those of the first `count` records whose entry in `bytes` is `byte`.
     #[inline(always)]
     pub fn of<const N: usize>(cpu: impl Cpu, bytes: &[u8; N], byte: u8, count: usize) -> Self {
@@ -68,7 +68,7 @@ impl Marks {
     }
 }
 
-impl Iterator for Marks {
+impl Iterator for RowMask {
     type Item = usize;
 
     #[inline(always)]
@@ -84,7 +84,7 @@ impl Iterator for Marks {
     }
 }
 
-impl BitAnd for Marks {
+impl BitAnd for RowMask {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -92,7 +92,7 @@ impl BitAnd for Marks {
     }
 }
 
-impl BitOr for Marks {
+impl BitOr for RowMask {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -100,13 +100,13 @@ impl BitOr for Marks {
     }
 }
 
-impl BitOrAssign for Marks {
+impl BitOrAssign for RowMask {
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }
 }
 
-impl Not for Marks {
+impl Not for RowMask {
     type Output = Self;
 
     fn not(self) -> Self {

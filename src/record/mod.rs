@@ -23,7 +23,7 @@ pub use fast_path::{
 pub use framing::RECORD_LIMIT;
 pub use framing::{Framing, without_end};
 pub use lines::{Grouping, Lines, OpenGroup, first_line};
-pub use marks::Marks;
+pub use marks::RowMask;
 pub use peel::peel;
 pub use policy::{OnError, REPORTED};
 pub use preamble::{Lookahead, Preamble};

@@ -4,14 +4,14 @@
 //! that depends on an offset and no branch, so the compiler turns it into vector code.
 
 use super::batch::{BATCH, Offsets, Spans};
-use super::marks::Marks;
+use super::marks::RowMask;
 use crate::bytes::windows::for_each_window;
 use crate::simd::Cpu;
 
 pub struct Peeled {
-    pub quoted: Marks,
+    pub quoted: RowMask,
     /// Those that may have spaces or more quotes at an end. The caller must trim them anew.
-    pub doubtful: Marks,
+    pub doubtful: RowMask,
 }
 
 /// Fills `values` with what is left of `spans`, each of which ends in a delimiter, an LF or a CRLF.
@@ -60,7 +60,7 @@ pub fn peel(
     }
     values.set_count(count);
     Peeled {
-        quoted: Marks::of(cpu, &quoted, 1, count),
-        doubtful: Marks::of(cpu, &doubtful, 1, count),
+        quoted: RowMask::of(cpu, &quoted, 1, count),
+        doubtful: RowMask::of(cpu, &doubtful, 1, count),
     }
 }

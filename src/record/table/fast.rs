@@ -17,7 +17,7 @@ use crate::bytes::mask::BLOCK;
 use crate::record::batch::{BATCH, MARGIN, Offsets, Results, Tail, Values};
 use crate::record::convert::Convert;
 use crate::record::fast_path::{Cursor, FastPath, Taken, run_by_run};
-use crate::record::marks::Marks;
+use crate::record::marks::RowMask;
 use crate::simd::Cpu;
 
 /// A batch of rows. Its buffers are kept from chunk to chunk.
@@ -34,9 +34,9 @@ struct Column {
     second: Offsets,
     results: Results,
     /// The rows that have nothing to convert.
-    blank: Marks,
+    blank: RowMask,
     /// The results that are to be given quotes.
-    quoted: Marks,
+    quoted: RowMask,
 }
 
 impl Batch {
@@ -62,7 +62,7 @@ impl Batch {
                 at = cursor.fall_back(out)?;
                 continue;
             }
-            let (mut declined, mut blank) = (Marks::default(), Marks::all(0..rows));
+            let (mut declined, mut blank) = (RowMask::default(), RowMask::all(0..rows));
             for (&binding, column) in layout.bindings.iter().zip(&mut self.columns) {
                 let gathered = cpu.run(
                     #[inline(always)]
@@ -186,7 +186,7 @@ impl Column {
         if layout.appends && !self.blank.is_empty() {
             // A blank line gets no new column.
             gathered.declined |=
-                self.blank & Marks::those(cpu, index.rows, |row| index.fields_in(row) == 1);
+                self.blank & RowMask::those(cpu, index.rows, |row| index.fields_in(row) == 1);
         }
         gathered
     }
@@ -198,9 +198,9 @@ impl Column {
         binding: Binding,
         index: &Index,
         bytes: &[u8],
-        quoted: Marks,
-    ) -> Marks {
-        let mut cut = Marks::default();
+        quoted: RowMask,
+    ) -> RowMask {
+        let mut cut = RowMask::default();
         for row in (0..index.rows).filter(|&row| binding.field < index.fields_in(row) as usize - 1)
         {
             cut.set(
@@ -218,24 +218,24 @@ impl Column {
         cpu: impl Cpu,
         layout: &Layout,
         binding: Binding,
-        quoted_fields: Marks,
-    ) -> Marks {
+        quoted_fields: RowMask,
+    ) -> RowMask {
         let (delimiter, results) = (layout.dialect.delimiter, &mut self.results);
         let mut declined = results.declined(cpu);
         // In place, a field's quotes are among the bytes that are copied.
         let takes_quotes = layout.appends && binding.is_one_to_one();
-        self.quoted = if takes_quotes { quoted_fields & !self.blank } else { Marks::default() };
+        self.quoted = if takes_quotes { quoted_fields & !self.blank } else { RowMask::default() };
         let quote = if layout.appends { QUOTE } else { delimiter };
         if binding.splits_result {
             for byte in results.text_mut() {
                 *byte = if *byte == b',' { delimiter } else { *byte };
             }
             if delimiter.is_ascii_digit() {
-                declined = Marks::all(0..results.count());
+                declined = RowMask::all(0..results.count());
             }
         } else if memchr3(delimiter, b'\r', quote, results.text()).is_some() {
-            let are_enclosed = if layout.appends { Marks::default() } else { quoted_fields };
-            for row in Marks::all(0..results.count()) & !are_enclosed {
+            let are_enclosed = if layout.appends { RowMask::default() } else { quoted_fields };
+            for row in RowMask::all(0..results.count()) & !are_enclosed {
                 let result = &results.text()[results.get(row).unwrap_or_default()];
                 if layout.dialect.needs_quotes(result, layout.appends) {
                     self.quoted.set(row, true);

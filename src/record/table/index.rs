@@ -13,7 +13,7 @@ use crate::bytes::trim::trimmed_range;
 use crate::bytes::windows::for_each_window;
 use crate::record::batch::{BATCH, MARGIN, Offsets};
 use crate::record::framing::without_end;
-use crate::record::marks::Marks;
+use crate::record::marks::RowMask;
 use crate::record::peel::{Peeled, peel};
 use crate::simd::Cpu;
 
@@ -39,8 +39,8 @@ impl Default for Index {
 
 /// What is to be known of one field of each row, besides its value.
 pub struct Gathered {
-    pub quoted: Marks,
-    pub declined: Marks,
+    pub quoted: RowMask,
+    pub declined: RowMask,
 }
 
 impl Index {
@@ -101,7 +101,7 @@ impl Index {
         let narrow = |fields: usize| fields.min(BATCH_BYTES + 1) as u32;
         let (field, most) = (narrow(field), narrow(layout.most_fields));
         let least = (field + 1).max(if layout.appends { narrow(layout.width) } else { 0 });
-        let mut declined = Marks::those(cpu, rows, |row| {
+        let mut declined = RowMask::those(cpu, rows, |row| {
             (self.fields_in(row) < least) | (self.fields_in(row) > most)
         });
 
@@ -156,7 +156,7 @@ fn value_in(field: &[u8], quotes: bool) -> Option<(Range<usize>, bool)> {
 
 /// Those of the `quoted` values that have a further quote in them.
 #[inline(always)]
-fn with_quotes(cpu: impl Cpu, bytes: &[u8], values: &Offsets, quoted: Marks) -> Marks {
+fn with_quotes(cpu: impl Cpu, bytes: &[u8], values: &Offsets, quoted: RowMask) -> RowMask {
     let mut before_quote = [0; BATCH];
     for_each_window(
         bytes,
@@ -169,7 +169,8 @@ fn with_quotes(cpu: impl Cpu, bytes: &[u8], values: &Offsets, quoted: Marks) -> 
     );
     // That also marks each value that is longer than its window.
     let length = |row: usize| values.ends[row] - values.starts[row];
-    let mut marks = quoted & Marks::those(cpu, values.count, |row| before_quote[row] < length(row));
+    let mut marks =
+        quoted & RowMask::those(cpu, values.count, |row| before_quote[row] < length(row));
     for row in marks {
         marks.set(row, memchr(QUOTE, &bytes[values.get(row)]).is_some());
     }
