@@ -3,7 +3,6 @@
 pub mod axis;
 pub mod cell;
 pub mod fast;
-pub mod form;
 pub mod list;
 pub mod parse;
 pub mod range;

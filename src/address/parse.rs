@@ -10,8 +10,7 @@ use super::cell::{Cell, Notation};
 use super::list;
 use super::range::CellRange;
 use super::sheet::{Sheets, is_name_byte, quoted_length};
-use crate::bytes::trim::trim;
-use crate::bytes::{is_number, split_run};
+use crate::bytes::{is_number, split_run, trim};
 use crate::invalid::Invalid;
 
 /// A cell or a range as it was written, perhaps on a named sheet.

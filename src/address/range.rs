@@ -5,8 +5,7 @@ use std::iter::FusedIterator;
 
 use bstr::ByteSlice;
 
-use super::cell::{Cell, Notation};
-use super::form::Form;
+use super::cell::{Cell, Form, Notation};
 
 /// A rectangle of cells, such as `A1:B2`.
 ///

@@ -1,8 +1,9 @@
 //! Small tools for byte strings. Nothing here knows of spreadsheets.
 
+use std::ops::Range;
+
 pub mod appender;
 pub mod mask;
-pub mod trim;
 pub mod windows;
 pub mod word;
 
@@ -31,4 +32,82 @@ pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, block: &[u8; N], length: u
     let end = out.len() + length;
     out.extend_from_slice(block);
     out.truncate(end);
+}
+
+/// Whether `c` is a space that is ignored around a record.
+pub fn is_padding(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\u{a0}' | '\u{3000}')
+}
+
+/// Where `text` is, without the spaces, tabs, no-break and ideographic spaces around it.
+#[inline(always)]
+pub fn trimmed_range(text: &[u8]) -> Range<usize> {
+    let is_solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_solid(text.first()) && is_solid(text.last()) {
+        return 0..text.len();
+    }
+    unpadded_range(text)
+}
+
+/// The spaces of [`is_padding`], as UTF-8.
+#[inline]
+fn unpadded_range(text: &[u8]) -> Range<usize> {
+    let mut rest = text;
+    while let [b' ' | b'\t', more @ ..] | [0xc2, 0xa0, more @ ..] | [0xe3, 0x80, 0x80, more @ ..] =
+        rest
+    {
+        rest = more;
+    }
+    let start = text.len() - rest.len();
+    while let [more @ .., b' ' | b'\t'] | [more @ .., 0xc2, 0xa0] | [more @ .., 0xe3, 0x80, 0x80] =
+        rest
+    {
+        rest = more;
+    }
+    start..start + rest.len()
+}
+
+/// `text` without the spaces around it.
+#[inline]
+pub fn trim(text: &[u8]) -> &[u8] {
+    &text[trimmed_range(text)]
+}
+
+/// Where `text` is, without the spaces and one pair of double quotes around it.
+#[inline(always)]
+pub fn unwrapped_range(text: &[u8]) -> Range<usize> {
+    let outer = trimmed_range(text);
+    let [b'"', inner @ .., b'"'] = &text[outer.clone()] else { return outer };
+    let Range { start, end } = trimmed_range(inner);
+    outer.start + 1 + start..outer.start + 1 + end
+}
+
+/// `text` without the spaces and one pair of double quotes around it.
+#[inline]
+pub fn unwrap_value(text: &[u8]) -> &[u8] {
+    &text[unwrapped_range(text)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_space_goes() {
+        assert_eq!(trim(" \t\u{a0}A 1\u{3000} ".as_bytes()), b"A 1");
+        assert_eq!(trim(" \u{a0}".as_bytes()), b"");
+    }
+
+    #[test]
+    fn half_a_character_is_not_a_space() {
+        assert_eq!(trim("voilà".as_bytes()), "voilà".as_bytes());
+        assert_eq!(trim(b"\xa0A1\xff"), b"\xa0A1\xff");
+    }
+
+    #[test]
+    fn only_one_whole_pair_of_quotes_goes() {
+        assert_eq!(unwrap_value(br#" " A1 " "#), b"A1");
+        assert_eq!(unwrap_value(br#"""A1"""#), br#""A1""#);
+        assert_eq!(unwrap_value(br#"""#), br#"""#);
+    }
 }

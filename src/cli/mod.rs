@@ -10,7 +10,6 @@ mod manual;
 mod messages;
 mod output;
 mod plan;
-mod progress;
 mod report;
 mod run;
 mod signals;

@@ -6,9 +6,8 @@ use clap::error::{ContextKind, ErrorKind};
 
 use super::hints;
 use super::inputs::InputArg;
-use super::messages::{Status, say, with_hint};
+use super::messages::{Progress, Status, say, with_hint};
 use super::plan::{Job, Run};
-use super::progress::Progress;
 use crate::pipeline::Observer;
 use crate::{BadRecord, Error, OnError, Summary};
 

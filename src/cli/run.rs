@@ -6,10 +6,9 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::inputs::InputArg;
-use super::messages::{self, Status, say, with_hint};
+use super::messages::{self, Progress, Status, say, with_hint};
 use super::output::Output;
 use super::plan::{Job, Run};
-use super::progress::Progress;
 use super::report::{self, Reporter};
 use super::{hints, signals};
 use crate::pipeline::{Engine, Observer, Sink};

@@ -23,7 +23,7 @@ pub use self::rewrite::Rules;
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::address::parse;
-use crate::bytes::trim::trimmed_range;
+use crate::bytes::trimmed_range;
 use crate::invalid::Invalid;
 use crate::record::{
     Convert, Cursor, FastPath, LONGEST_LINE, Results, Values, first_line, line_by_line,

@@ -170,7 +170,7 @@ impl<'a> Pass<'a> {
                 self.cut_out(at, at + length);
                 let start = self.out.len();
                 self.rules.push(written, self.out)?;
-                // Notated as one token, the `A:A` of `A2:A:A` would make the range an open one.
+                // Written as one token, the `A:A` of `A2:A:A` would make the range an open one.
                 if options.dialect == Some(Dialect::Sheets)
                     && !written.is_cell()
                     && !self.out[start..].contains(&b':')

@@ -5,11 +5,10 @@
 
 use std::io::{self, Cursor, ErrorKind, Read};
 
+use encoding_rs::{Decoder, DecoderResult, Encoding};
 use flate2::read::MultiGzDecoder;
 
 use super::format::{Format, detect};
-use super::line_ends::LineEnds;
-use super::utf16::Utf16;
 
 pub type Reader<'a> = Box<dyn Read + Send + 'a>;
 
@@ -25,8 +24,7 @@ pub struct Decoded<'a> {
 /// Whether an input that starts with `head` is sure to need no layer.
 #[cfg(feature = "cli")]
 pub fn is_plain(head: &[u8], keep_line_ends: bool) -> bool {
-    detect(head, false) == Some(Format::Plain)
-        && (keep_line_ends || super::line_ends::first_end_is_lf(head))
+    detect(head, false) == Some(Format::Plain) && (keep_line_ends || first_end_is_lf(head))
 }
 
 pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {
@@ -104,5 +102,125 @@ impl<R: Read> Read for Gunzip<R> {
             }
             _ => error,
         })
+    }
+}
+
+/// Whether `head` is sure to have LF or CRLF as its first line end.
+#[cfg(feature = "cli")]
+fn first_end_is_lf(head: &[u8]) -> bool {
+    let first_end = memchr::memchr2(b'\n', b'\r', head).map(|at| &head[at..]);
+    matches!(first_end, Some([b'\n', ..] | [b'\r', b'\n', ..]))
+}
+
+/// Reads the lone CRs of an old Mac file as LFs. The first line end decides whether it is one.
+struct LineEnds<R> {
+    reader: R,
+    /// The first line ended in LF or CRLF, so the rest is left alone.
+    has_lf_ends: bool,
+    crs: u64,
+    follows_cr: bool,
+}
+
+impl<R> LineEnds<R> {
+    fn new(reader: R) -> Self {
+        Self { reader, has_lf_ends: false, crs: 0, follows_cr: false }
+    }
+
+    /// A CR becomes an LF at once, and an LF after it is dropped, so that a line is never kept
+    /// waiting to see what follows. Returns how many bytes are left.
+    fn translate(&mut self, bytes: &mut [u8]) -> usize {
+        let mut kept = 0;
+        for at in 0..bytes.len() {
+            let byte = bytes[at];
+            if !(byte == b'\n' && self.follows_cr) {
+                bytes[kept] = if byte == b'\r' { b'\n' } else { byte };
+                kept += 1;
+            }
+            if byte == b'\n' && self.crs == u64::from(self.follows_cr) {
+                self.has_lf_ends = true;
+                bytes.copy_within(at + 1.., kept);
+                return kept + bytes.len() - (at + 1);
+            }
+            self.follows_cr = byte == b'\r';
+            self.crs += u64::from(self.follows_cr);
+        }
+        kept
+    }
+}
+
+impl<R: Read> Read for LineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.reader.read(buffer)?;
+        if self.has_lf_ends || length == 0 {
+            return Ok(length);
+        }
+        match self.translate(&mut buffer[..length]) {
+            0 => Err(ErrorKind::Interrupted.into()),
+            kept => Ok(kept),
+        }
+    }
+}
+
+const READ_SIZE: usize = 64 << 10;
+
+/// Reads UTF-16 as UTF-8. The byte order mark is carried over, and damage is an error.
+struct Utf16<R> {
+    reader: R,
+    decoder: Decoder,
+    raw: Vec<u8>,
+    decoded: Cursor<Vec<u8>>,
+    state: Sequel,
+}
+
+/// What follows the decoded bytes.
+#[derive(PartialEq)]
+enum Sequel {
+    More,
+    End,
+    Damage,
+}
+
+impl<R: Read> Utf16<R> {
+    fn new(reader: R, encoding: &'static Encoding) -> Self {
+        Self {
+            reader,
+            decoder: encoding.new_decoder_without_bom_handling(),
+            raw: vec![0; READ_SIZE],
+            decoded: Cursor::default(),
+            state: Sequel::More,
+        }
+    }
+
+    fn decode_more(&mut self) -> io::Result<()> {
+        let length = self.reader.read(&mut self.raw)?;
+        self.decoded.set_position(0);
+        let text = self.decoded.get_mut();
+        // Two bytes give at most three, and a few more may be left from the read before.
+        text.resize(length * 2 + 16, 0);
+        let (result, _, written) =
+            self.decoder.decode_to_utf8_without_replacement(&self.raw[..length], text, length == 0);
+        text.truncate(written);
+        self.state = match result {
+            DecoderResult::InputEmpty if length > 0 => Sequel::More,
+            DecoderResult::InputEmpty => Sequel::End,
+            DecoderResult::Malformed(..) | DecoderResult::OutputFull => Sequel::Damage,
+        };
+        Ok(())
+    }
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let is_drained = self.decoded.position() == self.decoded.get_ref().len() as u64;
+        if is_drained && self.state == Sequel::More {
+            self.decode_more()?;
+        }
+        match (self.decoded.read(buffer)?, &self.state) {
+            (0, Sequel::More) => Err(ErrorKind::Interrupted.into()),
+            (0, Sequel::Damage) => {
+                Err(io::Error::new(ErrorKind::InvalidData, "the UTF-16 text is cut off or damaged"))
+            }
+            (length, _) => Ok(length),
+        }
     }
 }

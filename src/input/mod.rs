@@ -5,7 +5,6 @@
 
 pub mod decode;
 mod format;
-mod line_ends;
 #[cfg(feature = "cli")]
 mod mapped;
 mod stream;
@@ -13,7 +12,6 @@ mod stream;
 mod system;
 #[cfg(test)]
 mod tests;
-mod utf16;
 
 use std::io::{self, Read};
 use std::ops::Range;

@@ -6,7 +6,7 @@ use super::finder::Finder;
 use super::pairs::{self, Joined};
 use super::parts::Parts;
 use super::task::{Input, Kernel, Spelling, Task, WINDOW, Written};
-use crate::bytes::trim::unwrapped_range;
+use crate::bytes::unwrapped_range;
 use crate::record::{Offsets, Spans, peel, without_end};
 use crate::simd::Cpu;
 
@@ -203,7 +203,7 @@ pub fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Of
 #[test]
 fn the_portable_kernel_needs_the_finder_only_for_more_than_a_cell() {
     use super::portable::Portable;
-    use crate::address::{axis::Grid, form::Form};
+    use crate::address::{axis::Grid, cell::Form};
 
     let task = Task {
         input: Input::Cells { a1: true, r1c1: true },

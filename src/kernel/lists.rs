@@ -118,7 +118,8 @@ impl Items {
             let items = self.of(list);
             if faulty.within(items.clone()) > 0 {
                 parts.decline(items.clone());
-                // With no text of their own, they put this on the LF of the list before.
+                // A declined item has no text, so its byte lands on the LF of the list before it.
+                // That must stay an LF.
                 self.after[items].fill(b'\n');
             }
         }

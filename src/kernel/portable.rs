@@ -1,10 +1,10 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
 use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Spelling, Task, Texts, Written};
+use crate::address::cell::Form;
 use crate::address::fast::{
     A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
 };
-use crate::address::form::Form;
 use crate::bytes::word::Chars;
 use crate::record::Spans;
 use crate::simd::Baseline;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::address::axis::Grid;
-use crate::address::form::Form;
+use crate::address::cell::Form;
 use crate::bytes::appender::append;
 use crate::record::{BATCH, MARGIN, RowMask, Spans};
 use crate::simd::Cpu;

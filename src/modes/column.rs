@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::address::axis::{Grid, push_letters};
-use crate::address::form::Form;
+use crate::address::cell::Form;
 use crate::address::parse;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Input, Task};

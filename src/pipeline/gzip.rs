@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 
 use flate2::{Compress, Compression, Crc, FlushCompress, Status};
 
-use super::ring::lock;
+use crate::lock;
 
 /// Large enough that a new compressor and its dictionary cost little beside the block.
 const BLOCK_SIZE: usize = 256 << 10;

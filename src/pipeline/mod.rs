@@ -2,7 +2,6 @@
 
 mod engine;
 mod gzip;
-mod ring;
 mod runner;
 mod sink;
 #[cfg(test)]
@@ -13,10 +12,10 @@ use std::io::{Read, Write};
 pub use self::engine::Engine;
 #[cfg(feature = "cli")]
 pub use self::gzip::{Backlog, Gzip};
+#[cfg(feature = "xlsx")]
+pub use self::runner::{Runner, Turn};
 use self::sink::EveryInvalid;
 pub use self::sink::{Observer, Sink, Summary};
-#[cfg(feature = "xlsx")]
-pub use self::{ring::lock, runner::Runner, runner::Turn};
 use crate::error::{BadRecord, Error};
 use crate::input::Source;
 use crate::options::Options;

@@ -1,16 +1,21 @@
 //! Runs tasks on several threads, and delivers their results in order. A task is a chunk of text,
 //! a sheet or a whole workbook.
+//!
+//! A fixed set of buffers goes round a ring. There is no writer thread: a worker that finishes the
+//! oldest task delivers every finished one, and a worker that finishes out of turn leaves its buffer
+//! and takes the next. So no core waits while there is a buffer to fill.
 
 use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::sync::Mutex;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::ring::{Ring, Ticket, lock};
 use super::sink::Sink;
 use crate::error::Error;
+use crate::lock;
 
 /// One writer can't keep more busy, and each costs buffers.
 const MOST_THREADS: usize = 64;
@@ -134,5 +139,97 @@ impl<T: Default> Turn for Place<'_, '_, '_, T> {
     fn write(&self, write: &mut dyn FnMut(&mut Sink<'_>) -> Result<(), Error>) -> ControlFlow<()> {
         self.wait()?;
         self.write_now(write)
+    }
+}
+
+/// A buffer's place in the order.
+#[derive(Clone, Copy)]
+struct Ticket(u64);
+
+struct Ring<T> {
+    state: Mutex<Slots<T>>,
+    changed: Condvar,
+}
+
+struct Slots<T> {
+    free: Vec<T>,
+    /// One entry for each buffer in use, oldest first: `Some` while it waits to be drained.
+    queue: VecDeque<Option<T>>,
+    /// The ticket of the queue's first entry.
+    oldest: u64,
+    /// Waking nobody still costs a system call.
+    sleepers: usize,
+    is_stopped: bool,
+}
+
+impl<T: Default> Ring<T> {
+    fn new(buffers: usize) -> Self {
+        let free = std::iter::repeat_with(T::default).take(buffers).collect();
+        let queue = VecDeque::with_capacity(buffers);
+        let state = Slots { free, queue, oldest: 0, sleepers: 0, is_stopped: false };
+        Self { state: Mutex::new(state), changed: Condvar::new() }
+    }
+
+    /// Waits for a free buffer. `None` once the ring has stopped.
+    fn acquire(&self) -> Option<(Ticket, T)> {
+        let mut state = self.wait_until(|state| !state.free.is_empty())?;
+        let ticket = Ticket(state.oldest + state.queue.len() as u64);
+        state.queue.push_back(None);
+        Some((ticket, state.free.pop()?))
+    }
+
+    fn is_turn_of(&self, ticket: Ticket) -> bool {
+        lock(&self.state).oldest == ticket.0
+    }
+
+    /// Waits until every earlier buffer is drained. Returns `false` if the ring has stopped.
+    fn wait_for_turn(&self, ticket: Ticket) -> bool {
+        self.wait_until(|state| state.oldest == ticket.0).is_some()
+    }
+
+    /// Hands in a finished buffer, and drains whatever is now in turn. `Break` stops the ring.
+    fn finish(&self, ticket: Ticket, buffer: T, drain: impl Fn(&mut T) -> ControlFlow<()>) {
+        let mut state = lock(&self.state);
+        let index = (ticket.0 - state.oldest) as usize;
+        state.queue[index] = Some(buffer);
+        // The entry stays, empty, while its buffer is drained. That keeps the other workers out.
+        while !state.is_stopped
+            && let Some(mut buffer) = state.queue.front_mut().and_then(Option::take)
+        {
+            drop(state);
+            let flow = drain(&mut buffer);
+            state = lock(&self.state);
+            state.is_stopped |= flow.is_break();
+            state.queue.pop_front();
+            state.oldest += 1;
+            state.free.push(buffer);
+            if state.sleepers > 0 {
+                self.changed.notify_all();
+            }
+        }
+    }
+
+    /// Stops the ring if the calling thread panics, so that no other waits for it for ever.
+    fn stop_on_panic(&self) -> impl Drop {
+        struct Guard<'a, T>(&'a Ring<T>);
+        impl<T> Drop for Guard<'_, T> {
+            fn drop(&mut self) {
+                if std::thread::panicking() {
+                    lock(&self.0.state).is_stopped = true;
+                    self.0.changed.notify_all();
+                }
+            }
+        }
+        Guard(self)
+    }
+
+    fn wait_until(&self, is_ready: impl Fn(&Slots<T>) -> bool) -> Option<MutexGuard<'_, Slots<T>>> {
+        let mut state = lock(&self.state);
+        while !state.is_stopped && !is_ready(&state) {
+            state.sleepers += 1;
+            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+            state.sleepers -= 1;
+        }
+        (!state.is_stopped).then_some(state)
     }
 }

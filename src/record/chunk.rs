@@ -3,8 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::batch::Results;
-use super::convert::Convert;
-use super::fast_path::{Cursor, FastPath, OUTPUT_LIMIT, Taken};
+use super::convert::{Convert, Cursor, FastPath, OUTPUT_LIMIT, Taken};
 use super::framing::{Framing, Outcome, RECORD_LIMIT, Record};
 use super::policy::{Filler, OnError, REPORTED};
 use crate::error::BadRecord;

@@ -1,10 +1,13 @@
 //! What a mode does: values in, values out, with no knowledge of quoting or error policy.
+//!
+//! Its readable code is a [`Convert`]. Its [`FastPath`] accepts a record or declines it, and never
+//! diagnoses.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
-use super::batch::Results;
-use super::fast_path::FastPath;
+use super::batch::{Results, RowMask, Values};
 use crate::invalid::Invalid;
+use crate::simd::{Baseline, Cpu};
 
 /// Takes results and empties the list. It breaks if no more are wanted.
 pub type WriteResults<'a> = &'a mut dyn FnMut(&mut Results) -> ControlFlow<()>;
@@ -54,5 +57,122 @@ pub trait Convert: Sync + Send {
         self.convert(text.as_bytes(), &mut out)?;
         // Modes change only ASCII, so nothing is lost.
         Ok(String::from_utf8_lossy(&out).into_owned())
+    }
+}
+
+/// A chunk's output is written in its turn once it passes this size, so that memory does not grow
+/// with what the records give.
+pub const OUTPUT_LIMIT: usize = 1 << 20;
+
+/// A fast path leaves longer lines to the loop that knows the limits of records and of output.
+pub const LONGEST_LINE: usize = 16 << 10;
+
+pub trait FastPath: Send {
+    /// For `--stats`.
+    fn name(&self) -> &'static str {
+        Baseline::NAME
+    }
+
+    /// Appends the result of each of `lines` that it accepts, with an LF. It may return at any
+    /// line; the caller converts the rest one record at a time.
+    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>);
+
+    /// Adds an entry to `results` for each record of a table. No result has a double quote or a
+    /// line end that its value lacks.
+    fn values(&mut self, values: Values<'_>, results: &mut Results);
+}
+
+/// A fast path's hold on the chunk loop, so that a declined record costs only itself.
+/// After `Break` from either method, the fast path must return.
+pub trait Cursor {
+    /// Moves past what the fast path converted.
+    fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()>;
+
+    /// Converts the next record with the readable code, and returns the offset after it.
+    fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize>;
+}
+
+/// A stretch of a chunk that a fast path converted.
+pub struct Taken {
+    pub lines: usize,
+    /// Blank ones don't count.
+    pub records: usize,
+    /// Its end, as an offset in the chunk.
+    pub end: usize,
+}
+
+/// Drives a fast path through a batch of `count` records. `write` appends each run of records that
+/// lies between the `declined` ones.
+#[inline(always)]
+pub fn run_by_run(
+    count: usize,
+    mut declined: RowMask,
+    cursor: &mut dyn Cursor,
+    out: &mut Vec<u8>,
+    mut write: impl FnMut(Range<usize>, &mut Vec<u8>) -> Taken,
+) -> ControlFlow<()> {
+    let mut start = 0;
+    while start < count {
+        let end = declined.next().unwrap_or(count);
+        if start < end {
+            cursor.accept(write(start..end, out), out)?;
+        }
+        if end < count {
+            cursor.fall_back(out)?;
+        }
+        start = end + 1;
+    }
+    ControlFlow::Continue(())
+}
+
+/// Drives a fast path that takes one line at a time. `take` gets the rest of the chunk, appends a
+/// result, and returns the length of the first line with its line end.
+#[inline(always)]
+pub fn line_by_line(
+    lines: &[u8],
+    cursor: &mut dyn Cursor,
+    out: &mut Vec<u8>,
+    mut take: impl FnMut(&[u8], &mut Vec<u8>) -> Option<usize>,
+) {
+    let mut at = 0;
+    loop {
+        let (mut count, mut end) = (0, out.len());
+        while end < OUTPUT_LIMIT
+            && let Some(length) = take(&lines[at..], out)
+        {
+            out.push(b'\n');
+            (at, count, end) = (at + length, count + 1, out.len());
+        }
+        out.truncate(end);
+        if cursor.accept(Taken { lines: count, records: count, end: at }, out).is_break() {
+            return;
+        } else if end < OUTPUT_LIMIT {
+            let ControlFlow::Continue(next) = cursor.fall_back(out) else { return };
+            at = next;
+        }
+    }
+}
+
+/// Drives a fast path that takes one value at a time. `take` gets the value's index, and says
+/// whether it appended a result.
+#[inline(always)]
+pub fn value_by_value(
+    values: Values<'_>,
+    results: &mut Results,
+    mut take: impl FnMut(usize, &[u8], &mut Vec<u8>) -> bool,
+) {
+    for index in 0..values.first.count {
+        let value = &values.bytes[values.first.get(index)];
+        results.push(|out| value.is_empty() || take(index, value, out));
+    }
+}
+
+/// The length of the LF or CRLF that `bytes` starts with.
+#[inline(always)]
+pub fn line_end_length(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [b'\n', ..] => Some(1),
+        [b'\r', b'\n', ..] => Some(2),
+        _ => None,
     }
 }

@@ -1,8 +1,7 @@
 //! How input divides into records, and how results take their place.
 
 use super::batch::Results;
-use super::convert::Convert;
-use super::fast_path::{Cursor, FastPath};
+use super::convert::{Convert, Cursor, FastPath};
 use super::policy::Filler;
 use crate::invalid::Invalid;
 

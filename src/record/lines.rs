@@ -3,11 +3,10 @@
 use memchr::{memchr, memrchr};
 
 use super::batch::Results;
-use super::convert::Convert;
-use super::fast_path::{Cursor, FastPath};
+use super::convert::{Convert, Cursor, FastPath};
 use super::framing::{Framing, Outcome, Record, is_over_limit, without_end};
 use super::policy::Filler;
-use crate::bytes::trim::{trim, unwrap_value};
+use crate::bytes::{trim, unwrap_value};
 use crate::invalid::Invalid;
 
 /// The first line of `bytes` without its line end, and its length with it.

@@ -3,27 +3,23 @@
 mod batch;
 mod chunk;
 mod convert;
-mod fast_path;
 mod framing;
 mod lines;
-mod marks;
 mod peel;
 mod policy;
 mod preamble;
 mod table;
 
-pub use batch::{BATCH, MARGIN, Offsets, Results, Spans, Tail, Values};
+pub use batch::{BATCH, MARGIN, Offsets, Results, RowMask, Spans, Tail, Values};
 pub use chunk::{Converted, Job, Scratch};
-pub use convert::{Convert, WriteResults};
-pub use fast_path::{
-    Cursor, FastPath, LONGEST_LINE, Taken, line_by_line, line_end_length, run_by_run,
-    value_by_value,
+pub use convert::{
+    Convert, Cursor, FastPath, LONGEST_LINE, Taken, WriteResults, line_by_line, line_end_length,
+    run_by_run, value_by_value,
 };
 #[cfg(any(test, feature = "xlsx"))]
 pub use framing::RECORD_LIMIT;
 pub use framing::{Framing, without_end};
 pub use lines::{Grouping, Lines, OpenGroup, first_line};
-pub use marks::RowMask;
 pub use peel::peel;
 pub use policy::{OnError, REPORTED};
 pub use preamble::{Lookahead, Preamble};

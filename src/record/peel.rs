@@ -1,10 +1,9 @@
-//! The fast twin of `bytes/trim.rs`: takes the ends and the quotes off a batch of lines or fields.
+//! The fast twin of `trim`: takes the ends and the quotes off a batch of lines or fields.
 //!
 //! The first and the last four bytes of each are copied into arrays. The loop over those has no load
 //! that depends on an offset and no branch, so the compiler turns it into vector code.
 
-use super::batch::{BATCH, Offsets, Spans};
-use super::marks::RowMask;
+use super::batch::{BATCH, Offsets, RowMask, Spans};
 use crate::bytes::windows::for_each_window;
 use crate::simd::Cpu;
 

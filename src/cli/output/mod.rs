@@ -1,22 +1,19 @@
 //! Where results go: standard output, a device, or a file that is replaced all at once.
 
-mod access;
-mod destination;
 mod replacement;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-use std::fs::{File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use same_file::Handle;
 
-use self::destination::Destination;
-use self::replacement::Replacement;
+use self::replacement::{Replacement, folder_of};
 use super::inputs::{InputArg, printable};
 use super::stdio;
 use crate::input::decode::holds_workbook;
@@ -166,4 +163,41 @@ fn refuse_feedback(inputs: &[InputArg], output: &File) -> Result<()> {
 /// In any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// What the path of `-o` leads to.
+enum Destination {
+    Stdout,
+    /// A copy of a descriptor of this process, such as `/dev/fd/3`. Opening that path anew would
+    /// lose the descriptor's offset, and would write to a file that it only reads.
+    Descriptor(File),
+    Path(PathBuf),
+}
+
+impl Destination {
+    /// Follows symbolic links one by one, as the last may lead to a file that is not there yet.
+    fn of(path: &Path) -> io::Result<Self> {
+        const MOST_LINKS: usize = 40;
+        if path.as_os_str() == "-" {
+            return Ok(Self::Stdout);
+        }
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            if let Some(number) = descriptor_number(&path) {
+                return stdio::duplicate(number).map(Self::Descriptor);
+            }
+            match fs::read_link(&path) {
+                Ok(link) => path = folder_of(&path).join(link),
+                Err(_) => return Ok(Self::Path(path)),
+            }
+        }
+        Err(io::Error::other("too many levels of symbolic links"))
+    }
+}
+
+fn descriptor_number(path: &Path) -> Option<i32> {
+    let number = path.file_name()?.to_str()?.parse().ok()?;
+    let folder = fs::canonicalize(folder_of(path)).ok()?;
+    let is_ours = |descriptors| fs::canonicalize(descriptors).is_ok_and(|found| found == folder);
+    (cfg!(unix) && ["/dev/fd", "/proc/thread-self/fd"].into_iter().any(is_ours)).then_some(number)
 }

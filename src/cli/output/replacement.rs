@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use super::destination::folder_of;
-use super::{access, system};
+use super::system;
 use crate::cli::signals;
 
 pub struct Replacement {
@@ -25,7 +24,7 @@ impl Replacement {
             signals::remove_on_signal(path);
             let mut options = File::options();
             if overwrites {
-                access::make_private(&mut options);
+                system::make_private(&mut options);
             }
             options.write(true).create_new(true).open(path)
         };
@@ -40,7 +39,7 @@ impl Replacement {
         )?;
         let (file, temporary) = made.into_parts();
         if let Some(old) = old {
-            access::copy(&old, &file)?;
+            system::copy_access(&old, &file)?;
         }
         Ok((file, Self { temporary, target, overwrites }))
     }
@@ -53,6 +52,13 @@ impl Replacement {
         // The old bytes go only when the new ones are on the disk, if the file system can tell.
         system::sync(&file)?;
         system::close(file)?;
-        system::overwrite(self.temporary, &self.target)
+        system::overwrite(self.temporary, &self.target)?;
+        // This makes the rename last. It is too late to fail, as the old file is gone.
+        _ = File::open(folder_of(&self.target)).and_then(|folder| system::sync(&folder));
+        Ok(())
     }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -1,16 +1,98 @@
-//! The last steps of replacing a file, on Unix.
+//! Replacing a file, on Unix. The same people may use the new file, as far as this user can arrange
+//! it, and never anyone new.
 
-use std::fs::File;
-use std::io;
+use std::fs::{File, OpenOptions, Permissions};
+use std::io::{self, ErrorKind};
 use std::os::fd::IntoRawFd;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use tempfile::TempPath;
 
-use super::destination::folder_of;
+const SET_USER: u32 = 0o4000;
+const SET_GROUP: u32 = 0o2000;
+
+pub fn make_private(options: &mut OpenOptions) {
+    options.mode(0o600);
+}
+
+/// `new` is private until the owner and the group that the rules speak of are in place.
+pub fn copy_access(old: &File, new: &File) -> io::Result<()> {
+    let before = old.metadata()?;
+    // Only root can give a file away.
+    _ = fchown(new, Some(before.uid()), Some(before.gid()))
+        .or_else(|_| fchown(new, None, Some(before.gid())));
+    let after = new.metadata()?;
+    let keeps_group = after.gid() == before.gid();
+    let keeps_acl = attributes::copy(old, new, keeps_group);
+    let mode = if after.uid() == before.uid() { before.mode() } else { before.mode() & !SET_USER };
+    match new.set_permissions(Permissions::from_mode(safe_mode(mode, keeps_group, keeps_acl))) {
+        // On FAT and on many shares, all files have the mode that the mount gives them.
+        Err(error) if is_unsupported(&error) || error.kind() == ErrorKind::PermissionDenied => {
+            Ok(())
+        }
+        result => result,
+    }
+}
+
+fn safe_mode(mode: u32, keeps_group: bool, keeps_acl: bool) -> u32 {
+    if !keeps_acl {
+        // The mode does not tell whom the ACL shut out.
+        mode & 0o700
+    } else if keeps_group {
+        mode
+    } else {
+        // People move between the group and the others, so each gets what both had.
+        let common = mode & mode >> 3 & 0o7;
+        mode & !(SET_GROUP | 0o77) | common << 3 | common
+    }
+}
+
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+mod attributes {
+    use std::fs::File;
+
+    use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fremovexattr, fsetxattr};
+
+    const ACL: &[u8] = b"system.posix_acl_access";
+    /// These vouch for the old bytes.
+    const SEALS: [&[u8]; 2] = [b"security.ima", b"security.evm"];
+
+    /// Copies the extended attributes that it may. Returns `false` if an ACL is lost.
+    pub fn copy(old: &File, new: &File, may_copy_acl: bool) -> bool {
+        // The folder may have given the new file one.
+        _ = fremovexattr(new, ACL);
+        let names = fetch(|buffer| flistxattr(old, buffer)).unwrap_or_default();
+        let mut keeps_acl = true;
+        for name in names.split(|&byte| byte == 0).filter(|name| !SEALS.contains(name)) {
+            let is_acl = name == ACL || name == b"system.nfs4_acl";
+            let value =
+                fetch(|buffer| fgetxattr(old, name, buffer)).filter(|_| may_copy_acl || !is_acl);
+            let is_copied = value
+                .is_some_and(|value| fsetxattr(new, name, &value, XattrFlags::empty()).is_ok());
+            keeps_acl &= is_copied || !is_acl;
+        }
+        keeps_acl
+    }
+
+    fn fetch(call: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> Option<Vec<u8>> {
+        // Linux allows no longer list or value.
+        let mut bytes = vec![0; 64 << 10];
+        let length = call(&mut bytes).ok()?;
+        bytes.truncate(length);
+        Some(bytes)
+    }
+}
+
+#[cfg(all(unix, not(any(target_os = "linux", target_vendor = "apple"))))]
+mod attributes {
+    pub fn copy(_: &std::fs::File, _: &std::fs::File, _: bool) -> bool {
+        true
+    }
+}
 
 /// Whether `error` says that the file system lacks a call. Each has its own way to say so.
-pub fn is_unsupported(error: &io::Error) -> bool {
+fn is_unsupported(error: &io::Error) -> bool {
     const CODES: [i32; 5] =
         [libc::EINVAL, libc::ENOSYS, libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY];
     error.raw_os_error().is_some_and(|code| CODES.contains(&code))
@@ -37,8 +119,13 @@ pub fn close(file: File) -> io::Result<()> {
 }
 
 pub fn overwrite(temporary: TempPath, target: &Path) -> io::Result<()> {
-    temporary.persist(target)?;
-    // This makes the rename last. It is too late to fail, as the old file is gone.
-    _ = File::open(folder_of(target)).and_then(|folder| sync(&folder));
-    Ok(())
+    Ok(temporary.persist(target)?)
+}
+
+#[test]
+fn a_file_that_loses_its_group_or_its_acl_opens_to_nobody_new() {
+    assert_eq!(safe_mode(0o2664, true, true), 0o2664);
+    assert_eq!(safe_mode(0o2664, false, true), 0o644);
+    assert_eq!(safe_mode(0o606, false, true), 0o600);
+    assert_eq!(safe_mode(0o664, true, false), 0o600);
 }

@@ -1,10 +1,11 @@
-//! The last steps of replacing a file, on Windows.
+//! Replacing a file, on Windows.
 
 #![expect(unsafe_code, reason = "system calls that std lacks")]
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::os::windows::ffi::OsStrExt;
+use std::os::windows::fs::OpenOptionsExt;
 use std::path::{self, Path};
 use std::ptr::null;
 
@@ -14,7 +15,19 @@ use windows_sys::Win32::Foundation::{
     ERROR_NOT_SUPPORTED,
 };
 use windows_sys::Win32::Security::{DACL_SECURITY_INFORMATION, GetFileSecurityW};
-use windows_sys::Win32::Storage::FileSystem::{REPLACEFILE_IGNORE_ACL_ERRORS, ReplaceFileW};
+use windows_sys::Win32::Storage::FileSystem::{
+    FILE_SHARE_DELETE, REPLACEFILE_IGNORE_ACL_ERRORS, ReplaceFileW,
+};
+
+/// Nobody can read it while it is open, and Ctrl-C can still remove it.
+pub fn make_private(options: &mut OpenOptions) {
+    options.share_mode(FILE_SHARE_DELETE);
+}
+
+/// The system does this when it replaces the file.
+pub fn copy_access(_: &File, _: &File) -> io::Result<()> {
+    Ok(())
+}
 
 /// Waits until `file` is on the disk. It is no error if the file system has no way to do that.
 pub fn sync(file: &File) -> io::Result<()> {

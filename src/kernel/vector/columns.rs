@@ -1,7 +1,7 @@
 //! Changes the base of a group's columns at once, each in its own direction.
 
 use super::group::{Group, Narrow};
-use super::notations::{Notations, known};
+use super::rules::{Notations, known};
 use super::write::{BLANK, DECLINED, FROM_R1C1, PER_HIGH_ZERO, PER_LOW_ZERO, separator};
 use crate::kernel::task::{LAST_COLUMN, Task};
 use crate::simd::Vector;

@@ -26,7 +26,6 @@
 
 mod columns;
 mod group;
-mod notations;
 mod respell;
 mod rules;
 mod split;
@@ -35,11 +34,10 @@ mod zero_based;
 
 use self::columns::Columns;
 use self::group::{Group, LANES};
-use self::notations::{ALL_A1, ALL_R1C1, MIXED, Notations};
-use self::rules::Limits;
+use self::rules::{ALL_A1, ALL_R1C1, Limits, MIXED, Notations};
 use self::write::{DECLINED, Layouts};
 use super::task::{Input, Kernel, Spelling, Task, Texts, Written};
-use crate::address::form::Form;
+use crate::address::cell::Form;
 use crate::record::{BATCH, Spans};
 use crate::simd::{Simd, Vector};
 
@@ -88,7 +86,7 @@ impl VectorKernel {
         if spelling == Spelling::Any {
             respell::each(groups, |parts| respell::capitalize(respell::drop_dollars(parts)));
         }
-        match notations::of(groups, self.columns.flips()) {
+        match rules::common_notation(groups, self.columns.flips()) {
             ALL_A1 => change_base::<ALL_A1>(&self.task, &self.rules, &self.columns, groups),
             ALL_R1C1 => change_base::<ALL_R1C1>(&self.task, &self.rules, &self.columns, groups),
             _ => change_base::<MIXED>(&self.task, &self.rules, &self.columns, groups),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::group::{Group, LANES, MOST_ROW_DIGITS};
-use crate::address::form::Form;
+use crate::address::cell::Form;
 use crate::bytes::appender::append;
 use crate::kernel::task::{LONGEST, Texts};
 use crate::simd::Vector;

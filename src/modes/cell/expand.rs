@@ -6,8 +6,7 @@
 use std::num::NonZeroU32;
 use std::ops::ControlFlow::{self, Continue};
 
-use crate::address::cell::Cell;
-use crate::address::form::Form;
+use crate::address::cell::{Cell, Form};
 use crate::address::parse::Area;
 use crate::address::range::CellRange;
 use crate::bytes::appender::append;

@@ -7,11 +7,10 @@ mod tests;
 use std::ops::ControlFlow;
 
 use crate::address::axis::{Absolute, Grid};
-use crate::address::cell::Notation;
-use crate::address::form::Form;
+use crate::address::cell::{Form, Notation};
 use crate::address::list::{self, Item};
 use crate::address::parse::{self, Area};
-use crate::bytes::trim::unwrap_value;
+use crate::bytes::unwrap_value;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Input, Task};
 use crate::record::{Convert, FastPath, Results, WriteResults};

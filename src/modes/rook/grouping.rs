@@ -6,8 +6,7 @@ use bstr::ByteSlice;
 use memchr::{memchr, memchr2, memchr2_iter, memrchr_iter};
 
 use super::parse::{LONGEST_ROW, census, is_separator, is_square, starts_with_fen};
-use crate::bytes::split_run;
-use crate::bytes::trim::{trim, unwrap_value};
+use crate::bytes::{split_run, trim, unwrap_value};
 use crate::record::{Grouping, OpenGroup, first_line};
 
 pub struct Boards;

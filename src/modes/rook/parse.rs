@@ -4,8 +4,7 @@ use bstr::ByteSlice;
 use memchr::memchr;
 
 use super::board::Board;
-use crate::bytes::split_run;
-use crate::bytes::trim::is_padding;
+use crate::bytes::{is_padding, split_run};
 use crate::invalid::Invalid;
 
 /// More squares than this are no single row, however wrong its length.

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2_iter};
 
-use crate::bytes::trim::{trim, trimmed_range};
+use crate::bytes::{trim, trimmed_range};
 use crate::invalid::Invalid;
 
 pub const QUOTE: u8 = b'"';

@@ -8,16 +8,13 @@ use std::ops::{ControlFlow, Range};
 
 use memchr::{memchr, memchr_iter, memchr3};
 
-use super::bindings::Binding;
 use super::dialect::QUOTE;
 use super::index::{Gathered, Index};
-use super::layout::Layout;
+use super::layout::{Binding, Layout};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::BLOCK;
-use crate::record::batch::{BATCH, MARGIN, Offsets, Results, Tail, Values};
-use crate::record::convert::Convert;
-use crate::record::fast_path::{Cursor, FastPath, Taken, run_by_run};
-use crate::record::marks::RowMask;
+use crate::record::batch::{BATCH, MARGIN, Offsets, Results, RowMask, Tail, Values};
+use crate::record::convert::{Convert, Cursor, FastPath, Taken, run_by_run};
 use crate::simd::Cpu;
 
 /// A batch of rows. Its buffers are kept from chunk to chunk.

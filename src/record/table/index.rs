@@ -9,11 +9,10 @@ use super::dialect::QUOTE;
 use super::layout::Layout;
 use super::masks::{Stops, for_each_block};
 use crate::bytes::mask::{BLOCK, for_each_bit};
-use crate::bytes::trim::trimmed_range;
+use crate::bytes::trimmed_range;
 use crate::bytes::windows::for_each_window;
-use crate::record::batch::{BATCH, MARGIN, Offsets};
+use crate::record::batch::{BATCH, MARGIN, Offsets, RowMask};
 use crate::record::framing::without_end;
-use crate::record::marks::RowMask;
 use crate::record::peel::{Peeled, peel};
 use crate::simd::Cpu;
 

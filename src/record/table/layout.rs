@@ -1,8 +1,9 @@
 //! What is known of a table once its header has been read. The readable code and the fast path
 //! share it.
 
-use super::bindings::Binding;
 use super::dialect::CsvDialect;
+use super::options::{Field, Table};
+use crate::error::{BadOptions, Error};
 
 pub struct Layout {
     pub dialect: CsvDialect,
@@ -16,4 +17,59 @@ pub struct Layout {
     pub most_fields: usize,
     /// The first row's line end, for ending a last row that has none.
     pub newline: &'static [u8],
+}
+
+/// One conversion of each row: which fields go into it, and where its result goes. Fields count from 0.
+#[derive(Clone, Copy)]
+pub struct Binding {
+    pub field: usize,
+    pub second: Option<Second>,
+    /// The result has two halves, which go to two new columns.
+    pub splits_result: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Second {
+    /// The second half of the value.
+    Half(usize),
+    /// What the mode needs to know to convert the first field. It is no value by itself.
+    Context(usize),
+}
+
+impl Binding {
+    pub fn second_field(self) -> Option<usize> {
+        self.second.map(|(Second::Half(field) | Second::Context(field))| field)
+    }
+
+    /// Whether the result stands for one field, and so takes after it in its quotes, and in what
+    /// is kept of it.
+    pub fn is_one_to_one(self) -> bool {
+        !self.splits_result && !matches!(self.second, Some(Second::Half(_)))
+    }
+}
+
+impl Table {
+    /// The bindings, in the order that their results are written. `index` finds a field.
+    ///
+    /// The options were validated, so the fields and the new columns match one to one, unless the
+    /// mode reads a value in two halves, or writes one so.
+    pub(super) fn bindings(
+        &self,
+        index: impl Fn(&Field) -> Result<usize, Error>,
+    ) -> Result<Vec<Binding>, Error> {
+        let mut fields = self.fields.iter().map(&index).collect::<Result<Vec<_>, _>>()?;
+        if let Some(at) = (1..fields.len()).find(|&at| fields[..at].contains(&fields[at])) {
+            return Err(BadOptions::RepeatedField { field: fields[at] + 1 }.into());
+        }
+        if self.appends.is_empty() {
+            fields.sort_unstable();
+        }
+        let counts = (fields.len(), self.appends.len());
+        let second = match counts {
+            (2, 1) => fields.pop().map(Second::Half),
+            _ => self.origin_field.as_ref().map(index).transpose()?.map(Second::Context),
+        };
+        let splits_result = counts == (1, 2);
+        Ok(fields.into_iter().map(|field| Binding { field, second, splits_result }).collect())
+    }
 }

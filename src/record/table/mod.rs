@@ -1,6 +1,5 @@
 //! Fields of a CSV or TSV file, with every other byte copied.
 
-mod bindings;
 pub(super) mod dialect;
 mod fast;
 mod header;
@@ -9,7 +8,6 @@ mod layout;
 mod masks;
 mod options;
 mod rows;
-mod survey;
 #[cfg(test)]
 mod tests;
 

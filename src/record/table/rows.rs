@@ -5,16 +5,14 @@ use std::ops::Range;
 
 use memchr::{memchr, memrchr2};
 
-use super::bindings::{Binding, Second};
 use super::dialect::{QUOTE, Row, Scanner, Span, escape_from, quote_from};
 use super::fast::Batch;
-use super::layout::Layout;
+use super::layout::{Binding, Layout, Second};
 use super::masks::whole_rows;
-use crate::bytes::trim::trim;
+use crate::bytes::trim;
 use crate::invalid::Invalid;
 use crate::record::batch::Results;
-use crate::record::convert::Convert;
-use crate::record::fast_path::{Cursor, FastPath};
+use crate::record::convert::{Convert, Cursor, FastPath};
 use crate::record::framing::{Framing, Outcome, Record};
 use crate::record::policy::Filler;
 use crate::simd::{Baseline, Simd};

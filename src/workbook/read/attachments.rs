@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 
 use super::parts::Parts;
-use super::text::push_formula;
-use super::xml::{Element, Node, Xml};
+use super::xml::{Element, Node, Xml, push_formula};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;

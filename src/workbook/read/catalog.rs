@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use super::attachments::{Attachments, Table};
 use super::parts::{Parts, Relationships};
-use super::text::push_formula;
-use super::xml::{Node, Xml};
+use super::xml::{Node, Xml, push_formula};
 use super::zip::{Archive, resolve};
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
 use crate::workbook::place::{A1, Place};

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
-use super::text::formula_text;
-use super::xml::Element;
+use super::xml::{Element, formula_text};
 use crate::address::axis::Grid;
 use crate::address::cell::{Cell, Notation};
 use crate::address::parse;

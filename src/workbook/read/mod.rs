@@ -10,7 +10,6 @@ mod fast;
 mod overlays;
 mod parts;
 mod sheet;
-mod text;
 mod xml;
 mod zip;
 
@@ -19,8 +18,8 @@ use std::io;
 pub use self::attachments::Table;
 pub use self::catalog::{Catalog, Detail};
 use self::sheet::SheetReader;
-pub use self::text::is_number;
 use self::xml::Xml;
+pub use self::xml::is_number;
 pub use self::zip::{Archive, Zip, zip_bytes};
 use super::entry::EntryBatch;
 use super::refusal::{refused, within};

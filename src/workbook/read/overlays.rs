@@ -7,8 +7,7 @@
 use std::io;
 use std::mem::take;
 
-use super::text::{formula_text, is_number, push_formula};
-use super::xml::{Characters, Element};
+use super::xml::{Characters, Element, formula_text, is_number, push_formula};
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
