@@ -59,7 +59,6 @@ impl InputArg {
         Source::from_file(file, may_map, reading)
     }
 
-    #[cfg(feature = "xlsx")]
     pub fn is_folder(&self) -> bool {
         matches!(self, Self::File(path) if path.is_dir())
     }

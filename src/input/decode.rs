@@ -22,7 +22,6 @@ pub struct Decoded<'a> {
 }
 
 /// Whether an input that starts with `head` is sure to need no layer.
-#[cfg(feature = "cli")]
 pub fn is_plain(head: &[u8], keep_line_ends: bool) -> bool {
     detect(head, false) == Some(Format::Plain) && (keep_line_ends || first_end_is_lf(head))
 }
@@ -106,7 +105,6 @@ impl<R: Read> Read for Gunzip<R> {
 }
 
 /// Whether `head` is sure to have LF or CRLF as its first line end.
-#[cfg(feature = "cli")]
 fn first_end_is_lf(head: &[u8]) -> bool {
     let first_end = memchr::memchr2(b'\n', b'\r', head).map(|at| &head[at..]);
     matches!(first_end, Some([b'\n', ..] | [b'\r', b'\n', ..]))

@@ -20,7 +20,6 @@ pub struct Reading {
 /// How to tell whether a read would return at once.
 pub enum Readiness {
     Always,
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only a file can be asked"))]
     Ask(Box<dyn Fn() -> bool + Send>),
     Unknown,
 }
@@ -68,7 +67,6 @@ impl<'a> Stream<'a> {
     }
 
     /// Goes on with a file of plain text, of which `unread` has been fetched already.
-    #[cfg(feature = "cli")]
     pub fn resume(unread: &[u8], reader: Reader<'a>, chunk_size: usize) -> Self {
         Self {
             reader,

@@ -5,8 +5,6 @@
 //! Blocks are not chunks: where a chunk ends depends on how the input was read, and the bytes of
 //! the output should depend only on its text.
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command writes gzip"))]
-
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

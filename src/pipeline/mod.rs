@@ -10,9 +10,7 @@ mod tests;
 use std::io::{Read, Write};
 
 pub use self::engine::Engine;
-#[cfg(feature = "cli")]
 pub use self::gzip::{Backlog, Gzip};
-#[cfg(feature = "xlsx")]
 pub use self::runner::{Runner, Turn};
 use self::sink::EveryInvalid;
 pub use self::sink::{Observer, Sink, Summary};

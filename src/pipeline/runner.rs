@@ -23,7 +23,6 @@ const MOST_THREADS: usize = 64;
 /// A task's place in the order.
 pub trait Turn {
     /// Whether all earlier tasks have been delivered.
-    #[cfg_attr(not(feature = "xlsx"), expect(dead_code, reason = "only a listing asks"))]
     fn has_come(&self) -> bool;
 
     /// Waits until they have. It breaks if the run has ended.

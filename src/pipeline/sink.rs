@@ -22,7 +22,6 @@ pub struct Summary {
 }
 
 /// Hears of a run while it goes on.
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command has several inputs"))]
 pub trait Observer: Send {
     /// Whether it is to hear of every invalid record, and not only of the first ten.
     fn hears_all(&self) -> bool {

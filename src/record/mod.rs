@@ -16,13 +16,10 @@ pub use convert::{
     Convert, Cursor, FastPath, LONGEST_LINE, Taken, WriteResults, line_by_line, line_end_length,
     run_by_run, value_by_value,
 };
-#[cfg(any(test, feature = "xlsx"))]
-pub use framing::RECORD_LIMIT;
-pub use framing::{Framing, without_end};
+pub use framing::{Framing, RECORD_LIMIT, without_end};
 pub use lines::{Grouping, Lines, OpenGroup, first_line};
 pub use peel::peel;
-pub use policy::{OnError, REPORTED};
+pub use policy::{Filler, OnError, REPORTED};
 pub use preamble::{Lookahead, Preamble};
+pub use table::dialect::{CsvDialect, quote_from};
 pub use table::{Field, Table};
-#[cfg(feature = "xlsx")]
-pub use {policy::Filler, table::dialect::CsvDialect, table::dialect::quote_from};

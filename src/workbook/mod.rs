@@ -27,10 +27,7 @@ mod refusal;
 mod sheet_names;
 
 pub use self::place::Place;
-pub use self::query::{Question, Request};
-#[cfg(feature = "cli")]
-pub use self::query::{Style, Target, WorkbookFile};
-#[cfg(feature = "cli")]
+pub use self::query::{Question, Request, Style, Target, WorkbookFile};
 pub use self::read::zip_bytes;
 
 /// An xlsx or xlsm workbook, as a list of all that holds a reference.

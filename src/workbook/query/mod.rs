@@ -4,8 +4,6 @@
 //! question: `groups`, `odd` and `reads` are one each. `printer` spells the lines. This file shares
 //! the sections, or the files, among the threads.
 
-#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command lists files"))]
-
 mod answer;
 mod groups;
 mod listing;
