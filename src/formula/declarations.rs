@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::a1;
-use super::lexer::{Token, tokens};
 use super::reference::{Axis, Coordinates};
+use super::token::{Token, tokens};
 use crate::address::cell::Notation;
 
 /// The brackets that are open, as a stack of two bits each. It forgets all but the innermost 64,

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::lexer::{Token, bracketed, token_at, tokens};
 use super::options::FormulaOptions;
 use super::reference::is_token_byte;
+use super::token::{Token, bracketed, token_at, tokens};
 use super::{a1, open_range};
 use crate::address::cell::Notation;
 use crate::address::sheet::quoted_length;

@@ -4,22 +4,22 @@
 //! syntax to pass over what only looks like a reference.
 
 mod a1;
+mod convert;
 mod declarations;
 mod fast;
 mod foreign;
-mod lexer;
 mod open_range;
 mod options;
 mod r1c1;
 mod reference;
-mod rewrite;
 #[cfg(feature = "xlsx")]
 pub mod stored;
 #[cfg(test)]
 mod tests;
+mod token;
 
+pub use self::convert::Rules;
 pub use self::options::{Dialect, FormulaOptions};
-pub use self::rewrite::Rules;
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::address::parse;

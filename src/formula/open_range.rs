@@ -1,8 +1,8 @@
 //! Google Sheets' open ranges: a cell at one end, and a lone row or column at the other.
 
-use super::lexer::Notated;
 use super::options::{Dialect, FormulaOptions};
 use super::reference::{Axis, Coordinates, Found};
+use super::token::Notated;
 use super::{a1, r1c1};
 use crate::address::cell::Notation;
 

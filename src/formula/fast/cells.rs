@@ -5,8 +5,8 @@ use crate::address::cell::{Cell, Notation};
 use crate::address::fast::{self, MOST_DIGITS, Window};
 use crate::bytes::appender::Appender;
 use crate::bytes::word::Chars;
+use crate::formula::convert::Rules;
 use crate::formula::reference::Axis;
-use crate::formula::rewrite::Rules;
 use crate::formula::{a1, r1c1};
 use crate::invalid::Invalid;
 

@@ -2,13 +2,13 @@
 //! those that are a cell or a range, and leaves any other to the readable code.
 
 mod cells;
-mod words;
+mod masks;
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
 pub use self::cells::a1_origin;
-use self::words::{Words, is_separator};
-use super::rewrite::{Pass, Rules};
+use self::masks::{Words, is_separator};
+use super::convert::{Pass, Rules};
 use crate::address::cell::Notation;
 use crate::address::sheet::quoted_length;
 use crate::bytes::appender::{Appender, append};

@@ -6,8 +6,8 @@ use std::num::NonZeroU32;
 use super::prefixes::{Prefix, SheetOrder, span_at};
 use crate::address::cell::Notation;
 use crate::formula::a1::{self, Part};
-use crate::formula::lexer::{Notated, Token, token_at};
 use crate::formula::reference::{Axis, Coordinates};
+use crate::formula::token::{Notated, Token, token_at};
 use crate::invalid::Invalid;
 
 /// A cell, a range, or whole rows or columns, with the `$` signs that it was written with.

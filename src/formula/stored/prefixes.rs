@@ -3,8 +3,8 @@
 use crate::address::cell::Notation;
 use crate::address::sheet::{is_name_byte, quoted_length, unquoted};
 use crate::bytes::split_run;
-use crate::formula::lexer::{Token, token_at};
-use crate::formula::rewrite::Rules;
+use crate::formula::convert::Rules;
+use crate::formula::token::{Token, token_at};
 use crate::invalid::Invalid;
 
 /// The sheets of a workbook.

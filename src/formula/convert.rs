@@ -3,10 +3,10 @@
 use std::num::NonZeroU32;
 
 use super::declarations::{Scopes, declared_names, declares_names};
-use super::lexer::{Notated, Token, token_at};
 use super::open_range::{self, OpenRange};
 use super::options::{Dialect, FormulaOptions};
 use super::reference::{Axis, is_token_byte};
+use super::token::{Notated, Token, token_at};
 use super::{a1, foreign, r1c1};
 use crate::address::axis::{Grid, index};
 use crate::address::cell::{Cell, Notation};
