@@ -29,6 +29,11 @@ impl Route {
     pub const FAST: [Self; 2] = [Self::Portable, Self::Simd];
 }
 
+/// Whether [`Route::Simd`] has vector instructions on this CPU.
+pub fn has_simd() -> bool {
+    crate::simd::Simd::detect().is_some()
+}
+
 /// The output of a run, its totals or its error, and how many records a fast path took.
 pub type Outcome = (Vec<u8>, Result<Summary, Error>, u64);
 

@@ -100,12 +100,47 @@ pub enum Invalid {
     /// LibreOffice's `$Data.A1` or `[.C4]`, or any `$` that is no part of a reference.
     #[error("a sheet or a reference in LibreOffice's syntax, or a stray '$'; Excel writes Data!A1")]
     LibreOffice,
-    /// A character that passes for an ASCII sign touches a reference.
-    #[error("U+{:04X} touches a reference, and only looks like an ASCII sign", u32::from(*character))]
+    /// A name such as `Data.A1`, which LibreOffice writes for `Data!A1`, and no dialect that allows it.
+    #[error("a name that ends in a dot and a cell, as in LibreOffice; Excel writes Data!A1")]
+    DottedCell,
+    /// `Q1 Data!A1`, where the cell is likely part of a sheet's name, and no dialect that allows it.
+    #[error(
+        "a cell and a space come before a sheet; if they are part of its name, quote the sheet"
+    )]
+    UnquotedSheet,
+    /// A character outside ASCII that is no letter touches a reference, and so would hide it.
+    #[error("U+{:04X} touches a reference, and is none of Excel's signs; retype it", u32::from(*character))]
     #[non_exhaustive]
     LookAlike {
         /// The character.
         character: char,
+    },
+    /// A character that is no part of any token.
+    #[error("{character:?} (U+{:04X}) does not belong at this place in a formula", u32::from(*character))]
+    #[non_exhaustive]
+    StrayCharacter {
+        /// The character.
+        character: char,
+    },
+    /// A byte that is not UTF-8 would hide a reference, or be taken for a sign.
+    #[error("the formula is not UTF-8, and would be misread; convert the file with iconv")]
+    NotUtf8,
+    /// A quote that is written as `&quot;` or the like.
+    #[error("a quote is escaped as in XML or HTML; write the quote itself")]
+    XmlQuote,
+    /// An operator or a sheet prefix lacks its value.
+    #[error("a value is missing at character {position}")]
+    #[non_exhaustive]
+    MissingValue {
+        /// Where the value is due, from 1.
+        position: usize,
+    },
+    /// Two values follow each other.
+    #[error("an operator is missing before character {position}")]
+    #[non_exhaustive]
+    MissingOperator {
+        /// Where the second one starts, from 1.
+        position: usize,
     },
     /// A parenthesis is still open at the delimiter after an unquoted field.
     #[error("a parenthesis is open at the delimiter; a formula that holds one needs quotes")]
@@ -113,8 +148,10 @@ pub enum Invalid {
     /// A line that is a formula in double quotes, as a CSV file or VBA writes it.
     #[error("a formula in quotes, as in a CSV file or VBA")]
     QuotedFormula,
-    /// An empty string touches a reference, as where VBA's `""C""` was copied for `"C"`.
-    #[error("an empty string touches a reference; make doubled quotes, as VBA has them, single")]
+    /// A string touches another value, as where VBA's `""C""` was copied for `"C"`.
+    #[error(
+        "a string touches another value; make doubled quotes single, and put no \\ before a quote"
+    )]
     DoubledQuotes,
     /// The text starts with `<`, where a formula must be.
     #[error("XML or HTML, not a formula; save it as xlsx, and list that with the workbook mode")]
@@ -131,6 +168,15 @@ pub enum Invalid {
     /// A `[` with no partner.
     #[error("a bracket is not closed")]
     UnclosedBracket,
+    /// A `(` with no partner.
+    #[error("a parenthesis is not closed")]
+    UnclosedParenthesis,
+    /// A `{` with no partner.
+    #[error("a brace is not closed")]
+    UnclosedBrace,
+    /// A `)`, `}` or `]` with no partner.
+    #[error("a parenthesis, brace or bracket is closed that was not opened")]
+    UnopenedBracket,
 
     /// A word has a character that is not on the alphabet board.
     #[error("character {position} is not a letter from a to z")]

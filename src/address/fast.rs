@@ -28,8 +28,6 @@ pub fn read_digits(window: &Window, at: usize) -> Option<Chars> {
 pub struct A1Chars {
     pub column: Chars,
     pub row: Chars,
-    pub fixes_column: bool,
-    pub fixes_row: bool,
     pub length: usize,
 }
 
@@ -41,5 +39,5 @@ pub fn read_a1(window: &Window) -> Option<A1Chars> {
     let fixes_row = window[after_column] == b'$';
     let row_start = after_column + usize::from(fixes_row);
     let row = read_digits(window, row_start)?;
-    Some(A1Chars { column, row, fixes_column, fixes_row, length: row_start + row.length })
+    Some(A1Chars { column, row, length: row_start + row.length })
 }

@@ -173,6 +173,13 @@ pub fn origin(text: &[u8]) -> Result<Cell, Invalid> {
     }
 }
 
+/// Reads a table's field that holds an origin, or is empty. There a range, such as that of an array
+/// formula, stands for its top left.
+pub fn origin_field(text: &[u8]) -> Result<Option<Cell>, Invalid> {
+    let read = || reference(text, Grid::EXCEL).map(|area| area.range().top_left());
+    (!text.is_empty()).then(read).transpose().or(Err(Invalid::BadOrigin))
+}
+
 /// What `text`, which is no reference, was probably meant as.
 fn resemblance(text: &[u8]) -> Option<Invalid> {
     let body = &text[prefix_length(text).unwrap_or(0)..];

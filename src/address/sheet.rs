@@ -1,6 +1,7 @@
-//! Names, and the sheet prefixes that are made of them.
+//! The names of sheets, and the prefixes that are made of them.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use memchr::memchr;
 
@@ -65,5 +66,33 @@ impl<'a> Sheets<'a> {
             },
             _ => None,
         }
+    }
+}
+
+/// The names of a workbook's sheets, in its order.
+#[derive(Default)]
+pub struct SheetNames {
+    names: Vec<String>,
+    /// Their positions, by their names in small letters.
+    positions: HashMap<String, usize>,
+}
+
+impl SheetNames {
+    pub fn push(&mut self, name: String) {
+        self.positions.entry(name.to_lowercase()).or_insert(self.names.len());
+        self.names.push(name);
+    }
+
+    pub fn all(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn get(&self, position: Option<usize>) -> Option<&str> {
+        self.names.get(position?).map(String::as_str)
+    }
+
+    /// Where the sheet `name`, in any letter case, stands among them.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(&name.to_lowercase()).copied()
     }
 }

@@ -101,7 +101,7 @@ impl Appender<'_> {
     }
 
     #[inline(always)]
-    fn push_slice(&mut self, bytes: &[u8]) {
+    pub fn push_slice(&mut self, bytes: &[u8]) {
         assert!(self.next <= self.limit && bytes.len() <= self.limit.addr() - self.next.addr());
         // SAFETY: the bytes end by the limit. They are not in the `Vec`, which `append` has borrowed.
         unsafe { self.next.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
@@ -112,7 +112,7 @@ impl Appender<'_> {
 /// Tells the compiler to keep its registers for the other branch.
 #[cold]
 #[inline(always)]
-fn seldom() {}
+pub fn seldom() {}
 
 #[cfg(test)]
 mod tests {

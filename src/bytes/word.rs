@@ -69,7 +69,7 @@ impl Chars {
     /// The value of each character, which `mask` gives, with the last in the highest byte.
     #[inline(always)]
     fn places(self, mask: u8) -> u64 {
-        (self.word & splat(mask)) << (64 - 8 * self.length)
+        (self.word & splat(mask)).unbounded_shl(64 - 8 * self.length as u32)
     }
 
     /// Drops the leading zeros of eight digit values, and adds `zero` to the rest.
@@ -103,32 +103,4 @@ impl Chars {
         }
         Self::spell(digits, b'A' - 1)
     }
-
-    /// As [`Self::decimal`], and faster where most values are small.
-    #[inline(always)]
-    pub fn usual_decimal(value: u64) -> Self {
-        USUAL.get(value as usize).map_or_else(|| Self::decimal(value), |&[word, _]| Self::of(word))
-    }
-
-    /// As [`Self::letters`], and faster where most values are small.
-    #[inline(always)]
-    pub fn usual_letters(value: u64) -> Self {
-        USUAL.get(value as usize).map_or_else(|| Self::letters(value), |&[_, word]| Self::of(word))
-    }
-
-    #[inline(always)]
-    fn of(word: u32) -> Self {
-        Self { word: word.into(), length: 4 - word.leading_zeros() as usize / 8 }
-    }
 }
-
-/// Small numbers in digits and in letters, with zeros after them.
-static USUAL: [[u32; 2]; 1024] = {
-    let (mut table, mut value) = ([[0; 2]; _], 0);
-    while value < table.len() {
-        let (digits, letters) = (Chars::decimal(value as u64), Chars::letters(value as u64));
-        table[value] = [digits.word as u32, letters.word as u32];
-        value += 1;
-    }
-    table
-};

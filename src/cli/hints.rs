@@ -123,6 +123,7 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             _ => "--to may be the wrong way round",
         },
         Invalid::OpenRange => "say which with --dialect sheets or --dialect excel",
+        Invalid::DottedCell | Invalid::UnquotedSheet => "if Excel wrote it so, add --dialect excel",
         Invalid::QuotedFormula if is_value => "drop the quotes",
         Invalid::QuotedFormula if table.is_none() => "--field 1 reads it as CSV",
         Invalid::QuotedFormula | Invalid::NeedsQuotes

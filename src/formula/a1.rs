@@ -52,7 +52,7 @@ fn part(axis: Axis, text: &[u8]) -> Option<(Part, &[u8])> {
 }
 
 #[inline]
-pub fn push(reference: Coordinates<'_, Part>, out: &mut Vec<u8>) {
+pub fn push(reference: Coordinates<Part>, out: &mut Vec<u8>) {
     match reference {
         Coordinates::Cell { row, column } => {
             push_part(Axis::Column, column, out);

@@ -1,32 +1,47 @@
-//! One pass over a formula, which replaces references and copies every other byte.
+//! Replaces the references among a formula's tokens, and copies every other byte.
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 use super::declarations::{Scopes, declared_names, declares_names};
-use super::open_range::{self, OpenRange};
+use super::grammar::Grammar;
 use super::options::{Dialect, FormulaOptions};
-use super::reference::{Axis, is_token_byte};
-use super::token::{Notated, Token, token_at};
+use super::reference::Axis;
+use super::token::{Kind, Token, Tokens, Written, bare_column, split_sheet};
 use super::{a1, foreign, r1c1};
 use crate::address::axis::{Grid, index};
 use crate::address::cell::{Cell, Notation};
 use crate::invalid::Invalid;
 
-/// How one formula is to be converted.
+/// How the references of one formula are converted.
 #[derive(Clone, Copy)]
 pub struct Rules {
     /// With this formula's own origin.
     pub options: FormulaOptions,
     /// The cell that the formula was copied from, if its relative references are to move with it.
     pub copied_from: Option<Cell>,
-    /// Whether to look for signs of another syntax.
-    pub may_be_foreign: bool,
+}
+
+/// Where the tokens of a record start and end: after its `=`, and within any braces round it all.
+#[inline(always)]
+pub fn body(record: &[u8], is_bare: bool) -> Result<Range<usize>, Invalid> {
+    let is_sheet = || is_bare && split_sheet(record, b'!').is_some();
+    // The `'` keeps a formula as text in a CSV file.
+    let start = usize::from(record.starts_with(b"'") && !is_sheet());
+    match &record[start..] {
+        [b'=', ..] => Ok(start + 1..record.len()),
+        [b'{', b'=', .., b'}'] => Ok(start + 2..record.len() - 1),
+        [b'{', b'=', ..] => Err(Invalid::UnclosedBrace),
+        _ if is_bare => Ok(0..record.len()),
+        [b'"', b'=', .., b'"'] | [b'"', b'{', b'=', .., b'"'] => Err(Invalid::QuotedFormula),
+        [b'<', ..] => Err(Invalid::Markup),
+        _ => Err(Invalid::NotAFormula),
+    }
 }
 
 impl Rules {
     /// The row or column that an R1C1 `part` means.
-    #[inline(always)]
-    pub(super) fn resolve(&self, axis: Axis, part: r1c1::Part) -> Result<a1::Part, Invalid> {
+    fn resolve(&self, axis: Axis, part: r1c1::Part) -> Result<a1::Part, Invalid> {
         let offset = match part {
             r1c1::Part::Index(value) => {
                 return Ok(a1::Part { index: index(value, axis.size())?, is_absolute: true });
@@ -42,7 +57,6 @@ impl Rules {
         })
     }
 
-    #[inline(always)]
     fn on_grid(&self, axis: Axis, mut value: i64) -> Result<NonZeroU32, Invalid> {
         if self.options.wrap {
             value = (value - 1).rem_euclid(axis.size().into()) + 1;
@@ -51,8 +65,7 @@ impl Rules {
     }
 
     /// Moves `part` with a copied formula, and then gives or takes its `$`.
-    #[inline(always)]
-    pub(super) fn adjust(&self, axis: Axis, mut part: a1::Part) -> Result<a1::Part, Invalid> {
+    fn adjust(&self, axis: Axis, mut part: a1::Part) -> Result<a1::Part, Invalid> {
         if self.copied_from.is_some() && !part.is_absolute {
             let moved_by = axis.of(self.options.origin)? - axis.of(self.copied_from)?;
             part.index = self.on_grid(axis, i64::from(part.index.get()) + moved_by)?;
@@ -64,8 +77,7 @@ impl Rules {
         Ok(part)
     }
 
-    #[inline(always)]
-    pub(super) fn relate(&self, axis: Axis, part: a1::Part) -> Result<r1c1::Part, Invalid> {
+    fn relate(&self, axis: Axis, part: a1::Part) -> Result<r1c1::Part, Invalid> {
         Ok(if part.is_absolute {
             r1c1::Part::Index(part.index.get().into())
         } else {
@@ -73,10 +85,10 @@ impl Rules {
         })
     }
 
-    fn push(&self, written: Notated<'_>, out: &mut Vec<u8>) -> Result<(), Invalid> {
+    pub fn push(&self, written: Written, out: &mut Vec<u8>) -> Result<(), Invalid> {
         let reference = match written {
-            Notated::A1(reference) => reference,
-            Notated::R1C1(reference) => reference.try_map(|axis, part| self.resolve(axis, part))?,
+            Written::A1(reference) => reference,
+            Written::R1C1(reference) => reference.try_map(|axis, part| self.resolve(axis, part))?,
         };
         let reference = reference.try_map(|axis, part| self.adjust(axis, part))?;
         match self.options.to {
@@ -88,139 +100,86 @@ impl Rules {
         Ok(())
     }
 
-    /// Appends the converted `formula`, one token at a time.
-    pub fn rewrite(&self, formula: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let (mut pass, mut at) = (Pass::new(self, formula, out)?, 0);
-        while at < formula.len() {
-            at = pass.step(at)?;
-        }
-        pass.cut_out(at, at);
-        Ok(())
-    }
-}
-
-/// One formula on its way to the output.
-pub struct Pass<'a> {
-    rules: &'a Rules,
-    formula: &'a [u8],
-    /// How much of the formula `out` accounts for.
-    pub copied: usize,
-    pub out: &'a mut Vec<u8>,
-    /// Found only if an open range calls for them.
-    scopes: Option<Scopes>,
-    has_checked_declarations: bool,
-    has_checked_look_alikes: bool,
-}
-
-impl<'a> Pass<'a> {
-    #[inline(always)]
-    pub fn new(rules: &'a Rules, formula: &'a [u8], out: &'a mut Vec<u8>) -> Result<Self, Invalid> {
-        if rules.options.origin.is_some_and(|origin| !origin.is_on(Grid::EXCEL)) {
+    /// Appends the converted `record`, if it is a formula of Excel or Google Sheets.
+    pub fn convert(&self, record: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        let (options, notation) = (&self.options, self.options.input_notation());
+        let body = body(record, options.bare)?;
+        if options.origin.is_some_and(|origin| !origin.is_on(Grid::EXCEL)) {
             return Err(Invalid::BadOrigin);
         }
-        Ok(Self {
-            rules,
-            formula,
-            copied: 0,
-            out,
-            scopes: None,
-            has_checked_declarations: false,
-            has_checked_look_alikes: false,
-        })
-    }
-
-    /// Copies all before `start`, and passes over all from there to `end`.
-    pub fn cut_out(&mut self, start: usize, end: usize) {
-        self.out.extend_from_slice(&self.formula[self.copied..start]);
-        self.copied = end;
-    }
-
-    /// Takes the token that starts at `at`, and returns where it ends.
-    #[inline(never)]
-    pub fn step(&mut self, at: usize) -> Result<usize, Invalid> {
-        let (Rules { options, may_be_foreign, .. }, formula) = (self.rules, self.formula);
-        let notation = options.input_notation();
-        if *may_be_foreign && !std::mem::replace(&mut self.has_checked_look_alikes, true) {
-            foreign::check_look_alikes(formula, options)?;
+        let formula = &record[..body.end];
+        let mut tokens = Tokens::new(formula, notation, options.dialect);
+        tokens.at = body.start;
+        if !formula.is_ascii() {
+            foreign::check_characters(tokens.clone())?;
         }
-        if is_token_byte(&formula[at]) {
-            if *may_be_foreign && notation == Notation::R1C1 {
-                foreign::check_language(&formula[at..])?;
-            }
-            if let Some(OpenRange { ends: [first, last], lengths, .. }) = self.open_range(at) {
-                options.dialect.ok_or(Invalid::OpenRange)?;
-                // A cell that comes last is a token of its own, as it may start another range.
-                let length = lengths[usize::from(first.is_cell())];
-                self.cut_out(at, at + length);
-                self.rules.push(first, self.out)?;
-                if first.is_cell() {
-                    self.out.push(b':');
-                    self.rules.push(last, self.out)?;
+        let (mut grammar, mut scopes, mut declares) = (Grammar::default(), None, false);
+        // A fault of the syntax is named first, even if it comes after one of a reference.
+        let (mut copied, mut checked, mut result) = (0, 0, Ok(()));
+        for token in tokens {
+            foreign::check_token(formula, token, options)?;
+            grammar.take(formula, token)?;
+            let Token { kind, start, end, .. } = token;
+            match kind {
+                Kind::Cell(_) if options.dialect != Some(Dialect::Excel) => {
+                    foreign::check_sheet_name(formula, token, &mut checked)?;
                 }
-                return Ok(at + length);
-            }
-        }
-
-        let (token, end) = token_at(formula, at, notation)?;
-        if *may_be_foreign {
-            foreign::check_token(formula, token, at..end)?;
-        }
-        match token {
-            Token::Reference(written, length) => {
-                self.cut_out(at, at + length);
-                let start = self.out.len();
-                self.rules.push(written, self.out)?;
-                // Written as one token, the `A:A` of `A2:A:A` would make the range an open one.
-                if options.dialect == Some(Dialect::Sheets)
-                    && !written.is_cell()
-                    && !self.out[start..].contains(&b':')
-                    && (formula[..at].ends_with(b":") || formula[end..].starts_with(b":"))
+                Kind::OpenEnd(Written::A1(open_end))
+                    if bare_column(open_end).is_some_and(|column| {
+                        let scopes =
+                            scopes.get_or_insert_with(|| Scopes::of(&record[body.clone()]));
+                        scopes.is_name(column, start - body.start)
+                    }) =>
                 {
-                    self.out.push(b':');
-                    self.rules.push(written, self.out)?;
+                    continue;
+                }
+                Kind::OpenEnd(_) if options.dialect.is_none() => return Err(Invalid::OpenRange),
+                Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) => {}
+                Kind::Prefix { needs_quotes: true }
+                    if (notation, options.to) == (Notation::R1C1, Notation::A1) => {}
+                _ => {
+                    declares |=
+                        matches!(kind, Kind::Function) && declares_names(&formula[start..end]);
+                    continue;
                 }
             }
-            Token::Prefix { needs_quotes: true }
-                if (notation, options.to) == (Notation::R1C1, Notation::A1) =>
-            {
-                self.cut_out(at, end);
-                self.out.push(b'\'');
-                for &byte in &formula[at..end] {
-                    self.out.extend(std::iter::repeat_n(byte, 1 + usize::from(byte == b'\'')));
-                }
-                self.out.push(b'\'');
-            }
-            Token::Verbatim if *may_be_foreign && formula[at..end] == *b"\"\"" => {
-                // The output was last brought up to the end of a reference.
-                foreign::check_empty_string(formula, at, at > 0 && self.copied == at, notation)?;
-            }
-            // Excel allows no name that looks like an A1 reference.
-            Token::Name
-                if notation == Notation::R1C1
-                    && formula[end..].starts_with(b"(")
-                    && declares_names(&formula[at..end]) =>
-            {
-                self.check_declarations()?;
-            }
-            _ => {}
+            out.extend_from_slice(&record[std::mem::replace(&mut copied, end)..start]);
+            result = result.and(self.replace(formula, token, out));
         }
-        Ok(end)
-    }
-
-    fn open_range(&mut self, at: usize) -> Option<OpenRange<'a>> {
-        let range = open_range::read(&self.formula[at..], &self.rules.options)?;
-        let is_name = |column| {
-            self.scopes.get_or_insert_with(|| Scopes::of(self.formula)).is_name(column, at)
-        };
-        (!range.column_or_name.is_some_and(is_name)).then_some(range)
-    }
-
-    fn check_declarations(&mut self) -> Result<(), Invalid> {
+        grammar.end(formula)?;
+        // Excel allows no name that looks like an A1 reference, so only R1C1 input can have this fault.
         let is_reference = |name| matches!(r1c1::read(name), Ok(Some(_)));
-        if !std::mem::replace(&mut self.has_checked_declarations, true)
-            && declared_names(self.formula, Notation::R1C1).any(is_reference)
+        if declares
+            && notation == Notation::R1C1
+            && declared_names(&record[body], notation).any(is_reference)
         {
             return Err(Invalid::ParameterLikeReference);
+        }
+        out.extend_from_slice(&record[copied..]);
+        result
+    }
+
+    /// Appends what takes the place of a reference, or of a prefix that needs quotes.
+    fn replace(&self, formula: &[u8], token: Token, out: &mut Vec<u8>) -> Result<(), Invalid> {
+        let (Kind::Cell(written) | Kind::Lines(written) | Kind::OpenEnd(written)) = token.kind
+        else {
+            out.push(b'\'');
+            for &byte in &formula[token.start..token.end - 1] {
+                out.extend(std::iter::repeat_n(byte, 1 + usize::from(byte == b'\'')));
+            }
+            out.extend_from_slice(b"'!");
+            return Ok(());
+        };
+        let start = out.len();
+        self.push(written, out)?;
+        // Written with one end, the `A:A` of `A2:A:A` would make the range an open one.
+        if matches!(token.kind, Kind::Lines(_))
+            && self.options.dialect == Some(Dialect::Sheets)
+            && !out[start..].contains(&b':')
+            && (formula[..token.start].ends_with(b":") || formula[token.end..].starts_with(b":"))
+        {
+            out.push(b':');
+            self.push(written, out)?;
         }
         Ok(())
     }

@@ -4,9 +4,11 @@
 use std::ops::Range;
 
 use super::a1;
-use super::reference::{Axis, Coordinates};
-use super::token::{Token, tokens};
+use super::options::Dialect;
+use super::reference::is_token_byte;
+use super::token::{Kind, Token, Tokens, bare_column};
 use crate::address::cell::Notation;
+use crate::bytes::split_run;
 
 /// The brackets that are open, as a stack of two bits each. It forgets all but the innermost 64,
 /// which is as deep as Excel nests functions.
@@ -47,48 +49,46 @@ enum Event<'a> {
     Closes,
 }
 
-/// Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in `{1;2}`.
-fn separator(formula: &[u8], notation: Notation) -> u8 {
-    let mut is_in_array = false;
-    let has_semicolon = tokens(formula, notation).any(|(token, _)| {
-        if let Token::Sign(brace @ (b'{' | b'}')) = token {
-            is_in_array = brace == b'{';
-        }
-        !is_in_array && matches!(token, Token::Sign(b';'))
-    });
-    if has_semicolon { b';' } else { b',' }
-}
-
 /// What in `formula` bears on the scope of a name, each with its offset.
 fn events(formula: &[u8], notation: Notation) -> impl Iterator<Item = (usize, Event<'_>)> {
-    let (separator, mut calls, mut previous) = (separator(formula, notation), OTHER, &b""[..]);
-    tokens(formula, notation).filter_map(move |(token, range)| {
-        let (text, rest) = (&formula[range.clone()], &formula[range.end..]);
-        let (innermost, before) = (calls & 3, std::mem::replace(&mut previous, text));
-        // The last argument declares nothing.
-        let may_declare = || rest.trim_ascii_start().first() == Some(&separator);
+    let tokens = Tokens::new(formula, notation, Some(Dialect::Excel));
+    // Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in `{1;2}`.
+    let has_semicolon =
+        tokens.clone().any(|token| !token.is_in_array && formula[token.start] == b';');
+    let (separator, mut calls, mut previous) =
+        (if has_semicolon { b';' } else { b',' }, OTHER, &b""[..]);
+    tokens.filter_map(move |Token { kind, start, end, .. }| {
+        let (text, innermost) = (&formula[start..end], calls & 3);
+        let before = std::mem::replace(&mut previous, text);
+        // The last argument declares nothing. A name such as `rc.total` goes on with a field.
+        let may_declare = || {
+            let rest = &formula[end..];
+            let rest = if rest.starts_with(b".") { split_run(rest, is_token_byte).1 } else { rest };
+            rest.trim_ascii_start().first() == Some(&separator)
+        };
         // An opening bracket pushes two bits, a closing one pops them, and a separator in LET flips
         // between name and value.
         let event;
-        (event, calls) = match (token, innermost) {
-            (Token::Sign(b'('), _) => (Event::Opens, calls << 2 | call_of(before)),
-            (Token::Sign(b'{'), _) => (Event::Opens, calls << 2 | OTHER),
-            (Token::Sign(b')' | b'}'), _) => (Event::Closes, calls >> 2),
-            (Token::Sign(sign), LET_NAME | LET_VALUE) if sign == separator => {
+        (event, calls) = match (kind, innermost) {
+            (Kind::Sign(b'('), _) => (Event::Opens, calls << 2 | call_of(before)),
+            (Kind::Sign(b'{'), _) => (Event::Opens, calls << 2 | OTHER),
+            (Kind::Sign(b')' | b'}'), _) => (Event::Closes, calls >> 2),
+            (Kind::Separator, _) if text[0] != separator => return None,
+            (Kind::Separator, LET_NAME | LET_VALUE) => {
                 (Event::EndsArgument, calls ^ (LET_NAME ^ LET_VALUE))
             }
-            (Token::Sign(sign), _) if sign == separator => (Event::EndsArgument, calls),
-            (Token::Name | Token::Reference(..), LAMBDA | LET_NAME) if may_declare() => {
-                let arguments = if innermost == LAMBDA { 1 } else { 2 };
-                (Event::Declares { name: text, arguments }, calls)
-            }
-            (Token::Brackets, LAMBDA) if may_declare() => (
+            (Kind::Separator, _) => (Event::EndsArgument, calls),
+            (Kind::Table, LAMBDA) if text[0] == b'[' && may_declare() => (
                 Event::Declares { name: text[1..text.len() - 1].trim_ascii(), arguments: 1 },
+                calls,
+            ),
+            (Kind::Name | Kind::Cell(_) | Kind::Lines(_), LAMBDA | LET_NAME) if may_declare() => (
+                Event::Declares { name: text, arguments: if innermost == LAMBDA { 1 } else { 2 } },
                 calls,
             ),
             _ => return None,
         };
-        Some((range.start, event))
+        Some((start, event))
     })
 }
 
@@ -161,8 +161,5 @@ impl Scopes {
 }
 
 fn column_of(name: &[u8]) -> Option<u32> {
-    match a1::read_lone(name)? {
-        (Coordinates::OpenEnd { axis: Axis::Column, part }, []) => Some(part.index.get()),
-        _ => None,
-    }
+    a1::read_lone(name).filter(|(_, rest)| rest.is_empty()).and_then(|(end, _)| bare_column(end))
 }

@@ -1,37 +1,96 @@
-//! Signs that a formula is not in Excel's English syntax, and would come out half converted.
+//! Signs that a formula is in another syntax. Excel could read most of them as names, but then the
+//! formula would come out half converted.
 //!
 //! Each rule is as narrow as it can be: none may refuse a formula that Excel wrote.
 
-use std::ops::Range;
-
 use bstr::ByteSlice;
+use unicode_general_category::get_general_category;
 
-use super::options::FormulaOptions;
-use super::reference::is_token_byte;
-use super::token::{Token, bracketed, token_at, tokens};
-use super::{a1, open_range};
+use super::options::{Dialect, FormulaOptions};
+use super::reference::{Coordinates, is_token_byte};
+use super::token::{Kind, Token, Tokens};
+use super::{a1, r1c1};
 use crate::address::cell::Notation;
-use crate::address::sheet::quoted_length;
+use crate::address::sheet::{is_name_byte, quoted_length};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
-/// The letters for row and column in other languages, such as German's Zeile and Spalte.
-const OTHER_LETTERS: [&[u8; 2]; 7] = [b"ZS", b"LC", b"FC", b"RK", b"WK", b"SO", b"RS"];
-
-/// Refuses the token that `text` starts with, if it is R1C1 in another language.
-pub fn check_language(text: &[u8]) -> Result<(), Invalid> {
-    let is_foreign = || {
-        let (row_letter, rest) = text.split_first()?;
-        let (row, rest) = split_number(rest);
-        let (column_letter, rest) = rest.split_first()?;
-        let (column, rest) = split_number(rest);
-        let letters = [row_letter, column_letter].map(u8::to_ascii_uppercase);
-        let goes_on = rest.first().is_some_and(|byte| is_token_byte(byte) || *byte == b'!');
-        // `ZS(1)` may be a function, and `FC[2024]` a table's column.
-        let is_unmistakable = !row.is_empty() || column.contains(&b'-');
-        Some(OTHER_LETTERS.contains(&&letters) && is_unmistakable && !goes_on)
+/// Refuses `token` if it is such a sign.
+#[inline]
+pub fn check_token(formula: &[u8], token: Token, options: &FormulaOptions) -> Result<(), Invalid> {
+    let (from_start, text) = (&formula[token.start..], &formula[token.start..token.end]);
+    let (is_r1c1, may_guess) =
+        (options.input_notation() == Notation::R1C1, options.dialect != Some(Dialect::Excel));
+    let word = || split_run(text, is_token_byte).0;
+    let ends_in_cell = || match text.rsplit_once_str(".") {
+        Some((_, last)) if matches!(a1::read(last), Some((Coordinates::Cell { .. }, []))) => true,
+        Some((_, last)) => {
+            is_r1c1 && matches!(r1c1::read(last), Ok(Some((Coordinates::Cell { .. }, []))))
+        }
+        None => false,
     };
-    if is_foreign() == Some(true) { Err(Invalid::OtherLanguage) } else { Ok(()) }
+    Err(match token.kind {
+        Kind::Sign(b'&') if XML_QUOTES.iter().any(|quote| from_start.starts_with(quote)) => {
+            Invalid::XmlQuote
+        }
+        Kind::Sign(_)
+        | Kind::Separator
+        | Kind::Space
+        | Kind::Colon
+        | Kind::String
+        | Kind::Number => return Ok(()),
+        _ if is_r1c1 && is_in_other_language(from_start) => Invalid::OtherLanguage,
+        Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) | Kind::Fault(_) => return Ok(()),
+        Kind::Name if text[0] == b'\'' && formula[token.end..].starts_with(b".") => {
+            Invalid::LibreOffice
+        }
+        Kind::Table if text[0] == b'[' && is_open_document_reference(&text[1..]) => {
+            Invalid::LibreOffice
+        }
+        _ if word().contains(&b'$') => Invalid::LibreOffice,
+        Kind::Name | Kind::Field if may_guess && word() == text && ends_in_cell() => {
+            Invalid::DottedCell
+        }
+        _ => return Ok(()),
+    })
+}
+
+const XML_QUOTES: [&[u8]; 4] = [b"&quot;", b"&apos;", b"&#34;", b"&#39;"];
+
+/// Refuses `Q1 Data!A1`, where the `cell` is more likely the start of a sheet's name.
+///
+/// `checked` is how far earlier calls have looked, so that a long run of words is read only once.
+#[inline]
+pub fn check_sheet_name(formula: &[u8], cell: Token, checked: &mut usize) -> Result<(), Invalid> {
+    if cell.end < *checked || matches!(formula[..cell.start].last(), Some(b'!' | b':')) {
+        return Ok(());
+    }
+    let (words, rest) = split_run(&formula[cell.end..], |byte| is_name_byte(byte) || *byte == b' ');
+    *checked = cell.end + words.len();
+    if words.starts_with(b" ") && rest.starts_with(b"!") {
+        Err(Invalid::UnquotedSheet)
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether `text` starts with R1C1 in another language, such as the German `Z1S1` or `ZS(-1)`.
+fn is_in_other_language(text: &[u8]) -> bool {
+    const LETTERS: [&[u8; 2]; 7] = [b"ZS", b"LC", b"FC", b"RK", b"WK", b"SO", b"RS"];
+    let [row_letter, rest @ ..] = text else { return false };
+    let (row_letter, (row, rest)) = (row_letter.to_ascii_uppercase(), split_number(rest));
+    if b"ZSLRC".contains(&row_letter) && row.starts_with(b"(-") {
+        return true;
+    }
+    let [column_letter, rest @ ..] = rest else { return false };
+    let (letters, (column, rest)) =
+        ([row_letter, column_letter.to_ascii_uppercase()], split_number(rest));
+    let goes_on = rest.first().is_some_and(|byte| is_token_byte(byte) || *byte == b'!');
+    // `RS(2)` may be a function, and `FC[2024]` a table's column.
+    let is_unmistakable = !row.is_empty() || column.contains(&b'-');
+    let is_offset =
+        row.is_empty() && column.starts_with(b"(") && matches!(&letters, b"ZS" | b"LC" | b"RC");
+    !goes_on && (is_offset || (is_unmistakable && LETTERS.contains(&&letters)))
 }
 
 /// Splits off an index, or an offset in either kind of bracket, if there is one.
@@ -46,22 +105,6 @@ fn split_number(text: &[u8]) -> (&[u8], &[u8]) {
         ([_, ..], [last, rest @ ..]) if *last == close => text.split_at(text.len() - rest.len()),
         _ => (b"", text),
     }
-}
-
-/// Refuses LibreOffice's sheets and brackets, and any `$` that is no part of a reference.
-pub fn check_token(formula: &[u8], token: Token<'_>, range: Range<usize>) -> Result<(), Invalid> {
-    let text = &formula[range.clone()];
-    let is_libre_office = match token {
-        Token::Name => text.contains(&b'$'),
-        Token::Reference(_, length) => text[length..].contains(&b'$'),
-        Token::SheetName => formula[range.end..].starts_with(b"."),
-        Token::Brackets => {
-            let follows_table = formula[..range.start].last().is_some_and(is_token_byte);
-            !follows_table && is_open_document_reference(&text[1..])
-        }
-        _ => false,
-    };
-    if is_libre_office { Err(Invalid::LibreOffice) } else { Ok(()) }
 }
 
 /// Whether the text after a bracket is like `.C4]` or `$Data.B2]`. `Data.B2]` may be a column.
@@ -79,94 +122,64 @@ fn is_open_document_reference(inside: &[u8]) -> bool {
     matches!(reference, Some((_, [b']' | b':', ..])))
 }
 
-/// Refuses an empty string at `at` that touches a reference. VBA doubles the quotes in a formula,
-/// and its `""C""` would be read as a column between two empty strings.
-pub fn check_empty_string(
-    formula: &[u8],
-    at: usize,
-    follows_reference: bool,
-    notation: Notation,
-) -> Result<(), Invalid> {
-    let is_before_reference = || {
-        formula.get(at + 2).is_some_and(is_token_byte)
-            && matches!(
-                token_at(formula, at + 2, notation),
-                Ok((Token::Reference(..), _)) | Err(Invalid::AlreadyA1 | Invalid::AlreadyR1C1)
-            )
-    };
-    if follows_reference || is_before_reference() { Err(Invalid::DoubledQuotes) } else { Ok(()) }
-}
-
-/// The ASCII sign that `character` passes for. Quotes and brackets give a space, so that they
-/// hide no reference.
-fn look_alike(character: char) -> Option<u8> {
-    match character {
-        '\u{a0}' | '\u{2007}' | '\u{202f}' | '\u{3000}' | '‘' | '’' | '“' | '”' | '„' | '＂'
-        | '＇' => Some(b' '),
-        '−' | '–' => Some(b'-'),
-        '×' => Some(b'*'),
-        '÷' => Some(b'/'),
-        '［' | '］' => Some(b' '),
-        '！'..='～' => {
-            Some((u32::from(character) - 0xfee0) as u8).filter(u8::is_ascii_punctuation)
-        }
-        _ => None,
-    }
-}
-
-/// Refuses a look-alike that touches a reference, as it makes that part of a name.
+/// Whether a character outside ASCII is a letter, a mark or a digit.
 #[inline]
-pub fn check_look_alikes(formula: &[u8], options: &FormulaOptions) -> Result<(), Invalid> {
-    let has_none = |text: &str| {
-        text.chars().all(|character| character.is_ascii() || look_alike(character).is_none())
-    };
-    if formula.is_ascii() || formula.utf8_chunks().all(|chunk| has_none(chunk.valid())) {
+pub fn is_name_character(character: char) -> bool {
+    matches!(get_general_category(character).abbreviation().as_bytes(), [b'L' | b'M', _] | b"Nd")
+}
+
+/// Refuses the characters outside ASCII that would hide a reference, by making it part of a name.
+pub fn check_characters(tokens: Tokens<'_>) -> Result<(), Invalid> {
+    let (formula, mut signs) = (tokens.formula, Vec::new());
+    for Token { kind, start, end, .. } in tokens.clone() {
+        // A string, a quoted name and what is in brackets may hold anything.
+        let start = match (kind, formula[start..end].rfind_byte(b']')) {
+            (Kind::Prefix { .. }, Some(workbook)) if formula[start] == b'[' => start + workbook + 1,
+            _ => start,
+        };
+        // An offset's brackets are no such place, and a sign after them makes it look malformed.
+        let is_offset = matches!(kind, Kind::Fault(Invalid::MalformedOffset));
+        let openers: &[u8] = if is_offset { b"\"'" } else { b"\"'[" };
+        let (bare, _) = split_run(&formula[start..end], |byte| !openers.contains(byte));
+        for (from, to, character) in bare.char_indices().filter(|found| !found.2.is_ascii()) {
+            let (bytes, after) = (&bare[from..to], formula.get(start + to));
+            if bytes.is_utf8() && ('“'..='‟').contains(&character) {
+                return Err(Invalid::StrayCharacter { character });
+            } else if bytes.is_utf8() {
+                let cause = Invalid::LookAlike { character };
+                signs.extend(
+                    (!is_name_character(character)).then_some((start + from..start + to, cause)),
+                );
+            } else if matches!(bytes, [.., 0x81..=0x9f])
+                && after.is_some_and(|byte| b"@[]^`{\\|}~".contains(byte))
+            {
+                // In Shift-JIS and the like, that sign is the second half of a character.
+                return Err(Invalid::NotUtf8);
+            } else if !encoding_rs::WINDOWS_1252
+                .decode_without_bom_handling(bytes)
+                .0
+                .chars()
+                .all(is_name_character)
+            {
+                signs.push((start + from..start + to, Invalid::NotUtf8));
+            }
+        }
+    }
+    if signs.is_empty() {
         return Ok(());
     }
-    // Read the formula as it looks, and see whether a reference then touches a replaced character.
-    let (mut as_it_looks, mut replaced) = (Vec::new(), Vec::new());
-    for (start, end, character) in formula.char_indices() {
-        if let Some(sign) = look_alike(character) {
-            replaced.push((as_it_looks.len(), character));
-            as_it_looks.push(sign);
-        } else {
-            as_it_looks.extend_from_slice(&formula[start..end]);
-        }
-    }
-    for (token, Range { start, .. }) in tokens(&as_it_looks, options.input_notation()) {
-        let length = match (token, open_range::read(&as_it_looks[start..], options)) {
-            (_, Some(range)) => Some(range.lengths[1]),
-            (Token::Reference(_, length), _) => Some(length),
-            _ => None,
-        };
-        if let Some(length) = length
-            && let Some(&(at, character)) =
-                replaced.get(replaced.partition_point(|&(at, _)| at + 1 < start))
-            && at <= start + length
-        {
-            return Err(Invalid::LookAlike { character });
+    // With spaces for the signs, no reference may touch one of them.
+    let mut cut = formula.to_vec();
+    signs.iter().for_each(|(place, _)| cut[place.clone()].fill(b' '));
+    let mut tokens = tokens;
+    tokens.formula = &cut;
+    for Token { kind, start, end, .. } in tokens {
+        let is_reference = matches!(kind, Kind::Cell(_) | Kind::OpenEnd(_))
+            || matches!(kind, Kind::Lines(_) if end - start > 1);
+        let nearest = signs.get(signs.partition_point(|(place, _)| place.end < start));
+        if let Some(&(_, cause)) = nearest.filter(|(place, _)| is_reference && place.start <= end) {
+            return Err(cause);
         }
     }
     Ok(())
-}
-
-/// Refuses a formula with a parenthesis that does not close. Other faults are left to the lexer.
-pub fn check_parentheses(mut rest: &[u8]) -> Result<(), Invalid> {
-    let mut open = 0usize;
-    while let Some(at) =
-        rest.iter().position(|byte| matches!(byte, b'(' | b')' | b'"' | b'\'' | b'['))
-    {
-        let text = &rest[at..];
-        let after = match text[0] {
-            b'(' | b')' => {
-                open = if text[0] == b'(' { open + 1 } else { open.saturating_sub(1) };
-                Some(&text[1..])
-            }
-            b'[' => bracketed(text).ok().map(|(_, rest)| rest),
-            _ => quoted_length(text).map(|length| &text[length..]),
-        };
-        let Some(after) = after else { return Ok(()) };
-        rest = after;
-    }
-    if open > 0 { Err(Invalid::CutFormula) } else { Ok(()) }
 }

@@ -3,11 +3,11 @@
 use crate::address::axis::Absolute;
 use crate::address::cell::{Cell, Notation};
 
-/// Whose formulas these are, where the text alone can't tell. It decides only open ranges.
+/// Whose formulas these are, where the text alone can't tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Dialect {
-    /// The `X` of `A2:X` is a name.
+    /// The `X` of `A2:X` is a name. So is `Data.A1`, and `Q1 Data!A1` is an intersection.
     Excel,
     /// `A2:X` runs from A2 to the end of column X, as in Google Sheets.
     Sheets,

@@ -88,7 +88,7 @@ fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
 }
 
 #[inline]
-pub fn push(reference: Coordinates<'_, Part>, out: &mut Vec<u8>) {
+pub fn push(reference: Coordinates<Part>, out: &mut Vec<u8>) {
     match reference {
         Coordinates::Cell { row, column } => {
             push_part(Axis::Row, row, out);

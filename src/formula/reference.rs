@@ -31,7 +31,7 @@ impl Axis {
 /// What a reference names, as `Part`s of one notation. A range of cells is two references
 /// with a colon between them.
 #[derive(Clone, Copy)]
-pub enum Coordinates<'a, Part> {
+pub enum Coordinates<Part> {
     Cell {
         row: Part,
         column: Part,
@@ -40,7 +40,7 @@ pub enum Coordinates<'a, Part> {
     Lines {
         axis: Axis,
         first: Part,
-        colon: &'a [u8],
+        colon: &'static [u8],
         last: Part,
     },
     /// One end of an open range in Google Sheets: the `A` of `A2:A`.
@@ -51,14 +51,18 @@ pub enum Coordinates<'a, Part> {
 }
 
 /// A reference, and the text after it.
-pub type Found<'a, Part> = Option<(Coordinates<'a, Part>, &'a [u8])>;
+pub type Found<'a, Part> = Option<(Coordinates<Part>, &'a [u8])>;
 
-impl<'a, Part> Coordinates<'a, Part> {
+impl<Part> Coordinates<Part> {
+    pub fn is_cell(&self) -> bool {
+        matches!(self, Self::Cell { .. })
+    }
+
     #[inline]
     pub fn try_map<New>(
         self,
         change: impl Fn(Axis, Part) -> Result<New, Invalid>,
-    ) -> Result<Coordinates<'a, New>, Invalid> {
+    ) -> Result<Coordinates<New>, Invalid> {
         Ok(match self {
             Self::Cell { row, column } => Coordinates::Cell {
                 row: change(Axis::Row, row)?,
@@ -85,14 +89,14 @@ pub fn is_token_byte(byte: &u8) -> bool {
 
 /// Splits off a colon, with the dots that make it a trimming one: `:`, `.:`, `:.` or `.:.`.
 #[inline]
-pub fn split_colon(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let length = match text {
-        [b'.', b':', b'.', ..] => 3,
-        [b'.', b':', ..] | [b':', b'.', ..] => 2,
-        [b':', ..] => 1,
-        _ => return None,
-    };
-    Some(text.split_at(length))
+pub fn split_colon(text: &[u8]) -> Option<(&'static [u8], &[u8])> {
+    match text {
+        [b'.', b':', b'.', rest @ ..] => Some((b".:.", rest)),
+        [b'.', b':', rest @ ..] => Some((b".:", rest)),
+        [b':', b'.', rest @ ..] => Some((b":.", rest)),
+        [b':', rest @ ..] => Some((b":", rest)),
+        _ => None,
+    }
 }
 
 /// What a token would be, if it is a reference.

@@ -1,10 +1,13 @@
+use bstr::ByteSlice;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
-use crate::record::MARGIN;
-use crate::testing::{assert_fast_path_changes_nothing, now_and_then_damaged, seeded};
-use crate::{Absolute, Mode, Notation, column_letters};
+use crate::address::sheet::SheetNames;
+use crate::testing::{
+    assert_fast_path_changes_nothing, convert_every_way, now_and_then_damaged, seeded,
+};
+use crate::{Absolute, Field, Mode, Notation, OnError, Options, Table, column_letters};
 
 fn at(origin: &str, to: Notation) -> FormulaOptions {
     FormulaOptions { origin: origin.parse().ok(), bare: true, ..FormulaOptions::new(to) }
@@ -88,7 +91,7 @@ const COPIED: &[&str] = &[
     "A0",
     "_A1",
     "A1_x",
-    "x.A1",
+    "x.A1y",
     r"\A1",
     "A1?",
     "éA1",
@@ -98,8 +101,10 @@ const COPIED: &[&str] = &[
     "{1,2;3,4}",
     "MT4|BID!SPX500",
     "Excel|'[b.xls]S'!'R1C1'",
-    "Data.A1",
-    "ZS(1)",
+    "RS(2)",
+    "#¡REF!",
+    "#N/D",
+    "{1.5\\-2|\"a\".TRUE}",
 ];
 
 #[test]
@@ -231,17 +236,86 @@ fn signs_of_another_syntax_are_refused() {
 }
 
 #[test]
-fn doubled_quotes_are_refused_where_they_would_change_a_string() {
+fn doubled_quotes_are_refused() {
     for formula in [r#"IF(RC1=""C"",1,0)"#, r#"""R and D"""#, r#"""see R[1]C[1]"""#, r#"""Q4"""#] {
         assert_eq!(to_a1(formula), Err(Invalid::DoubledQuotes), "{formula}");
     }
-    for formula in [r#"IF(A1=""Q4"",1,0)"#, r#"""$A:$A x"""#, r#"INDIRECT(""S!A1:B2"")"#] {
+    for formula in
+        [r#"IF(A1=""in Q4 only"",1,0)"#, r#"IF(A1=\"Q4\",1,0)"#, r#"INDIRECT(""S!A1:B2"")"#]
+    {
         assert_eq!(to_r1c1(formula), Err(Invalid::DoubledQuotes), "{formula}");
     }
+    assert_both_ways(&[(r#"IF(C5="","",""&C5&"""C""")"#, r#"IF(RC="","",""&RC&"""C""")"#)]);
+}
+
+#[test]
+fn values_and_operators_take_turns() {
     assert_both_ways(&[
-        (r#"IF(C5="","",""&C5&"""C""")"#, r#"IF(RC="","",""&RC&"""C""")"#),
-        (r#"""&IF(C5=""Yes"",1)"#, r#"""&IF(RC=""Yes"",1)"#),
+        ("-+C5%%^-@D5#", "-+RC%%^-@RC[1]#"),
+        ("IF(,C5<>1,)>= (C5 C:C)", "IF(,RC<>1,)>= (RC C)"),
+        ("SUMME(C5;1,5)", "SUMME(RC;1,5)"),
+        ("LAMBDA(x,x)(C5)", "LAMBDA(x,x)(RC)"),
+        (r"{C5:C6\D5:D6}", r"{RC:R[1]C\RC[1]:R[1]C[1]}"),
     ]);
+    for (formula, cause) in [
+        ("=SUM(A1", Invalid::UnclosedParenthesis),
+        ("=A1)", Invalid::UnopenedBracket),
+        ("={1,(2})", Invalid::UnclosedParenthesis),
+        ("={1", Invalid::UnclosedBrace),
+        ("=", Invalid::MissingValue { position: 2 }),
+        ("=A1+", Invalid::MissingValue { position: 5 }),
+        ("=é+()", Invalid::MissingValue { position: 5 }),
+        ("=Q1::B2", Invalid::MissingValue { position: 5 }),
+        ("=A1+B2 // see Q4", Invalid::MissingValue { position: 9 }),
+        ("=A{row}+B2", Invalid::MissingOperator { position: 3 }),
+        ("=A%d", Invalid::MissingOperator { position: 4 }),
+        ("=1 2", Invalid::MissingOperator { position: 4 }),
+        ("=`Q1`+B2", Invalid::StrayCharacter { character: '`' }),
+        ("=A1~B2", Invalid::StrayCharacter { character: '~' }),
+        ("=IF(A1=“Q4 x”,1,0)", Invalid::StrayCharacter { character: '“' }),
+    ] {
+        assert_eq!(to_r1c1(formula), Err(cause), "{formula}");
+    }
+}
+
+#[test]
+fn what_excel_could_mean_is_refused_unless_excel_is_named() {
+    let excel = FormulaOptions { dialect: Some(Dialect::Excel), ..at("C5", Notation::R1C1) };
+    for (formula, cause, converted) in [
+        ("Data.A1*C5", Invalid::DottedCell, "Data.A1*RC"),
+        ("C5 Data!C5", Invalid::UnquotedSheet, "RC Data!RC"),
+    ] {
+        assert_eq!(to_r1c1(formula), Err(cause));
+        assert_eq!(convert_formula(formula, &excel).as_deref(), Ok(converted));
+    }
+}
+
+#[test]
+fn another_encoding_is_refused_only_where_it_could_hide_a_reference() {
+    let convert = |formula: &[u8]| {
+        let mut out = Vec::new();
+        at("C5", Notation::R1C1).convert(formula, &mut out).map(|()| out)
+    };
+    assert_eq!(convert(b"B2\x96B3"), Err(Invalid::NotUtf8));
+    assert_eq!(convert(b"\x83f\x81[\x83^!B2"), Err(Invalid::NotUtf8));
+    assert_eq!(convert(b"Donn\xe9es!C5&\"\x96\"").unwrap(), b"Donn\xe9es!RC&\"\x96\"");
+    assert_eq!(to_r1c1("IF(A1=&quot;Q4&quot;,1,0)"), Err(Invalid::XmlQuote));
+}
+
+#[test]
+fn a_workbook_knows_its_sheets_and_needs_no_grammar() {
+    let (mut sheets, a1) = (SheetNames::default(), "A1".parse().unwrap());
+    ["Q1", "Bob's", "Q4"].into_iter().for_each(|name| sheets.push(name.into()));
+    for (formula, expected) in [
+        ("A1+SUM(q1:Q4!A1,Q1:'Bob''s'!A1:A2)", "RC+SUM(q1:Q4!RC,Q1:'Bob''s'!RC:R[1]C)"),
+        ("Q2:Q4!A1+Q1:Q3!A1", "R[1]C[16]:Q4!RC+RC[16]:Q3!RC"),
+        ("Q4!Q1:Q4!Q3", "Q4!RC[16]:Q4!R[2]C[16]"),
+        ("Q1.Sales+Data.A1 (A1", "Q1.Sales+Data.A1 (RC"),
+    ] {
+        let mut out = Vec::new();
+        stored::convert(formula, &sheets, Notation::R1C1, [a1; 2], &mut out).unwrap();
+        assert_eq!(str::from_utf8(&out), Ok(expected));
+    }
 }
 
 #[test]
@@ -264,26 +338,6 @@ fn absolute_changes_the_dollars_and_not_the_cells() {
 }
 
 #[test]
-fn the_fast_scanner_takes_everyday_formulas_by_itself() {
-    for (to, formula) in [
-        (Notation::R1C1, r#"=IF(B5>$A$1,"Q4"&"",SUM('Q1 Data'!B2:D9)/Data!C$3*1.5)"#),
-        (Notation::A1, r#"=IF(RC[-1]>R1C1,"Q4",SUM('Q1 Data'!R[-3]C:R[4]C[1])/R3C*1.5)"#),
-        (
-            Notation::R1C1,
-            r#"=IF($A9="","é, ""x""",VLOOKUP(Sheet1!$A9,Rates_2026,DAYS360(B2,_xlfn.DAYS(C3,1E5)),FALSE))&XFD1048576"#,
-        ),
-        (
-            Notation::A1,
-            r#"=IF(RC1="","é, ""x""",OFFSET(Sheet1!R9C,Rates_2026,LEFT(RC,2),DAYS360(R[1]C[1],1E5)))&R1048576C16384"#,
-        ),
-    ] {
-        let rules = at("C5", to).rules_for(formula.as_bytes(), None).unwrap();
-        let padded = [formula.as_bytes(), &[0; MARGIN]].concat();
-        assert_eq!(rules.rewrite_fast(&padded, formula.len(), &mut Vec::new()), Ok(0), "{formula}");
-    }
-}
-
-#[test]
 fn a_constant_is_a_formula_only_if_bare() {
     let options = FormulaOptions::new(Notation::R1C1);
     assert_eq!(convert_formula("Q4 total", &options), Err(Invalid::NotAFormula));
@@ -300,8 +354,16 @@ fn wrapping_goes_round_both_edges() {
 
 #[test]
 fn deep_nesting_needs_no_stack() {
-    let deep = ["(".repeat(200_000), "[".repeat(200_000), "]".repeat(200_000)].concat();
+    let deep = ["(", "[", "]", ")"].map(|bracket| bracket.repeat(200_000)).concat();
     assert_both_ways(&[(&format!("{deep}+C5"), &format!("{deep}+RC"))]);
+}
+
+#[test]
+fn a_batch_may_end_anywhere_in_a_block() {
+    for length in 0..600 {
+        let lines = format!("=C5{}+D5\n", "+1".repeat(length / 2) + &"0".repeat(length % 2));
+        assert_fast_path_changes_nothing(Mode::Formula(at("C5", Notation::R1C1)), lines.as_bytes());
+    }
 }
 
 /// One row or column in both notations, at origin C5.
@@ -349,14 +411,20 @@ fn any_operand() -> impl Strategy<Value = (String, String)> {
 
 /// One formula in both notations, which are built apart.
 fn any_formula() -> impl Strategy<Value = (String, String)> {
-    vec((r"([-+*/&,;=<> \n]|\)\+|\+SUM\()", any_operand()), 1..8).prop_map(|terms| {
-        let a1 = terms.iter().map(|(glue, (a1, _))| format!("{glue}{a1}")).collect();
-        (a1, terms.iter().map(|(glue, (_, r1c1))| format!("{glue}{r1c1}")).collect())
+    let round =
+        prop::sample::select(&[("", ""), ("", ""), ("SUM(", ")"), ("-(", ",1)%"), ("IF( ", ";)")]);
+    vec(("([-+*/&,;=<>^]|<>|>=| \\+ )", round, any_operand()), 1..8).prop_map(|terms| {
+        let (mut a1, mut r1c1) = ("=1".to_owned(), "=1".to_owned());
+        for (glue, (open, close), (in_a1, in_r1c1)) in terms {
+            a1 += &format!("{glue}{open}{in_a1}{close}");
+            r1c1 += &format!("{glue}{open}{in_r1c1}{close}");
+        }
+        (a1, r1c1)
     })
 }
 
 /// Scraps of both notations and of other syntaxes, in any order.
-const SCRAPS: &str = r#"(R|C|RC|r1|\[-1\]|A|B2|\$|:|\.|!|\(|\)|,|\+|-|'|"|""|\[|\]|\||#|1|LET|LAMBDA\(|_xlfn|IF|ZS|L|Data|−|é| |\(-1\)){1,12}"#;
+const SCRAPS: &str = r#"(R|C|RC|r1|R1C1|\[-1\]|A|B2|B2|\$|:|\.|!|\(|\)|,|;|\+|\+|-|%|<|>|=|&|@|'|"|""|\[|\]|\{|\}|\\|\||#|#REF!|#N/A|1|E|LET|LAMBDA\(|_xlfn|IF|ZS|L|Data|quot|−|é|“| |\t|\(-1\)){1,7}"#;
 
 fn any_options() -> impl Strategy<Value = FormulaOptions> {
     let notation = || prop::sample::select(vec![Notation::A1, Notation::R1C1]);
@@ -386,14 +454,39 @@ proptest! {
     #![proptest_config(seeded(192))]
 
     #[test]
-    fn the_fast_scanner_equals_the_readable_one(
+    fn the_fast_path_equals_the_tokenizer(
         options in any_options(),
         formulas in vec(now_and_then_damaged(any_formula().prop_map(|(a1, r1c1)| format!("{a1}\n{r1c1}"))), 8),
-        scraps in vec((r#"(|[a+]{0,70}|"[a+]{0,70}")"#, SCRAPS), 200),
+        scraps in vec((r#"(|(a\+){0,35}|"[a+]{0,70}"&)"#, SCRAPS), 200),
     ) {
-        // The filler moves a scrap across the edge of the fast scanner's window.
+        // The filler moves a scrap across the edge of a block.
         let scraps = Vec::from_iter(scraps.iter().map(|(filler, scrap)| format!("{filler}{scrap}")));
         let lines = [formulas.join(&b'\n'), scraps.join("\n").into_bytes()].join(&b'\n');
         assert_fast_path_changes_nothing(Mode::Formula(options), &lines);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn one_wrong_byte_anywhere_changes_both_paths_alike(
+        options in any_options(),
+        (a1, r1c1) in any_formula(),
+        bytes in vec(prop_oneof![any::<u8>(), b' '..b'A'], 6),
+    ) {
+        let good = if options.input_notation() == Notation::A1 { a1 } else { r1c1 }.into_bytes();
+        let (mut lines, mut rows) = (Vec::new(), Vec::new());
+        for (at, byte) in (0..good.len()).flat_map(|at| bytes.iter().map(move |&byte| (at, byte))) {
+            let bad = [&good[..at], &[byte], &good[at + usize::from(byte % 2)..]].concat();
+            rows.extend([b"D4,\"", &bad.replace("\"", "\"\"")[..], b"\"\n"].concat());
+            lines.extend([&bad[..], b"\n"].concat());
+        }
+        assert_fast_path_changes_nothing(Mode::Formula(options), &lines);
+
+        let (mut options, field) = (Options::new(Mode::Formula(options)), |n: usize| Field::Number(n.try_into().unwrap()));
+        let table = options.table.insert(Table::new(field(2)));
+        (table.origin_field, table.delimiter, options.on_error) = (Some(field(1)), Some(b','), OnError::Blank);
+        _ = convert_every_way(&rows, &options);
     }
 }

@@ -1,161 +1,426 @@
-//! Cuts a formula into tokens. It knows just enough of the syntax to pass over what only looks like
-//! a reference.
+//! Cuts a formula into tokens. Converting, diagnosing and the questions about a workbook all take
+//! them from here, so they can't disagree on what is a reference.
+//!
+//! Every byte belongs to a token. Whether the tokens make a formula is for `grammar` to say.
 
-use super::reference::{Coordinates, is_token_byte};
+use memchr::memchr;
+
+use super::options::Dialect;
+use super::reference::{Axis, Coordinates, Found, is_token_byte, split_colon};
 use super::{a1, r1c1};
 use crate::address::cell::Notation;
-use crate::address::sheet::{Sheets, quoted_length};
+use crate::address::sheet::{SheetNames, Sheets, quoted_length, unquoted};
 use crate::bytes::{is_number, split_run};
 use crate::invalid::Invalid;
 
-/// A reference, as it was written.
+/// A reference, in the notation that it was written in.
 #[derive(Clone, Copy)]
-pub enum Notated<'a> {
-    A1(Coordinates<'a, a1::Part>),
-    R1C1(Coordinates<'a, r1c1::Part>),
-}
-
-impl Notated<'_> {
-    pub fn is_cell(self) -> bool {
-        matches!(self, Self::A1(Coordinates::Cell { .. }) | Self::R1C1(Coordinates::Cell { .. }))
-    }
+pub enum Written {
+    A1(Coordinates<a1::Part>),
+    R1C1(Coordinates<r1c1::Part>),
 }
 
 #[derive(Clone, Copy)]
-pub enum Token<'a> {
-    /// With its length. The token may go on with a data type's field, as in `A2.High`.
-    Reference(Notated<'a>, usize),
-    /// A name, a function or a number.
-    Name,
-    /// An unquoted workbook and sheets, up to the `!`. In A1, some would need quotes.
+pub enum Kind {
+    /// A cell. A range of cells is two of these, with a colon between them.
+    Cell(Written),
+    /// Whole rows or columns, such as `B:D`.
+    Lines(Written),
+    /// The lone row or column of an open range: the `A` of `A2:A`.
+    OpenEnd(Written),
+    /// A workbook and sheets, with the `!`. Some that are bare in R1C1 need quotes in A1.
     Prefix {
         needs_quotes: bool,
     },
-    /// Text in single quotes.
-    SheetName,
-    /// A table's columns.
-    Brackets,
-    /// A string, a DDE link, `#N/A` or a trimming colon.
-    Verbatim,
+    /// A defined name, a word such as `TRUE`, or a DDE link.
+    Name,
+    /// A name before `(`.
+    Function,
+    /// A table's name, which may be empty, and its columns in brackets.
+    Table,
+    /// A data type's field, with its dot: the `.High` of `A2.High`.
+    Field,
+    String,
+    Number,
+    Error,
+    Space,
+    /// It may have the dots that make it a trimming one.
+    Colon,
+    /// An operator by its first byte, a parenthesis or a brace.
     Sign(u8),
+    Separator,
+    /// A character that is no token, or a word that runs on from a number or an error.
+    Stray,
+    /// What can't be read at all. It takes the rest of the formula.
+    Fault(Invalid),
 }
 
-/// The token that starts at `at`, which is within `formula`, and where it ends.
-#[inline]
-pub fn token_at(
-    formula: &[u8],
-    at: usize,
+#[derive(Clone, Copy)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: usize,
+    pub end: usize,
+    /// Whether the innermost bracket round it is a brace.
+    pub is_in_array: bool,
+}
+
+/// A token's kind, and the text after it.
+type Lexed<'a> = (Kind, &'a [u8]);
+
+#[derive(Clone)]
+pub struct Tokens<'a> {
+    pub formula: &'a [u8],
+    /// Where the next token starts.
+    pub at: usize,
     notation: Notation,
-) -> Result<(Token<'_>, usize), Invalid> {
-    let text = &formula[at..];
-    let after_quotes = |cause| quoted_length(text).map(|length| &text[length..]).ok_or(cause);
-    let (token, rest) = match text {
-        [b'"', ..] => (Token::Verbatim, after_quotes(Invalid::UnclosedString)?),
-        [b'\'', b'=', ..] | [b'\'', b'{', b'=', ..] if at == 0 => (Token::Sign(b'\''), &text[1..]),
-        [b'\'', ..] => (Token::SheetName, after_quotes(Invalid::UnclosedSheetQuote)?),
-        [b'[', ..] => bracketed(text)?,
-        // The dot of a trimming colon starts no name, and the A of `#N/A` no column.
-        [b':', b'.', rest @ ..] | [b'#', b'N', b'/', b'A', rest @ ..] => (Token::Verbatim, rest),
-        [b'|', rest @ ..] => {
-            after_dde_link(text).map_or((Token::Sign(b'|'), rest), |rest| (Token::Verbatim, rest))
+    dialect: Option<Dialect>,
+    /// Those of the workbook that stores the formula, if one does.
+    sheets: Option<&'a SheetNames>,
+    /// The last two tokens, of which the first is the nearer.
+    before: [Kind; 2],
+    /// A bit for each open bracket, which is set for a brace. The innermost has the lowest.
+    braces: u128,
+    /// In an array, where the next `\` is. There it ends a name.
+    backslash: usize,
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    #[inline]
+    fn next(&mut self) -> Option<Token> {
+        let (start, is_in_array) = (self.at, self.braces & 1 == 1);
+        let text = self.formula.get(start..).filter(|text| !text.is_empty())?;
+        let (kind, length) = match self.read_sign(text, is_in_array) {
+            Some(found) => found,
+            None => self
+                .read_operand(text, is_in_array)
+                .unwrap_or_else(|cause| (Kind::Fault(cause), text.len())),
+        };
+        match kind {
+            Kind::Sign(bracket @ (b'(' | b'{')) => {
+                self.braces = self.braces << 1 | u128::from(bracket == b'{')
+            }
+            Kind::Sign(b')' | b'}') => self.braces >>= 1,
+            _ => {}
         }
-        [byte, ..] if is_token_byte(byte) => {
-            let after_name = split_run(text, is_token_byte).1;
-            // What follows a prefix is no prefix, though `Total:Q4!` looks like one.
-            let may_be_prefix = !formula[..at].ends_with(b"!");
-            let found = match notation {
-                _ if after_dde_link(after_name).is_some() => Some((Token::Verbatim, after_name)),
-                Notation::A1 => a1_token(text)?,
-                Notation::R1C1 => r1c1_token(text, may_be_prefix)?,
+        (self.at, self.before) = (start + length, [kind, self.before[0]]);
+        Some(Token { kind, start, end: self.at, is_in_array })
+    }
+}
+
+impl<'a> Tokens<'a> {
+    #[inline]
+    pub fn new(formula: &'a [u8], notation: Notation, dialect: Option<Dialect>) -> Self {
+        let before = [Kind::Space; 2];
+        Self { formula, at: 0, notation, dialect, sheets: None, before, braces: 0, backslash: 0 }
+    }
+
+    /// Those of a formula that a workbook with these `sheets` stores.
+    pub fn stored(formula: &'a str, dialect: Dialect, sheets: &'a SheetNames) -> Self {
+        Self { sheets: Some(sheets), ..Self::new(formula.as_bytes(), Notation::A1, Some(dialect)) }
+    }
+
+    /// Reads what is no operand, and says how long it is.
+    #[inline]
+    fn read_sign(&self, text: &[u8], is_in_array: bool) -> Option<(Kind, usize)> {
+        let follows_constant =
+            matches!(self.before[0], Kind::String | Kind::Number | Kind::Error | Kind::Name);
+        Some(match *text {
+            [b' ' | b'\t' | b'\r' | b'\n', ..] => (Kind::Space, 1),
+            [b',' | b';', ..] => (Kind::Separator, 1),
+            [b'\\' | b'|', ..] if is_in_array => (Kind::Separator, 1),
+            [b'.', ..] if is_in_array && follows_constant => (Kind::Separator, 1),
+            [b':', ..] | [b'.', b':', ..] => (Kind::Colon, split_colon(text)?.0.len()),
+            [sign @ b'<', b'=' | b'>', ..] | [sign @ b'>', b'=', ..] => (Kind::Sign(sign), 2),
+            [b'#', next, ..] if is_error_byte(&next) => return None,
+            [sign @ (b'%' | b'&' | b'('..=b'+' | b'-' | b'/' | b'<'..=b'>'), ..]
+            | [sign @ (b'#' | b'@' | b'^' | b'{' | b'}'), ..] => (Kind::Sign(sign), 1),
+            _ => return None,
+        })
+    }
+
+    /// Reads the operand that `text` starts with, and says how long it is.
+    fn read_operand(
+        &mut self,
+        text: &'a [u8],
+        is_in_array: bool,
+    ) -> Result<(Kind, usize), Invalid> {
+        if let Some(length) = self.span_of_sheets(text) {
+            return Ok((Kind::Prefix { needs_quotes: false }, length));
+        }
+        let after_quotes = |cause| quoted_length(text).map(|length| &text[length..]).ok_or(cause);
+        let (kind, rest) = match text[0] {
+            b'"' => (Kind::String, after_quotes(Invalid::UnclosedString)?),
+            b'\'' => match after_quotes(Invalid::UnclosedSheetQuote)? {
+                [b'!', rest @ ..] => (BARE_PREFIX, rest),
+                rest => (Kind::Name, rest),
+            },
+            b'!' => (BARE_PREFIX, &text[1..]),
+            b'[' => bracketed(text)?,
+            b'#' => error(text),
+            byte if is_token_byte(&byte) => {
+                let (kind, length) = self.read_word(text, is_in_array)?;
+                match (kind, &text[length..]) {
+                    (Kind::Name, rest @ [b'(', ..]) => (Kind::Function, rest),
+                    (Kind::Name, rest @ [b'[', ..]) => (Kind::Table, skip_brackets(rest)?),
+                    (Kind::Field, rest @ [b'[', ..]) => (kind, skip_brackets(rest)?),
+                    (Kind::Name, rest) => (kind, after_dde_link(rest).unwrap_or(rest)),
+                    (_, rest) => (kind, rest),
+                }
+            }
+            _ => (Kind::Stray, &text[1..]),
+        };
+        Ok((kind, text.len() - rest.len()))
+    }
+
+    /// Reads what starts with a letter, a digit, a dot or a `$`, and says how long it is.
+    #[inline]
+    fn read_word(
+        &mut self,
+        mut text: &'a [u8],
+        is_in_array: bool,
+    ) -> Result<(Kind, usize), Invalid> {
+        if is_in_array {
+            if self.backslash <= self.at {
+                self.backslash = self.at + memchr(b'\\', text).unwrap_or(text.len());
+            }
+            text = &text[..self.backslash - self.at];
+        }
+        let (word, after_word) = split_run(text, is_token_byte);
+        if matches!(self.before[0], Kind::Number | Kind::Error) {
+            return Ok((Kind::Stray, word.len()));
+        }
+        let (kind, rest) = if after_dde_link(after_word).is_some() {
+            (Kind::Name, after_word)
+        } else if let Some(found) = self.read_reference(text)? {
+            found
+        } else if let Some(found) = self.read_prefix(text, after_word) {
+            found
+        } else if let Some(rest) = after_number(text, is_in_array) {
+            (Kind::Number, rest)
+        } else if word[0] == b'.' {
+            (Kind::Field, after_word)
+        } else {
+            // In `{TRUE."a"}` the dot separates.
+            (Kind::Name, &text[word.len() - usize::from(is_in_array && word.ends_with(b"."))..])
+        };
+        Ok((kind, text.len() - rest.len()))
+    }
+
+    #[inline]
+    fn read_reference(&self, text: &'a [u8]) -> Result<Option<Lexed<'a>>, Invalid> {
+        let as_token = |written, is_cell, rest| {
+            Ok(Some((if is_cell { Kind::Cell(written) } else { Kind::Lines(written) }, rest)))
+        };
+        if self.notation == Notation::A1 {
+            return match a1::read(text) {
+                // A workbook stores a data type's field as a function, so there `Q1.Sales` is a name.
+                Some((Coordinates::Cell { row, column }, [b'.', next, ..]))
+                    if self.sheets.is_some()
+                        && is_token_byte(next)
+                        && !row.is_absolute
+                        && !column.is_absolute =>
+                {
+                    Ok(None)
+                }
+                Some((found, rest)) => as_token(Written::A1(found), found.is_cell(), rest),
+                None => match (self.open_end(text, a1::read_lone, a1::read), r1c1::read(text)) {
+                    (Some((found, rest)), _) if !self.is_likelier_a_name(found) => {
+                        Ok(Some((Kind::OpenEnd(Written::A1(found)), rest)))
+                    }
+                    // A bare `RC` is not complete enough to tell.
+                    (_, Ok(Some((found, rest))))
+                        if found.is_cell() && text.len() - rest.len() > 2 =>
+                    {
+                        Err(Invalid::AlreadyR1C1)
+                    }
+                    _ => Ok(None),
+                },
             };
-            found.unwrap_or((Token::Name, after_name))
         }
-        _ => (Token::Sign(text[0]), &text[1..]),
-    };
-    Ok((token, formula.len() - rest.len()))
-}
-
-/// Each token with where it is, up to the first fault.
-pub fn tokens(
-    formula: &[u8],
-    notation: Notation,
-) -> impl Iterator<Item = (Token<'_>, std::ops::Range<usize>)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let (token, end) = (at < formula.len()).then(|| token_at(formula, at, notation))?.ok()?;
-        Some((token, std::mem::replace(&mut at, end)..end))
-    })
-}
-
-/// A token, and the text after it.
-type Lexed<'a> = (Token<'a>, &'a [u8]);
-
-#[inline]
-fn reference<'a>(written: Notated<'a>, text: &[u8], rest: &'a [u8]) -> Lexed<'a> {
-    (Token::Reference(written, text.len() - rest.len()), split_run(rest, is_token_byte).1)
-}
-
-/// Reads the reference that `text` starts with in A1 input. `None` if it is a name.
-#[inline]
-fn a1_token(text: &[u8]) -> Result<Option<Lexed<'_>>, Invalid> {
-    if let Some((found, rest)) = a1::read(text) {
-        return Ok(Some(reference(Notated::A1(found), text, rest)));
-    }
-    match r1c1::read(text) {
-        // A bare `RC` is not complete enough to tell.
-        Ok(Some((Coordinates::Cell { .. }, rest))) if text.len() - rest.len() > 2 => {
-            Err(Invalid::AlreadyR1C1)
-        }
-        _ => Ok(None),
-    }
-}
-
-/// The same in R1C1 input, where a prefix is a token too, as it may need quotes in A1.
-#[inline]
-fn r1c1_token(text: &[u8], may_be_prefix: bool) -> Result<Option<Lexed<'_>>, Invalid> {
-    if is_half_r1c1_column_range(text) {
-        return Err(Invalid::AlreadyA1);
-    } else if let Some((found, rest)) = r1c1::read(text)? {
-        return Ok(Some(reference(Notated::R1C1(found), text, rest)));
-    } else if may_be_prefix && let Some(found) = prefix(b"", text) {
-        return Ok(Some(found));
-    }
-    match a1::read(text) {
-        // With no `$`, `Jan:Mar` may be a range between two names.
-        Some((Coordinates::Lines { first, last, .. }, _))
-            if !first.is_absolute && !last.is_absolute =>
+        if let Some((found, rest)) =
+            self.open_end(text, r1c1::read_lone, |text| r1c1::read(text).ok()?)
         {
-            Ok(None)
+            return Ok(Some((Kind::OpenEnd(Written::R1C1(found)), rest)));
         }
-        Some(_) => Err(Invalid::AlreadyA1),
-        None => Ok(None),
+        match (r1c1::read(text)?, a1::read(text)) {
+            (_, Some(_)) if is_half_r1c1_column_range(text) => Err(Invalid::AlreadyA1),
+            (Some((found, rest)), _) => as_token(Written::R1C1(found), found.is_cell(), rest),
+            // With no `$`, `Jan:Mar` may be a range between two names.
+            (_, Some((Coordinates::Lines { first, last, .. }, _)))
+                if !first.is_absolute && !last.is_absolute =>
+            {
+                Ok(None)
+            }
+            (_, Some(_)) => Err(Invalid::AlreadyA1),
+            (None, None) => Ok(None),
+        }
     }
+
+    /// Reads a `lone` row or column that a colon joins to a cell, unless the dialect has no open ranges.
+    #[inline]
+    fn open_end<Part>(
+        &self,
+        text: &'a [u8],
+        lone: impl Fn(&'a [u8]) -> Found<'a, Part>,
+        any: impl Fn(&'a [u8]) -> Found<'a, Part>,
+    ) -> Found<'a, Part> {
+        let follows_cell = matches!(self.before, [Kind::Colon, Kind::Cell(_)]);
+        let is_cell = |text| any(text).is_some_and(|(found, _)| found.is_cell());
+        let found = (self.dialect != Some(Dialect::Excel)).then(|| lone(text))?;
+        found.filter(|(_, rest)| {
+            follows_cell || split_colon(rest).is_some_and(|(_, rest)| is_cell(rest))
+        })
+    }
+
+    /// Three letters, as in `A2:END`, are far more often a name than a column.
+    fn is_likelier_a_name(&self, open_end: Coordinates<a1::Part>) -> bool {
+        const ZZ: u32 = 702;
+        self.dialect.is_none() && bare_column(open_end) > Some(ZZ)
+    }
+
+    /// Reads unquoted sheets. `after_word` is what follows the first of them.
+    #[inline]
+    fn read_prefix(&self, text: &'a [u8], after_word: &'a [u8]) -> Option<Lexed<'a>> {
+        match after_word {
+            [b'!', rest @ ..] => prefix(b"", text).or(Some((BARE_PREFIX, rest))),
+            // What follows a prefix is no span of sheets, though `Total:Q4!` looks like one.
+            [b':', ..] if !self.formula[..self.at].ends_with(b"!") => prefix(b"", text),
+            _ => None,
+        }
+    }
+
+    /// The length of a span of the workbook's sheets whose ends would be tokens of their own.
+    ///
+    /// Excel writes `'Q1:Q4'!B2`, but LibreOffice writes `Q1:Q4!B2`. Only the workbook's sheets tell
+    /// that from a range that runs from the cell Q1 to `Q4!B2`.
+    #[inline]
+    fn span_of_sheets(&self, text: &[u8]) -> Option<usize> {
+        let sheets = self.sheets.filter(|_| !self.formula[..self.at].ends_with(b"!"))?;
+        let (first, rest) = split_sheet(text, b':')?;
+        let (last, rest) = split_sheet(rest, b'!')?;
+        let is_sheet = |name| {
+            str::from_utf8(name).is_ok_and(|name| sheets.position(&unquoted(name)).is_some())
+        };
+        (is_sheet(first) && is_sheet(last)).then_some(text.len() - rest.len())
+    }
+}
+
+/// A prefix that is copied as it is.
+const BARE_PREFIX: Kind = Kind::Prefix { needs_quotes: false };
+
+/// The column of an open end that has no `$`, and so could be a name.
+pub fn bare_column(open_end: Coordinates<a1::Part>) -> Option<u32> {
+    match open_end {
+        Coordinates::OpenEnd { axis: Axis::Column, part } if !part.is_absolute => {
+            Some(part.index.get())
+        }
+        _ => None,
+    }
+}
+
+/// Splits off a sheet's name, with or without quotes, and drops the `sign` that must follow it.
+pub fn split_sheet(text: &[u8], sign: u8) -> Option<(&[u8], &[u8])> {
+    let length = match text {
+        [b'\'', ..] => quoted_length(text)?,
+        _ => split_run(text, is_token_byte).0.len(),
+    };
+    let (name, rest) = text.split_at(length);
+    Some((name, rest.strip_prefix(&[sign]).filter(|_| length > 0)?))
 }
 
 /// Reads the unquoted sheets that `text` starts with, which follow `workbook`.
 fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Lexed<'a>> {
     let Sheets { first, last, rest } = Sheets::read(text)?;
+    let is_cell = |name| {
+        matches!(a1::read(name), Some((Coordinates::Cell { .. }, [])))
+            || matches!(r1c1::read(name), Ok(Some((Coordinates::Cell { .. }, []))))
+    };
     let is_numbered = matches!(workbook, [b'[', number @ .., b']'] if is_number(number));
     let needs_quotes = !is_numbered && (is_cell(first) || last.is_some_and(is_cell));
-    Some((Token::Prefix { needs_quotes }, &text[text.len() - rest.len() - 1..]))
+    Some((Kind::Prefix { needs_quotes }, rest))
 }
 
 /// Reads a table's columns, or a workbook's name with its sheets.
-pub fn bracketed(text: &[u8]) -> Result<Lexed<'_>, Invalid> {
+fn bracketed(text: &[u8]) -> Result<Lexed<'_>, Invalid> {
+    let sheets_after = |workbook, rest| {
+        prefix(workbook, rest).or_else(|| match rest {
+            [b'!', rest @ ..] => Some((BARE_PREFIX, rest)),
+            [b'#', b'R', b'E', b'F', b'!', ..] => Some((BARE_PREFIX, rest)),
+            _ => split_sheet(rest, b'!').map(|(_, rest)| (BARE_PREFIX, rest)),
+        })
+    };
     // In `['file:///d/b.xlsx']S!` the quotes are a pair, and no escapes.
     if text[1..].starts_with(b"'")
-        && let Some(length) = quoted_length(&text[1..])
-        && let [b']', rest @ ..] = &text[1 + length..]
-        && let Some(found) =
-            prefix(b"", rest).or(rest.starts_with(b"!").then_some((Token::Verbatim, rest)))
+        && let Some((_, rest)) = split_sheet(&text[1..], b']')
+        && let Some(found) = sheets_after(b"", rest)
     {
         return Ok(found);
     }
     let rest = skip_brackets(text)?;
-    Ok(prefix(&text[..text.len() - rest.len()], rest).unwrap_or((Token::Brackets, rest)))
+    Ok(sheets_after(&text[..text.len() - rest.len()], rest).unwrap_or((Kind::Table, rest)))
+}
+
+/// Passes over a table's columns or a workbook's name, in which `'` escapes the next byte.
+pub fn skip_brackets(mut rest: &[u8]) -> Result<&[u8], Invalid> {
+    let mut depth = 0usize;
+    loop {
+        (depth, rest) = match rest {
+            [] => return Err(Invalid::UnclosedBracket),
+            [b']', after @ ..] if depth == 1 => return Ok(after),
+            [b']', after @ ..] => (depth - 1, after),
+            [b'[', after @ ..] => (depth + 1, after),
+            [b'\'', _, after @ ..] | [_, after @ ..] => (depth, after),
+        };
+    }
+}
+
+fn is_error_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'?' | 0x80..)
+}
+
+/// Reads an error in any language, such as `#DIV/0!`, `#N/D` or `#¡REF!`. The last also stands for a
+/// sheet that was deleted, as in `#REF!B2`.
+fn error(text: &[u8]) -> Lexed<'_> {
+    let (name, rest) = split_run(&text[1..], is_error_byte);
+    let rest = match rest {
+        [b'/', b'0', b'!', rest @ ..] => return (Kind::Error, rest),
+        // The name is then one letter, which takes two bytes in Greek or Cyrillic.
+        [b'/', after @ ..] if name.len() <= 1 + usize::from(!name.is_ascii()) => {
+            split_run(after, is_error_byte).1
+        }
+        _ => rest,
+    };
+    match rest {
+        [b'!', next, ..]
+            if is_token_byte(next) && *next != b'\\' && *next != b'.' || b"#['".contains(next) =>
+        {
+            (BARE_PREFIX, &rest[1..])
+        }
+        [b'!', rest @ ..] | rest => (Kind::Error, rest),
+    }
+}
+
+/// Passes over the number that `text` starts with. In an array, a dot after digits is left to be a
+/// separator, as it may be one.
+fn after_number(text: &[u8], is_in_array: bool) -> Option<&[u8]> {
+    let after_digits = |text| split_run(text, u8::is_ascii_digit).1;
+    let rest = match (text, after_digits(text)) {
+        ([b'.', b'0'..=b'9', rest @ ..], _) => after_digits(rest),
+        ([b'0'..=b'9', ..], [b'.', rest @ ..]) if !is_in_array => after_digits(rest),
+        ([b'0'..=b'9', ..], rest) => rest,
+        _ => return None,
+    };
+    Some(match rest {
+        [b'E' | b'e', b'+' | b'-', b'0'..=b'9', rest @ ..]
+        | [b'E' | b'e', b'0'..=b'9', rest @ ..] => after_digits(rest),
+        _ => rest,
+    })
 }
 
 /// Passes over the `|topic!item` of a DDE link. Its parts are another program's names.
+#[inline]
 fn after_dde_link(text: &[u8]) -> Option<&[u8]> {
     fn after_part(text: &[u8], is_also_part: impl Fn(&u8) -> bool) -> Option<&[u8]> {
         let length = match text.first()? {
@@ -168,33 +433,13 @@ fn after_dde_link(text: &[u8]) -> Option<&[u8]> {
     after_part(after_topic.strip_prefix(b"!")?, |&byte| byte == b':')
 }
 
-/// Whether `text` starts like `A:C`: columns in A1, of which R1C1 would convert only one end.
-#[inline]
+/// Whether the columns in A1 that `text` starts with are like `A:C`, of which R1C1 would convert only
+/// one end.
 fn is_half_r1c1_column_range(text: &[u8]) -> bool {
     let (first, rest) = split_run(text, u8::is_ascii_alphabetic);
     let [b':', rest @ ..] = rest else { return false };
     let (last, _) = split_run(rest, u8::is_ascii_alphabetic);
     let is_line = |end: &[u8]| matches!(end, [b'R' | b'r' | b'C' | b'c']);
     let is_name = |end| matches!(r1c1::read(end), Ok(None));
-    (is_line(first) && is_name(last) || is_name(first) && is_line(last)) && a1::read(text).is_some()
-}
-
-/// Whether all of `name` is a cell, in either notation.
-fn is_cell(name: &[u8]) -> bool {
-    matches!(a1::read(name), Some((Coordinates::Cell { .. }, [])))
-        || matches!(r1c1::read(name), Ok(Some((Coordinates::Cell { .. }, []))))
-}
-
-/// Passes over a table reference or a workbook's name, in which `'` escapes the next byte.
-fn skip_brackets(mut rest: &[u8]) -> Result<&[u8], Invalid> {
-    let mut depth = 0usize;
-    loop {
-        (depth, rest) = match rest {
-            [] => return Err(Invalid::UnclosedBracket),
-            [b']', after @ ..] if depth == 1 => return Ok(after),
-            [b']', after @ ..] => (depth - 1, after),
-            [b'[', after @ ..] => (depth + 1, after),
-            [b'\'', _, after @ ..] | [_, after @ ..] => (depth, after),
-        };
-    }
+    is_line(first) && is_name(last) || is_name(first) && is_line(last)
 }

@@ -95,7 +95,7 @@ impl<K: Kernel> Batches<K> {
     #[inline(always)]
     fn convert_values(
         &mut self,
-        Values { bytes, first, second }: Values<'_>,
+        Values { bytes, first, second, .. }: Values<'_>,
         results: &mut Results,
     ) {
         if let (Some(columns), Input::Pairs { .. }) = (second, self.converter.task.input) {

@@ -118,6 +118,8 @@ pub struct Values<'a> {
     pub first: &'a Offsets,
     /// Where each record has two.
     pub second: Option<&'a Offsets>,
+    /// Those of the first values whose quotes are doubled, as in a quoted field. Their results' are too.
+    pub escaped: RowMask,
 }
 
 /// Results in order, each with an LF after it. A value that was declined has not even that.
@@ -189,6 +191,19 @@ impl Results {
         let first = self.bounds.len();
         self.bounds.resize(first + count, 0);
         write(&mut self.text, &mut self.bounds[first..]);
+    }
+
+    /// Takes back the results of `rows`.
+    pub fn decline(&mut self, rows: RowMask) {
+        let Some(first) = { rows }.next() else { return };
+        let mut start = self.bounds[first] as usize;
+        for index in first..self.count() {
+            let (end, to) = (self.bounds[index + 1] as usize, self.bounds[index]);
+            let kept = start..if rows.has(index) { start } else { end };
+            (self.bounds[index + 1], start) = (to + kept.len() as u32, end);
+            self.text.copy_within(kept, to as usize);
+        }
+        self.text.truncate(self.bounds[self.count()] as usize);
     }
 
     /// Adds what `write` appends if it returns true, or else a declined value.

@@ -109,8 +109,7 @@ impl<F: Framing> Job<'_, F> {
         let outlet = Outlet { converted, write_in_turn, is_closed: false };
         let mut walk = Walk { job: self, bytes, at: 0, buffers, results, outlet };
         if let Some(fast_path) = fast_path {
-            let modes = (self.mode, &mut **fast_path as _);
-            self.framing.fast_records(modes, bytes, &mut walk, batch, &mut out);
+            self.framing.fast_records(&mut **fast_path, bytes, &mut walk, batch, &mut out);
         }
         while walk.fall_back(&mut out).is_continue() {}
         walk.outlet.converted.out = out;

@@ -38,16 +38,6 @@ pub trait Convert: Sync + Send {
         ControlFlow::Continue(())
     }
 
-    /// Whether [`Self::check_uncut`] can ever fail.
-    fn checks_for_cuts(&self) -> bool {
-        false
-    }
-
-    /// Fails if `value`, which stands unquoted before a delimiter, shows that it was cut there.
-    fn check_uncut(&self, _value: &[u8]) -> Result<(), Invalid> {
-        Ok(())
-    }
-
     /// A fast path for one thread. Without `simd` it uses only what every CPU has.
     fn fast_path(&self, simd: bool) -> Box<dyn FastPath>;
 
@@ -77,9 +67,25 @@ pub trait FastPath: Send {
     /// line; the caller converts the rest one record at a time.
     fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>);
 
+    /// Whether [`Self::values`] knows what to do with [`Values::escaped`].
+    fn takes_doubled_quotes(&self) -> bool {
+        false
+    }
+
     /// Adds an entry to `results` for each record of a table. No result has a double quote or a
     /// line end that its value lacks.
     fn values(&mut self, values: Values<'_>, results: &mut Results);
+}
+
+/// Leaves every record to the readable code.
+pub struct NoFastPath;
+
+impl FastPath for NoFastPath {
+    fn lines(&mut self, _: &[u8], _: &mut dyn Cursor, _: &mut Vec<u8>) {}
+
+    fn values(&mut self, values: Values<'_>, results: &mut Results) {
+        value_by_value(values, results, |_, _, _| false);
+    }
 }
 
 /// A fast path's hold on the chunk loop, so that a declined record costs only itself.

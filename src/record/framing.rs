@@ -57,7 +57,7 @@ pub trait Framing: Sync {
     /// Puts records through the mode's fast path. It may return at any record.
     fn fast_records(
         &self,
-        modes: (&dyn Convert, &mut dyn FastPath),
+        fast_path: &mut dyn FastPath,
         bytes: &[u8],
         cursor: &mut dyn Cursor,
         batch: &mut Self::Batch,

@@ -98,7 +98,7 @@ impl Framing for Lines {
 
     fn fast_records(
         &self,
-        (_, fast_path): (&dyn Convert, &mut dyn FastPath),
+        fast_path: &mut dyn FastPath,
         bytes: &[u8],
         cursor: &mut dyn Cursor,
         (): &mut (),

@@ -5,6 +5,8 @@
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 mod arch;
 mod cpu;
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
+pub mod lanes;
 
 pub use self::arch::*;
 pub use self::cpu::{Baseline, Cpu};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::place::Place;
 use super::refusal::OVERHEAD;
-use super::sheet_names::SheetNames;
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
-use crate::formula::{Dialect, FormulaOptions, Rules};
+use crate::address::sheet::SheetNames;
+use crate::formula::stored;
 use crate::invalid::Invalid;
 
 /// What an entry's text is.
@@ -99,16 +99,9 @@ impl<'a> EntryRef<'a> {
             self.copy(out);
             return Ok(());
         }
-        let options = FormulaOptions {
-            from: Some(Notation::A1),
-            origin: Some(cell),
-            wrap: true,
-            dialect: Some(Dialect::Excel),
-            ..FormulaOptions::new(to)
-        };
-        let copied_from = Some(self.info.written_for());
-        let rules = Rules { options, copied_from, may_be_foreign: false };
-        self.wrap(out, |out| rules.rewrite_among(sheets, self.text, self.text.len(), out))
+        self.wrap(out, |out| {
+            stored::convert(self.text, sheets, to, [self.info.written_for(), cell], out)
+        })
     }
 
     /// Fills `out` with the text, neither converted nor moved.

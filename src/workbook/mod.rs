@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 use self::entry::{EntryBatch, EntryInfo, EntryRef};
 use self::read::{Archive, Catalog, Detail, SectionReader, Zip};
-use self::sheet_names::SheetNames;
 use crate::address::cell::Notation;
+use crate::address::sheet::SheetNames;
 use crate::error::Error;
 use crate::invalid::Invalid;
 
@@ -24,7 +24,6 @@ mod place;
 mod query;
 mod read;
 mod refusal;
-mod sheet_names;
 
 pub use self::place::Place;
 pub use self::query::{Question, Request, Style, Target, WorkbookFile};

@@ -75,6 +75,7 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip formula --to a1 -q «¦--on-error keep» -e 'Q4 total'", "--on-error keep copies it", "Q4 total"),
     ("cellflip formula --to a1 --origin A1 «¦--wrap» -e '=R[-1]C'", "--wrap lets it wrap round", "=A1048576"),
     ("cellflip formula --to r1c1 --origin A1 «¦--dialect sheets» -e =A2:A", "say which with --dialect sheets or --dialect excel", "=R[1]C:C"),
+    ("cellflip formula --to r1c1 «¦--dialect excel» -e '=Data.A1*$B$2'", "if Excel wrote it so, add --dialect excel", "=Data.A1*R2C2"),
     (r#"cellflip formula --to a1 -e '«"=R1C1"¦=R1C1»'"#, "drop the quotes", "=$A$1"),
     (r#"echo '"=R1C1"' | cellflip formula --to a1 «¦--field 1»"#, "--field 1 reads it as CSV", r#""=$A$1""#),
     (r#"echo '"=R1C1"' | cellflip formula --to a1 -f 1 «--no-quotes¦»"#, "drop --no-quotes", r#""=$A$1""#),

@@ -176,10 +176,28 @@ fn several_fields() {
 
 #[test]
 fn formulas() {
-    assert_fast(formula(Notation::R1C1), "=SUM(A1:B2,\"x\",T[a],S!$C:$C)\n");
-    assert_fast(formula(Notation::A1), "=RC[-1]*R1C1\n");
-    let options = in_table(formula(Notation::R1C1), |table| table.origin_field = Some(field(1)));
-    assert_fast(options, "C5\t=IF(A1,\"x\")\nR1C1\t=B2\n");
+    for (a1, r1c1) in [
+        (
+            r#"=IF(B5>=$A$1,"Q4"&"é",SUM('Q1 Data'!B2:D9)/Data!C$3*1.5%)"#,
+            "=IF(RC[-1]<>R1C1,,-R[2]C)",
+        ),
+        ("=SUMIFS(S!$C:$C,T[[#This Row],[Q1]],2:3)", "=SUM(C1,T[Net],R[-3]:R[-2])"),
+        ("=売上!B2*Données+_xlfn.DAYS360(#REF!,1E5)", "=sum(r[1]c[-1],r1c1,売上!rc)"),
+        ("{=[1]Data!XFD1048576}", "'=R1048576C16384"),
+    ] {
+        for (to, text) in [(Notation::R1C1, a1), (Notation::A1, r1c1)] {
+            // Formulas have no portable kernel.
+            let is_vector = harness::has_simd();
+            assert_eq!(
+                slow_records(formula(to), &format!("{text}\n")),
+                [REPEATS, REPEATS * u64::from(!is_vector)],
+                "{text}"
+            );
+            let options = in_table(formula(to), |table| table.origin_field = Some(field(1)));
+            let rows = format!("C5,\"{}\"\nR9C9,=7\n", text.replace('"', "\"\""));
+            assert!(!is_vector || slow_records(options, &rows)[1] == 0, "{text}");
+        }
+    }
 }
 
 #[test]

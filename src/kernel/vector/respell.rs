@@ -3,9 +3,10 @@
 //! These steps check nothing. Where one would turn something invalid into a cell, it spoils the
 //! mark or the tail, and the rules find that.
 
-use super::group::{Group, Split, lanes};
+use super::group::{Group, Split};
 use crate::bytes::word::splat;
 use crate::simd::Vector;
+use crate::simd::lanes::lanes;
 
 /// One byte, as sizes count it.
 const BYTE: u64 = 8;

@@ -3,10 +3,11 @@
 //! A real file keeps to one notation. The stages are built for each such case, so that the compiler
 //! drops their work for the other.
 
-use super::group::{Group, MOST_ROW_DIGITS, Split, lanes, low_halves};
+use super::group::{Group, MOST_ROW_DIGITS, Split, low_halves};
 use crate::bytes::word::splat;
 use crate::kernel::task::{Input, Task};
 use crate::simd::Vector;
+use crate::simd::lanes::lanes;
 
 /// Comparisons are signed, so each byte is moved to make the least that it may be this.
 const LEAST: u8 = 0x80;

@@ -1,10 +1,11 @@
 //! Loads each cell, and splits it into its head, its mark and its tail. This is the only code of
 //! the kernel that reads the input.
 
-use super::group::{Group, LANES, Split, lane_pairs, lanes, low_halves, reverse_bytes};
+use super::group::{Group, LANES, Split, low_halves};
 use crate::bytes::word::splat;
 use crate::record::Spans;
 use crate::simd::Vector;
+use crate::simd::lanes::{lane_pairs, lanes, reverse_bytes};
 
 /// How many bytes are loaded from the start of a cell, however short it is.
 const LOADED: usize = 16;

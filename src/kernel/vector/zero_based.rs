@@ -3,9 +3,10 @@
 //!
 //! A row is never parsed, so its digits are counted on like an odometer's: `R199` becomes `R200`.
 
-use super::group::{Group, Narrow, Wide, lanes, low_halves, reverse_bytes};
+use super::group::{Group, Narrow, Wide, low_halves};
 use crate::bytes::word::splat;
 use crate::simd::Vector;
+use crate::simd::lanes::{lanes, reverse_bytes};
 
 const FIRST_BYTE: u64 = 0xff;
 const SECOND_BYTE: u64 = 0xff00;

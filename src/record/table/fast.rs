@@ -1,8 +1,7 @@
 //! The fast path for tables. Masks find the fields of a batch of rows, the mode's own fast path
 //! converts each binding's values, and the results go between the bytes that are copied.
 //!
-//! It declines a row that needs padding, and one whose value has a doubled quote or is padded with
-//! more than plain spaces.
+//! It declines a row that needs padding, and one whose value is padded with more than plain spaces.
 
 use std::ops::{ControlFlow, Range};
 
@@ -14,7 +13,7 @@ use super::layout::{Binding, Layout};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::BLOCK;
 use crate::record::batch::{BATCH, MARGIN, Offsets, Results, RowMask, Tail, Values};
-use crate::record::convert::{Convert, Cursor, FastPath, Taken, run_by_run};
+use crate::record::convert::{Cursor, FastPath, Taken, run_by_run};
 use crate::simd::Cpu;
 
 /// A batch of rows. Its buffers are kept from chunk to chunk.
@@ -41,7 +40,7 @@ impl Batch {
         &mut self,
         cpu: impl Cpu,
         layout: &Layout,
-        (mode, fast_path): (&dyn Convert, &mut dyn FastPath),
+        fast_path: &mut dyn FastPath,
         chunk: &[u8],
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
@@ -66,13 +65,16 @@ impl Batch {
                     || column.gather(cpu, layout, binding, index, bytes),
                 );
                 declined |= gathered.declined;
-                if mode.checks_for_cuts() {
-                    declined |= column.cut_values(mode, binding, index, bytes, gathered.quoted);
+                let escaped = gathered.escaped;
+                if !fast_path.takes_doubled_quotes() {
+                    declined |= escaped;
                 }
                 let second = binding.second.map(|_| &column.second);
                 column.results.clear();
-                fast_path
-                    .values(Values { bytes, first: &column.first, second }, &mut column.results);
+                fast_path.values(
+                    Values { bytes, first: &column.first, second, escaped },
+                    &mut column.results,
+                );
                 declined |= cpu.run(
                     #[inline(always)]
                     || column.prepare_results(cpu, layout, binding, gathered.quoted),
@@ -177,7 +179,8 @@ impl Column {
     ) -> Gathered {
         let mut gathered = index.gather(cpu, layout, binding.field, bytes, &mut self.first);
         if let Some(field) = binding.second_field() {
-            gathered.declined |= index.gather(cpu, layout, field, bytes, &mut self.second).declined;
+            let second = index.gather(cpu, layout, field, bytes, &mut self.second);
+            gathered.declined |= second.declined | second.escaped;
         }
         self.blank = self.first.blank(cpu);
         if layout.appends && !self.blank.is_empty() {
@@ -186,26 +189,6 @@ impl Column {
                 self.blank & RowMask::those(cpu, index.rows, |row| index.fields_in(row) == 1);
         }
         gathered
-    }
-
-    /// The values that show that they were cut at the delimiter after them.
-    fn cut_values(
-        &self,
-        mode: &dyn Convert,
-        binding: Binding,
-        index: &Index,
-        bytes: &[u8],
-        quoted: RowMask,
-    ) -> RowMask {
-        let mut cut = RowMask::default();
-        for row in (0..index.rows).filter(|&row| binding.field < index.fields_in(row) as usize - 1)
-        {
-            cut.set(
-                row,
-                !quoted.has(row) && mode.check_uncut(&bytes[self.first.get(row)]).is_err(),
-            );
-        }
-        cut
     }
 
     /// Decides which results get quotes, and returns the rows whose results can't be copied.
@@ -231,7 +214,7 @@ impl Column {
                 declined = RowMask::all(0..results.count());
             }
         } else if memchr3(delimiter, b'\r', quote, results.text()).is_some() {
-            let are_enclosed = if layout.appends { RowMask::default() } else { quoted_fields };
+            let are_enclosed = if layout.appends { self.quoted } else { quoted_fields };
             for row in RowMask::all(0..results.count()) & !are_enclosed {
                 let result = &results.text()[results.get(row).unwrap_or_default()];
                 if layout.dialect.needs_quotes(result, layout.appends) {

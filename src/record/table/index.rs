@@ -39,6 +39,8 @@ impl Default for Index {
 /// What is to be known of one field of each row, besides its value.
 pub struct Gathered {
     pub quoted: RowMask,
+    /// Those of the quoted fields that have a further quote in them.
+    pub escaped: RowMask,
     pub declined: RowMask,
 }
 
@@ -60,7 +62,10 @@ impl Index {
                     |ends: u64| fields as u32 + (stops & up_to_lowest(ends)).count_ones();
                 rows += for_each_bit::<3>(row_ends, &mut first_fields[1 + rows..], next_row);
                 let next_field = |stops: u64| after + stops.trailing_zeros();
-                fields += for_each_bit::<12>(stops, &mut starts[1 + fields..], next_field);
+                fields += match stops.count_ones() {
+                    ..=4 => for_each_bit::<4>(stops, &mut starts[1 + fields..], next_field),
+                    _ => for_each_bit::<12>(stops, &mut starts[1 + fields..], next_field),
+                };
                 after += BLOCK as u32;
                 if rows < BATCH { Continue(()) } else { Break(()) }
             },
@@ -131,10 +136,9 @@ impl Index {
                 None => declined.set(row, true),
             }
         }
-        if !quoted.is_empty() {
-            declined |= with_quotes(cpu, bytes, values, quoted);
-        }
-        Gathered { quoted, declined }
+        let escaped =
+            if quoted.is_empty() { quoted } else { with_quotes(cpu, bytes, values, quoted) };
+        Gathered { quoted, escaped, declined }
     }
 }
 

@@ -81,9 +81,6 @@ impl Rows {
         let Some(first) = first else { return missing(binding.field) };
         let (text, second) = (fields.text(first), second.as_ref().map(|value| fields.text(value)));
         let may_be_cut = !first.span.is_quoted && binding.field + 1 < fields.row.fields;
-        if may_be_cut && let Err(cause) = mode.check_uncut(text) {
-            return Outcome::Invalid(cause, text);
-        }
         let result = match (binding.second, second) {
             // An empty field stays so, whatever its context. Half a value is the mode's to refuse.
             (None | Some(Second::Context(_)), _) | (_, None | Some([])) if text.is_empty() => {
@@ -99,6 +96,9 @@ impl Rows {
             (Err(cause), Some(Second::Half(_)), _) => self.invalid_row(fields, cause),
             (Err(cause), _, Some(text)) if mode.blames_context(cause) => {
                 Outcome::Invalid(cause, text)
+            }
+            (Err(Invalid::UnclosedParenthesis), ..) if may_be_cut => {
+                Outcome::Invalid(Invalid::CutFormula, text)
             }
             (Err(cause), ..) => Outcome::Invalid(cause, text),
         }
@@ -246,15 +246,15 @@ impl Framing for Rows {
 
     fn fast_records(
         &self,
-        modes: (&dyn Convert, &mut dyn FastPath),
+        fast_path: &mut dyn FastPath,
         bytes: &[u8],
         cursor: &mut dyn Cursor,
         batch: &mut Batch,
         out: &mut Vec<u8>,
     ) {
         _ = match self.simd {
-            Some(simd) => batch.convert(simd, &self.layout, modes, bytes, cursor, out),
-            None => batch.convert(Baseline, &self.layout, modes, bytes, cursor, out),
+            Some(simd) => batch.convert(simd, &self.layout, fast_path, bytes, cursor, out),
+            None => batch.convert(Baseline, &self.layout, fast_path, bytes, cursor, out),
         };
     }
 

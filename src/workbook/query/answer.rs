@@ -2,9 +2,9 @@
 
 use super::printer::{Line, Location, Print};
 use crate::address::cell::Notation;
+use crate::address::sheet::SheetNames;
 use crate::error::Error;
 use crate::workbook::entry::EntryRef;
-use crate::workbook::sheet_names::SheetNames;
 
 /// An entry that has passed the error policy and any search.
 #[derive(Clone, Copy)]

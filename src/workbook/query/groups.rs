@@ -7,10 +7,10 @@ use super::answer::{Answer, Each, Listed};
 use super::printer::{Line, Location, Print};
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
+use crate::address::sheet::SheetNames;
 use crate::error::Error;
 use crate::workbook::place::Place;
 use crate::workbook::refusal::OVERHEAD;
-use crate::workbook::sheet_names::SheetNames;
 
 pub struct Groups<'a> {
     sheets: &'a SheetNames,

@@ -11,6 +11,7 @@ mod odd;
 mod printer;
 mod reads;
 mod request;
+mod selection;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -21,7 +22,7 @@ use self::printer::Printer;
 pub use self::request::{Question, Request, Style, Target};
 use super::read::{Catalog, Detail, Zip};
 use super::refusal::refused;
-use super::sheet_names::SheetNames;
+use crate::address::sheet::SheetNames;
 use crate::error::{Error, excerpt};
 use crate::pipeline::{Runner, Sink, Turn};
 use crate::record::Converted;

@@ -5,12 +5,12 @@ use std::str::FromStr;
 
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
+use crate::address::sheet::SheetNames;
 use crate::address::sheet::unquoted;
-use crate::formula::stored::{SheetOrder, read_extent};
+use crate::formula::stored::read_extent;
 use crate::record::OnError;
 use crate::simd::{Baseline, Cpu, Simd};
 use crate::workbook::place::{cells_of, whole_sheet};
-use crate::workbook::sheet_names::SheetNames;
 
 /// Which lines are wanted.
 #[derive(Clone)]

@@ -9,10 +9,10 @@ use super::attachments::{Attachments, Table};
 use super::parts::{Parts, Relationships};
 use super::xml::{Node, Xml, push_formula};
 use super::zip::{Archive, resolve};
+use crate::address::sheet::SheetNames;
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
 use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::{damaged, out_of_place, refused};
-use crate::workbook::sheet_names::SheetNames;
 
 const ODS: &str = "this is an OpenDocument file, such as ods; save it as xlsx";
 const XLSB: &str = "this is a binary workbook, xlsb; save it as xlsx";

@@ -12,10 +12,10 @@ use super::answer::{Answer, Listed};
 use super::printer::{Line, Location, Print};
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
+use crate::address::sheet::SheetNames;
 use crate::error::{Error, excerpt};
 use crate::workbook::place::Place;
 use crate::workbook::refusal::refused;
-use crate::workbook::sheet_names::SheetNames;
 
 pub struct OddCells<'a> {
     sheets: &'a SheetNames,

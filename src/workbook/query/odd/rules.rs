@@ -2,10 +2,11 @@
 
 use super::rows::{Held, Neighbourhood, step};
 use crate::address::cell::{Cell, Notation};
-use crate::formula::stored::{Axis, Operand, Prefix, Selection, each_operand};
+use crate::address::sheet::SheetNames;
+use crate::formula::stored::{Axis, Operand, Prefix, each_operand};
 use crate::workbook::entry::{EntryRef, Kind};
 use crate::workbook::place::cells_of;
-use crate::workbook::sheet_names::SheetNames;
+use crate::workbook::query::selection::Selection;
 
 pub struct Judge<'a> {
     pub around: Neighbourhood<'a>,
@@ -69,17 +70,13 @@ impl<'a> Judge<'a> {
         let (mut text, mut found) = (Vec::new(), false);
         let is_formula = entry.info.kind != Kind::Number
             && entry.convert(self.sheets, Notation::A1, cell, &mut text).is_ok();
-        is_formula
-            && each_operand(
-                &String::from_utf8_lossy(&text),
-                self.sheets,
-                self.sheet,
-                |prefix, operand| {
-                    found |= is_it(prefix, operand);
-                },
-            )
-            .is_ok()
-            && found
+        each_operand(
+            &String::from_utf8_lossy(&text),
+            self.sheets,
+            self.sheet,
+            |prefix, operand| found |= is_it(prefix, operand),
+        );
+        is_formula && found
     }
 }
 

@@ -14,11 +14,11 @@ use self::names::NameVantages;
 use self::vantages::{Sight, Vantage};
 use super::request::Target;
 use crate::address::range::CellRange;
+use crate::address::sheet::SheetNames;
 use crate::formula::stored::{Operand, each_operand};
 use crate::workbook::entry::EntryRef;
 use crate::workbook::place::{Place, each_area, whole_sheet};
 use crate::workbook::read::Catalog;
-use crate::workbook::sheet_names::SheetNames;
 
 /// What is known of the target before any sheet is read.
 pub struct Search<'a> {
@@ -62,7 +62,7 @@ impl<'a> Readers<'a> {
             self.users.push(entry.info.origin.into());
         }
         let (mut reads, mut is_unknown, written_for) = (false, false, entry.info.written_for());
-        _ = each_operand(entry.text, *sheets, sheet, |prefix, operand| {
+        each_operand(entry.text, sheets, sheet, |prefix, operand| {
             let mut look_from = |vantage: Vantage| {
                 reads = reads || vantage.holds_any(&self.users, sight.is_on(sheet));
             };

@@ -56,7 +56,7 @@ impl NameVantages {
                 spent.is_ok()
             };
             // An invalid name is reported when its own line comes.
-            _ = each_operand(formula, sheets, *scope, |prefix, operand| {
+            each_operand(formula, sheets, *scope, |prefix, operand| {
                 match this.number(*scope, prefix, operand) {
                     Some(used) => _ = note(&mut users[used], 16),
                     None => sight.each_vantage(prefix, operand, A1, &mut |vantage| {

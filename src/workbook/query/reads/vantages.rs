@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::formula::stored::{Axis, End, Operand, Prefix, Selection};
+use crate::formula::stored::{Axis, End, Operand, Prefix};
 use crate::workbook::place::whole_sheet;
+use crate::workbook::query::selection::Selection;
 use crate::workbook::read::Table;
 
 /// Cells from which an operand reads the target.

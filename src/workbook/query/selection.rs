@@ -54,3 +54,27 @@ impl Selection {
         characters.as_str()
     }
 }
+
+#[test]
+fn brackets_select_rows_and_columns() {
+    for (brackets, rows, columns) in [
+        ("[]", "data", &[][..]),
+        ("[Net ]", "data", &["Net "]),
+        ("['#a'[''']]", "data", &["#a[']"]),
+        ("[#all]", "headers data totals", &[]),
+        ("[ [#Headers] , [#Data] , [a,b] ]", "headers data", &["a,b"]),
+        ("[[#This Row],[Net]:[Tax]]", "this_row", &["Net", "Tax"]),
+        ("[@Net]", "this_row", &["Net"]),
+        ("[@[Net]:[Tax]]", "this_row", &["Net", "Tax"]),
+        ("[@]", "this_row", &[]),
+    ] {
+        let expected = Selection {
+            headers: rows.contains("headers"),
+            data: rows.contains("data"),
+            totals: rows.contains("totals"),
+            this_row: rows.contains("this_row"),
+            columns: columns.iter().map(ToString::to_string).collect(),
+        };
+        assert_eq!(Selection::read(brackets), expected, "{brackets}");
+    }
+}

@@ -1,0 +1,326 @@
+//! The formulas of a batch, one after another, and what is done with the few tokens that the masks and
+//! the lanes don't know. The tokenizer reads those, so that each rule has one source.
+
+use bstr::ByteSlice;
+use memchr::{memchr, memchr_iter};
+
+use crate::address::cell::{Cell, Notation};
+use crate::address::sheet::quoted_length;
+use crate::bytes::appender::append;
+use crate::bytes::mask::BLOCK;
+use crate::formula::convert::{Rules, body};
+use crate::formula::declarations::declares_names;
+use crate::formula::options::FormulaOptions;
+use crate::formula::reference::{Coordinates, is_token_byte};
+use crate::formula::token::{Kind, Token, Tokens, Written, skip_brackets};
+use crate::formula::{a1, foreign};
+use crate::record::{BATCH, Offsets, RowMask, Values};
+
+/// This many bytes come before the first formula and after the last group, so that a block can be loaded
+/// from a little further back or on.
+pub const LEAD: usize = 16;
+/// This many go through the rules of the masks together.
+pub const GROUP: usize = 4 * BLOCK;
+
+pub struct Skeleton {
+    pub options: FormulaOptions,
+    /// The formulas, each with an LF after it.
+    pub text: Vec<u8>,
+    /// The same, with spaces for each `=` at the start, and underscores for the rare tokens.
+    pub bytes: Vec<u8>,
+    pub places: Offsets,
+    pub declined: RowMask,
+    /// The formula that was looked for last. The next is mostly the same one, or is soon after it.
+    last_found: usize,
+}
+
+impl Skeleton {
+    pub fn new(options: FormulaOptions) -> Self {
+        let (text, bytes, places, declined, last_found) = Default::default();
+        Self { options, text, bytes, places, declined, last_found }
+    }
+
+    /// Takes a batch of at least one value.
+    #[inline(always)]
+    pub fn fill(&mut self, Values { bytes, first: values, escaped, .. }: Values<'_>) {
+        let (count, places) = (values.count.min(BATCH), &mut self.places);
+        self.text.clear();
+        append(
+            &mut self.text,
+            values.spans().extent().len() + LEAD + count,
+            #[inline(always)]
+            |text| {
+                text.push_block(&[b' '; LEAD], LEAD);
+                for index in 0..count {
+                    let start = text.length();
+                    text.push_range::<{ 2 * BLOCK }>(bytes, values.get(index));
+                    places.set(index, start..text.length());
+                    text.push_byte(b'\n');
+                }
+            },
+        );
+        (places.count, self.declined) = (count, RowMask::default());
+        // Signs are no fault where a value is due, as it is after an LF.
+        self.text.extend([b'+'; GROUP + LEAD + LEAD]);
+        self.bytes.clone_from(&self.text);
+        // The masks take each LF for the end of a formula. One within a formula is a space.
+        let has_breaks = memchr_iter(b'\n', &self.text).count() > count;
+        for index in 0..count {
+            let formula = &mut self.bytes[places.get(index)];
+            if has_breaks {
+                formula.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b' ');
+            }
+            match formula {
+                [] => {}
+                [head @ b'=', ..] => *head = b' ',
+                _ => match body(formula, self.options.bare) {
+                    Ok(body) => {
+                        formula[body.end..].fill(b' ');
+                        formula[..body.start].fill(b' ');
+                    }
+                    Err(_) => self.declined.set(index, true),
+                },
+            }
+        }
+        for index in escaped {
+            if undouble(&mut self.bytes[places.get(index)]).is_none() {
+                self.declined.set(index, true);
+            }
+        }
+    }
+
+    /// Which formula has the byte `at`, or ends there.
+    #[inline]
+    fn formula_at(&mut self, at: usize) -> usize {
+        let first = if self.places.get(self.last_found).start <= at
+            && self.last_found < self.places.count
+        {
+            self.last_found
+        } else {
+            0
+        };
+        let ends = &self.places.ends[first..self.places.count - 1];
+        self.last_found = first + ends.iter().take_while(|&&end| (end as usize) < at).count();
+        self.last_found
+    }
+
+    /// Declines the formula at `at`, and returns where the next starts.
+    #[cold]
+    pub fn decline(&mut self, at: usize) -> usize {
+        let index = self.formula_at(at);
+        // A blank has no value where one is due, but has a result all the same.
+        self.declined.set(index, !self.places.get(index).is_empty());
+        self.places.get(index).end + 1
+    }
+
+    /// Declines the formulas that have the `faults` of the block at `start`.
+    #[inline(never)]
+    pub fn check_faults(&mut self, start: usize, mut faults: u64) {
+        while faults != 0 {
+            let before = &self.bytes[..=start + faults.trailing_zeros() as usize];
+            // The masks take the second sign of these for an operator that lacks a value.
+            if !matches!(before, [.., b'<', b'=' | b'>'] | [.., b'>', b'='])
+                || before.ends_with(b"<>=")
+            {
+                self.decline(before.len() - 1);
+            }
+            faults &= faults - 1;
+        }
+    }
+
+    /// Where the word that ends at `end` starts.
+    #[inline]
+    fn word_start(&self, end: usize, is_also_part: impl Fn(&[u8]) -> bool) -> usize {
+        let is_part = |pair: &&[u8]| is_token_byte(&pair[1]) || is_also_part(pair);
+        end - self.bytes[..end].windows(2).rev().take_while(is_part).count()
+    }
+
+    /// Blanks out the token round each `rare` byte of the block at `start`, or else declines its formula.
+    /// The bytes before `known` have been dealt with, and it returns how far that is now so.
+    #[inline(never)]
+    pub fn blank_rare_tokens(&mut self, start: usize, mut rare: u64, mut known: usize) -> usize {
+        loop {
+            rare &= u64::MAX.unbounded_shl(known.saturating_sub(start) as u32);
+            let at = start + rare.trailing_zeros() as usize;
+            if rare == 0 {
+                return known;
+            }
+            known = self.try_to_blank(at).unwrap_or_else(|| self.decline(at));
+        }
+    }
+
+    #[inline]
+    fn try_to_blank(&mut self, at: usize) -> Option<usize> {
+        let rest = &self.text[at..];
+        match (self.text[at - 1], rest) {
+            // A letter is part of its word, like any other.
+            (_, [0x80..=0xff, ..]) => {
+                let letters = rest.char_indices().take_while(|&(.., letter)| {
+                    !letter.is_ascii() && foreign::is_name_character(letter)
+                });
+                return letters.last().map(|(_, length, _)| at + length);
+            }
+            (b'0'..=b'9' | b')', [b'%', next, ..]) if !b" (".contains(next) => {
+                self.bytes[at] = b' ';
+                return Some(at + 1);
+            }
+            _ => {}
+        }
+        let (start, index) = (self.word_start(at, |_| false), self.formula_at(at));
+        let formula = &self.text[..self.places.get(index).end];
+        let (name, rest) = formula[start..].split_at(at - start);
+        // What follows a word that has been blanked, or that has an offset, touches another token.
+        (formula[start - 1] != b']' && self.bytes[start..at] == *name).then_some(())?;
+        let is_table = name.is_empty()
+            || name.len() > 3
+                && name[..3].iter().all(u8::is_ascii_alphabetic)
+                && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let after_table = || {
+            skip_brackets(rest).ok().filter(|after| {
+                !after.first().is_some_and(|next| is_token_byte(next) || b"!#'".contains(next))
+            })
+        };
+        // The two commonest need no tokenizer.
+        let end = match rest {
+            [b'\'', ..] if name.is_empty() => {
+                Some(at + quoted_length(rest)?).filter(|&end| formula.get(end) == Some(&b'!'))?
+            }
+            [b'[', first, ..]
+                if is_table
+                    && !b".$'".contains(first)
+                    && let Some(after) = after_table() =>
+            {
+                formula.len() - after.len()
+            }
+            _ => {
+                let Token { kind, end, .. } = self.plain_token(formula, start)?;
+                let (own, next) = (&formula[start..end], self.text[end]);
+                match kind {
+                    Kind::Function => return Some(at + 1).filter(|_| end == at),
+                    // A sign outside ASCII would need the checks that are passed over here.
+                    Kind::Prefix { .. }
+                        if own.is_ascii() && own[0] == b'[' && own.ends_with(b"!") =>
+                    {
+                        end - 1
+                    }
+                    Kind::Table | Kind::Error
+                        if name.is_ascii()
+                            && !is_token_byte(&next)
+                            && next != b'!'
+                            && (own.is_ascii() || rest[0] == b'[') =>
+                    {
+                        end
+                    }
+                    _ => return None,
+                }
+            }
+        };
+        (end > at && memchr(b'"', &formula[at..end]).is_none())
+            .then(|| self.bytes[start..end].fill(b'_'))?;
+        Some(end)
+    }
+
+    /// The token at `start`, if it needs no more than copying or plain converting.
+    fn plain_token(&self, formula: &[u8], start: usize) -> Option<Token> {
+        let (options, is_r1c1) = (&self.options, self.options.input_notation() == Notation::R1C1);
+        let mut tokens = Tokens::new(formula, options.input_notation(), options.dialect);
+        tokens.at = start;
+        let token = tokens.next()?;
+        let is_plain = match token.kind {
+            Kind::Function => !(is_r1c1 && declares_names(&formula[start..token.end])),
+            Kind::Prefix { needs_quotes } => {
+                stands_alone(formula, start, token.end)
+                    && !(needs_quotes && options.to == Notation::A1)
+            }
+            Kind::Cell(_)
+            | Kind::Lines(_)
+            | Kind::Name
+            | Kind::Number
+            | Kind::Table
+            | Kind::Error => stands_alone(formula, start, token.end),
+            _ => false,
+        };
+        (is_plain && foreign::check_token(formula, token, options).is_ok()).then_some(token)
+    }
+
+    /// Appends the text from `copied` up to the token of the picked word that ends at `end`, and the
+    /// result of that token, or else declines the formula `index`. Returns how far the text is copied.
+    #[inline(never)]
+    pub fn convert_word(
+        &mut self,
+        index: usize,
+        origin: Option<Cell>,
+        copied: usize,
+        end: usize,
+        out: &mut Vec<u8>,
+    ) -> usize {
+        let end = end - usize::from(matches!(self.bytes[end - 1], b'(' | b'!'));
+        // It may be part of the last token, as the second `A` of `A:A` is.
+        if end <= copied || self.declined.has(index) {
+            return copied;
+        }
+        let start =
+            self.word_start(end, |pair| matches!(pair, [_, b'[' | b']'] | b"[-")).max(copied);
+        out.extend_from_slice(&self.text[copied..start]);
+        self.convert_token(index, origin, start, out).unwrap_or_else(|| {
+            self.declined.set(index, true);
+            start
+        })
+    }
+
+    /// Appends the result of the token at `start`, and returns where it ends.
+    #[inline]
+    fn convert_token(
+        &self,
+        index: usize,
+        origin: Option<Cell>,
+        start: usize,
+        out: &mut Vec<u8>,
+    ) -> Option<usize> {
+        let formula = &self.text[..self.places.get(index).end];
+        // Whole rows and columns are common enough to be read directly.
+        let (kind, end) = match a1::read(&formula[start..])
+            .filter(|_| self.options.input_notation() == Notation::A1)
+        {
+            Some((lines @ Coordinates::Lines { .. }, rest))
+                if stands_alone(formula, start, formula.len() - rest.len()) =>
+            {
+                (Kind::Lines(Written::A1(lines)), formula.len() - rest.len())
+            }
+            _ => self.plain_token(formula, start).map(|token| (token.kind, token.end))?,
+        };
+        let is_whole =
+            !formula.get(end).is_some_and(|next| is_token_byte(next) || b"[]".contains(next));
+        match kind {
+            Kind::Cell(written) | Kind::Lines(written) if is_whole => {
+                let options = FormulaOptions { origin, ..self.options };
+                Rules { options, copied_from: None }.push(written, out).ok().and(Some(end))
+            }
+            // Unless it is blanked out, the masks took its brackets for an offset.
+            Kind::Table if self.bytes[end - 1] != b'_' => None,
+            _ => (is_whole || matches!(kind, Kind::Prefix { .. }))
+                .then(|| out.extend_from_slice(&formula[start..end]))
+                .and(Some(end)),
+        }
+    }
+}
+
+/// Whether the token from `start` to `end` is not called, and has no colon beside it. What a colon joins
+/// may be an open range, or in a workbook a span of sheets.
+#[inline]
+fn stands_alone(formula: &[u8], start: usize, end: usize) -> bool {
+    formula[start - 1] != b':' && !matches!(formula.get(end), Some(b':' | b'('))
+}
+
+/// Turns each `""` of a quoted field into one quote and a filler, which goes inside its string. It
+/// fails if a quote is not doubled.
+fn undouble(mut rest: &mut [u8]) -> Option<()> {
+    let mut pair = *b"\"_";
+    while let Some(at) = memchr(b'"', rest) {
+        let quotes;
+        (quotes, rest) = rest[at..].split_first_chunk_mut()?;
+        (std::mem::replace(quotes, pair) == *b"\"\"").then_some(())?;
+        pair.reverse();
+    }
+    Some(())
+}

@@ -1,0 +1,122 @@
+//! Checks that tokens make a formula: values and operators take turns, and brackets pair. It knows no
+//! function, and counts no arguments.
+
+use bstr::ByteSlice;
+
+use super::token::{Kind, Token};
+use crate::invalid::Invalid;
+
+/// What the last token but for spaces was. After the first four a value is due, and after the others
+/// an operator.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Last {
+    #[default]
+    Operator,
+    /// A separator, or the bracket before arguments. The next of those may be empty.
+    Separator,
+    /// The parenthesis before a group, which may not be.
+    Group,
+    Prefix,
+    /// What may stand for cells or for a function, so that it can be intersected or called.
+    Operand,
+    Number,
+    String,
+}
+
+#[derive(Default)]
+pub struct Grammar {
+    last: Last,
+    has_space: bool,
+    /// How many are open.
+    parentheses: usize,
+    braces: usize,
+}
+
+impl Grammar {
+    /// Takes the next `token` of `formula`.
+    #[inline]
+    pub fn take(&mut self, formula: &[u8], token: Token) -> Result<(), Invalid> {
+        let (last, has_space) = (self.last, std::mem::take(&mut self.has_space));
+        let is_operator_due = matches!(last, Last::Operand | Last::Number | Last::String);
+        let position = || formula[..token.start].chars().count() + 1;
+        // For a token that needs a value before it, or an argument that `is_empty`.
+        let after_value = |is_empty: bool| match is_operator_due || is_empty {
+            true => Ok(()),
+            false => Err(Invalid::MissingValue { position: position() }),
+        };
+        // For a token that starts a value of the `next` sort.
+        let as_value = |next: Last| match (last, next) {
+            (Last::Prefix, Last::Operand) | (Last::Operator | Last::Separator | Last::Group, _) => {
+                Ok(next)
+            }
+            (Last::Prefix, _) => Err(Invalid::MissingValue { position: position() }),
+            // The space is then the operator, and means their intersection.
+            (Last::Operand, Last::Operand | Last::Prefix | Last::Group) if has_space => Ok(next),
+            (Last::String, _) | (_, Last::String) if !has_space => Err(Invalid::DoubledQuotes),
+            _ => Err(Invalid::MissingOperator { position: position() }),
+        };
+        self.last = match token.kind {
+            Kind::Space => {
+                self.has_space = true;
+                last
+            }
+            Kind::String => as_value(Last::String)?,
+            Kind::Number => as_value(Last::Number)?,
+            // `#REF!` may stand for a lost sheet or table, anywhere among the prefixes.
+            Kind::Prefix { .. } if formula[token.start] == b'#' => {
+                as_value(Last::Operand).and(Ok(Last::Operator))?
+            }
+            Kind::Prefix { .. } => as_value(Last::Prefix)?,
+            Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) => as_value(Last::Operand)?,
+            Kind::Name | Kind::Function | Kind::Table | Kind::Error => as_value(Last::Operand)?,
+            Kind::Field | Kind::Sign(b'#') if last == Last::Operand && !has_space => last,
+            Kind::Sign(b'%') => after_value(false).and(Ok(Last::Number))?,
+            Kind::Sign(b'@') if last == Last::Operand && has_space => Last::Operator,
+            Kind::Sign(b'@') => as_value(Last::Operator)?,
+            Kind::Sign(b'+' | b'-') if last != Last::Prefix => Last::Operator,
+            Kind::Sign(b'(') => {
+                self.parentheses += 1;
+                let is_call = last == Last::Operand;
+                if is_call { Last::Separator } else { as_value(Last::Group)? }
+            }
+            Kind::Sign(b'{') => {
+                self.braces += 1;
+                as_value(Last::Separator)?
+            }
+            Kind::Sign(bracket @ (b')' | b'}')) => {
+                let open = if bracket == b')' { &mut self.parentheses } else { &mut self.braces };
+                *open = match (open.checked_sub(1), token.is_in_array, bracket) {
+                    (None, ..) => return Err(Invalid::UnopenedBracket),
+                    (_, true, b')') => return Err(Invalid::UnclosedBrace),
+                    (_, false, b'}') => return Err(Invalid::UnclosedParenthesis),
+                    (Some(left), ..) => left,
+                };
+                after_value(last == Last::Separator).and(Ok(Last::Operand))?
+            }
+            Kind::Separator => after_value(last == Last::Separator).and(Ok(Last::Separator))?,
+            Kind::Field | Kind::Sign(b'#') | Kind::Stray => {
+                return Err(match formula[token.start..].chars().next().unwrap_or_default() {
+                    ']' => Invalid::UnopenedBracket,
+                    character => Invalid::StrayCharacter { character },
+                });
+            }
+            Kind::Colon | Kind::Sign(_) => after_value(false).and(Ok(Last::Operator))?,
+            // In VBA's `""Q4""`, the quotes are at fault and not the notation.
+            Kind::Fault(_) if last == Last::String && !has_space => {
+                return Err(Invalid::DoubledQuotes);
+            }
+            Kind::Fault(cause) => return Err(cause),
+        };
+        Ok(())
+    }
+
+    /// Checks that `formula` may end after the last token.
+    pub fn end(&self, formula: &[u8]) -> Result<(), Invalid> {
+        match self.last {
+            _ if self.parentheses > 0 => Err(Invalid::UnclosedParenthesis),
+            _ if self.braces > 0 => Err(Invalid::UnclosedBrace),
+            Last::Operand | Last::Number | Last::String => Ok(()),
+            _ => Err(Invalid::MissingValue { position: formula.chars().count() + 1 }),
+        }
+    }
+}
