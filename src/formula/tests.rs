@@ -230,6 +230,7 @@ fn signs_of_another_syntax_are_refused() {
     for formula in ["A2:A×2", "A2:2×3", "2×A:B5"] {
         assert_eq!(to_r1c1(formula), Err(Invalid::LookAlike { character: '×' }), "{formula}");
     }
+    assert_eq!(to_a1("RC[-1]×R1C1"), Err(Invalid::LookAlike { character: '×' }));
     assert_both_ways(&[("\"A1−B1\"&'Q1–Q2'!C5&売上（税込）", "\"A1−B1\"&'Q1–Q2'!RC&売上（税込）")]);
     let quoted = convert_formula("\"=SUM(A1,B1)\"", &FormulaOptions::new(Notation::R1C1));
     assert_eq!(quoted, Err(Invalid::QuotedFormula));

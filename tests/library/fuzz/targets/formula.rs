@@ -1,4 +1,4 @@
-//! No formula panics, the fast scanner equals the readable one, and a reference that is added to
+//! The tokenizer never panics, the fast path equals it, and a reference that is added to
 //! any formula comes out as it is spelt here, by code that shares nothing with the converter.
 
 use cellflip::harness::{ChunkLoop, Route};
@@ -17,7 +17,7 @@ pub fn check(data: &[u8]) {
         [None, None, Some(Dialect::Excel), Some(Dialect::Sheets)][usize::from(switches >> 6)];
 
     let lines = [bytes, &[b'\n'; 64]].concat();
-    let [mut readable, mut fast] = [Route::Readable, Route::Portable]
+    let [mut readable, mut fast] = [Route::Readable, Route::Simd]
         .map(|route| ChunkLoop::new(Mode::Formula(options), route));
     assert_eq!(fast.convert(&lines), readable.convert(&lines));
 
