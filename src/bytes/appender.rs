@@ -8,7 +8,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::word::splat;
+use super::mask::BLOCK;
 
 /// The most that one push stores. This much room follows the limit, so one comparison checks a push.
 const SLACK: usize = 128;
@@ -78,14 +78,6 @@ impl Appender<'_> {
         }
     }
 
-    /// As [`Self::push_blocks`], with a length in each byte of `lengths`.
-    #[inline(always)]
-    pub fn push_eight(&mut self, blocks: &[[u8; 16]; 8], lengths: u64) {
-        assert!((lengths | lengths.wrapping_add(splat(0x7f - 16))) & splat(0x80) == 0);
-        // SAFETY: a length over 16 would have set its top bit in the line above.
-        unsafe { self.push_blocks(blocks, lengths.to_le_bytes().map(usize::from)) };
-    }
-
     /// Pushes `bytes[range]`, as one block if it has at most `N` bytes.
     #[inline(always)]
     pub fn push_range<const N: usize>(&mut self, bytes: &[u8], range: Range<usize>) {
@@ -100,6 +92,55 @@ impl Appender<'_> {
         }
     }
 
+    /// Pushes `text` from `copied` to the end of the last of some places, with a result in each place. The
+    /// `results` follow each other, and each of their `lengths` takes in one more byte, which is dropped.
+    /// Returns the rest of them.
+    #[inline(always)]
+    pub fn merge<'r, const N: usize>(
+        &mut self,
+        text: &[u8],
+        mut copied: usize,
+        [starts, ends]: [&[u32]; 2],
+        results: &'r [u8],
+        lengths: &[u32],
+    ) -> &'r [u8] {
+        const { assert!(BLOCK + N <= SLACK) };
+        let (starts, ends, mut at) = (&starts[..lengths.len()], &ends[..lengths.len()], 0);
+        // Checking all the pieces at once costs less than checking each, unless there are few.
+        let are_short = lengths.len() >= 16 && {
+            let gaps = starts[1..].iter().zip(ends).map(|(start, &end)| start.wrapping_sub(end));
+            (starts[0] as usize).wrapping_sub(copied).max(most(gaps)) <= BLOCK
+                && most(ends.iter().copied()).max(copied).saturating_add(BLOCK) <= text.len()
+                && most(lengths.iter().map(|length| length.wrapping_sub(1))) <= N
+                && lengths.len() <= u16::MAX.into()
+                && lengths.iter().sum::<u32>() as usize + N <= results.len()
+        };
+        let pieces = starts.iter().zip(ends).zip(lengths);
+        let pieces =
+            pieces.map(|((&start, &end), &length)| [start, end, length].map(|n| n as usize));
+        if are_short {
+            for [start, end, length] in pieces {
+                assert!(self.next <= self.limit);
+                let after_gap =
+                    self.next.wrapping_add((start as u32).wrapping_sub(copied as u32) as usize);
+                // SAFETY: `are_short` found a block after every gap's start and `N` bytes after every
+                // result's, and that each fits in so many. Both stores fit in the slack.
+                unsafe {
+                    self.next.copy_from_nonoverlapping(text.as_ptr().add(copied), BLOCK);
+                    after_gap.copy_from_nonoverlapping(results.as_ptr().add(at), N);
+                }
+                (self.next, copied, at) = (after_gap.wrapping_add(length - 1), end, at + length);
+            }
+        } else {
+            for [start, end, length] in pieces {
+                self.push_range::<BLOCK>(text, copied..start);
+                self.push_range::<N>(results, at..at + length - 1);
+                (copied, at) = (end, at + length);
+            }
+        }
+        &results[at..]
+    }
+
     #[inline(always)]
     pub fn push_slice(&mut self, bytes: &[u8]) {
         assert!(self.next <= self.limit && bytes.len() <= self.limit.addr() - self.next.addr());
@@ -107,6 +148,11 @@ impl Appender<'_> {
         unsafe { self.next.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         self.next = self.next.wrapping_add(bytes.len());
     }
+}
+
+#[inline(always)]
+fn most(numbers: impl Iterator<Item = u32>) -> usize {
+    numbers.fold(0, u32::max) as usize
 }
 
 /// Tells the compiler to keep its registers for the other branch.

@@ -2,27 +2,24 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::converter::{Converter, trim_lines};
-use super::lists;
-use super::task::{Input, Kernel, Spelling, Task, WINDOW, Written};
-use crate::bytes::mask::{BLOCK, for_each_bit};
+use super::converter::Converter;
+use super::task::{Input, Kernel, Spelling, Task};
+use crate::bytes::appender::append;
+use crate::bytes::mask::BLOCK;
 use crate::record::{
-    BATCH, Cursor, FastPath, Offsets, Results, RowMask, Spans, Tail, Taken, Values, run_by_run,
+    BATCH, Cursor, FastPath, Results, Spans, Tail, Taken, Values, batch_blocks, run_by_run,
 };
 use crate::simd::Cpu;
 
-/// A batch of lines ends at the first block that reaches this, so that it stays in the L1 cache.
-const BATCH_BYTES: usize = 8192;
-
 pub struct Batches<K> {
     converter: Converter<K>,
-    /// Those of a batch of lines that are lists.
-    results: Results,
+    /// Those of a batch of lines wait here, while the declined lines among them take their turns.
+    results: Vec<u8>,
 }
 
 impl<K: Kernel> Batches<K> {
     pub fn new(task: Task, kernel: K) -> Self {
-        Self { converter: Converter::new(task, kernel), results: Results::default() }
+        Self { converter: Converter::new(task, kernel), results: Vec::new() }
     }
 
     #[inline(always)]
@@ -32,35 +29,45 @@ impl<K: Kernel> Batches<K> {
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
     ) -> ControlFlow<()> {
-        let cpu = self.converter.cpu();
+        let Self { converter, results } = self;
+        let cpu = converter.cpu();
         let (mut at, mut bounds, mut tail) = (0, [0; _], Tail::default());
         loop {
-            let bytes = tail.pad(&chunk[at..]);
-            let lines = find_lines(cpu, bytes, &mut bounds);
+            let (bytes, start) = (tail.pad(&chunk[at..]), out.len());
+            let areas = converter.convert_bare_areas(bytes, out);
+            if let Some(piece) = areas.filter(|piece| !piece.has_declined) {
+                at += piece.length;
+                let records = piece.lines - piece.blanks;
+                cursor.accept(Taken { lines: piece.lines, records, end: at }, out)?;
+                continue;
+            }
+            let lines =
+                find_lines(cpu, bytes, areas.map_or(BATCH, |piece| piece.lines), &mut bounds);
             if lines.count == 0 {
                 // A very long line, or one with no line end.
                 at = cursor.fall_back(out)?;
                 continue;
+            } else if areas.is_none() {
+                converter.convert(bytes, lines, Spelling::PlainLine, out);
+            } else if converter.is_worth_second_pass(lines.count) {
+                out.truncate(start);
+                converter.convert_any(bytes, lines, true, out);
             }
-            let taken = |run: Range<usize>, blanks: usize| Taken {
+
+            let (declined, blank) = converter.notes.declined_and_blank(cpu, lines.count);
+            let taken = |run: Range<usize>| Taken {
                 lines: run.len(),
-                records: run.len() - blanks,
+                records: run.len() - blank.within(run.clone()),
                 end: at + lines.get(run.end - 1).end,
             };
-            if self.may_have_lists(bytes, lines) {
-                let blank = self.convert_lines_of_lists(bytes, lines);
-                let results = &self.results;
-                run_by_run(lines.count, results.declined(cpu), cursor, out, |run, out| {
-                    out.extend_from_slice(&results.text()[results.extent(run.clone())]);
-                    taken(run.clone(), blank.within(run))
-                })?;
-            } else if let Written::ToOutput { blanks } =
-                self.converter.convert(bytes, lines, Spelling::PlainLine, Some(out))
-            {
-                cursor.accept(taken(0..lines.count, blanks), out)?;
+            if declined.is_empty() {
+                cursor.accept(taken(0..lines.count), out)?;
             } else {
-                let parts = self.converter.parts();
-                let (declined, blank) = (parts.declined(cpu), parts.blank(cpu));
+                results.clear();
+                results.extend_from_slice(&out[start..]);
+                out.truncate(start);
+                let mut ends = [0; 1 + BATCH];
+                converter.notes.find_ends(0, &mut ends[1..]);
                 run_by_run(
                     lines.count,
                     declined,
@@ -68,8 +75,9 @@ impl<K: Kernel> Batches<K> {
                     out,
                     #[inline(always)]
                     |run, out| {
-                        parts.write(cpu, bytes, run.clone(), out);
-                        taken(run.clone(), blank.within(run))
+                        let text = ends[run.start] as usize..ends[run.end] as usize;
+                        append(out, text.len(), |out| out.push_range::<BLOCK>(results, text));
+                        taken(run)
                     },
                 )?;
             }
@@ -78,40 +86,22 @@ impl<K: Kernel> Batches<K> {
     }
 
     #[inline(always)]
-    fn may_have_lists(&self, bytes: &[u8], records: Spans<'_>) -> bool {
-        self.converter.task.takes_lists && lists::may_be_in(&bytes[records.extent()])
-    }
-
-    /// Fills the results, and returns the lines that are blank.
-    #[inline(never)]
-    fn convert_lines_of_lists(&mut self, bytes: &[u8], lines: Spans<'_>) -> RowMask {
-        let (cpu, mut values) = (self.converter.cpu(), Offsets::default());
-        trim_lines(cpu, bytes, lines, &mut values);
-        self.results.clear();
-        lists::convert(&mut self.converter, bytes, &values, &mut self.results);
-        values.blank(cpu)
-    }
-
-    #[inline(always)]
     fn convert_values(
         &mut self,
         Values { bytes, first, second, .. }: Values<'_>,
         results: &mut Results,
     ) {
-        if let (Some(columns), Input::Pairs { .. }) = (second, self.converter.task.input) {
-            self.converter.convert_apart(bytes, [first, columns]);
-        } else if self.may_have_lists(bytes, first.spans()) {
-            return lists::convert(&mut self.converter, bytes, first, results);
-        } else {
-            self.converter.convert(bytes, first.spans(), Spelling::Plain, None);
-        }
-        let (cpu, parts) = (self.converter.cpu(), self.converter.parts());
         results.fill(
             first.count,
             #[inline(always)]
             |text, ends| {
-                parts.find_ends(text.len(), ends);
-                parts.write(cpu, bytes, 0..first.count, text);
+                let start = text.len() as u32;
+                if let (Some(columns), Input::Pairs { .. }) = (second, self.converter.task.input) {
+                    self.converter.convert_apart(bytes, [first, columns], text);
+                } else {
+                    self.converter.convert(bytes, first.spans(), Spelling::Plain, text);
+                }
+                self.converter.notes.find_ends(start, ends);
             },
         );
     }
@@ -137,22 +127,21 @@ impl<K: Kernel> FastPath for Batches<K> {
     }
 }
 
-/// Finds the lines at the start of `bytes` that have a window of bytes after them. `bounds` gets
-/// a 0, and then where each ends. It has room for a last block that is all line ends.
+/// Finds up to `most` lines at the start of `bytes`. `bounds` gets a 0, and then where each ends. It has
+/// room for a last block that is all line ends.
 #[inline(always)]
 fn find_lines<'a>(
     cpu: impl Cpu,
     bytes: &[u8],
+    most: usize,
     bounds: &'a mut [u32; 1 + BATCH + BLOCK],
 ) -> Spans<'a> {
-    let searched = bytes.len().saturating_sub(WINDOW).min(BATCH_BYTES);
     let (mut count, mut after) = (0, 1);
-    for block in bytes[..searched].as_chunks::<BLOCK>().0 {
+    for block in batch_blocks(bytes) {
         if count >= BATCH {
             break;
         }
-        let end_of = |mask: u64| after + mask.trailing_zeros();
-        count += for_each_bit::<6>(cpu.byte_mask(block, b'\n'), &mut bounds[1 + count..], end_of);
+        count += cpu.offsets::<6>(cpu.byte_mask(block, b'\n'), after, &mut bounds[1 + count..]);
         // A mapped file comes from main memory. Asking from this loop spreads the requests out.
         cpu.prefetch(block, 4096);
         after += BLOCK as u32;
@@ -161,5 +150,5 @@ fn find_lines<'a>(
         // A kernel's spare lanes load from these.
         bounds[1 + count..BATCH].fill(0);
     }
-    Spans::between(bounds, count.min(BATCH))
+    Spans::between(bounds, count.min(most))
 }

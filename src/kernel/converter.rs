@@ -1,57 +1,67 @@
-//! Takes one batch through the finder, if it needs that, and through a kernel.
+//! Takes one batch of lines or values through a kernel, by the shortest way that suits it.
 
-use memchr::memchr;
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
-use super::finder::Finder;
+use super::areas::{Areas, Piece, is_in_gap};
 use super::pairs::{self, Joined};
-use super::parts::Parts;
-use super::task::{Input, Kernel, Spelling, Task, WINDOW, Written};
-use crate::bytes::unwrapped_range;
-use crate::record::{Offsets, Spans, peel, without_end};
+use super::task::{Input, Kernel, Notes, Spelling, Task, WINDOW};
+use crate::bytes::appender::append;
+use crate::bytes::mask::BLOCK;
+use crate::bytes::{unwrap_value, unwrapped_range};
+use crate::record::{BATCH, MARGIN, Offsets, Spans, peel, without_end};
 use crate::simd::Cpu;
 
 /// How many values at the start of a batch are looked at, to guess whether it is plain.
 const SAMPLED: usize = 2;
-/// The finder about doubles the cost of a line, and the readable parser costs over ten times that.
-const DECLINED_SHARE_WORTH_FINDER: usize = 16;
+/// A second pass about doubles the cost of a line, and the readable parser costs over ten times that.
+const DECLINED_SHARE_WORTH_SECOND_PASS: usize = 16;
 
+/// Each method appends a line to `out` for each record that it does not decline.
 pub struct Converter<K> {
     pub task: Task,
     kernel: K,
+    /// What became of each record of the last batch.
+    pub notes: Notes,
     /// The values, without what is ignored around them.
     values: Offsets,
-    finder: Finder,
+    /// The same as lines, where they are more than cells.
+    lines: Vec<u8>,
+    areas: Areas,
     joined: Joined,
-    parts: Parts,
 }
 
 impl<K: Kernel> Converter<K> {
     pub fn new(task: Task, kernel: K) -> Self {
-        Self {
-            task,
-            kernel,
-            values: Offsets::default(),
-            finder: Finder::default(),
-            joined: Joined::default(),
-            parts: Parts::default(),
-        }
+        let (notes, values, lines, areas, joined) = Default::default();
+        Self { task, kernel, notes, values, lines, areas, joined }
     }
 
     pub fn cpu(&self) -> K::Cpu {
         self.kernel.cpu()
     }
 
-    /// The results of the last batch, unless they went to the output.
-    pub fn parts(&self) -> &Parts {
-        &self.parts
+    /// Converts the first lines of `bytes` where they stand, if they look like areas that need no
+    /// trimming. There are notes only if some are declined.
+    #[inline(always)]
+    pub fn convert_bare_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Option<Piece> {
+        let Task { takes_prefixes, takes_ranges, takes_lists, .. } = self.task;
+        let signs = self.cpu().mask(bytes.first_chunk::<BLOCK>()?, |byte| {
+            (takes_prefixes & (byte == b'!'))
+                | (takes_ranges & (byte == b':'))
+                | (takes_lists & is_in_gap(byte))
+        });
+        let first = &bytes[..(signs != 0).then(|| memchr(b'\n', bytes))??];
+        if first.ends_with(b"\r") || unwrap_value(first).len() < first.len() {
+            return None;
+        }
+        let piece = self.areas.convert((&mut self.kernel, &self.task), bytes, false, out)?;
+        if piece.has_declined {
+            self.areas.measure(&mut self.notes.lengths[..piece.lines]);
+        }
+        Some(piece)
     }
 
-    pub fn parts_mut(&mut self) -> &mut Parts {
-        &mut self.parts
-    }
-
-    /// Converts `records`, which are whole lines or are trimmed, as `plain` says. The results may go
-    /// straight to `out`, if there is one and none is declined.
+    /// Converts `records`, which are whole lines or are trimmed, as `plain` says.
     ///
     /// A wrong guess costs one pass through the kernel, so no mix of lines is much slower than another.
     #[inline(always)]
@@ -60,17 +70,30 @@ impl<K: Kernel> Converter<K> {
         bytes: &[u8],
         records: Spans<'_>,
         plain: Spelling,
-        mut out: Option<&mut Vec<u8>>,
-    ) -> Written {
-        let cpu = self.cpu();
+        out: &mut Vec<u8>,
+    ) {
         if self.looks_plain(bytes, records) {
-            let texts = self.parts.for_cells(records.count);
-            let written = self.kernel.convert(bytes, records, plain, texts, out.as_deref_mut());
-            if written != Written::ToTexts || !self.is_worth_second_pass(records.count) {
-                return written;
+            let start = out.len();
+            self.kernel.convert(bytes, records, plain, &mut self.notes, out);
+            if !self.is_worth_second_pass(records.count) {
+                return;
             }
+            out.truncate(start);
         }
-        if plain == Spelling::PlainLine {
+        self.convert_any(bytes, records, plain == Spelling::PlainLine, out);
+    }
+
+    /// The same with no guess, for records of every spelling.
+    #[inline(always)]
+    pub fn convert_any(
+        &mut self,
+        bytes: &[u8],
+        records: Spans<'_>,
+        are_lines: bool,
+        out: &mut Vec<u8>,
+    ) {
+        let cpu = self.cpu();
+        if are_lines {
             trim_lines(cpu, bytes, records, &mut self.values);
         } else {
             self.values =
@@ -79,36 +102,43 @@ impl<K: Kernel> Converter<K> {
         cpu.run(
             #[inline(always)]
             || match self.task.input {
-                Input::Cells { .. } => self.convert_areas(bytes, out),
+                Input::Cells { .. } if self.may_have_areas(bytes) => self.convert_areas(bytes, out),
+                Input::Cells { .. } => self.convert_cells(bytes, out),
                 _ => self.convert_numbers(bytes, out),
             },
-        )
+        );
     }
 
     /// Converts pairs whose rows and columns stand apart.
     #[inline(always)]
-    pub fn convert_apart(&mut self, bytes: &[u8], [rows, columns]: [&Offsets; 2]) {
-        self.join_and_convert(bytes, [rows, columns], None);
+    pub fn convert_apart(
+        &mut self,
+        bytes: &[u8],
+        [rows, columns]: [&Offsets; 2],
+        out: &mut Vec<u8>,
+    ) {
+        let start = out.len();
+        self.join_and_convert(bytes, [rows, columns], out);
         if self.is_worth_second_pass(rows.count) {
-            self.convert_without_point_zeros(bytes, [rows.clone(), columns.clone()], None);
+            out.truncate(start);
+            self.convert_without_point_zeros(bytes, [rows.clone(), columns.clone()], out);
         }
     }
 
     #[inline(always)]
-    fn is_worth_second_pass(&self, count: usize) -> bool {
-        self.parts.declined(self.cpu()).count() > count / DECLINED_SHARE_WORTH_FINDER
+    pub fn is_worth_second_pass(&self, count: usize) -> bool {
+        let (declined, _) = self.notes.declined_and_blank(self.cpu(), count);
+        declined.count() > count / DECLINED_SHARE_WORTH_SECOND_PASS
     }
 
     #[inline(always)]
-    fn looks_plain(&self, bytes: &[u8], records: Spans<'_>) -> bool {
-        // A pair may have a space in it.
-        let space = if let Input::Pairs { .. } = self.task.input { b' ' } else { b',' };
+    pub(super) fn looks_plain(&self, bytes: &[u8], records: Spans<'_>) -> bool {
+        let is_pair = matches!(self.task.input, Input::Pairs { .. });
         let is_plain = |byte: u8| {
             byte.is_ascii_uppercase()
                 | byte.is_ascii_digit()
                 | (byte <= b'\r')
-                | (byte == b',')
-                | (byte == space)
+                | (is_pair & ((byte == b',') | (byte == b' ')))
                 | (K::TAKES_ANY_SPELLING & ((byte == b'$') | byte.is_ascii_lowercase()))
         };
         for record in (0..SAMPLED.min(records.count)).map(|index| records.get(index)) {
@@ -120,9 +150,54 @@ impl<K: Kernel> Converter<K> {
         true
     }
 
+    #[inline(always)]
+    fn may_have_areas(&self, bytes: &[u8]) -> bool {
+        let text = &bytes[self.values.spans().extent()];
+        (self.task.takes_prefixes && memchr2(b'!', b':', text).is_some())
+            || (self.task.takes_lists && memchr3(b',', b';', b' ', text).is_some())
+    }
+
+    #[inline(always)]
+    fn convert_cells(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
+        self.kernel.convert(bytes, self.values.spans(), Spelling::Any, &mut self.notes, out);
+    }
+
+    /// Copies the values to lines of their own, and converts those.
+    #[inline(always)]
+    fn convert_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
+        let Self { task, kernel, notes, values, lines, areas, .. } = self;
+        lines.clear();
+        append(
+            lines,
+            values.spans().extent().len() + BATCH,
+            #[inline(always)]
+            |lines| {
+                for index in 0..values.count.min(BATCH) {
+                    lines.push_range::<MARGIN>(bytes, values.get(index));
+                    lines.push_byte(b'\n');
+                }
+            },
+        );
+        notes.lengths.fill(0);
+        // A field with a line break in it would pass for two values.
+        if memchr_iter(b'\n', lines).count() > values.count {
+            return;
+        }
+        lines.extend([0; BLOCK + MARGIN]);
+        let (mut done, mut at) = (0, 0);
+        while done < values.count {
+            if let Some(piece) = areas.convert((kernel, task), &lines[at..], true, out) {
+                areas.measure(&mut notes.lengths[done..][..piece.lines]);
+                (done, at) = (done + piece.lines, at + piece.length);
+            } else {
+                (done, at) = (done + 1, at + values.get(done).len() + 1);
+            }
+        }
+    }
+
     /// Converts values that are pairs or columns.
     #[inline(always)]
-    fn convert_numbers(&mut self, bytes: &[u8], out: Option<&mut Vec<u8>>) -> Written {
+    fn convert_numbers(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         let has_points = memchr(b'.', &bytes[self.values.spans().extent()]).is_some();
         if let Input::Pairs { .. } = self.task.input {
             pairs::drop_parentheses(bytes, &mut self.values);
@@ -133,8 +208,7 @@ impl<K: Kernel> Converter<K> {
         } else if has_points {
             pairs::drop_point_zeros(bytes, &mut self.values);
         }
-        let texts = self.parts.for_cells(self.values.count);
-        self.kernel.convert(bytes, self.values.spans(), Spelling::Any, texts, out)
+        self.convert_cells(bytes, out);
     }
 
     #[inline(always)]
@@ -142,52 +216,22 @@ impl<K: Kernel> Converter<K> {
         &mut self,
         bytes: &[u8],
         mut numbers: [Offsets; 2],
-        out: Option<&mut Vec<u8>>,
-    ) -> Written {
+        out: &mut Vec<u8>,
+    ) {
         numbers.iter_mut().for_each(|numbers| pairs::drop_point_zeros(bytes, numbers));
-        self.join_and_convert(bytes, numbers.each_ref(), out)
+        self.join_and_convert(bytes, numbers.each_ref(), out);
     }
 
     #[inline(always)]
-    fn join_and_convert(
-        &mut self,
-        bytes: &[u8],
-        numbers: [&Offsets; 2],
-        out: Option<&mut Vec<u8>>,
-    ) -> Written {
+    fn join_and_convert(&mut self, bytes: &[u8], numbers: [&Offsets; 2], out: &mut Vec<u8>) {
         let (bytes, pairs) = self.joined.join(bytes, numbers);
-        self.kernel.convert(bytes, pairs, Spelling::Plain, self.parts.for_cells(pairs.count), out)
-    }
-
-    /// Converts values that are cells or ranges.
-    #[inline(always)]
-    fn convert_areas(&mut self, bytes: &[u8], out: Option<&mut Vec<u8>>) -> Written {
-        let (cpu, Self { task, kernel, values, finder, parts, .. }) = (self.cpu(), self);
-        let texts = parts.for_cells(values.count);
-        if !finder.find(cpu, task, bytes, values) {
-            return kernel.convert(bytes, values.spans(), Spelling::Any, texts, out);
-        }
-        kernel.convert(bytes, finder.last_corners.spans(), Spelling::Any, texts, None);
-        if finder.has_ranges {
-            kernel.convert(
-                bytes,
-                finder.first_corners.spans(),
-                Spelling::Any,
-                &mut parts.first_corners,
-                None,
-            );
-        }
-        cpu.run(
-            #[inline(always)]
-            || parts.assemble(values, finder),
-        );
-        Written::ToTexts
+        self.kernel.convert(bytes, pairs, Spelling::Plain, &mut self.notes, out);
     }
 }
 
 /// Fills `values` with what is left of `lines` without their ends, and spaces and quotes round them.
 #[inline(always)]
-pub fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Offsets) {
+fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Offsets) {
     cpu.run(
         #[inline(always)]
         || {
@@ -198,25 +242,4 @@ pub fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Of
             }
         },
     );
-}
-
-#[test]
-fn the_portable_kernel_needs_the_finder_only_for_more_than_a_cell() {
-    use super::portable::Portable;
-    use crate::address::{axis::Grid, cell::Form};
-
-    let task = Task {
-        input: Input::Cells { a1: true, r1c1: true },
-        forms: [Form::R1C1; 2],
-        grid: Grid::EXCEL,
-        takes_prefixes: true,
-        takes_ranges: true,
-        takes_lists: false,
-    };
-    for (value, is_plain) in [("BC23", true), ("$b$2", true), ("s!b2", false), ("A1:B2", false)] {
-        let mut values = Offsets { count: 1, ..Offsets::default() };
-        values.set(0, 0..value.len());
-        let (converter, bytes) = (Converter::new(task, Portable(task)), format!("{value:WINDOW$}"));
-        assert_eq!(converter.looks_plain(bytes.as_bytes(), values.spans()), is_plain, "{value}");
-    }
 }

@@ -1,22 +1,14 @@
 //! The fast path of `cell` and `column`. It converts cells wherever they stand, a batch at a time.
 //!
-//! ```text
-//! lines, or a table's fields  "'Q1 Data'!$B$2:C3"
-//! value                        'Q1 Data'!$B$2:C3
-//! finder                       prefix 'Q1 Data'!   corners $B$2 and C3
-//! kernel                                                   R2C2     R3C3
-//! parts                        'Q1 Data'!R2C2:R3C3
-//! ```
-//!
-//! `vector` and `portable` are the two kernels. `converter` takes one batch through either, and
-//! `batches` cuts the input into batches. No batch leaves a trace on how the next is treated.
+//! A kernel takes up to a batch of cells from given offsets: `vector` with AVX2 or NEON, and `portable`
+//! on any CPU. `areas` finds the cells among prefixes, ranges and lists. `converter` takes one batch
+//! through these, and `batches` cuts the input into batches. No batch leaves a trace on how the next
+//! is treated.
 
+mod areas;
 mod batches;
 mod converter;
-mod finder;
-mod lists;
 mod pairs;
-mod parts;
 mod portable;
 #[cfg_attr(
     not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))),

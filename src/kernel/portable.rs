@@ -1,34 +1,29 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Spelling, Task, Texts, Written};
+use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Notes, Spelling, Task};
 use crate::address::cell::Form;
 use crate::address::fast::{
     A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
 };
+use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::Chars;
-use crate::record::Spans;
+use crate::record::{BATCH, Spans};
 use crate::simd::Baseline;
 
-/// A result, in its block. A piece is stored as a whole word, so the excess may reach into the next
-/// block, which is written later.
-struct Text<'a> {
-    blocks: &'a mut [[u8; LONGEST]; 2],
-    length: usize,
-}
+/// Where a result is written. Each piece is stored as a whole word.
+struct Text<'a, 'b>(&'a mut Appender<'b>);
 
-impl Text<'_> {
+impl Text<'_, '_> {
     #[inline(always)]
     fn push(&mut self, run: Chars) -> &mut Self {
-        // The remainder changes nothing, but spares a bounds check.
-        let rest = &mut self.blocks.as_flattened_mut()[self.length % LONGEST..];
-        rest[..8].copy_from_slice(&run.word.to_le_bytes());
-        self.length += run.length;
+        self.0.push_block(&run.word.to_le_bytes(), run.length);
         self
     }
 
     #[inline(always)]
     fn push_if(&mut self, is_wanted: bool, byte: u8) -> &mut Self {
-        self.push(Chars { word: byte.into(), length: is_wanted.into() })
+        self.0.push_block(&[byte], is_wanted.into());
+        self
     }
 
     #[inline(always)]
@@ -112,7 +107,7 @@ impl Portable {
     }
 
     #[inline(always)]
-    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_>) {
+    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_, '_>) {
         let number = |first: u32| Chars::decimal(column - 1 + u64::from(first));
         match self.0.forms[usize::from(has_digits)] {
             Form::A1(absolute) => {
@@ -145,27 +140,26 @@ impl Kernel for Portable {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        texts: &mut Texts,
-        _: Option<&mut Vec<u8>>,
-    ) -> Written {
-        for index in 0..cells.count {
-            let cell = cells.get(index);
-            let mut length = cell.len();
-            if spelling == Spelling::PlainLine {
-                length -= 1 + usize::from(bytes[cell.clone()].ends_with(b"\r\n"));
+        notes: &mut Notes,
+        out: &mut Vec<u8>,
+    ) {
+        append(out, cells.count * LONGEST, |out| {
+            for index in 0..cells.count.min(BATCH) {
+                let (cell, start) = (cells.get(index), out.length());
+                let mut length = cell.len();
+                if spelling == Spelling::PlainLine {
+                    length -= 1 + usize::from(bytes[cell.clone()].ends_with(b"\r\n"));
+                }
+                if let Some(window) = bytes[cell.start..].first_chunk()
+                    && let Some(position) = self.read(window, length)
+                {
+                    notes.notations[index] = position.has_digits.into();
+                    self.write(position, &mut Text(out));
+                } else {
+                    Text(out).push_if(length == 0, b'\n');
+                }
+                notes.lengths[index] = (out.length() - start) as u32;
             }
-            let Some(blocks) = texts.blocks[index..].first_chunk_mut() else { break };
-            let mut text = Text { blocks, length: 0 };
-            if let Some(window) = bytes[cell.start..].first_chunk()
-                && let Some(position) = self.read(window, length)
-            {
-                texts.notations[index] = position.has_digits.into();
-                self.write(position, &mut text);
-            } else {
-                text.push_if(length == 0, b'\n');
-            }
-            texts.lengths[index] = text.length as u8;
-        }
-        Written::ToTexts
+        });
     }
 }

@@ -1,10 +1,7 @@
 //! What a kernel is asked to do, and what it gives back.
 
-use std::ops::Range;
-
 use crate::address::axis::Grid;
 use crate::address::cell::Form;
-use crate::bytes::appender::append;
 use crate::record::{BATCH, MARGIN, RowMask, Spans};
 use crate::simd::Cpu;
 
@@ -64,60 +61,40 @@ pub const LAST_COLUMN: u32 = 999_999;
 /// So the longest result, `R9999999C999999` and its LF, is one store.
 pub const LONGEST: usize = 16;
 
-/// The result of each cell of a batch, in a place of its own.
-pub struct Texts {
-    /// There are spare ones, so that eight can be read from any cell on.
-    pub blocks: [[u8; LONGEST]; BATCH + 8],
-    /// With the LF. So it is 1 for a blank, and it is 0 for a cell that is declined.
-    pub lengths: [u8; BATCH + 8],
-    /// Equal for two cells that were read in one notation.
+/// What became of each cell or record of a batch.
+pub struct Notes {
+    /// The length of its result, with the LF. So it is 1 for a blank, and 0 for one that is declined.
+    pub lengths: [u32; BATCH],
+    /// It is 0 for a cell that was read as A1.
     pub notations: [u32; BATCH],
 }
 
-impl Default for Texts {
+impl Default for Notes {
     fn default() -> Self {
-        Self { blocks: [[0; _]; _], lengths: [0; _], notations: [0; _] }
+        Self { lengths: [0; _], notations: [0; _] }
     }
 }
 
-impl Texts {
-    /// Those of the first `count` results that have this `length`.
+impl Notes {
+    /// Fills `ends` with where each result ends, if the first is written after `start` bytes.
     #[inline(always)]
-    pub fn of_length(&self, cpu: impl Cpu, length: u8, count: usize) -> RowMask {
-        RowMask::of(cpu, &self.lengths, length, count)
+    pub fn find_ends(&self, mut start: u32, ends: &mut [u32]) {
+        for (end, length) in ends.iter_mut().zip(&self.lengths) {
+            start += length;
+            *end = start;
+        }
     }
 
-    /// Appends the results at `indexes`, eight at a time. The run between two declined lines is
-    /// seldom longer, so no branch depends on its length.
+    /// Those of the first `count`.
     #[inline(always)]
-    pub fn write(&self, indexes: Range<usize>, out: &mut Vec<u8>) {
-        append(
-            out,
-            indexes.len().next_multiple_of(8) * LONGEST,
-            #[inline(always)]
-            |out| {
-                for at in indexes.clone().step_by(8) {
-                    let (Some(blocks), Some(&lengths)) =
-                        (self.blocks[at..].first_chunk(), self.lengths[at..].first_chunk())
-                    else {
-                        return;
-                    };
-                    let unwanted = u64::MAX.unbounded_shl(8 * (indexes.end - at) as u32);
-                    out.push_eight(blocks, u64::from_le_bytes(lengths) & !unwanted);
-                }
-            },
-        );
+    pub fn declined_and_blank(&self, cpu: impl Cpu, count: usize) -> (RowMask, RowMask) {
+        // Most batches have neither.
+        if self.lengths[..count].iter().fold(u32::MAX, |least, &length| least.min(length)) > 1 {
+            return Default::default();
+        }
+        let lengths = self.lengths.map(|length| length.min(2) as u8);
+        (RowMask::of(cpu, &lengths, 0, count), RowMask::of(cpu, &lengths, 1, count))
     }
-}
-
-/// Where a kernel put its results.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Written {
-    /// One after another, each with an LF. None was declined.
-    ToOutput {
-        blanks: usize,
-    },
-    ToTexts,
 }
 
 pub trait Kernel: Send + 'static {
@@ -128,14 +105,14 @@ pub trait Kernel: Send + 'static {
 
     fn cpu(&self) -> Self::Cpu;
 
-    /// Converts `cells`, of which an empty one is a blank. It may decline all if `bytes` ends within
-    /// a [`WINDOW`] of the start of one. If it declines none, it may append them to `out`.
+    /// Appends the result of each of `cells` with an LF, unless it declines the cell. An empty one is
+    /// a blank. It may decline all if `bytes` ends within a [`WINDOW`] of the start of one.
     fn convert(
         &mut self,
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        texts: &mut Texts,
-        out: Option<&mut Vec<u8>>,
-    ) -> Written;
+        notes: &mut Notes,
+        out: &mut Vec<u8>,
+    );
 }

@@ -9,8 +9,13 @@ use proptest::sample::select;
 use proptest::strategy::Union;
 use proptest::string::string_regex;
 
+use super::converter::Converter;
+use super::portable::Portable;
+use super::task::{Input, Task, WINDOW};
+use crate::address::axis::Grid;
+use crate::address::cell::Form;
 use crate::harness::{ChunkLoop, Route};
-use crate::record::RECORD_LIMIT;
+use crate::record::{Offsets, RECORD_LIMIT};
 use crate::testing::{
     assert_fast_path_changes_nothing, column_names, now_and_then_damaged, seeded,
 };
@@ -209,7 +214,7 @@ fn any_byte_in_any_place_of_a_line() {
         (Mode::Column(ColumnOptions::default()), &["A", "$xfd", "ABCDE", "7", "123456", "55.0"]),
     ] {
         for line in lines.iter().map(|line| format!("{line}\n").into_bytes()) {
-            // Among many good lines a batch is taken as plain; among few it goes to the finder.
+            // Among many good lines a batch is taken as plain; among few it gets a second pass.
             for good_lines in [1, 17] {
                 let changes =
                     (0..line.len()).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte)));
@@ -269,5 +274,23 @@ fn a_long_line_of_any_length_leaves_its_neighbours_right() {
         let long = format!("{}BC23\nR2C2\n", "A".repeat(length));
         let lines = "R1C1\n".repeat(length % 8) + &long.repeat(3);
         assert_fast_path_changes_nothing(Mode::default(), &padded(lines.as_bytes()));
+    }
+}
+
+#[test]
+fn the_portable_kernel_takes_any_single_cell_in_one_pass() {
+    let task = Task {
+        input: Input::Cells { a1: true, r1c1: true },
+        forms: [Form::R1C1; 2],
+        grid: Grid::EXCEL,
+        takes_prefixes: true,
+        takes_ranges: true,
+        takes_lists: false,
+    };
+    for (value, is_plain) in [("BC23", true), ("$b$2", true), ("s!b2", false), ("A1:B2", false)] {
+        let mut values = Offsets { count: 1, ..Offsets::default() };
+        values.set(0, 0..value.len());
+        let (converter, bytes) = (Converter::new(task, Portable(task)), format!("{value:WINDOW$}"));
+        assert_eq!(converter.looks_plain(bytes.as_bytes(), values.spans()), is_plain, "{value}");
     }
 }

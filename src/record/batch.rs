@@ -1,6 +1,6 @@
 //! Many values at once, on their way to a mode's fast path and back.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
+use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not, Range};
 
 use crate::bytes::mask::BLOCK;
 use crate::simd::Cpu;
@@ -9,6 +9,13 @@ use crate::simd::Cpu;
 pub const BATCH: usize = 128;
 /// A batch leaves this many bytes after its last value, so that vectors can be loaded from there.
 pub const MARGIN: usize = 32;
+
+/// The blocks at the start of `bytes` that a batch of lines may end in: those that leave a margin, and
+/// few enough to stay in the L1 cache.
+#[inline(always)]
+pub fn batch_blocks(bytes: &[u8]) -> &[[u8; BLOCK]] {
+    bytes[..bytes.len().saturating_sub(MARGIN).min(8 << 10)].as_chunks().0
+}
 
 /// Room for the end of a chunk, with a margin after it.
 pub struct Tail([u8; Self::LONGEST + MARGIN]);
@@ -58,13 +65,7 @@ impl Offsets {
 
     #[inline(always)]
     pub fn spans(&self) -> Spans<'_> {
-        self.up_to(&self.ends)
-    }
-
-    /// The same starts, with other `ends`.
-    #[inline(always)]
-    pub fn up_to<'a>(&'a self, ends: &'a [u32; BATCH]) -> Spans<'a> {
-        Spans { starts: &self.starts, ends, count: self.count }
+        Spans { starts: &self.starts, ends: &self.ends, count: self.count }
     }
 
     #[inline(always)]
@@ -166,6 +167,12 @@ impl Results {
     pub(super) fn places(&self, indexes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let (starts, ends) = (&self.bounds[indexes.clone()], &self.bounds[1..][indexes]);
         starts.iter().zip(ends).map(|(&start, &end)| start as usize..end as usize - 1)
+    }
+
+    /// The length of each, with its LF.
+    #[inline(always)]
+    pub(super) fn lengths(&self) -> impl Iterator<Item = u32> {
+        self.bounds.iter().zip(&self.bounds[1..]).map(|(start, end)| end - start)
     }
 
     /// Those of a batch of results that were declined.
@@ -295,6 +302,11 @@ impl Iterator for RowMask {
     fn count(self) -> usize {
         self.0.count_ones() as usize
     }
+
+    #[inline(always)]
+    fn last(self) -> Option<usize> {
+        Some(self.0.checked_ilog2()? as usize)
+    }
 }
 
 impl BitAnd for RowMask {
@@ -310,6 +322,14 @@ impl BitOr for RowMask {
 
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl BitXor for RowMask {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
     }
 }
 

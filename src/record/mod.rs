@@ -10,7 +10,7 @@ mod policy;
 mod preamble;
 mod table;
 
-pub use batch::{BATCH, MARGIN, Offsets, Results, RowMask, Spans, Tail, Values};
+pub use batch::{BATCH, MARGIN, Offsets, Results, RowMask, Spans, Tail, Values, batch_blocks};
 pub use chunk::{Converted, Job, Scratch};
 pub use convert::{
     Convert, Cursor, FastPath, LONGEST_LINE, NoFastPath, Taken, WriteResults, line_by_line,

@@ -31,6 +31,13 @@ pub trait Cpu: Copy + Send + 'static {
         [1, 2, 4, 8, 16, 32].iter().fold(quotes, |flips, by| flips ^ flips << by)
     }
 
+    /// Fills the start of `slots` with `base` plus the place of each bit of `mask`, and returns how many
+    /// bits it has. There is room for a block of them, and those past the count may get junk.
+    #[inline(always)]
+    fn offsets<const USUAL: usize>(self, mask: u64, base: u32, slots: &mut [u32]) -> usize {
+        mask::for_each_bit::<USUAL>(mask, slots, |mask| base + mask.trailing_zeros())
+    }
+
     /// Hints that `bytes[at]` will soon be read. It may be past the end.
     fn prefetch(self, _bytes: &[u8], _at: usize) {}
 }

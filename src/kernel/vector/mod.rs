@@ -35,11 +35,11 @@ mod zero_based;
 use self::columns::Columns;
 use self::group::{Group, LANES};
 use self::rules::{ALL_A1, ALL_R1C1, Limits, MIXED, Notations};
-use self::write::{DECLINED, Layouts};
-use super::task::{Input, Kernel, Spelling, Task, Texts, Written};
+use self::write::Layouts;
+use super::task::{Input, Kernel, Notes, Spelling, Task};
 use crate::address::cell::Form;
 use crate::record::{BATCH, Spans};
-use crate::simd::{Simd, Vector};
+use crate::simd::Simd;
 
 pub struct VectorKernel {
     cpu: Simd,
@@ -70,13 +70,12 @@ impl VectorKernel {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        texts: &mut Texts,
-        out: Option<&mut Vec<u8>>,
-    ) -> Written {
+        notes: &mut Notes,
+        out: &mut Vec<u8>,
+    ) {
         let groups = &mut self.groups[..cells.count.div_ceil(LANES)];
         if !split::split(bytes, cells, spelling == Spelling::PlainLine, groups) {
-            texts.lengths.fill(0);
-            return Written::ToTexts;
+            return notes.lengths.fill(0);
         }
         match self.task.input {
             Input::Cells { .. } => {}
@@ -91,22 +90,10 @@ impl VectorKernel {
             ALL_R1C1 => change_base::<ALL_R1C1>(&self.task, &self.rules, &self.columns, groups),
             _ => change_base::<MIXED>(&self.task, &self.rules, &self.columns, groups),
         }
-        if let Some(out) = out
-            && cells.count == groups.len() * LANES
-        {
-            let (mut highest, mut blanks) = (Vector::ZERO, Vector::ZERO);
-            for group in &*groups {
-                highest = group.layout.clamp32(highest, Vector::splat32(u32::MAX));
-                blanks = blanks.sub32(group.is_blank);
-            }
-            // No layout has a higher number than the one that declines.
-            if *highest.eq32(Vector::splat32(DECLINED as u32)).lanes32() == [0; LANES] {
-                self.layouts.write_all(groups, out);
-                return Written::ToOutput { blanks: blanks.lanes32().iter().sum::<u32>() as usize };
-            }
-        }
-        self.layouts.write_each(groups, texts);
-        Written::ToTexts
+        self.layouts.write(groups, notes, out);
+        // The spare lanes of the last group were written too.
+        let spare: u32 = notes.lengths[cells.count..groups.len() * LANES].iter().sum();
+        out.truncate(out.len() - spare as usize);
     }
 }
 
@@ -149,10 +136,10 @@ impl Kernel for VectorKernel {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        texts: &mut Texts,
-        out: Option<&mut Vec<u8>>,
-    ) -> Written {
+        notes: &mut Notes,
+        out: &mut Vec<u8>,
+    ) {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
-        unsafe { self.run_stages(bytes, cells, spelling, texts, out) }
+        unsafe { self.run_stages(bytes, cells, spelling, notes, out) }
     }
 }

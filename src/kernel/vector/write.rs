@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::group::{Group, LANES, MOST_ROW_DIGITS};
 use crate::address::cell::Form;
 use crate::bytes::appender::append;
-use crate::kernel::task::{LONGEST, Texts};
+use crate::kernel::task::{LONGEST, Notes};
 use crate::simd::Vector;
 
 // A layout's number is the sum of these, and of the bits that follow the row in its lane.
@@ -76,26 +76,21 @@ impl Layouts {
     /// Appends the results one after another.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn write_all(&self, groups: &[Group], out: &mut Vec<u8>) {
+    pub fn write(
+        &self,
+        groups: &[Group],
+        Notes { lengths, notations }: &mut Notes,
+        out: &mut Vec<u8>,
+    ) {
+        let notes = lengths.as_chunks_mut().0.iter_mut().zip(notations.as_chunks_mut().0);
         append(out, groups.len() * LANES * LONGEST, |out| {
-            for group in groups {
+            for (group, (noted, notations)) in groups.iter().zip(notes) {
                 let (blocks, lengths) = self.lay_out(group);
+                (*noted, *notations) = (lengths.map(u32::from), *group.is_r1c1.lanes32());
                 // SAFETY: `new` counts one for each byte of a shuffle that it fills, which has 16.
                 unsafe { out.push_blocks(&blocks, lengths.map(usize::from)) };
             }
         });
-    }
-
-    #[inline]
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn write_each(&self, groups: &[Group], Texts { blocks, lengths, notations }: &mut Texts) {
-        let places = blocks.as_chunks_mut().0.iter_mut().zip(lengths.as_chunks_mut().0);
-        for ((group, (blocks, lengths)), notations) in
-            groups.iter().zip(places).zip(notations.as_chunks_mut().0)
-        {
-            (*blocks, *lengths) = self.lay_out(group);
-            *notations = *group.is_r1c1.lanes32();
-        }
     }
 
     /// The text of each result, and its length.

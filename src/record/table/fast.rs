@@ -29,6 +29,8 @@ struct Column {
     first: Offsets,
     second: Offsets,
     results: Results,
+    /// The length of each result, with its LF.
+    lengths: Vec<u32>,
     /// The rows that have nothing to convert.
     blank: RowMask,
     /// The results that are to be given quotes.
@@ -101,7 +103,8 @@ impl Batch {
     /// Appends `rows` with their results.
     #[inline(always)]
     fn scatter(&self, layout: &Layout, bytes: &[u8], rows: Range<usize>, out: &mut Vec<u8>) {
-        let (mut copied, end) = (self.index.row_start(rows.start), self.index.row_start(rows.end));
+        let (start, end) = (self.index.row_start(rows.start), self.index.row_start(rows.end));
+        let mut copied = start;
         // A result may gain two quotes and a delimiter.
         let added = |column: &Column| column.results.extent(rows.clone()).len() + 3 * rows.len();
         let most = end - copied + self.columns.iter().map(added).sum::<usize>();
@@ -121,20 +124,22 @@ impl Batch {
                     // The usual cases have loops of their own, which keep all in registers.
                     // In them all loads come before the stores: see `Appender::push_blocks`.
                     [column] if column.quoted.is_empty() && !has_halves => {
-                        let (text, places) =
-                            (column.results.text(), column.results.places(rows.clone()));
+                        let text = column.results.text();
                         if layout.appends {
-                            for (row, result) in rows.zip(places) {
+                            for (row, result) in rows.clone().zip(column.results.places(rows)) {
                                 let row_end = self.index.row_end(row, bytes);
                                 copy_to(out, row_end..row_end);
                                 out.push_byte(delimiter);
                                 out.push_range::<MARGIN>(text, result);
                             }
                         } else {
-                            for (row, result) in rows.zip(places) {
-                                copy_to(out, column.first.get(row));
-                                out.push_range::<MARGIN>(text, result);
-                            }
+                            let Offsets { starts, ends, .. } = &column.first;
+                            let places = [&starts[rows.clone()], &ends[rows.clone()]];
+                            let results = &text[column.results.extent(rows.clone()).start..];
+                            let lengths = &column.lengths[rows.clone()];
+                            out.merge::<MARGIN>(bytes, start, places, results, lengths);
+                            return out
+                                .push_range::<BLOCK>(bytes, ends[rows.end - 1] as usize..end);
                         }
                     }
                     columns if layout.appends => {
@@ -202,6 +207,8 @@ impl Column {
     ) -> RowMask {
         let (delimiter, results) = (layout.dialect.delimiter, &mut self.results);
         let mut declined = results.declined(cpu);
+        self.lengths.clear();
+        self.lengths.extend(results.lengths());
         // In place, a field's quotes are among the bytes that are copied.
         let takes_quotes = layout.appends && binding.is_one_to_one();
         self.quoted = if takes_quotes { quoted_fields & !self.blank } else { RowMask::default() };

@@ -17,8 +17,8 @@ pub fn check(data: &[u8]) {
         [None, None, Some(Dialect::Excel), Some(Dialect::Sheets)][usize::from(switches >> 6)];
 
     let lines = [bytes, &[b'\n'; 64]].concat();
-    let [mut readable, mut fast] = [Route::Readable, Route::Simd]
-        .map(|route| ChunkLoop::new(Mode::Formula(options), route));
+    let [mut readable, mut fast] =
+        [Route::Readable, Route::Simd].map(|route| ChunkLoop::new(Mode::Formula(options), route));
     assert_eq!(fast.convert(&lines), readable.convert(&lines));
 
     let Ok(text) = str::from_utf8(bytes) else { return };

@@ -1,0 +1,319 @@
+//! Lines that hold more than one cell: sheet prefixes, ranges and lists of areas.
+//!
+//! ```text
+//! text      'Q1 Data'!$B$2:C3, D4␤
+//! find      └──── item ───┘└─┘╵└─┘     an item ends at a colon, a gap or an LF outside quotes
+//!                     ^                its cell follows the `!` of a well-formed prefix
+//! convert             R2C2 R3C3 R4C4   the kernel takes all the cells at once
+//! merge     'Q1 Data'!R2C2:R3C3, R4C4␤ all that stands between two cells is copied
+//! ```
+//!
+//! Nothing looks for faults in a prefix. One that the masks can't vouch for stays in its cell, and
+//! no kernel takes a cell with a `!` in it.
+
+use std::ops::Range;
+
+use super::task::{Kernel, LONGEST, Notes, Spelling, Task};
+use crate::bytes::appender::append;
+use crate::bytes::mask::BLOCK;
+use crate::bytes::windows::for_each_window;
+use crate::record::{BATCH, Offsets, RowMask, batch_blocks};
+use crate::simd::Cpu;
+
+/// The whole lines at the start of a text whose items fit in one batch.
+#[derive(Clone, Copy)]
+pub struct Piece {
+    pub lines: usize,
+    pub blanks: usize,
+    pub length: usize,
+    pub has_declined: bool,
+}
+
+pub struct Areas {
+    /// A 0, and then the offset after each item and the byte that ends it. These two arrays have room
+    /// for a last block that is all items.
+    bounds: [u32; 1 + BATCH + BLOCK],
+    /// The offset after each item's prefix, or its bound if it has none.
+    marks: [u32; 1 + BATCH + BLOCK],
+    cells: Offsets,
+    results: Vec<u8>,
+    notes: Notes,
+    /// The items that end a line.
+    last: RowMask,
+    /// All the items of the lines that are declined.
+    declined: RowMask,
+}
+
+impl Default for Areas {
+    fn default() -> Self {
+        let (cells, results, notes, last, declined) = Default::default();
+        Self { bounds: [0; _], marks: [0; _], cells, results, notes, last, declined }
+    }
+}
+
+impl Areas {
+    /// Appends the result of each line of a piece that is not declined. `None` if no batch holds the
+    /// first line. Unless the text `is_trimmed`, a line that needs trimming is declined.
+    #[inline(always)]
+    pub fn convert(
+        &mut self,
+        (kernel, task): (&mut impl Kernel, &Task),
+        text: &[u8],
+        is_trimmed: bool,
+        out: &mut Vec<u8>,
+    ) -> Option<Piece> {
+        let cpu = kernel.cpu();
+        let ends = cpu.run(
+            #[inline(always)]
+            || {
+                let found = self.find::<false>(cpu, task, text, is_trimmed);
+                let found = found.or_else(|| self.find::<true>(cpu, task, text, is_trimmed))?;
+                self.split(cpu, text, found)
+            },
+        )?;
+        self.results.clear();
+        kernel.convert(text, self.cells.spans(), Spelling::Any, &mut self.notes, &mut self.results);
+        self.results.extend([0; LONGEST]);
+        cpu.run(
+            #[inline(always)]
+            || {
+                let blanks = self.judge(cpu, ends);
+                self.merge(text, out);
+                let (lines, length) = (self.last.count(), self.bounds[self.cells.count] as usize);
+                Some(Piece { lines, blanks, length, has_declined: !self.declined.is_empty() })
+            },
+        )
+    }
+
+    /// Finds where items end. Most of the work is for `PREFIXES`; without it, a `!` gives `None`.
+    #[inline(always)]
+    fn find<const PREFIXES: bool>(
+        &mut self,
+        cpu: impl Cpu,
+        task: &Task,
+        text: &[u8],
+        is_trimmed: bool,
+    ) -> Option<Found> {
+        let (mut items, mut marks, mut after, mut inner) = (0, 0, 1, 0);
+        let mut prefixes = Prefixes { starts_item: 1, ..Prefixes::default() };
+        for block in batch_blocks(text) {
+            if items >= BATCH {
+                break;
+            }
+            let line_ends = cpu.byte_mask(block, b'\n');
+            let mut signs = if task.takes_ranges { cpu.byte_mask(block, b':') } else { 0 };
+            if task.takes_lists {
+                signs |= cpu.mask(block, is_in_gap);
+            }
+            if PREFIXES {
+                let found;
+                (signs, found) = prefixes.read(cpu, block, line_ends, signs, is_trimmed);
+                marks += cpu.offsets::<4>(found, after, &mut self.marks[marks..]);
+                items += cpu.offsets::<4>(line_ends | signs, after, &mut self.bounds[1 + items..]);
+            } else if task.takes_prefixes && cpu.byte_mask(block, b'!') != 0 {
+                return None;
+            } else {
+                items += cpu.offsets::<8>(line_ends | signs, after, &mut self.bounds[1 + items..]);
+            }
+            cpu.prefetch(block, 4096);
+            (after, inner) = (after + BLOCK as u32, inner | signs);
+        }
+        Some(Found { items: items.min(BATCH), has_prefixes: PREFIXES, has_signs: inner != 0 })
+    }
+
+    /// Finds the cell of each item up to the last LF, and what kind of byte ends the item.
+    #[inline(always)]
+    fn split(&mut self, cpu: impl Cpu, text: &[u8], found: Found) -> Option<Kinds> {
+        let (cells, marks) = (&mut self.cells, &self.marks);
+        for (index, bounds) in self.bounds.windows(2).take(BATCH).enumerate() {
+            let end = bounds[1].wrapping_sub(1);
+            // A prefix alone would leave an empty cell, which would pass for a blank.
+            let has_prefix = found.has_prefixes & (marks[index] < end);
+            cells.starts[index] = if has_prefix { marks[index] } else { bounds[0] };
+            cells.ends[index] = end;
+        }
+        let mut kinds = Kinds::default();
+        self.last = RowMask::all(0..found.items);
+        if found.has_signs {
+            let mut signs = [0; BATCH];
+            for_each_window(text, &cells.ends, found.items, |index, &[sign]| signs[index] = sign);
+            self.last = RowMask::of(cpu, &signs, b'\n', found.items);
+            kinds.before_colon = RowMask::of(cpu, &signs, b':', found.items);
+            kinds.before_space = RowMask::of(cpu, &signs, b' ', found.items);
+            let has_prefix = |index: usize| cells.starts[index] != self.bounds[index];
+            kinds.prefixed =
+                RowMask::those(cpu, BATCH * usize::from(found.has_prefixes), has_prefix);
+        }
+        cells.set_count(self.last.last()? + 1);
+        Some(kinds)
+    }
+
+    /// Declines each line that has a faulty item, and returns how many lines are blank.
+    #[inline(always)]
+    fn judge(
+        &mut self,
+        cpu: impl Cpu,
+        Kinds { before_colon, before_space, prefixed }: Kinds,
+    ) -> usize {
+        let (count, last) = (self.cells.count, self.last);
+        let (declined, blank) = self.notes.declined_and_blank(cpu, count);
+        let (first, second_corner) = (!(!last).successors(), before_colon.successors());
+
+        let is_r1c1 = RowMask::those(cpu, count, |index| self.notes.notations[index] != 0);
+        let bad_corner = second_corner & (prefixed | before_colon | is_r1c1 ^ is_r1c1.successors());
+        // Of a list's gaps, only a sign and then spaces are taken. Each space ends a blank item.
+        let in_gap = !first & !second_corner & before_space;
+        // As in `Q1 Data!A1`, where the space may be part of a sheet's name.
+        let after_sign = (!before_space).successors();
+        let unclear = prefixed & (before_space & !prefixed & !(blank & after_sign)).successors();
+
+        let faulty = declined | (blank & !(first & last) & !in_gap) | bad_corner | unclear;
+        self.declined = RowMask::default();
+        for item in faulty & RowMask::all(0..count) {
+            let start = (first & RowMask::all(0..item + 1)).last().unwrap_or(0);
+            let end = (last & RowMask::all(item..count)).next().unwrap_or(item);
+            self.declined |= RowMask::all(start..end + 1);
+        }
+        (blank & first & last).count()
+    }
+
+    /// Appends each run of lines that lies between the declined ones.
+    #[inline(always)]
+    fn merge(&self, text: &[u8], out: &mut Vec<u8>) {
+        let (Offsets { starts, ends, count }, lengths) = (&self.cells, &self.notes.lengths);
+        let size = |items: Range<usize>| lengths[items].iter().sum::<u32>() as usize;
+        append(
+            out,
+            self.bounds[*count] as usize + self.results.len(),
+            #[inline(always)]
+            |out| {
+                let (mut results, mut done) = (&self.results[..], 0);
+                while let Some(start) = (!self.declined & RowMask::all(done..*count)).next() {
+                    let run = start
+                        ..(self.declined & RowMask::all(start..*count)).next().unwrap_or(*count);
+                    (results, done) = (&results[size(done..start)..], run.end);
+                    let places = [&starts[run.clone()], &ends[run.clone()]];
+                    let from = self.bounds[start] as usize;
+                    results = out.merge::<LONGEST>(text, from, places, results, &lengths[run]);
+                    out.push_byte(b'\n');
+                }
+            },
+        );
+    }
+
+    /// Notes how much was appended for each line of the last piece.
+    #[inline(always)]
+    pub fn measure(&self, lengths: &mut [u32]) {
+        let mut sizes = [0; BATCH];
+        for (index, size) in sizes.iter_mut().enumerate().take(self.cells.count) {
+            *size = self.cells.starts[index] - self.bounds[index] + self.notes.lengths[index];
+        }
+        self.declined.for_each(|index| sizes[index] = 0);
+        if lengths.len() == self.cells.count {
+            return lengths.copy_from_slice(&sizes[..lengths.len()]);
+        }
+        let mut first = 0;
+        for (length, last) in lengths.iter_mut().zip(self.last) {
+            (*length, first) = (sizes[first..=last].iter().sum(), last + 1);
+        }
+    }
+}
+
+/// Whether `byte` may stand between two areas of a list.
+#[inline(always)]
+pub fn is_in_gap(byte: u8) -> bool {
+    (byte == b',') | (byte == b';') | (byte == b' ')
+}
+
+#[derive(Clone, Copy)]
+struct Found {
+    items: usize,
+    has_prefixes: bool,
+    /// Whether some item ends before its line does.
+    has_signs: bool,
+}
+
+/// These matter only in a line of several items.
+#[derive(Default)]
+struct Kinds {
+    before_colon: RowMask,
+    before_space: RowMask,
+    prefixed: RowMask,
+}
+
+/// Reads `Data!`, `'Q1 Data'!` and `[b.xlsx]Data!` with masks. Each field is what one block says of the
+/// first byte of the next, as that byte's bit.
+#[derive(Default)]
+struct Prefixes {
+    starts_item: u64,
+    is_second: u64,
+    follows_opening_quote: u64,
+    follows_workbook: u64,
+    is_quoted: u64,
+    in_quotes: u64,
+    in_workbook: u64,
+    in_name: u64,
+    in_item: u64,
+}
+
+impl Prefixes {
+    /// Returns the `signs` outside quotes, and one bit for each item: the `!` of its prefix, or else its end.
+    #[inline(always)]
+    fn read(
+        &mut self,
+        cpu: impl Cpu,
+        block: &[u8; BLOCK],
+        line_ends: u64,
+        signs: u64,
+        is_trimmed: bool,
+    ) -> (u64, u64) {
+        let quotes = cpu.byte_mask(block, b'\'');
+        let mut quoted = cpu.between_pairs(quotes) ^ self.is_quoted.wrapping_neg();
+        // A quote that is left open spoils only its own line.
+        while quoted & line_ends != 0 {
+            quoted ^= u64::MAX << (quoted & line_ends).trailing_zeros();
+        }
+        self.is_quoted = quoted >> 63;
+        let ends = line_ends | signs & !quoted;
+        let starts = next(ends, &mut self.starts_item);
+
+        // A doubled quote closes and opens again, so it does not end the run. No name is empty.
+        let opened = next(starts & quotes, &mut self.follows_opening_quote) & !quotes;
+        let after_quotes = past(opened, quoted | quotes, &mut self.in_quotes);
+
+        let (openers, closers) = (cpu.byte_mask(block, b'['), cpu.byte_mask(block, b']'));
+        let workbooks = past(starts & openers, !(closers | quotes | ends), &mut self.in_workbook);
+        let name_starts = starts | next(workbooks & closers, &mut self.follows_workbook);
+        let mut names = cpu.mask(block, |byte| {
+            ((byte | 0x20).wrapping_sub(b'a') < 26)
+                | (byte.wrapping_sub(b'0') < 10)
+                | (byte == b'_')
+                | (byte == b'.')
+                | !byte.is_ascii()
+        });
+        if !is_trimmed {
+            // A no-break space has 0xa0 for its second byte, and an ideographic one has 0x80.
+            names &=
+                !(next(starts, &mut self.is_second) & cpu.mask(block, |byte| byte | 0x20 == 0xa0));
+        }
+        let after_names = past(name_starts & names, names, &mut self.in_name);
+
+        let prefix_ends = (after_quotes | after_names) & cpu.byte_mask(block, b'!');
+        (signs & !quoted, past(starts, !(prefix_ends | ends), &mut self.in_item))
+    }
+}
+
+/// The byte after each of `bytes`.
+#[inline(always)]
+fn next(bytes: u64, carry: &mut u64) -> u64 {
+    bytes << 1 | std::mem::replace(carry, bytes >> 63)
+}
+
+/// The first byte from each of `starts` on that is not in `run`. Adding a bit to a run of ones carries
+/// it to the bit after the run.
+#[inline(always)]
+fn past(starts: u64, run: u64, carry: &mut u64) -> u64 {
+    let (sum, overflows) = run.overflowing_add(starts | *carry);
+    *carry = overflows.into();
+    sum & !run
+}
