@@ -14,7 +14,7 @@ use self::spellings::Spelling;
 
 /// Too many for a branch predictor to learn.
 const RECORDS: usize = 30_000;
-const CELL_ROUTES: [Route; 3] = [Route::Readable, Route::Portable, Route::Simd];
+const CELL_ROUTES: [Route; 4] = [Route::Readable, Route::Portable, Route::Simd, Route::Wide];
 const OTHER_ROUTES: [Route; 2] = [Route::Readable, Route::Portable];
 
 fn main() {
@@ -74,7 +74,7 @@ fn medley(bencher: Bencher, route: Route) {
     measure_spelling(bencher, Spelling::Medley, route);
 }
 
-#[divan::bench(args = OTHER_ROUTES)]
+#[divan::bench(args = [Route::Readable, Route::Simd])]
 fn formulas(bencher: Bencher, route: Route) {
     let ranges = Spelling::Ranges.respell(&Spelling::Dollars.respell(&generated("ragged")));
     let lines = String::from_iter(

@@ -10,6 +10,7 @@ use crate::modes::Mode;
 use crate::options::Options;
 use crate::pipeline::{Engine, Sink, Summary};
 use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
+use crate::simd::Instructions;
 #[cfg(feature = "xlsx")]
 pub use crate::workbook::{Question, Request};
 
@@ -20,13 +21,23 @@ pub enum Route {
     Readable,
     /// The fast path, with the instructions that every CPU has.
     Portable,
-    /// The fast path, with the vector instructions that this CPU has.
+    /// The fast path, with AVX2 or NEON if this CPU has it.
     Simd,
+    /// The same, but with AVX-512 if this CPU has it. The command takes this route.
+    Wide,
 }
 
 impl Route {
     /// Those that are held against the readable one.
-    pub const FAST: [Self; 2] = [Self::Portable, Self::Simd];
+    pub const FAST: [Self; 3] = [Self::Portable, Self::Simd, Self::Wide];
+
+    fn instructions(self) -> Instructions {
+        match (self, Instructions::detect(true)) {
+            (Self::Wide, best) => best,
+            (Self::Simd, best) => best.vector().map_or(best, Instructions::Vector),
+            _ => Instructions::Portable,
+        }
+    }
 }
 
 /// Whether [`Route::Simd`] has vector instructions on this CPU.
@@ -52,8 +63,8 @@ pub fn convert(
     route: Route,
     chunk_size: usize,
 ) -> Outcome {
-    let options = Options { simd: route == Route::Simd, ..options.clone() };
-    let mut engine = Engine::new(&options);
+    let mut engine = Engine::new(options);
+    engine.instructions = route.instructions();
     (engine.fast_paths, engine.chunk_size) = (route != Route::Readable, chunk_size.max(1));
     observe(|sink| {
         engine.run(&mut Source::from_reader(input, engine.reading()).map_err(Error::Read)?, sink)
@@ -78,7 +89,7 @@ impl ChunkLoop {
     /// A loop over the lines of `mode`.
     pub fn new(mode: Mode, route: Route) -> Self {
         let (framing, mode) = (mode.lines(), mode.converter());
-        let fast_path = (route != Route::Readable).then(|| mode.fast_path(route == Route::Simd));
+        let fast_path = (route != Route::Readable).then(|| mode.fast_path(route.instructions()));
         Self { framing, mode, scratch: Scratch::new(fast_path), converted: Converted::default() }
     }
 

@@ -80,7 +80,7 @@ pub fn run_in_chunks(
     threads: usize,
 ) -> Observed {
     let options = Options { threads: NonZeroUsize::new(threads), ..options.clone() };
-    observed(harness::convert(input, &options, Route::Simd, chunk_size))
+    observed(harness::convert(input, &options, Route::Wide, chunk_size))
 }
 
 fn observed((out, result, _): harness::Outcome) -> Observed {
@@ -94,7 +94,7 @@ pub fn convert_every_way(input: &[u8], options: &Options) -> (Vec<u8>, Result<Su
     let result = crate::convert(input, &mut out, options);
     let whole = run_in_chunks(input, options, 1 << 20, 1);
     assert_eq!(whole.0, out.escape_ascii().to_string());
-    for route in [Route::Readable, Route::Portable] {
+    for route in [Route::Readable, Route::Portable, Route::Simd] {
         assert_eq!(
             observed(harness::convert(input, options, route, 256 << 10)),
             whole,

@@ -24,6 +24,7 @@ pub use self::options::{Dialect, FormulaOptions};
 use crate::address::parse;
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath, NoFastPath};
+use crate::simd::Instructions;
 
 impl Convert for FormulaOptions {
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
@@ -40,12 +41,12 @@ impl Convert for FormulaOptions {
         cause == Invalid::BadOrigin
     }
 
-    fn fast_path(&self, simd: bool) -> Box<dyn FastPath> {
+    fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
         #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
-        if simd && let Some(cpu) = crate::simd::Simd::detect() {
+        if let Some(cpu) = instructions.vector() {
             return Box::new(fast::Batch::new(cpu, *self));
         }
-        _ = simd;
+        _ = instructions;
         Box::new(NoFastPath)
     }
 }

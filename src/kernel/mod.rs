@@ -1,7 +1,7 @@
 //! The fast path of `cell` and `column`. It converts cells wherever they stand, a batch at a time.
 //!
-//! A kernel takes up to a batch of cells from given offsets: `vector` with AVX2 or NEON, and `portable`
-//! on any CPU. `areas` finds the cells among prefixes, ranges and lists. `converter` takes one batch
+//! A kernel takes up to a batch of cells from given offsets: `wide` with AVX-512, `vector` with AVX2 or
+//! NEON, and `portable` on any CPU. `areas` finds the cells among prefixes, ranges and lists. `converter` takes one batch
 //! through these, and `batches` cuts the input into batches. No batch leaves a trace on how the next
 //! is treated.
 
@@ -19,17 +19,26 @@ mod task;
 mod tests;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 mod vector;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 use self::batches::Batches;
 pub use self::task::{Input, Task};
 use crate::record::FastPath;
+use crate::simd::Instructions;
 
-/// The best kernel that the CPU has for `task`. Without `simd`, that is the portable one.
-pub fn fast_path(task: Task, simd: bool) -> Box<dyn FastPath> {
-    #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
-    if simd && let Some(kernel) = vector::VectorKernel::new(task) {
+/// The best kernel for `task` that needs no more than the `instructions`.
+pub fn fast_path(task: Task, instructions: Instructions) -> Box<dyn FastPath> {
+    #[cfg(target_arch = "x86_64")]
+    if let Instructions::Wide(cpu) = instructions
+        && let Some(kernel) = wide::WideKernel::new(cpu, task)
+    {
         return Box::new(Batches::new(task, kernel));
     }
-    _ = simd;
+    #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
+    if let Some(cpu) = instructions.vector() {
+        return Box::new(Batches::new(task, vector::VectorKernel::new(cpu, task)));
+    }
+    _ = instructions;
     Box::new(Batches::new(task, portable::Portable(task)))
 }

@@ -8,6 +8,7 @@ use crate::address::parse;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Input, Task};
 use crate::record::{Convert, FastPath};
+use crate::simd::Instructions;
 
 /// A way to write a column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +52,7 @@ impl Convert for ColumnOptions {
         Ok(())
     }
 
-    fn fast_path(&self, simd: bool) -> Box<dyn FastPath> {
+    fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
         let task = Task {
             input: Input::Columns { first: self.first() },
             forms: [false, true].map(|is_number| self.form_for(is_number)),
@@ -60,7 +61,7 @@ impl Convert for ColumnOptions {
             takes_ranges: false,
             takes_lists: false,
         };
-        kernel::fast_path(task, simd)
+        kernel::fast_path(task, instructions)
     }
 }
 

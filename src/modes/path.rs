@@ -6,6 +6,7 @@ use crate::record::{
     Convert, Cursor, FastPath, LONGEST_LINE, Results, Values, line_by_line, line_end_length,
     value_by_value,
 };
+use crate::simd::Instructions;
 
 const WIDTH: usize = 5;
 const LETTERS: usize = 26;
@@ -119,7 +120,7 @@ impl Convert for PathOptions {
         }
     }
 
-    fn fast_path(&self, _: bool) -> Box<dyn FastPath> {
+    fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
         Box::new(*self)
     }
 }

@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::input::{Chunk, Reading, Source};
 use crate::options::Options;
 use crate::record::{Convert, Converted, Framing, Job, Lookahead, Preamble, Scratch};
+use crate::simd::Instructions;
 
 /// Smaller writes cost a file system more, and larger chunks fall out of a core's L2 cache.
 pub(super) const CHUNK_SIZE: usize = 256 << 10;
@@ -19,6 +20,8 @@ pub struct Engine<'a> {
     options: &'a Options,
     mode: Box<dyn Convert>,
     runner: Runner,
+    /// Tests choose lesser ones too.
+    pub instructions: Instructions,
     /// Tests switch these off, to hold them against the readable code.
     pub fast_paths: bool,
     /// Tests make this small, to put the edge of a chunk everywhere.
@@ -38,7 +41,8 @@ impl<'a> Engine<'a> {
     /// The options must be valid.
     pub fn new(options: &'a Options) -> Self {
         let (mode, runner) = (options.mode.converter(), Runner::new(options.threads));
-        Self { options, mode, runner, fast_paths: true, chunk_size: CHUNK_SIZE }
+        let instructions = Instructions::detect(options.simd);
+        Self { options, mode, runner, instructions, fast_paths: true, chunk_size: CHUNK_SIZE }
     }
 
     /// How inputs for this engine are to be opened.
@@ -48,7 +52,7 @@ impl<'a> Engine<'a> {
 
     /// The name of the fast path.
     pub fn kernel(&self) -> &'static str {
-        self.mode.fast_path(self.options.simd).name()
+        self.mode.fast_path(self.instructions).name()
     }
 
     /// Converts one input, and flushes the output even if it fails.
@@ -65,7 +69,7 @@ impl<'a> Engine<'a> {
         let mut ends = (&mut *source, &mut *sink);
         let mut preamble = Preamble::new(&mut ends);
         if let Some(table) = table {
-            let rows = preamble.before_rows(table, *header, self.options.simd)?;
+            let rows = preamble.before_rows(table, *header, self.instructions)?;
             self.read_records(&rows, preamble.lines, source, sink)?;
             sink.end_table(rows.layout.newline);
             Ok(())
@@ -88,7 +92,7 @@ impl<'a> Engine<'a> {
         sink.flush()?;
         let worth_threads = CHUNKS_WORTH_THREADS * self.chunk_size;
         let is_large = source.size().is_some_and(|size| size >= worth_threads as u64);
-        let (mode, simd, fast_paths) = (&*self.mode, self.options.simd, self.fast_paths);
+        let (mode, instructions, fast_paths) = (&*self.mode, self.instructions, self.fast_paths);
         let (on_error, describes_all) = (self.options.on_error, sink.observer.hears_all());
         let job = &Job { framing, mode, on_error, describes_all };
         let mut source = Some(source);
@@ -97,7 +101,7 @@ impl<'a> Engine<'a> {
             if is_large { 0 } else { worth_threads },
             |task: &mut Task, turn| task.take_chunk(framing, &mut source, turn),
             || {
-                let mut scratch = Scratch::new(fast_paths.then(|| mode.fast_path(simd)));
+                let mut scratch = Scratch::new(fast_paths.then(|| mode.fast_path(instructions)));
                 move |task: &mut Task, turn: &dyn Turn| {
                     let write = &mut |part: &mut _| turn.write(&mut |sink| sink.deliver(part));
                     job.convert(task.chunk.bytes(), &mut task.converted, &mut scratch, write);

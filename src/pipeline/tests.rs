@@ -214,20 +214,25 @@ fn line_numbers_go_past_32_bits() {
 }
 
 #[test]
-fn the_vector_kernel_is_chosen_where_the_cpu_has_it() {
+fn the_best_kernel_that_the_cpu_has_is_chosen() {
     #[cfg(target_arch = "x86_64")]
-    let best = if is_x86_feature_detected!("avx2") { "avx2" } else { "portable" };
+    let (vector, has_wide) = (
+        if is_x86_feature_detected!("avx2") { "avx2" } else { "portable" },
+        is_x86_feature_detected!("avx512vbmi2"),
+    );
     #[cfg(not(target_arch = "x86_64"))]
-    let best = if cfg!(target_arch = "aarch64") { "neon" } else { "portable" };
+    let (vector, has_wide) =
+        (if cfg!(target_arch = "aarch64") { "neon" } else { "portable" }, false);
+    let wide = if has_wide { "avx512" } else { vector };
     let (pair, plain) = (Some(crate::CellForm::Pair), CellOptions::default());
-    for mode in [
-        Mode::Cell(plain),
-        Mode::Cell(CellOptions { from: pair, ..plain }),
-        Mode::Cell(CellOptions { to: pair, ..plain }),
-        Mode::Cell(CellOptions { from: pair, zero_based: true, ..plain }),
-        Mode::Cell(CellOptions { to: pair, zero_based: true, ..plain }),
-        Mode::Column(Default::default()),
-        Mode::Formula(crate::FormulaOptions::new(crate::Notation::A1)),
+    for (mode, best) in [
+        (Mode::Cell(plain), wide),
+        (Mode::Cell(CellOptions { to: pair, ..plain }), wide),
+        (Mode::Cell(CellOptions { excel: true, areas: true, ..plain }), wide),
+        (Mode::Cell(CellOptions { from: pair, ..plain }), vector),
+        (Mode::Cell(CellOptions { to: pair, zero_based: true, ..plain }), vector),
+        (Mode::Column(Default::default()), vector),
+        (Mode::Formula(crate::FormulaOptions::new(crate::Notation::A1)), vector),
     ] {
         let kernel = |simd| Engine::new(&Options { simd, ..Options::new(mode) }).kernel();
         assert_eq!([true, false].map(kernel), [best, "portable"]);

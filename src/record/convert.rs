@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::batch::{Results, RowMask, Values};
 use crate::invalid::Invalid;
-use crate::simd::{Baseline, Cpu};
+use crate::simd::{Baseline, Cpu, Instructions};
 
 /// Takes results and empties the list. It breaks if no more are wanted.
 pub type WriteResults<'a> = &'a mut dyn FnMut(&mut Results) -> ControlFlow<()>;
@@ -38,8 +38,8 @@ pub trait Convert: Sync + Send {
         ControlFlow::Continue(())
     }
 
-    /// A fast path for one thread. Without `simd` it uses only what every CPU has.
-    fn fast_path(&self, simd: bool) -> Box<dyn FastPath>;
+    /// A fast path for one thread.
+    fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath>;
 
     /// The result for `text`, for the library's functions on strings.
     fn convert_string(&self, text: &str) -> Result<String, Invalid> {

@@ -38,6 +38,15 @@ pub trait Cpu: Copy + Send + 'static {
         mask::for_each_bit::<USUAL>(mask, slots, |mask| base + mask.trailing_zeros())
     }
 
+    /// As [`Self::offsets`], but with how many bits of `among` there are up to and with each bit.
+    #[inline(always)]
+    fn ranks(self, mask: u64, among: u64, base: u32, slots: &mut [u32]) -> usize {
+        let up_to_lowest = |mask: u64| mask ^ mask.wrapping_sub(1);
+        mask::for_each_bit::<3>(mask, slots, |mask| {
+            base + (among & up_to_lowest(mask)).count_ones()
+        })
+    }
+
     /// Hints that `bytes[at]` will soon be read. It may be past the end.
     fn prefetch(self, _bytes: &[u8], _at: usize) {}
 }

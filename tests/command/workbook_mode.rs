@@ -168,7 +168,7 @@ fn stats_count_the_entries_and_name_the_kernel() {
     let stats = |arguments| shell.run(&format!("cellflip --stats {arguments}")).2;
     let kernel = |arguments| stats(arguments).rsplit("% on ").next().unwrap().to_owned();
     assert!(stats("workbook a").starts_with("cellflip: 1 record, "));
-    assert_eq!(kernel("workbook a"), kernel("-e A1"));
+    assert_eq!(kernel("workbook a"), kernel("column -e A"));
     assert_eq!(kernel("workbook a --no-simd"), "the portable kernel\n");
 }
 

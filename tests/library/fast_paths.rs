@@ -10,7 +10,7 @@ use cellflip::{
 const REPEATS: u64 = 1000;
 
 /// How many records of many copies of `records` take no fast path, with each kernel.
-fn slow_records(options: Options, records: &str) -> [u64; 2] {
+fn slow_records(options: Options, records: &str) -> [u64; 3] {
     let input = records.repeat(REPEATS as usize);
     Route::FAST.map(|route| {
         let (_, summary, fast) = harness::convert(input.as_bytes(), &options, route, 256 << 10);
@@ -21,7 +21,7 @@ fn slow_records(options: Options, records: &str) -> [u64; 2] {
 /// All but `slow` of `records` must take a fast path.
 #[track_caller]
 fn assert_fast_but_for(slow: u64, options: Options, records: &str) {
-    assert_eq!(slow_records(options, records), [slow * REPEATS; 2], "{records:.200?}");
+    assert_eq!(slow_records(options, records), [slow * REPEATS; 3], "{records:.200?}");
 }
 
 #[track_caller]
@@ -189,7 +189,7 @@ fn formulas() {
             // Formulas have no portable kernel.
             let is_vector = harness::has_simd();
             assert_eq!(
-                slow_records(formula(to), &format!("{text}\n")),
+                slow_records(formula(to), &format!("{text}\n"))[..2],
                 [REPEATS, REPEATS * u64::from(!is_vector)],
                 "{text}"
             );

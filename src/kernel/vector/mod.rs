@@ -51,16 +51,15 @@ pub struct VectorKernel {
 }
 
 impl VectorKernel {
-    /// `None` if the CPU lacks the instructions.
-    pub fn new(task: Task) -> Option<Self> {
-        Some(Self {
-            cpu: Simd::detect()?,
+    pub fn new(cpu: Simd, task: Task) -> Self {
+        Self {
+            cpu,
             task,
             rules: Limits::new(&task),
             columns: Columns::new(&task),
             layouts: Layouts::new(task.forms),
             groups: [Group::BLANK; BATCH / LANES],
-        })
+        }
     }
 
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]

@@ -14,6 +14,7 @@ use crate::bytes::unwrap_value;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Input, Task};
 use crate::record::{Convert, FastPath, Results, WriteResults};
+use crate::simd::Instructions;
 
 /// A way to write a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,7 +165,7 @@ impl Convert for CellOptions {
         write(results)
     }
 
-    fn fast_path(&self, simd: bool) -> Box<dyn FastPath> {
+    fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
         let reads = |form| self.from.is_none_or(|from| from == form);
         let has_pairs = [self.from, self.to].contains(&Some(CellForm::Pair));
         let task = Task {
@@ -178,7 +179,7 @@ impl Convert for CellOptions {
             takes_ranges: !has_pairs && !self.expand,
             takes_lists: !has_pairs && !self.expand && self.areas,
         };
-        kernel::fast_path(task, simd)
+        kernel::fast_path(task, instructions)
     }
 }
 

@@ -14,6 +14,7 @@ use crate::invalid::Invalid;
 use crate::record::{
     Convert, Cursor, FastPath, Results, Values, line_by_line, line_end_length, value_by_value,
 };
+use crate::simd::Instructions;
 
 /// Options for counting a rook's captures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,7 +45,7 @@ impl Convert for RookOptions {
         Ok(())
     }
 
-    fn fast_path(&self, _: bool) -> Box<dyn FastPath> {
+    fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
         Box::new(*self)
     }
 }

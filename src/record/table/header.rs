@@ -11,14 +11,19 @@ use crate::error::{BadRecord, Error};
 use crate::invalid::Invalid;
 use crate::record::framing::without_end;
 use crate::record::preamble::Preamble;
-use crate::simd::Simd;
+use crate::simd::Instructions;
 
 /// How far down a header with the field's name is looked for.
 const SEARCHED_ROWS: u64 = 20;
 
 impl Preamble<'_> {
     /// Copies the top of `table`, with at least `header` rows, and returns the framing of the rest.
-    pub fn before_rows(&mut self, table: &Table, header: u64, simd: bool) -> Result<Rows, Error> {
+    pub fn before_rows(
+        &mut self,
+        table: &Table,
+        header: u64,
+        instructions: Instructions,
+    ) -> Result<Rows, Error> {
         let survey = Survey { delimiter: table.delimiter, newline: None, quotes: table.quotes };
         let held = self.take_bom()?.to_vec();
         let mut top = Top { preamble: self, table, survey, held, row: Vec::new(), rows: 0 };
@@ -44,7 +49,7 @@ impl Preamble<'_> {
             most_fields: most_fields.unwrap_or(usize::MAX),
             newline: top.survey.newline.unwrap_or(b"\n"),
         };
-        Ok(Rows { layout, simd: Simd::detect().filter(|_| simd) })
+        Ok(Rows { layout, instructions })
     }
 }
 

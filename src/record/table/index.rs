@@ -8,7 +8,7 @@ use memchr::memchr;
 use super::dialect::QUOTE;
 use super::layout::Layout;
 use super::masks::{Stops, for_each_block};
-use crate::bytes::mask::{BLOCK, for_each_bit};
+use crate::bytes::mask::BLOCK;
 use crate::bytes::trimmed_range;
 use crate::bytes::windows::for_each_window;
 use crate::record::batch::{BATCH, MARGIN, Offsets, RowMask};
@@ -57,14 +57,10 @@ impl Index {
             &bytes[..searched],
             #[inline(always)]
             |Stops { stops, row_ends }| {
-                let up_to_lowest = |mask: u64| mask ^ mask.wrapping_sub(1);
-                let next_row =
-                    |ends: u64| fields as u32 + (stops & up_to_lowest(ends)).count_ones();
-                rows += for_each_bit::<3>(row_ends, &mut first_fields[1 + rows..], next_row);
-                let next_field = |stops: u64| after + stops.trailing_zeros();
+                rows += cpu.ranks(row_ends, stops, fields as u32, &mut first_fields[1 + rows..]);
                 fields += match stops.count_ones() {
-                    ..=4 => for_each_bit::<4>(stops, &mut starts[1 + fields..], next_field),
-                    _ => for_each_bit::<12>(stops, &mut starts[1 + fields..], next_field),
+                    ..=4 => cpu.offsets::<4>(stops, after, &mut starts[1 + fields..]),
+                    _ => cpu.offsets::<12>(stops, after, &mut starts[1 + fields..]),
                 };
                 after += BLOCK as u32;
                 if rows < BATCH { Continue(()) } else { Break(()) }

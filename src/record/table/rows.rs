@@ -15,11 +15,11 @@ use crate::record::batch::Results;
 use crate::record::convert::{Convert, Cursor, FastPath};
 use crate::record::framing::{Framing, Outcome, Record};
 use crate::record::policy::Filler;
-use crate::simd::{Baseline, Simd};
+use crate::simd::{Instructions, with_cpu};
 
 pub struct Rows {
     pub layout: Layout,
-    pub(super) simd: Option<Simd>,
+    pub(super) instructions: Instructions,
 }
 
 /// A field that a binding reads.
@@ -233,10 +233,7 @@ impl Framing for Rows {
             if quote.is_none() {
                 return cut;
             }
-            cut += match self.simd {
-                Some(simd) => whole_rows(simd, dialect, &bytes[cut..]),
-                None => whole_rows(Baseline, dialect, &bytes[cut..]),
-            };
+            cut += with_cpu!(self.instructions, |cpu| whole_rows(cpu, dialect, &bytes[cut..]));
             match dialect.split(&bytes[cut..], |_, _| {}) {
                 Row { is_whole: true, length, .. } => cut += length,
                 _ => return cut,
@@ -252,10 +249,9 @@ impl Framing for Rows {
         batch: &mut Batch,
         out: &mut Vec<u8>,
     ) {
-        _ = match self.simd {
-            Some(simd) => batch.convert(simd, &self.layout, fast_path, bytes, cursor, out),
-            None => batch.convert(Baseline, &self.layout, fast_path, bytes, cursor, out),
-        };
+        let layout = &self.layout;
+        _ = with_cpu!(self.instructions, |cpu| batch
+            .convert(cpu, layout, fast_path, bytes, cursor, out));
     }
 
     #[inline]

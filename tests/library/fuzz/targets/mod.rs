@@ -37,6 +37,6 @@ fn convert_every_way(input: &[u8], mut options: Options, chunk_size: u8) -> Outc
     };
     let expected = outcome(Route::Readable, input.len() + 1);
     assert_eq!(outcome(Route::Simd, input.len() + 1), expected, "with fast paths");
-    assert_eq!(outcome(Route::Simd, chunk_size.into()), expected, "in chunks");
+    assert_eq!(outcome(Route::Wide, chunk_size.into()), expected, "in chunks");
     expected
 }

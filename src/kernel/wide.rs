@@ -1,0 +1,350 @@
+//! The kernel for AVX-512 VBMI2. It takes eight cells at a time, each in a lane of 64 bits.
+//!
+//! ```text
+//! for each eight cells:                          $bc$23         R23C55
+//!     front  = the first 8 bytes                 $bc$23..       R23C55..
+//!     back   = the last 8 bytes                  ..$bc$23       ..R23C55
+//!     tail   = the digits that back ends in      ......23       ......55
+//!     mark   = the byte before those             $              C
+//!     body   = front up to the mark, less R, $   ......BC       ......23
+//!     check every byte of these
+//!     row    = the tail, or else the body        ......23       ......23
+//!     column = the value of the other            55             55
+//! for each eight:
+//!     places = the column in its new base        .....55.       .....BC.
+//!     fill in R, C and LF round row and places   R.....23       .....BC.
+//!                                                C....55␤       .....23␤
+//! for each four:
+//!     drop every zero byte with one `vpcompressb`, and append the rest
+//! ```
+//!
+//! A dot is a zero byte, and text runs from a lane's low byte to its high one. A cell with a fault goes
+//! through every step too, and ends as all zeros. Sizes are in bits, as shifts want them; a shift by
+//! a negative size or by 64 gives 0.
+
+#![expect(unsafe_code, reason = "unchecked loads, and instructions that were detected at run time")]
+
+use std::arch::x86_64::*;
+
+use bytemuck::must_cast;
+
+use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Notes, Spelling, Task};
+use crate::address::cell::Form;
+use crate::bytes::appender::append;
+use crate::bytes::word::splat;
+use crate::record::{BATCH, Spans};
+use crate::simd::Avx512;
+
+const LANES: usize = 8;
+type Lanes = __m512i;
+
+/// What one step hands on to the next. As one loop, the steps would be a chain too long for the CPU to
+/// overlap with the next group's.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    /// First the front and the back, then the row and the column, and last the results.
+    halves: Halves,
+    sizes: [u32; LANES],
+    is_r1c1: u8,
+    is_good: u8,
+    is_blank: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Halves([Lanes; 2]);
+
+impl Default for Halves {
+    fn default() -> Self {
+        Self([lanes(0); 2])
+    }
+}
+
+pub struct WideKernel {
+    cpu: Avx512,
+    /// Each of these has a value for a cell that is read as A1, and one for R1C1. A mask is all ones or
+    /// all zeros.
+    is_allowed: [u8; 2],
+    writes_letters: [u8; 2],
+    /// What goes round the first and the second half of a result.
+    frames: [[u64; 2]; 2],
+    last_column: u64,
+    most_row_bits: u64,
+    groups: [Group; BATCH / LANES],
+}
+
+impl WideKernel {
+    /// `None` unless the task reads cells and counts from 1.
+    pub fn new(cpu: Avx512, Task { input, forms, grid, .. }: Task) -> Option<Self> {
+        let Input::Cells { a1, r1c1 } = input else { return None };
+        let line_feed = u64::from(b'\n') << 56;
+        let dollar = |is_wanted| if is_wanted { u64::from(b'$') } else { 0 };
+        let frame = |form| match form {
+            Form::A1(fixed) => {
+                Some([dollar(fixed.fixes_column()) | dollar(fixed.fixes_row()) << 56, line_feed])
+            }
+            Form::R1C1 => Some([b'R'.into(), line_feed | u64::from(b'C')]),
+            Form::Pair { first: 1 } => Some([0, line_feed | u64::from(b',')]),
+            _ => None,
+        };
+        let mask = |holds: bool| u8::from(holds).wrapping_neg();
+        Some(Self {
+            cpu,
+            is_allowed: [a1, r1c1].map(mask),
+            writes_letters: forms.map(|form| mask(form.has_letters())),
+            frames: [frame(forms[0])?, frame(forms[1])?],
+            last_column: grid.columns.min(LAST_COLUMN).into(),
+            // The row is never parsed, so it may have only as many digits as always fit the grid.
+            most_row_bits: 8 * u64::from(grid.rows.ilog10().min(7)),
+            groups: Default::default(),
+        })
+    }
+
+    #[target_feature(
+        enable = "avx512bw,avx512cd,avx512dq,avx512vl,avx512bitalg,avx512vbmi2,popcnt"
+    )]
+    fn run_steps(
+        &mut self,
+        bytes: &[u8],
+        cells: Spans<'_>,
+        spelling: Spelling,
+        notes: &mut Notes,
+        out: &mut Vec<u8>,
+    ) {
+        let count = cells.count.min(BATCH).div_ceil(LANES);
+        if count == 0 || !load(bytes, cells, spelling, &mut self.groups[..count]) {
+            return notes.lengths.fill(0);
+        }
+        for (index, notations) in
+            notes.notations.as_chunks_mut::<LANES>().0[..count].iter_mut().enumerate()
+        {
+            self.groups[index] = match spelling {
+                Spelling::Any => self.read::<true>(&self.groups[index]),
+                _ => self.read::<false>(&self.groups[index]),
+            };
+            *notations = must_cast(_mm256_movm_epi32(self.groups[index].is_r1c1));
+        }
+        let (last, used) = (&mut self.groups[count - 1], u8::MAX >> (count * LANES - cells.count));
+        (last.is_good, last.is_blank) = (last.is_good & used, last.is_blank & used);
+        for index in 0..count {
+            self.groups[index].halves = self.spell(&self.groups[index]);
+        }
+
+        let mut kept = [0u64; BATCH / 4];
+        append(out, count * LANES * LONGEST, |out| {
+            for (group, kept) in self.groups[..count].iter().zip(kept.as_chunks_mut::<2>().0) {
+                for (results, kept) in group.halves.0.into_iter().zip(kept) {
+                    *kept = _mm512_test_epi8_mask(results, results);
+                    let text: [u8; 64] = must_cast(_mm512_maskz_compress_epi8(*kept, results));
+                    out.push_block(&text, kept.count_ones() as usize);
+                }
+            }
+        });
+        notes.lengths = must_cast::<_, [u16; BATCH]>(kept).map(u16::count_ones);
+    }
+
+    /// Checks each cell, and finds its row's digits and its column's value. With `ANY`, it also takes `$` and
+    /// small letters.
+    #[inline]
+    #[target_feature(enable = "avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi2")]
+    fn read<const ANY: bool>(&self, &Group { halves, sizes, .. }: &Group) -> Group {
+        let (Halves([front, back]), size) = (halves, _mm512_cvtepu32_epi64(must_cast(sizes)));
+        let no_digits = _mm512_subs_epu8(_mm512_xor_si512(back, bytes(b'0')), bytes(9));
+        let tail_size = _mm512_and_si512(_mm512_lzcnt_epi64(no_digits), lanes(0x78));
+        let tail = _mm512_andnot_si512(_mm512_srlv_epi64(lanes(u64::MAX), tail_size), back);
+        let from_mark = _mm512_srlv_epi64(back, _mm512_sub_epi64(lanes(56), tail_size));
+        let head_size = _mm512_sub_epi64(size, tail_size);
+        // Only in R1C1 does a head of three bytes or more have no letter for its second.
+        let no_letter = _mm512_testn_epi64_mask(front, lanes(0x40 << 8));
+        let is_r1c1 = _mm512_mask_cmpgt_epi64_mask(no_letter, head_size, lanes(16));
+        let pick = |a1, r1c1| _mm512_mask_blend_epi64(is_r1c1, lanes(a1), lanes(r1c1));
+
+        // The bytes at the seams are checked side by side: the mark, the tail's first, and the front's first two.
+        let seams = _mm512_mask_blend_epi16(0x2222_2222, from_mark, _mm512_slli_epi64::<16>(front));
+        let is_dollar = |byte: usize| match ANY {
+            true => {
+                let (wanted, dollars) = (lanes(0xff << (8 * byte)), bytes(b'$'));
+                _mm512_testn_epi64_mask(_mm512_xor_si512(seams, dollars), wanted)
+            }
+            false => 0,
+        };
+        let (skips_first, skips_mark) = (is_r1c1 | is_dollar(2), is_r1c1 | is_dollar(0));
+        let capitals = if ANY { _mm512_andnot_si512(lanes(0x0020_0020), seams) } else { seams };
+        let bad_seams = _mm512_subs_epu8(
+            _mm512_sub_epi8(capitals, lanes(u32::from_le_bytes(*b"C1R1").into())),
+            pick(!0xf700, !0xf7ff_f7ff),
+        );
+
+        let mut room = _mm512_sub_epi64(lanes(64), head_size);
+        room = _mm512_mask_add_epi64(room, skips_first, room, lanes(8));
+        room = _mm512_mask_add_epi64(room, skips_mark, room, lanes(8));
+        let mut head = _mm512_mask_srli_epi64::<8>(front, skips_first, front);
+        if ANY {
+            // More than three letters with a small one among them are a word.
+            let may_be_small = _mm512_mask_cmpge_epi64_mask(!is_r1c1, room, lanes(40));
+            head = _mm512_mask_andnot_epi64(head, may_be_small, bytes(0x20), head);
+        }
+        let body = _mm512_sllv_epi64(head, room);
+        let from_least = _mm512_sub_epi8(head, pick(splat(b'A'), splat(b'0')));
+        let bad_body =
+            _mm512_subs_epu8(_mm512_sllv_epi64(from_least, room), pick(splat(25), splat(9)));
+
+        // Multiply and add neighbours, in ever wider lanes.
+        let letters = _mm512_and_si512(body, bytes(0x1f));
+        let places = _mm512_mask_and_epi64(letters, is_r1c1, tail, bytes(0x0f));
+        let twos = _mm512_maddubs_epi16(places, pick(words(1 << 8 | 26), words(1 << 8 | 10)));
+        let fours = _mm512_madd_epi16(twos, pick(0x0001_02a4_0001_02a4, 0x0001_0064_0001_0064));
+        let high = _mm512_mul_epu32(fours, pick(26u64.pow(4), 10u64.pow(4)));
+        let column = _mm512_add_epi64(high, _mm512_srli_epi64::<32>(fours));
+        let row = _mm512_mask_blend_epi64(is_r1c1, tail, body);
+
+        // A body that is missing or overflows its lane gives a row or a column of 0.
+        let too_long = _mm512_and_si512(row, lanes(u64::MAX >> self.most_row_bits));
+        let faults = _mm512_or_si512(_mm512_or_si512(bad_seams, bad_body), too_long);
+        let mut is_good = is_r1c1 & self.is_allowed[1] | !is_r1c1 & self.is_allowed[0];
+        is_good = _mm512_mask_testn_epi64_mask(is_good, faults, faults);
+        is_good = _mm512_mask_test_epi64_mask(is_good, row, row);
+        let before_column = _mm512_sub_epi64(column, lanes(1));
+        is_good = _mm512_mask_cmplt_epu64_mask(is_good, before_column, lanes(self.last_column));
+        let is_blank = _mm512_testn_epi64_mask(size, size);
+        Group { halves: Halves([row, column]), sizes, is_r1c1, is_good, is_blank }
+    }
+
+    /// Lays the results out in 16 bytes each, with zeros for the bytes to drop.
+    #[inline]
+    #[target_feature(enable = "avx512bw,avx512dq,avx512vbmi2")]
+    fn spell(
+        &self,
+        &Group { halves: Halves([row, column]), is_r1c1, is_good, is_blank, .. }: &Group,
+    ) -> Halves {
+        let to_letters = is_r1c1 & self.writes_letters[1] | !is_r1c1 & self.writes_letters[0];
+        // Letters count from 1, so a number gives up the value of A, or of AA, before it is divided.
+        let pick =
+            |digits, letters| _mm512_mask_blend_epi64(to_letters, lanes(digits), lanes(letters));
+        let by_base = |of: fn(u64) -> u64| pick(of(10), of(26));
+        let double_a = _mm512_maskz_mov_epi64(to_letters, lanes(27));
+
+        // Split the column into three numbers of two places each, in 16-bit words. A reciprocal that is
+        // rounded up divides exactly, as far as `LAST_COLUMN`.
+        let dividend = _mm512_sub_epi64(_mm512_max_epu32(column, double_a), double_a);
+        let scaled = _mm512_mul_epu32(dividend, by_base(|base| (1 << 32) / base.pow(2) + 1));
+        let upper = _mm512_srli_epi64::<32>(scaled);
+        let scaled = _mm512_mulhi_epu16(
+            _mm512_subs_epu16(upper, double_a),
+            by_base(|base| (1 << 19) / base.pow(2) + 1),
+        );
+        let uppers =
+            _mm512_or_si512(_mm512_srli_epi16::<3>(scaled), _mm512_slli_epi64::<16>(upper));
+        let taken =
+            _mm512_mullo_epi16(_mm512_slli_epi64::<16>(uppers), by_base(|base| words(base.pow(2))));
+        let twos =
+            _mm512_sub_epi16(_mm512_or_si512(uppers, _mm512_slli_epi64::<32>(column)), taken);
+
+        // Split each word into its two places, and leave the lane's first and last byte to the frame.
+        let dividends =
+            _mm512_subs_epu16(twos, _mm512_maskz_mov_epi64(to_letters, lanes(words(1))));
+        let firsts = _mm512_mulhi_epu16(dividends, by_base(|base| words((1 << 16) / base + 1)));
+        let taken = _mm512_mullo_epi16(firsts, by_base(|base| words(256 * base - 1)));
+        let places = _mm512_slli_epi64::<8>(_mm512_sub_epi16(_mm512_slli_epi16::<8>(twos), taken));
+        // Negating a number flips every bit above its lowest one, so this marks all but the leading zeros.
+        let from_first = _mm512_or_si512(places, _mm512_sub_epi64(lanes(0), places));
+        let is_written = _mm512_test_epi8_mask(from_first, lanes(u64::MAX >> 16 << 8));
+        let text = _mm512_maskz_add_epi8(is_written, places, pick(splat(b'0'), splat(b'@')));
+
+        let halves = [
+            _mm512_mask_blend_epi64(to_letters, row, text),
+            _mm512_mask_srli_epi64::<8>(text, to_letters, row),
+        ];
+        let framed = |half: usize| {
+            let [a1, r1c1] = [lanes(self.frames[0][half]), lanes(self.frames[1][half])];
+            _mm512_maskz_or_epi64(is_good, halves[half], _mm512_mask_blend_epi64(is_r1c1, a1, r1c1))
+        };
+        let (first, second) =
+            (framed(0), _mm512_mask_mov_epi64(framed(1), is_blank, lanes(b'\n'.into())));
+        Halves([
+            _mm512_permutex2var_epi64(first, must_cast([0u64, 8, 1, 9, 2, 10, 3, 11]), second),
+            _mm512_permutex2var_epi64(first, must_cast([4u64, 12, 5, 13, 6, 14, 7, 15]), second),
+        ])
+    }
+}
+
+/// Gives each group the front, the back and the size of its cells. Returns `false` if a cell starts too
+/// near the end of `text`. This is the only code of the kernel that reads the input.
+#[inline]
+#[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2")]
+fn load(text: &[u8], cells: Spans<'_>, spelling: Spelling, groups: &mut [Group]) -> bool {
+    let starts = &cells.starts[..groups.len() * LANES];
+    if starts.iter().fold(0, |last, &start| start.max(last)) as usize + LONGEST > text.len() {
+        return false;
+    }
+    let window = |start: u32| {
+        debug_assert!(start as usize + LONGEST <= text.len());
+        // SAFETY: the test above found these bytes for the last of the starts.
+        unsafe { text.as_ptr().add(start as usize).cast::<[u8; LONGEST]>().read() }
+    };
+    let are_lines = spelling == Spelling::PlainLine;
+    // If the first line has no CR, one that has is declined.
+    let has_crs = are_lines && text[cells.get(0)].ends_with(b"\r\n");
+    let offsets = starts.as_chunks::<LANES>().0.iter().zip(cells.ends.as_chunks::<LANES>().0);
+    for ((&starts, &ends), group) in offsets.zip(groups) {
+        let windows = |first: usize| {
+            let [a, b, c, d] = [0, 2, 4, 6].map(|cell| must_cast(window(starts[first + cell])));
+            let two = _mm512_inserti32x4::<1>(_mm512_castsi128_si512(a), b);
+            _mm512_inserti32x4::<3>(_mm512_inserti32x4::<2>(two, c), d)
+        };
+        let (even, odd) = (windows(0), windows(1));
+        let (front, rest) = (_mm512_unpacklo_epi64(even, odd), _mm512_unpackhi_epi64(even, odd));
+        // A cell that overflows its window gets a wrong back, but also a head too long to be accepted.
+        let back_of = |sizes: __m256i| {
+            let size = _mm512_cvtepu32_epi64(sizes);
+            let short = _mm512_sllv_epi64(front, _mm512_sub_epi64(lanes(64), size));
+            let is_long = _mm512_cmpgt_epi64_mask(size, lanes(64));
+            _mm512_mask_blend_epi64(is_long, short, _mm512_shrdv_epi64(front, rest, size))
+        };
+        let lengths = _mm256_sub_epi32(must_cast(ends), must_cast(starts));
+        let mut sizes =
+            _mm256_slli_epi32::<3>(_mm256_sub_epi32(lengths, _mm256_set1_epi32(are_lines.into())));
+        if has_crs {
+            let last = _mm512_srli_epi64::<56>(back_of(sizes));
+            let has_cr = _mm512_cmpeq_epi64_mask(last, lanes(b'\r'.into()));
+            sizes = _mm256_mask_sub_epi32(sizes, has_cr, sizes, _mm256_set1_epi32(8));
+        }
+        (group.halves, group.sizes) = (Halves([front, back_of(sizes)]), must_cast(sizes));
+    }
+    true
+}
+
+/// `value` in every lane.
+#[inline(always)]
+const fn lanes(value: u64) -> Lanes {
+    must_cast([value; LANES])
+}
+
+#[inline(always)]
+const fn bytes(value: u8) -> Lanes {
+    lanes(splat(value))
+}
+
+/// A lane with `value` in each of its 16-bit words.
+const fn words(value: u64) -> u64 {
+    value * 0x0001_0001_0001_0001
+}
+
+impl Kernel for WideKernel {
+    type Cpu = Avx512;
+
+    fn cpu(&self) -> Avx512 {
+        self.cpu
+    }
+
+    fn convert(
+        &mut self,
+        bytes: &[u8],
+        cells: Spans<'_>,
+        spelling: Spelling,
+        notes: &mut Notes,
+        out: &mut Vec<u8>,
+    ) {
+        // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
+        unsafe { self.run_steps(bytes, cells, spelling, notes, out) }
+    }
+}
