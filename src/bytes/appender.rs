@@ -104,41 +104,65 @@ impl Appender<'_> {
         results: &'r [u8],
         lengths: &[u32],
     ) -> &'r [u8] {
-        const { assert!(BLOCK + N <= SLACK) };
-        let (starts, ends, mut at) = (&starts[..lengths.len()], &ends[..lengths.len()], 0);
+        let (starts, ends) = (&starts[..lengths.len()], &ends[..lengths.len()]);
+        let pieces = starts.iter().zip(ends).zip(lengths).map(|((&a, &b), &c)| [a, b, c]);
         // Checking all the pieces at once costs less than checking each, unless there are few.
-        let are_short = lengths.len() >= 16 && {
+        if (16..=1024).contains(&lengths.len()) {
             let gaps = starts[1..].iter().zip(ends).map(|(start, &end)| start.wrapping_sub(end));
-            (starts[0] as usize).wrapping_sub(copied).max(most(gaps)) <= BLOCK
-                && most(ends.iter().copied()).max(copied).saturating_add(BLOCK) <= text.len()
+            let longest_gap =
+                (starts[0] as usize).checked_sub(copied).unwrap_or(usize::MAX).max(most(gaps));
+            let size =
+                lengths.iter().fold(0, |sum: u32, &length| sum.wrapping_add(length)) as usize;
+            if longest_gap <= BLOCK
                 && most(lengths.iter().map(|length| length.wrapping_sub(1))) <= N
-                && lengths.len() <= u16::MAX.into()
-                && lengths.iter().sum::<u32>() as usize + N <= results.len()
-        };
-        let pieces = starts.iter().zip(ends).zip(lengths);
-        let pieces =
-            pieces.map(|((&start, &end), &length)| [start, end, length].map(|n| n as usize));
-        if are_short {
-            for [start, end, length] in pieces {
-                assert!(self.next <= self.limit);
-                let after_gap =
-                    self.next.wrapping_add((start as u32).wrapping_sub(copied as u32) as usize);
-                // SAFETY: `are_short` found a block after every gap's start and `N` bytes after every
-                // result's, and that each fits in so many. Both stores fit in the slack.
+                && most(ends.iter().copied()).max(copied).saturating_add(BLOCK) <= text.len()
+                && size + N <= results.len()
+                && self.next.addr() + lengths.len() * (longest_gap + N) <= self.limit.addr()
+            {
+                // SAFETY: the tests above, in the order of its conditions.
                 unsafe {
-                    self.next.copy_from_nonoverlapping(text.as_ptr().add(copied), BLOCK);
-                    after_gap.copy_from_nonoverlapping(results.as_ptr().add(at), N);
+                    match longest_gap {
+                        ..=16 => self.merge_blocks::<16, N>(text, copied as u32, pieces, results),
+                        17..=32 => self.merge_blocks::<32, N>(text, copied as u32, pieces, results),
+                        _ => self.merge_blocks::<BLOCK, N>(text, copied as u32, pieces, results),
+                    }
                 }
-                (self.next, copied, at) = (after_gap.wrapping_add(length - 1), end, at + length);
-            }
-        } else {
-            for [start, end, length] in pieces {
-                self.push_range::<BLOCK>(text, copied..start);
-                self.push_range::<N>(results, at..at + length - 1);
-                (copied, at) = (end, at + length);
+                return &results[size..];
             }
         }
+        let mut at = 0;
+        for [start, end, length] in pieces.map(|piece| piece.map(|number| number as usize)) {
+            self.push_range::<BLOCK>(text, copied..start);
+            self.push_range::<N>(results, at..at + length - 1);
+            (copied, at) = (end, at + length);
+        }
         &results[at..]
+    }
+
+    /// # Safety
+    ///
+    /// No gap is over `GAP` bytes, and no result over `N`. So many can be read from the start of each, and
+    /// all of them end by the limit.
+    #[inline(always)]
+    unsafe fn merge_blocks<const GAP: usize, const N: usize>(
+        &mut self,
+        text: &[u8],
+        mut copied: u32,
+        pieces: impl Iterator<Item = [u32; 3]>,
+        results: &[u8],
+    ) {
+        const { assert!(GAP + N <= SLACK) };
+        let mut result = results.as_ptr();
+        for [start, end, length] in pieces {
+            let after_gap = self.next.wrapping_add(start.wrapping_sub(copied) as usize);
+            // SAFETY: the caller vouches for the loads, and both stores fit in the slack.
+            unsafe {
+                self.next.copy_from_nonoverlapping(text.as_ptr().add(copied as usize), GAP);
+                after_gap.copy_from_nonoverlapping(result, N);
+            }
+            self.next = after_gap.wrapping_add(length as usize - 1);
+            (copied, result) = (end, result.wrapping_add(length as usize));
+        }
     }
 
     #[inline(always)]

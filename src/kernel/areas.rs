@@ -13,7 +13,7 @@
 
 use std::ops::Range;
 
-use super::task::{Kernel, LONGEST, Notes, Spelling, Task};
+use super::task::{Kernel, LONGEST, Lengths, Spelling, Task};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::windows::for_each_window;
@@ -37,7 +37,7 @@ pub struct Areas {
     marks: [u32; 1 + BATCH + BLOCK],
     cells: Offsets,
     results: Vec<u8>,
-    notes: Notes,
+    lengths: Lengths,
     /// The items that end a line.
     last: RowMask,
     /// All the items of the lines that are declined.
@@ -46,8 +46,8 @@ pub struct Areas {
 
 impl Default for Areas {
     fn default() -> Self {
-        let (cells, results, notes, last, declined) = Default::default();
-        Self { bounds: [0; _], marks: [0; _], cells, results, notes, last, declined }
+        let (cells, results, lengths, last, declined) = Default::default();
+        Self { bounds: [0; _], marks: [0; _], cells, results, lengths, last, declined }
     }
 }
 
@@ -63,7 +63,7 @@ impl Areas {
         out: &mut Vec<u8>,
     ) -> Option<Piece> {
         let cpu = kernel.cpu();
-        let ends = cpu.run(
+        let kinds = cpu.run(
             #[inline(always)]
             || {
                 let found = self.find::<false>(cpu, task, text, is_trimmed);
@@ -72,12 +72,18 @@ impl Areas {
             },
         )?;
         self.results.clear();
-        kernel.convert(text, self.cells.spans(), Spelling::Any, &mut self.notes, &mut self.results);
+        kernel.convert(
+            text,
+            self.cells.spans(),
+            Spelling::Any,
+            &mut self.lengths,
+            &mut self.results,
+        );
         self.results.extend([0; LONGEST]);
         cpu.run(
             #[inline(always)]
             || {
-                let blanks = self.judge(cpu, ends);
+                let blanks = self.judge(kernel, kinds);
                 self.merge(text, out);
                 let (lines, length) = (self.last.count(), self.bounds[self.cells.count] as usize);
                 Some(Piece { lines, blanks, length, has_declined: !self.declined.is_empty() })
@@ -152,14 +158,14 @@ impl Areas {
     #[inline(always)]
     fn judge(
         &mut self,
-        cpu: impl Cpu,
+        kernel: &impl Kernel,
         Kinds { before_colon, before_space, prefixed }: Kinds,
     ) -> usize {
         let (count, last) = (self.cells.count, self.last);
-        let (declined, blank) = self.notes.declined_and_blank(cpu, count);
+        let (declined, blank) = self.lengths.declined_and_blank(kernel.cpu(), count);
         let (first, second_corner) = (!(!last).successors(), before_colon.successors());
 
-        let is_r1c1 = RowMask::those(cpu, count, |index| self.notes.notations[index] != 0);
+        let is_r1c1 = if before_colon.is_empty() { before_colon } else { kernel.read_as_r1c1() };
         let bad_corner = second_corner & (prefixed | before_colon | is_r1c1 ^ is_r1c1.successors());
         // Of a list's gaps, only a sign and then spaces are taken. Each space ends a blank item.
         let in_gap = !first & !second_corner & before_space;
@@ -180,11 +186,11 @@ impl Areas {
     /// Appends each run of lines that lies between the declined ones.
     #[inline(always)]
     fn merge(&self, text: &[u8], out: &mut Vec<u8>) {
-        let (Offsets { starts, ends, count }, lengths) = (&self.cells, &self.notes.lengths);
+        let (Offsets { starts, ends, count }, lengths) = (&self.cells, &self.lengths.0);
         let size = |items: Range<usize>| lengths[items].iter().sum::<u32>() as usize;
         append(
             out,
-            self.bounds[*count] as usize + self.results.len(),
+            self.bounds[*count] as usize + BATCH * (BLOCK + LONGEST),
             #[inline(always)]
             |out| {
                 let (mut results, mut done) = (&self.results[..], 0);
@@ -201,12 +207,12 @@ impl Areas {
         );
     }
 
-    /// Notes how much was appended for each line of the last piece.
+    /// Lengths how much was appended for each line of the last piece.
     #[inline(always)]
     pub fn measure(&self, lengths: &mut [u32]) {
         let mut sizes = [0; BATCH];
         for (index, size) in sizes.iter_mut().enumerate().take(self.cells.count) {
-            *size = self.cells.starts[index] - self.bounds[index] + self.notes.lengths[index];
+            *size = self.cells.starts[index] - self.bounds[index] + self.lengths.0[index];
         }
         self.declined.for_each(|index| sizes[index] = 0);
         if lengths.len() == self.cells.count {
@@ -281,8 +287,28 @@ impl Prefixes {
         let opened = next(starts & quotes, &mut self.follows_opening_quote) & !quotes;
         let after_quotes = past(opened, quoted | quotes, &mut self.in_quotes);
 
+        let unquoted = starts & !quotes | self.in_workbook | self.follows_workbook | self.in_name;
+        let after_names = match unquoted {
+            0 => 0,
+            _ => self.read_unquoted(cpu, block, starts & !quotes, quotes | ends, is_trimmed),
+        };
+
+        let prefix_ends = (after_quotes | after_names) & cpu.byte_mask(block, b'!');
+        (signs & !quoted, past(starts, !(prefix_ends | ends), &mut self.in_item))
+    }
+
+    /// The byte after the name that follows each of `starts`, or follows a `[workbook]` there.
+    #[inline(always)]
+    fn read_unquoted(
+        &mut self,
+        cpu: impl Cpu,
+        block: &[u8; BLOCK],
+        starts: u64,
+        stops: u64,
+        is_trimmed: bool,
+    ) -> u64 {
         let (openers, closers) = (cpu.byte_mask(block, b'['), cpu.byte_mask(block, b']'));
-        let workbooks = past(starts & openers, !(closers | quotes | ends), &mut self.in_workbook);
+        let workbooks = past(starts & openers, !(closers | stops), &mut self.in_workbook);
         let name_starts = starts | next(workbooks & closers, &mut self.follows_workbook);
         let mut names = cpu.mask(block, |byte| {
             ((byte | 0x20).wrapping_sub(b'a') < 26)
@@ -296,10 +322,7 @@ impl Prefixes {
             names &=
                 !(next(starts, &mut self.is_second) & cpu.mask(block, |byte| byte | 0x20 == 0xa0));
         }
-        let after_names = past(name_starts & names, names, &mut self.in_name);
-
-        let prefix_ends = (after_quotes | after_names) & cpu.byte_mask(block, b'!');
-        (signs & !quoted, past(starts, !(prefix_ends | ends), &mut self.in_item))
+        past(name_starts & names, names, &mut self.in_name)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::converter::Converter;
+use super::converter::{Converter, is_worth_second_pass};
 use super::task::{Input, Kernel, Spelling, Task};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
@@ -47,14 +47,16 @@ impl<K: Kernel> Batches<K> {
                 // A very long line, or one with no line end.
                 at = cursor.fall_back(out)?;
                 continue;
-            } else if areas.is_none() {
-                converter.convert(bytes, lines, Spelling::PlainLine, out);
-            } else if converter.is_worth_second_pass(lines.count) {
-                out.truncate(start);
-                converter.convert_any(bytes, lines, true, out);
             }
-
-            let (declined, blank) = converter.notes.declined_and_blank(cpu, lines.count);
+            let (declined, blank) =
+                match areas.map(|_| converter.lengths.declined_and_blank(cpu, lines.count)) {
+                    None => converter.convert(bytes, lines, Spelling::PlainLine, out),
+                    Some((declined, _)) if is_worth_second_pass(declined, lines.count) => {
+                        out.truncate(start);
+                        converter.convert_any(bytes, lines, true, out)
+                    }
+                    Some(outcome) => outcome,
+                };
             let taken = |run: Range<usize>| Taken {
                 lines: run.len(),
                 records: run.len() - blank.within(run.clone()),
@@ -67,7 +69,7 @@ impl<K: Kernel> Batches<K> {
                 results.extend_from_slice(&out[start..]);
                 out.truncate(start);
                 let mut ends = [0; 1 + BATCH];
-                converter.notes.find_ends(0, &mut ends[1..]);
+                converter.lengths.find_ends(0, &mut ends[1..]);
                 run_by_run(
                     lines.count,
                     declined,
@@ -101,7 +103,7 @@ impl<K: Kernel> Batches<K> {
                 } else {
                     self.converter.convert(bytes, first.spans(), Spelling::Plain, text);
                 }
-                self.converter.notes.find_ends(start, ends);
+                self.converter.lengths.find_ends(start, ends);
             },
         );
     }

@@ -4,24 +4,22 @@ use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::areas::{Areas, Piece, is_in_gap};
 use super::pairs::{self, Joined};
-use super::task::{Input, Kernel, Notes, Spelling, Task, WINDOW};
+use super::task::{Input, Kernel, Lengths, Spelling, Task, WINDOW};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::{unwrap_value, unwrapped_range};
-use crate::record::{BATCH, MARGIN, Offsets, Spans, peel, without_end};
+use crate::record::{BATCH, MARGIN, Offsets, RowMask, Spans, peel, without_end};
 use crate::simd::Cpu;
 
 /// How many values at the start of a batch are looked at, to guess whether it is plain.
 const SAMPLED: usize = 2;
-/// A second pass about doubles the cost of a line, and the readable parser costs over ten times that.
-const DECLINED_SHARE_WORTH_SECOND_PASS: usize = 16;
 
 /// Each method appends a line to `out` for each record that it does not decline.
 pub struct Converter<K> {
     pub task: Task,
     kernel: K,
-    /// What became of each record of the last batch.
-    pub notes: Notes,
+    /// Those of the records of the last batch.
+    pub lengths: Lengths,
     /// The values, without what is ignored around them.
     values: Offsets,
     /// The same as lines, where they are more than cells.
@@ -32,8 +30,8 @@ pub struct Converter<K> {
 
 impl<K: Kernel> Converter<K> {
     pub fn new(task: Task, kernel: K) -> Self {
-        let (notes, values, lines, areas, joined) = Default::default();
-        Self { task, kernel, notes, values, lines, areas, joined }
+        let (lengths, values, lines, areas, joined) = Default::default();
+        Self { task, kernel, lengths, values, lines, areas, joined }
     }
 
     pub fn cpu(&self) -> K::Cpu {
@@ -41,7 +39,7 @@ impl<K: Kernel> Converter<K> {
     }
 
     /// Converts the first lines of `bytes` where they stand, if they look like areas that need no
-    /// trimming. There are notes only if some are declined.
+    /// trimming. It notes their lengths only if some are declined.
     #[inline(always)]
     pub fn convert_bare_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Option<Piece> {
         let Task { takes_prefixes, takes_ranges, takes_lists, .. } = self.task;
@@ -56,12 +54,13 @@ impl<K: Kernel> Converter<K> {
         }
         let piece = self.areas.convert((&mut self.kernel, &self.task), bytes, false, out)?;
         if piece.has_declined {
-            self.areas.measure(&mut self.notes.lengths[..piece.lines]);
+            self.areas.measure(&mut self.lengths.0[..piece.lines]);
         }
         Some(piece)
     }
 
-    /// Converts `records`, which are whole lines or are trimmed, as `plain` says.
+    /// Converts `records`, which are whole lines or are trimmed, as `plain` says. Returns those that are
+    /// declined, and those that are blank.
     ///
     /// A wrong guess costs one pass through the kernel, so no mix of lines is much slower than another.
     #[inline(always)]
@@ -71,16 +70,17 @@ impl<K: Kernel> Converter<K> {
         records: Spans<'_>,
         plain: Spelling,
         out: &mut Vec<u8>,
-    ) {
+    ) -> (RowMask, RowMask) {
         if self.looks_plain(bytes, records) {
             let start = out.len();
-            self.kernel.convert(bytes, records, plain, &mut self.notes, out);
-            if !self.is_worth_second_pass(records.count) {
-                return;
+            self.kernel.convert(bytes, records, plain, &mut self.lengths, out);
+            let (declined, blank) = self.lengths.declined_and_blank(self.cpu(), records.count);
+            if !is_worth_second_pass(declined, records.count) {
+                return (declined, blank);
             }
             out.truncate(start);
         }
-        self.convert_any(bytes, records, plain == Spelling::PlainLine, out);
+        self.convert_any(bytes, records, plain == Spelling::PlainLine, out)
     }
 
     /// The same with no guess, for records of every spelling.
@@ -91,7 +91,7 @@ impl<K: Kernel> Converter<K> {
         records: Spans<'_>,
         are_lines: bool,
         out: &mut Vec<u8>,
-    ) {
+    ) -> (RowMask, RowMask) {
         let cpu = self.cpu();
         if are_lines {
             trim_lines(cpu, bytes, records, &mut self.values);
@@ -107,6 +107,7 @@ impl<K: Kernel> Converter<K> {
                 _ => self.convert_numbers(bytes, out),
             },
         );
+        self.lengths.declined_and_blank(cpu, records.count)
     }
 
     /// Converts pairs whose rows and columns stand apart.
@@ -119,16 +120,13 @@ impl<K: Kernel> Converter<K> {
     ) {
         let start = out.len();
         self.join_and_convert(bytes, [rows, columns], out);
-        if self.is_worth_second_pass(rows.count) {
+        if is_worth_second_pass(
+            self.lengths.declined_and_blank(self.cpu(), rows.count).0,
+            rows.count,
+        ) {
             out.truncate(start);
             self.convert_without_point_zeros(bytes, [rows.clone(), columns.clone()], out);
         }
-    }
-
-    #[inline(always)]
-    pub fn is_worth_second_pass(&self, count: usize) -> bool {
-        let (declined, _) = self.notes.declined_and_blank(self.cpu(), count);
-        declined.count() > count / DECLINED_SHARE_WORTH_SECOND_PASS
     }
 
     #[inline(always)]
@@ -159,13 +157,13 @@ impl<K: Kernel> Converter<K> {
 
     #[inline(always)]
     fn convert_cells(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        self.kernel.convert(bytes, self.values.spans(), Spelling::Any, &mut self.notes, out);
+        self.kernel.convert(bytes, self.values.spans(), Spelling::Any, &mut self.lengths, out);
     }
 
     /// Copies the values to lines of their own, and converts those.
     #[inline(always)]
     fn convert_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        let Self { task, kernel, notes, values, lines, areas, .. } = self;
+        let Self { task, kernel, lengths, values, lines, areas, .. } = self;
         lines.clear();
         append(
             lines,
@@ -178,7 +176,7 @@ impl<K: Kernel> Converter<K> {
                 }
             },
         );
-        notes.lengths.fill(0);
+        lengths.0.fill(0);
         // A field with a line break in it would pass for two values.
         if memchr_iter(b'\n', lines).count() > values.count {
             return;
@@ -187,7 +185,7 @@ impl<K: Kernel> Converter<K> {
         let (mut done, mut at) = (0, 0);
         while done < values.count {
             if let Some(piece) = areas.convert((kernel, task), &lines[at..], true, out) {
-                areas.measure(&mut notes.lengths[done..][..piece.lines]);
+                areas.measure(&mut lengths.0[done..][..piece.lines]);
                 (done, at) = (done + piece.lines, at + piece.length);
             } else {
                 (done, at) = (done + 1, at + values.get(done).len() + 1);
@@ -225,8 +223,14 @@ impl<K: Kernel> Converter<K> {
     #[inline(always)]
     fn join_and_convert(&mut self, bytes: &[u8], numbers: [&Offsets; 2], out: &mut Vec<u8>) {
         let (bytes, pairs) = self.joined.join(bytes, numbers);
-        self.kernel.convert(bytes, pairs, Spelling::Plain, &mut self.notes, out);
+        self.kernel.convert(bytes, pairs, Spelling::Plain, &mut self.lengths, out);
     }
+}
+
+/// A second pass about doubles the cost of a line, and the readable parser costs over ten times that.
+#[inline(always)]
+pub fn is_worth_second_pass(declined: RowMask, count: usize) -> bool {
+    declined.count() > count / 16
 }
 
 /// Fills `values` with what is left of `lines` without their ends, and spaces and quotes round them.

@@ -40,5 +40,5 @@ pub fn fast_path(task: Task, instructions: Instructions) -> Box<dyn FastPath> {
         return Box::new(Batches::new(task, vector::VectorKernel::new(cpu, task)));
     }
     _ = instructions;
-    Box::new(Batches::new(task, portable::Portable(task)))
+    Box::new(Batches::new(task, portable::Portable::new(task)))
 }

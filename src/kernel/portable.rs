@@ -1,13 +1,13 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Notes, Spelling, Task};
+use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
 use crate::address::cell::Form;
 use crate::address::fast::{
     A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
 };
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::Chars;
-use crate::record::{BATCH, Spans};
+use crate::record::{BATCH, RowMask, Spans};
 use crate::simd::Baseline;
 
 /// Where a result is written. Each piece is stored as a whole word.
@@ -85,12 +85,19 @@ fn read_column(window: &Window, length: usize, first: u32) -> Option<Position> {
     (end == length).then_some(Position { row: ROW_ONE, column, has_digits })
 }
 
-pub struct Portable(pub Task);
+pub struct Portable {
+    task: Task,
+    has_digits: [u8; BATCH],
+}
 
 impl Portable {
+    pub fn new(task: Task) -> Self {
+        Self { task, has_digits: [0; _] }
+    }
+
     #[inline(always)]
     fn read(&self, window: &Window, length: usize) -> Option<Position> {
-        let Task { input, grid, .. } = self.0;
+        let Task { input, grid, .. } = self.task;
         let position = match input {
             Input::Cells { a1, r1c1 } => {
                 read_cell(window, length).filter(|cell| if cell.has_digits { r1c1 } else { a1 })?
@@ -109,7 +116,7 @@ impl Portable {
     #[inline(always)]
     fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_, '_>) {
         let number = |first: u32| Chars::decimal(column - 1 + u64::from(first));
-        match self.0.forms[usize::from(has_digits)] {
+        match self.task.forms[usize::from(has_digits)] {
             Form::A1(absolute) => {
                 text.push_if(absolute.fixes_column(), b'$').push(Chars::letters(column));
                 text.push_if(absolute.fixes_row(), b'$').push(row)
@@ -135,12 +142,16 @@ impl Kernel for Portable {
         Baseline
     }
 
+    fn read_as_r1c1(&self) -> RowMask {
+        RowMask::of(Baseline, &self.has_digits, 1, BATCH)
+    }
+
     fn convert(
         &mut self,
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        notes: &mut Notes,
+        lengths: &mut Lengths,
         out: &mut Vec<u8>,
     ) {
         append(out, cells.count * LONGEST, |out| {
@@ -153,12 +164,12 @@ impl Kernel for Portable {
                 if let Some(window) = bytes[cell.start..].first_chunk()
                     && let Some(position) = self.read(window, length)
                 {
-                    notes.notations[index] = position.has_digits.into();
+                    self.has_digits[index] = position.has_digits.into();
                     self.write(position, &mut Text(out));
                 } else {
                     Text(out).push_if(length == 0, b'\n');
                 }
-                notes.lengths[index] = (out.length() - start) as u32;
+                lengths.0[index] = (out.length() - start) as u32;
             }
         });
     }

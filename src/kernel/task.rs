@@ -61,25 +61,21 @@ pub const LAST_COLUMN: u32 = 999_999;
 /// So the longest result, `R9999999C999999` and its LF, is one store.
 pub const LONGEST: usize = 16;
 
-/// What became of each cell or record of a batch.
-pub struct Notes {
-    /// The length of its result, with the LF. So it is 1 for a blank, and 0 for one that is declined.
-    pub lengths: [u32; BATCH],
-    /// It is 0 for a cell that was read as A1.
-    pub notations: [u32; BATCH],
-}
+/// The length of the result of each cell or record of a batch, with its LF. So it is 1 for a blank, and 0
+/// for one that is declined.
+pub struct Lengths(pub [u32; BATCH]);
 
-impl Default for Notes {
+impl Default for Lengths {
     fn default() -> Self {
-        Self { lengths: [0; _], notations: [0; _] }
+        Self([0; _])
     }
 }
 
-impl Notes {
+impl Lengths {
     /// Fills `ends` with where each result ends, if the first is written after `start` bytes.
     #[inline(always)]
     pub fn find_ends(&self, mut start: u32, ends: &mut [u32]) {
-        for (end, length) in ends.iter_mut().zip(&self.lengths) {
+        for (end, length) in ends.iter_mut().zip(&self.0) {
             start += length;
             *end = start;
         }
@@ -89,10 +85,10 @@ impl Notes {
     #[inline(always)]
     pub fn declined_and_blank(&self, cpu: impl Cpu, count: usize) -> (RowMask, RowMask) {
         // Most batches have neither.
-        if self.lengths[..count].iter().fold(u32::MAX, |least, &length| least.min(length)) > 1 {
+        if self.0[..count].iter().fold(u32::MAX, |least, &length| least.min(length)) > 1 {
             return Default::default();
         }
-        let lengths = self.lengths.map(|length| length.min(2) as u8);
+        let lengths = self.0.map(|length| length.min(2) as u8);
         (RowMask::of(cpu, &lengths, 0, count), RowMask::of(cpu, &lengths, 1, count))
     }
 }
@@ -112,7 +108,10 @@ pub trait Kernel: Send + 'static {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        notes: &mut Notes,
+        lengths: &mut Lengths,
         out: &mut Vec<u8>,
     );
+
+    /// Those of the cells that it last converted. The other bits may be junk.
+    fn read_as_r1c1(&self) -> RowMask;
 }

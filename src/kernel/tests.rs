@@ -290,7 +290,8 @@ fn the_portable_kernel_takes_any_single_cell_in_one_pass() {
     for (value, is_plain) in [("BC23", true), ("$b$2", true), ("s!b2", false), ("A1:B2", false)] {
         let mut values = Offsets { count: 1, ..Offsets::default() };
         values.set(0, 0..value.len());
-        let (converter, bytes) = (Converter::new(task, Portable(task)), format!("{value:WINDOW$}"));
+        let (converter, bytes) =
+            (Converter::new(task, Portable::new(task)), format!("{value:WINDOW$}"));
         assert_eq!(converter.looks_plain(bytes.as_bytes(), values.spans()), is_plain, "{value}");
     }
 }

@@ -28,39 +28,44 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
-use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Notes, Spelling, Task};
+use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
 use crate::address::cell::Form;
 use crate::bytes::appender::append;
 use crate::bytes::word::splat;
-use crate::record::{BATCH, Spans};
+use crate::record::{BATCH, RowMask, Spans};
 use crate::simd::Avx512;
 
 const LANES: usize = 8;
 type Lanes = __m512i;
 
+/// What the cells of a batch have in common: the mask of those that are R1C1, or that it varies. With one
+/// notation, every column also changes its base, and the compiler drops the work for the other.
+type Notations = u16;
+const ALL_A1: Notations = 0;
+const ALL_R1C1: Notations = 0xff;
+const MIXED: Notations = 0x100;
+
 /// What one step hands on to the next. As one loop, the steps would be a chain too long for the CPU to
 /// overlap with the next group's.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Group {
     /// First the front and the back, then the row and the column, and last the results.
-    halves: Halves,
-    sizes: [u32; LANES],
+    halves: [Lanes; 2],
+    head_size: Lanes,
+    tail_size: Lanes,
     is_r1c1: u8,
     is_good: u8,
     is_blank: u8,
 }
 
-#[derive(Clone, Copy)]
-struct Halves([Lanes; 2]);
-
-impl Default for Halves {
-    fn default() -> Self {
-        Self([lanes(0); 2])
-    }
-}
-
 pub struct WideKernel {
     cpu: Avx512,
+    rules: Rules,
+    groups: [Group; BATCH / LANES],
+}
+
+#[derive(Clone, Copy)]
+struct Rules {
     /// Each of these has a value for a cell that is read as A1, and one for R1C1. A mask is all ones or
     /// all zeros.
     is_allowed: [u8; 2],
@@ -68,8 +73,8 @@ pub struct WideKernel {
     /// What goes round the first and the second half of a result.
     frames: [[u64; 2]; 2],
     last_column: u64,
-    most_row_bits: u64,
-    groups: [Group; BATCH / LANES],
+    /// The bytes of a lane that a row may not reach.
+    before_row: u64,
 }
 
 impl WideKernel {
@@ -87,16 +92,24 @@ impl WideKernel {
             _ => None,
         };
         let mask = |holds: bool| u8::from(holds).wrapping_neg();
-        Some(Self {
-            cpu,
+        let rules = Rules {
             is_allowed: [a1, r1c1].map(mask),
             writes_letters: forms.map(|form| mask(form.has_letters())),
             frames: [frame(forms[0])?, frame(forms[1])?],
             last_column: grid.columns.min(LAST_COLUMN).into(),
             // The row is never parsed, so it may have only as many digits as always fit the grid.
-            most_row_bits: 8 * u64::from(grid.rows.ilog10().min(7)),
-            groups: Default::default(),
-        })
+            before_row: u64::MAX >> (8 * grid.rows.ilog10().min(7)),
+        };
+        let (zero, [is_r1c1, is_good, is_blank]) = (lanes(0), [0; 3]);
+        let group = Group {
+            halves: [zero; 2],
+            head_size: zero,
+            tail_size: zero,
+            is_r1c1,
+            is_good,
+            is_blank,
+        };
+        Some(Self { cpu, rules, groups: [group; _] })
     }
 
     #[target_feature(
@@ -107,55 +120,62 @@ impl WideKernel {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        notes: &mut Notes,
+        lengths: &mut Lengths,
         out: &mut Vec<u8>,
     ) {
-        let count = cells.count.min(BATCH).div_ceil(LANES);
-        if count == 0 || !load(bytes, cells, spelling, &mut self.groups[..count]) {
-            return notes.lengths.fill(0);
-        }
-        for (index, notations) in
-            notes.notations.as_chunks_mut::<LANES>().0[..count].iter_mut().enumerate()
-        {
-            self.groups[index] = match spelling {
-                Spelling::Any => self.read::<true>(&self.groups[index]),
-                _ => self.read::<false>(&self.groups[index]),
-            };
-            *notations = must_cast(_mm256_movm_epi32(self.groups[index].is_r1c1));
-        }
-        let (last, used) = (&mut self.groups[count - 1], u8::MAX >> (count * LANES - cells.count));
-        (last.is_good, last.is_blank) = (last.is_good & used, last.is_blank & used);
-        for index in 0..count {
-            self.groups[index].halves = self.spell(&self.groups[index]);
+        let (rules, groups) = (self.rules, &mut self.groups[..cells.count.div_ceil(LANES)]);
+        let Some(notations) = load(bytes, cells, spelling, groups) else {
+            return lengths.0.fill(0);
+        };
+        let flips = rules.writes_letters == [0, u8::MAX];
+        match (if flips { notations } else { MIXED }, spelling == Spelling::Any) {
+            (ALL_A1, false) => rules.convert::<ALL_A1, false>(groups, cells.count),
+            (ALL_A1, true) => rules.convert::<ALL_A1, true>(groups, cells.count),
+            (ALL_R1C1, false) => rules.convert::<ALL_R1C1, false>(groups, cells.count),
+            (_, false) => rules.convert::<MIXED, false>(groups, cells.count),
+            (_, true) => rules.convert::<MIXED, true>(groups, cells.count),
         }
 
-        let mut kept = [0u64; BATCH / 4];
-        append(out, count * LANES * LONGEST, |out| {
-            for (group, kept) in self.groups[..count].iter().zip(kept.as_chunks_mut::<2>().0) {
-                for (results, kept) in group.halves.0.into_iter().zip(kept) {
-                    *kept = _mm512_test_epi8_mask(results, results);
-                    let text: [u8; 64] = must_cast(_mm512_maskz_compress_epi8(*kept, results));
+        // The lengths come before the text. Loads of many of these at once would wait for its stores.
+        let mut kept = [[0; 2]; BATCH / LANES];
+        for (group, kept) in groups.iter().zip(&mut kept) {
+            let [first, second] = group.halves;
+            *kept = [_mm512_test_epi8_mask(first, first), _mm512_test_epi8_mask(second, second)];
+        }
+        lengths.0 = must_cast::<_, [u16; BATCH]>(kept).map(u16::count_ones);
+        append(out, groups.len() * LANES * LONGEST, |out| {
+            for (group, kept) in groups.iter().zip(&kept) {
+                for (results, &kept) in group.halves.into_iter().zip(kept) {
+                    let text: [u8; 64] = must_cast(_mm512_maskz_compress_epi8(kept, results));
                     out.push_block(&text, kept.count_ones() as usize);
                 }
             }
         });
-        notes.lengths = must_cast::<_, [u16; BATCH]>(kept).map(u16::count_ones);
+    }
+}
+
+impl Rules {
+    /// Turns the first `count` cells of `groups` into their results, and the rest into zeros.
+    #[inline]
+    #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2")]
+    fn convert<const N: Notations, const ANY: bool>(self, groups: &mut [Group], count: usize) {
+        groups.iter_mut().for_each(|group| self.read::<N, ANY>(group));
+        if let Some(last) = groups.get_mut(count / LANES) {
+            let used = (1 << (count % LANES)) - 1;
+            (last.is_good, last.is_blank) = (last.is_good & used, last.is_blank & used);
+        }
+        groups.iter_mut().for_each(|group| self.spell::<N>(group));
     }
 
     /// Checks each cell, and finds its row's digits and its column's value. With `ANY`, it also takes `$` and
     /// small letters.
     #[inline]
-    #[target_feature(enable = "avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi2")]
-    fn read<const ANY: bool>(&self, &Group { halves, sizes, .. }: &Group) -> Group {
-        let (Halves([front, back]), size) = (halves, _mm512_cvtepu32_epi64(must_cast(sizes)));
-        let no_digits = _mm512_subs_epu8(_mm512_xor_si512(back, bytes(b'0')), bytes(9));
-        let tail_size = _mm512_and_si512(_mm512_lzcnt_epi64(no_digits), lanes(0x78));
+    #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2")]
+    fn read<const N: Notations, const ANY: bool>(self, group: &mut Group) {
+        let Group { halves: [front, back], head_size, tail_size, .. } = *group;
+        let is_r1c1 = known::<N>(group.is_r1c1);
         let tail = _mm512_andnot_si512(_mm512_srlv_epi64(lanes(u64::MAX), tail_size), back);
         let from_mark = _mm512_srlv_epi64(back, _mm512_sub_epi64(lanes(56), tail_size));
-        let head_size = _mm512_sub_epi64(size, tail_size);
-        // Only in R1C1 does a head of three bytes or more have no letter for its second.
-        let no_letter = _mm512_testn_epi64_mask(front, lanes(0x40 << 8));
-        let is_r1c1 = _mm512_mask_cmpgt_epi64_mask(no_letter, head_size, lanes(16));
         let pick = |a1, r1c1| _mm512_mask_blend_epi64(is_r1c1, lanes(a1), lanes(r1c1));
 
         // The bytes at the seams are checked side by side: the mark, the tail's first, and the front's first two.
@@ -198,25 +218,24 @@ impl WideKernel {
         let row = _mm512_mask_blend_epi64(is_r1c1, tail, body);
 
         // A body that is missing or overflows its lane gives a row or a column of 0.
-        let too_long = _mm512_and_si512(row, lanes(u64::MAX >> self.most_row_bits));
+        let too_long = _mm512_and_si512(row, lanes(self.before_row));
         let faults = _mm512_or_si512(_mm512_or_si512(bad_seams, bad_body), too_long);
         let mut is_good = is_r1c1 & self.is_allowed[1] | !is_r1c1 & self.is_allowed[0];
         is_good = _mm512_mask_testn_epi64_mask(is_good, faults, faults);
         is_good = _mm512_mask_test_epi64_mask(is_good, row, row);
         let before_column = _mm512_sub_epi64(column, lanes(1));
         is_good = _mm512_mask_cmplt_epu64_mask(is_good, before_column, lanes(self.last_column));
-        let is_blank = _mm512_testn_epi64_mask(size, size);
-        Group { halves: Halves([row, column]), sizes, is_r1c1, is_good, is_blank }
+        (group.halves, group.is_good) = ([row, column], is_good);
     }
 
     /// Lays the results out in 16 bytes each, with zeros for the bytes to drop.
     #[inline]
     #[target_feature(enable = "avx512bw,avx512dq,avx512vbmi2")]
-    fn spell(
-        &self,
-        &Group { halves: Halves([row, column]), is_r1c1, is_good, is_blank, .. }: &Group,
-    ) -> Halves {
-        let to_letters = is_r1c1 & self.writes_letters[1] | !is_r1c1 & self.writes_letters[0];
+    fn spell<const N: Notations>(self, group: &mut Group) {
+        let Group { halves: [row, column], is_good, is_blank, .. } = *group;
+        let is_r1c1 = known::<N>(group.is_r1c1);
+        let to_letters =
+            known::<N>(is_r1c1 & self.writes_letters[1] | !is_r1c1 & self.writes_letters[0]);
         // Letters count from 1, so a number gives up the value of A, or of AA, before it is divided.
         let pick =
             |digits, letters| _mm512_mask_blend_epi64(to_letters, lanes(digits), lanes(letters));
@@ -260,21 +279,26 @@ impl WideKernel {
         };
         let (first, second) =
             (framed(0), _mm512_mask_mov_epi64(framed(1), is_blank, lanes(b'\n'.into())));
-        Halves([
+        group.halves = [
             _mm512_permutex2var_epi64(first, must_cast([0u64, 8, 1, 9, 2, 10, 3, 11]), second),
             _mm512_permutex2var_epi64(first, must_cast([4u64, 12, 5, 13, 6, 14, 7, 15]), second),
-        ])
+        ];
     }
 }
 
-/// Gives each group the front, the back and the size of its cells. Returns `false` if a cell starts too
-/// near the end of `text`. This is the only code of the kernel that reads the input.
+/// Gives each group its cells, split before their tails. `None` if there are none, or one starts too near the
+/// end of `text`. This is the only code of the kernel that reads the input.
 #[inline]
-#[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2")]
-fn load(text: &[u8], cells: Spans<'_>, spelling: Spelling, groups: &mut [Group]) -> bool {
+#[target_feature(enable = "avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi2")]
+fn load(
+    text: &[u8],
+    cells: Spans<'_>,
+    spelling: Spelling,
+    groups: &mut [Group],
+) -> Option<Notations> {
     let starts = &cells.starts[..groups.len() * LANES];
-    if starts.iter().fold(0, |last, &start| start.max(last)) as usize + LONGEST > text.len() {
-        return false;
+    if starts.iter().copied().reduce(u32::max)? as usize + LONGEST > text.len() {
+        return None;
     }
     let window = |start: u32| {
         debug_assert!(start as usize + LONGEST <= text.len());
@@ -284,6 +308,7 @@ fn load(text: &[u8], cells: Spans<'_>, spelling: Spelling, groups: &mut [Group])
     let are_lines = spelling == Spelling::PlainLine;
     // If the first line has no CR, one that has is declined.
     let has_crs = are_lines && text[cells.get(0)].ends_with(b"\r\n");
+    let (mut any, mut all) = (0, u8::MAX);
     let offsets = starts.as_chunks::<LANES>().0.iter().zip(cells.ends.as_chunks::<LANES>().0);
     for ((&starts, &ends), group) in offsets.zip(groups) {
         let windows = |first: usize| {
@@ -308,9 +333,23 @@ fn load(text: &[u8], cells: Spans<'_>, spelling: Spelling, groups: &mut [Group])
             let has_cr = _mm512_cmpeq_epi64_mask(last, lanes(b'\r'.into()));
             sizes = _mm256_mask_sub_epi32(sizes, has_cr, sizes, _mm256_set1_epi32(8));
         }
-        (group.halves, group.sizes) = (Halves([front, back_of(sizes)]), must_cast(sizes));
+        let back = back_of(sizes);
+        let no_digits = _mm512_subs_epu8(_mm512_xor_si512(back, bytes(b'0')), bytes(9));
+        group.tail_size = _mm512_and_si512(_mm512_lzcnt_epi64(no_digits), lanes(0x78));
+        group.head_size = _mm512_sub_epi64(_mm512_cvtepu32_epi64(sizes), group.tail_size);
+        // Only in R1C1 does a head of three bytes or more have no letter for its second.
+        let no_letter = _mm512_testn_epi64_mask(front, lanes(0x40 << 8));
+        group.is_r1c1 = _mm512_mask_cmpgt_epi64_mask(no_letter, group.head_size, lanes(16));
+        (group.halves, group.is_blank) = ([front, back], _mm256_testn_epi32_mask(sizes, sizes));
+        (any, all) = (any | group.is_r1c1, all & group.is_r1c1);
     }
-    true
+    Some(if any == 0 || all == u8::MAX { any.into() } else { MIXED })
+}
+
+/// `mask` holds for the R1C1 cells of a batch. With one notation, that makes it a constant.
+#[inline(always)]
+fn known<const N: Notations>(mask: u8) -> u8 {
+    if N == MIXED { mask } else { N as u8 }
 }
 
 /// `value` in every lane.
@@ -336,15 +375,20 @@ impl Kernel for WideKernel {
         self.cpu
     }
 
+    #[inline(always)]
+    fn read_as_r1c1(&self) -> RowMask {
+        RowMask::from_bytes(self.groups.each_ref().map(|group| group.is_r1c1))
+    }
+
     fn convert(
         &mut self,
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        notes: &mut Notes,
+        lengths: &mut Lengths,
         out: &mut Vec<u8>,
     ) {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
-        unsafe { self.run_steps(bytes, cells, spelling, notes, out) }
+        unsafe { self.run_steps(bytes, cells, spelling, lengths, out) }
     }
 }

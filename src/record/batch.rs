@@ -233,6 +233,12 @@ pub struct RowMask(u128);
 const _: () = assert!(BATCH == u128::BITS as usize);
 
 impl RowMask {
+    /// Each byte has the bits of eight records.
+    #[cfg(target_arch = "x86_64")]
+    pub fn from_bytes(bytes: [u8; BATCH / 8]) -> Self {
+        Self(u128::from_le_bytes(bytes))
+    }
+
     /// Those of the first `count` records whose entry in `bytes` is `byte`.
     #[inline(always)]
     pub fn of<const N: usize>(cpu: impl Cpu, bytes: &[u8; N], byte: u8, count: usize) -> Self {

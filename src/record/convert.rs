@@ -99,12 +99,14 @@ pub trait Cursor {
 }
 
 /// A stretch of a chunk that a fast path converted.
+// Side by side, the two counts would be loaded as one, and that load would wait for all the output's stores.
+#[repr(C)]
 pub struct Taken {
     pub lines: usize,
-    /// Blank ones don't count.
-    pub records: usize,
     /// Its end, as an offset in the chunk.
     pub end: usize,
+    /// Blank ones don't count.
+    pub records: usize,
 }
 
 /// Drives a fast path through a batch of `count` records. `write` appends each run of records that

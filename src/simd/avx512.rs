@@ -7,6 +7,7 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 
 use super::{Cpu, Simd};
+use crate::bytes::appender::seldom;
 use crate::bytes::mask::BLOCK;
 
 /// Exists only on a CPU that has the features, so holding one makes the calls safe.
@@ -73,18 +74,21 @@ impl Cpu for Avx512 {
     /// One instruction packs the places of all the bits, and another widens sixteen of them.
     #[inline(always)]
     fn offsets<const USUAL: usize>(self, mask: u64, base: u32, slots: &mut [u32]) -> usize {
-        let count = mask.count_ones() as usize;
+        let (count, slots) = (mask.count_ones() as usize, slots[..BLOCK].as_chunks_mut::<16>().0);
         // SAFETY: `detect` found VBMI2.
-        let mut places = unsafe { _mm512_maskz_compress_epi8(mask, PLACES) };
-        for (turn, slots) in slots[..BLOCK].as_chunks_mut::<16>().0.iter_mut().enumerate() {
-            // SAFETY: as above.
-            unsafe {
-                let widened = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
-                *slots = must_cast(_mm512_add_epi32(widened, _mm512_set1_epi32(base as i32)));
-                places = _mm512_alignr_epi32::<4>(places, places);
-            }
-            if count <= 16 * (turn + 1) {
-                break;
+        unsafe {
+            let mut places = _mm512_maskz_compress_epi8(mask, PLACES);
+            let widen = |places| {
+                let offsets = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
+                must_cast(_mm512_add_epi32(offsets, _mm512_set1_epi32(base as i32)))
+            };
+            slots[0] = widen(places);
+            if count > 16 {
+                seldom();
+                for slots in &mut slots[1..] {
+                    places = _mm512_alignr_epi32::<4>(places, places);
+                    *slots = widen(places);
+                }
             }
         }
         count

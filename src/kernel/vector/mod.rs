@@ -32,13 +32,15 @@ mod split;
 mod write;
 mod zero_based;
 
+use bytemuck::must_cast;
+
 use self::columns::Columns;
 use self::group::{Group, LANES};
 use self::rules::{ALL_A1, ALL_R1C1, Limits, MIXED, Notations};
 use self::write::Layouts;
-use super::task::{Input, Kernel, Notes, Spelling, Task};
+use super::task::{Input, Kernel, Lengths, Spelling, Task};
 use crate::address::cell::Form;
-use crate::record::{BATCH, Spans};
+use crate::record::{BATCH, RowMask, Spans};
 use crate::simd::Simd;
 
 pub struct VectorKernel {
@@ -69,12 +71,12 @@ impl VectorKernel {
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        notes: &mut Notes,
+        lengths: &mut Lengths,
         out: &mut Vec<u8>,
     ) {
         let groups = &mut self.groups[..cells.count.div_ceil(LANES)];
         if !split::split(bytes, cells, spelling == Spelling::PlainLine, groups) {
-            return notes.lengths.fill(0);
+            return lengths.0.fill(0);
         }
         match self.task.input {
             Input::Cells { .. } => {}
@@ -89,9 +91,9 @@ impl VectorKernel {
             ALL_R1C1 => change_base::<ALL_R1C1>(&self.task, &self.rules, &self.columns, groups),
             _ => change_base::<MIXED>(&self.task, &self.rules, &self.columns, groups),
         }
-        self.layouts.write(groups, notes, out);
+        self.layouts.write(groups, lengths, out);
         // The spare lanes of the last group were written too.
-        let spare: u32 = notes.lengths[cells.count..groups.len() * LANES].iter().sum();
+        let spare: u32 = lengths.0[cells.count..groups.len() * LANES].iter().sum();
         out.truncate(out.len() - spare as usize);
     }
 }
@@ -129,16 +131,23 @@ impl Kernel for VectorKernel {
         self.cpu
     }
 
+    #[inline(always)]
+    fn read_as_r1c1(&self) -> RowMask {
+        let flags: [u32; BATCH] =
+            must_cast(self.groups.each_ref().map(|group| *group.is_r1c1.lanes32()));
+        RowMask::those(self.cpu, BATCH, |index| flags[index] != 0)
+    }
+
     #[allow(unused_unsafe, reason = "NEON needs no detection")]
     fn convert(
         &mut self,
         bytes: &[u8],
         cells: Spans<'_>,
         spelling: Spelling,
-        notes: &mut Notes,
+        lengths: &mut Lengths,
         out: &mut Vec<u8>,
     ) {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
-        unsafe { self.run_stages(bytes, cells, spelling, notes, out) }
+        unsafe { self.run_stages(bytes, cells, spelling, lengths, out) }
     }
 }

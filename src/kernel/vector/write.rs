@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::group::{Group, LANES, MOST_ROW_DIGITS};
 use crate::address::cell::Form;
 use crate::bytes::appender::append;
-use crate::kernel::task::{LONGEST, Notes};
+use crate::kernel::task::{LONGEST, Lengths};
 use crate::simd::Vector;
 
 // A layout's number is the sum of these, and of the bits that follow the row in its lane.
@@ -40,7 +40,7 @@ pub struct Layouts {
     /// Where each byte of the result comes from.
     shuffles: [[u8; LONGEST]; 256],
     /// With the LF. None is over `LONGEST`.
-    lengths: [u8; 256],
+    lengths: [u32; 256],
 }
 
 impl Layouts {
@@ -76,30 +76,24 @@ impl Layouts {
     /// Appends the results one after another.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn write(
-        &self,
-        groups: &[Group],
-        Notes { lengths, notations }: &mut Notes,
-        out: &mut Vec<u8>,
-    ) {
-        let notes = lengths.as_chunks_mut().0.iter_mut().zip(notations.as_chunks_mut().0);
+    pub fn write(&self, groups: &[Group], lengths: &mut Lengths, out: &mut Vec<u8>) {
         append(out, groups.len() * LANES * LONGEST, |out| {
-            for (group, (noted, notations)) in groups.iter().zip(notes) {
-                let (blocks, lengths) = self.lay_out(group);
-                (*noted, *notations) = (lengths.map(u32::from), *group.is_r1c1.lanes32());
+            for (group, noted) in groups.iter().zip(lengths.0.as_chunks_mut().0) {
+                let (blocks, lengths) = self.lay_out(group, noted);
                 // SAFETY: `new` counts one for each byte of a shuffle that it fills, which has 16.
-                unsafe { out.push_blocks(&blocks, lengths.map(usize::from)) };
+                unsafe { out.push_blocks(&blocks, lengths) };
             }
         });
     }
 
-    /// The text of each result, and its length.
+    /// The text of each result, and its length, which is also `noted`.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     fn lay_out(
         &self,
         Group { row, column, layout, .. }: &Group,
-    ) -> ([[u8; LONGEST]; LANES], [u8; LANES]) {
+        noted: &mut [u32; LANES],
+    ) -> ([[u8; LONGEST]; LANES], [usize; LANES]) {
         let ids = layout.lanes32().map(|id| usize::from(id as u8));
         let shuffled = |cell: usize, fields: Vector| {
             let shuffles = std::array::from_fn(|half| self.shuffles[ids[4 * half + cell]]);
@@ -111,6 +105,10 @@ impl Layouts {
             shuffled(2, row[1].zip_low64(column[1])),
             shuffled(3, row[1].zip_high64(column[1])),
         ];
-        (std::array::from_fn(|cell| texts[cell % 4][cell / 4]), ids.map(|id| self.lengths[id]))
+        let length = |cell: usize| {
+            noted[cell] = self.lengths[ids[cell]];
+            noted[cell] as usize
+        };
+        (std::array::from_fn(|cell| texts[cell % 4][cell / 4]), std::array::from_fn(length))
     }
 }

@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2_iter};
+use memchr::{memchr, memchr_iter, memchr2_iter};
 
 use crate::bytes::{trim, trimmed_range};
 use crate::invalid::Invalid;
@@ -134,6 +134,20 @@ impl CsvDialect {
     pub fn next_stop(&self, scanner: &mut Scanner, bytes: &[u8]) -> Option<usize> {
         let is_stop = |byte| byte == self.delimiter || byte == self.line_end || byte == b'\n';
         scanner.next_stop(bytes, self.quotes, is_stop)
+    }
+
+    /// Where some row near the end of `bytes` ends, if that shows without a look at all that comes before.
+    ///
+    /// A lone quote after a letter or a digit either closes a field or is plain text. Both leave the scanner
+    /// outside quotes, so a scan may start there.
+    pub fn late_row_end(&self, bytes: &[u8]) -> Option<usize> {
+        let from = bytes.len() - (bytes.len() / 2).min(2048);
+        let start = memchr_iter(QUOTE, &bytes[from..]).map(|at| from + at - 1).find(|&start| {
+            matches!(bytes[start..], [last, _, next, ..]
+                if last.is_ascii_alphanumeric() && last != self.delimiter && next != QUOTE)
+        })?;
+        let row = self.split(&bytes[start..], |_, _| {});
+        row.is_whole.then_some(start + row.length)
     }
 
     /// Splits the first row of `bytes`, and hands `visit` each field with its index. Fields from a

@@ -108,6 +108,8 @@ impl Batch {
         // A result may gain two quotes and a delimiter.
         let added = |column: &Column| column.results.extent(rows.clone()).len() + 3 * rows.len();
         let most = end - copied + self.columns.iter().map(added).sum::<usize>();
+        // With room for the longest pieces, `merge` need not check each.
+        let most = most.max(rows.len() * (BLOCK + MARGIN));
         let rows = rows.start..rows.end.min(BATCH);
         append(
             out,

@@ -72,10 +72,11 @@ fn from_first_quoted_field(
         let (field_starts, starts_field) = before.field_starts(cpu, block, found);
         // Where no quote can open a field, as in `5" pipe` or a formula, all are plain text.
         let openers = quotes & (field_starts | before.follows_closing_quote);
-        let quotes = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, quotes);
+        let counted = std::hint::select_unpredictable(openers | before.is_inside == 0, 0, u64::MAX);
 
-        // A doubled quote closes, and opens again.
-        let inside = cpu.between_pairs(quotes) ^ before.is_inside.wrapping_neg();
+        // A doubled quote closes, and opens again. The multiply need not wait for the block before.
+        let inside = cpu.between_pairs(quotes) & counted ^ before.is_inside.wrapping_neg();
+        let quotes = quotes & counted;
         let closing = quotes & !inside;
         let after_closing = closing << 1 | before.follows_closing_quote;
         let mut doubts = quotes & inside & !(field_starts | after_closing);
@@ -131,6 +132,22 @@ impl Carries {
         let (sum, overflows) = spaces.overflowing_add(found.stops << 1 | self.starts_field);
         (sum & !spaces, u64::from(overflows) | found.stops >> 63)
     }
+}
+
+/// This is the first look at a chunk of a mapped file, so unlike `memchr` it asks for memory ahead.
+#[inline(always)]
+pub fn first_quote(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Option<usize> {
+    let blocks = dialect.quotes.then_some(bytes.as_chunks::<BLOCK>().0)?;
+    let is_plain = |block: &&[u8; BLOCK]| {
+        cpu.prefetch(*block, 4096);
+        cpu.byte_mask(block, QUOTE) == 0
+    };
+    let plain = BLOCK
+        * cpu.run(
+            #[inline(always)]
+            || blocks.iter().take_while(is_plain).count(),
+        );
+    Some(plain + memchr::memchr(QUOTE, &bytes[plain..])?)
 }
 
 /// Where the last row that the masks can find in `bytes` ends.

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use memchr::{memchr, memrchr2};
 
-use super::dialect::{QUOTE, Row, Scanner, Span, escape_from, quote_from};
+use super::dialect::{Row, Scanner, Span, escape_from, quote_from};
 use super::fast::Batch;
 use super::layout::{Binding, Layout, Second};
-use super::masks::whole_rows;
+use super::masks::{first_quote, whole_rows};
 use crate::bytes::trim;
 use crate::invalid::Invalid;
 use crate::record::batch::Results;
@@ -222,12 +222,13 @@ impl Framing for Rows {
     }
 
     fn cut(&self, bytes: &[u8]) -> usize {
-        let (dialect, mut cut) = (self.layout.dialect, 0);
+        let dialect = self.layout.dialect;
+        let mut cut = dialect.late_row_end(bytes).unwrap_or(0);
         loop {
             // Every line end before the next quote ends a row. Counting quotes would not do from
             // there on, as a quote inside a field is plain text.
             let rest = &bytes[cut..];
-            let quote = dialect.quotes.then(|| memchr(QUOTE, rest)).flatten();
+            let quote = with_cpu!(self.instructions, |cpu| first_quote(cpu, dialect, rest));
             let plain = &rest[..quote.unwrap_or(rest.len())];
             cut += memrchr2(dialect.line_end, b'\n', plain).map_or(0, |end| end + 1);
             if quote.is_none() {
