@@ -116,6 +116,9 @@ impl Lists {
                 (1, root) if root != "workbook" => return Err(refused(OTHER_ZIP)),
                 (3, "sheet") if list == "sheets" => {
                     let (name, id) = (element.text("name")?, element.relationship_id()?);
+                    if name.chars().count() > 255 {
+                        return Err(refused("a sheet's name is over the limit of 255 characters"));
+                    }
                     parts.remember(2 * name.len() + id.as_deref().map_or(0, str::len))?;
                     lists.sheets.push(name);
                     lists.sheet_ids.push(id.map(String::from));

@@ -137,6 +137,13 @@ fn a_node_and_a_formula_have_limits() {
 }
 
 #[test]
+fn a_sheets_name_has_a_limit() {
+    let named = |length| pack::zip(&pack::parts(&[(&"é".repeat(length), b"")]), false);
+    assert_eq!(listed(&named(255), Notation::A1), "");
+    assert_refused(&named(256), "255 characters");
+}
+
+#[test]
 fn cells_and_sheets_are_never_passed_over() {
     for list in ["sheetData", "sheets"] {
         let mut parts = two_sheets();
