@@ -72,9 +72,9 @@ impl fmt::Display for Place {
     }
 }
 
-/// Whether `character` could drive a terminal.
+/// Whether `character` could drive a terminal, break a line, or change the direction of its text.
 pub fn is_unprintable(character: char) -> bool {
-    character.is_control()
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The origin of all that stands in no cell.

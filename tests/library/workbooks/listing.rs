@@ -63,6 +63,7 @@ fn escapes_are_undone_and_control_characters_are_spaces() {
         ("<f><![CDATA[A1<]]><!-- x -->2</f>", "=A1<2"),
         ("_xlfn.X(\"_x000D_\")\r\n+1", "=_xlfn.X(\" \") +1"),
         (r#""_x005F_x0041__xD83D__xDE00_""#, r#"="_x0041_😀""#),
+        ("\"a\u{2028}b\u{2029}c\u{202e}d\u{2066}e\"", "=\"a b c d e\""),
         ("A1−B1+$", "=A1−B1+$"),
     ] {
         assert_eq!(

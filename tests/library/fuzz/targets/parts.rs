@@ -51,13 +51,19 @@ pub fn check(data: &[u8]) {
     }
 }
 
+fn is_unprintable(character: char) -> bool {
+    let breaks_or_turns =
+        "\u{2028}\u{2029}\u{202a}\u{202b}\u{202c}\u{202d}\u{202e}\u{2066}\u{2067}\u{2068}\u{2069}";
+    character.is_control() || breaks_or_turns.contains(character)
+}
+
 /// The listing, as a user of the library would make it.
 fn by_entries(workbook: &[u8], to: Notation) -> Option<String> {
     let mut listing = String::new();
     for entry in Workbook::open(Cursor::new(workbook)).ok()?.entries() {
         let entry = entry.ok()?;
         let [sheet, formula] = [entry.sheet(), entry.formula(to).as_deref().ok()]
-            .map(|field| field.unwrap_or_default().replace(char::is_control, " "));
+            .map(|field| field.unwrap_or_default().replace(is_unprintable, " "));
         listing += &format!("{sheet}\t{}\t{formula}\n", entry.place());
     }
     Some(listing)
