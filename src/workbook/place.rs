@@ -40,6 +40,8 @@ pub enum Place {
     Table(String),
     /// A chart, by its number on its sheet, from 1.
     Chart(usize),
+    /// A text box, a shape or a linked picture. Its formula is the cells that it shows.
+    Shape,
     /// A pivot table, by its name. Its formula is its source.
     Pivot(String),
     /// A defined name.
@@ -59,6 +61,7 @@ impl Place {
             Self::Sparkline(areas) => format!("sparkline {areas}"),
             Self::Table(name) => format!("table {name}"),
             Self::Chart(number) => format!("chart {number}"),
+            Self::Shape => "shape".into(),
             Self::Pivot(name) => format!("pivot {name}"),
             Self::Name(name) => format!("name {name}"),
             Self::Link(number) => format!("link [{number}]"),

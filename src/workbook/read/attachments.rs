@@ -1,9 +1,9 @@
-//! What a sheet's relationships lead to: its tables, its charts and its pivot tables.
+//! What a sheet's relationships lead to: its tables, charts, shapes and pivot tables.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::parts::Parts;
+use super::parts::{Branches, Parts};
 use super::xml::{Element, Node, Xml, push_formula};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
@@ -55,10 +55,18 @@ impl<'a> Attachments<'a> {
             Ok(())
         };
         present("table").try_for_each(|path| self.read_table(sheet, path, add))?;
-        let mut charts = Vec::new();
-        present("drawing").try_for_each(|path| self.read_drawing(path, &mut charts))?;
+        let (mut charts, mut shown, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        present("drawing").try_for_each(|path| self.read_drawing(path, &mut charts, &mut shown))?;
         for (number, path) in (1..).zip(charts) {
             parts.parse(&path, |xml| read_chart(xml, number, add))?;
+            // A text box that was drawn on a chart is kept in a drawing of the chart's own.
+            let relationships = parts.any_relationships(&path)?;
+            for path in relationships.paths("chartUserShapes").filter(|path| parts.has(path)) {
+                self.read_drawing(path, &mut Vec::new(), &mut shown)?;
+            }
+        }
+        for cells in shown.iter().filter(|cells| seen.insert(cells.trim_start_matches('='))) {
+            add(Place::Shape, cells)?;
         }
         present("pivotTable").try_for_each(|path| self.read_pivot_table(path, add))
     }
@@ -93,8 +101,13 @@ impl<'a> Attachments<'a> {
         Ok(())
     }
 
-    /// Adds the paths of the drawing's charts, in its order.
-    fn read_drawing(&self, path: &str, charts: &mut Vec<String>) -> io::Result<()> {
+    /// Adds the paths of the drawing's charts, and the cells that its shapes show, in its order.
+    fn read_drawing(
+        &self,
+        path: &str,
+        charts: &mut Vec<String>,
+        shown: &mut Vec<String>,
+    ) -> io::Result<()> {
         let (relationships, mut seen) = (self.parts.any_relationships(path)?, HashSet::new());
         self.parts.each_element(path, |_, element| {
             if element.name() == "chart"
@@ -102,6 +115,11 @@ impl<'a> Attachments<'a> {
             {
                 let path = &relationships.require(&id, "chart")?.path;
                 charts.extend(seen.insert(path).then(|| path.clone()));
+            }
+            let link = if element.name() == "cameraTool" { "cellRange" } else { "textlink" };
+            if let Some(cells) = element.attribute(link)?.filter(|cells| !cells.is_empty()) {
+                self.parts.remember(cells.len())?;
+                shown.push(cells.into_owned());
             }
             Ok(())
         })
@@ -126,9 +144,10 @@ impl<'a> Attachments<'a> {
 }
 
 fn read_chart(mut xml: Xml<'_>, number: usize, add: Add<'_>) -> io::Result<()> {
-    let (mut text, mut seen) = (String::new(), HashSet::new());
+    let (mut text, mut seen, mut branches) = (String::new(), HashSet::new(), Branches::default());
     loop {
         match xml.next()? {
+            Node::Open { depth, element } if branches.is_spare(depth, &element) => {}
             Node::Open { element, .. } if matches!(element.name(), "f" | "nf" | "sqref") => {
                 xml.read_text(&mut text)?;
                 // Libraries store the same text with and without its `=`.

@@ -7,6 +7,7 @@
 use std::io;
 use std::mem::take;
 
+use super::parts::Branches;
 use super::xml::{Characters, Element, formula_text, is_number, push_formula};
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
@@ -36,6 +37,9 @@ pub struct Overlays {
     /// What all that has been gathered counts for against the limit on memory.
     pub bytes: usize,
     open: Option<Overlay>,
+    branches: Branches,
+    /// The depth of the group of sparklines that is open, and the date axis that they share.
+    group: Option<(usize, String)>,
     /// What the innermost element's text is, if it is wanted.
     gathering: Option<Gathering>,
     text: String,
@@ -45,7 +49,15 @@ impl Overlays {
     pub fn open(&mut self, element: &Element<'_>, depth: usize) -> io::Result<()> {
         self.text.clear();
         self.gathering = None;
+        if self.branches.is_spare(depth, element) {
+            return Ok(());
+        }
         let Some(overlay) = &mut self.open else {
+            match element.name() {
+                "sparklineGroup" => self.group = Some((depth, String::new())),
+                "f" if self.group.is_some() => self.gathering = Some(Gathering::Formula),
+                _ => {}
+            }
             let place = match element.name() {
                 "conditionalFormatting" => Place::Format,
                 "dataValidation" => Place::Validation,
@@ -83,7 +95,19 @@ impl Overlays {
 
     /// Adds the entries of an overlay of `sheet`, if one ends here.
     pub fn close(&mut self, depth: usize, sheet: usize) -> io::Result<()> {
-        let Some(overlay) = &mut self.open else { return Ok(()) };
+        self.group.take_if(|(open, _)| *open == depth);
+        let Some(overlay) = &mut self.open else {
+            if let (Some(_), Some((_, axis))) = (self.gathering.take(), &mut self.group) {
+                *axis = take(&mut self.text);
+            }
+            return Ok(());
+        };
+        if let Some((_, axis)) = &self.group
+            && overlay.depth == depth
+            && !axis.is_empty()
+        {
+            self.bytes += overlay.add(axis.clone());
+        }
         match self.gathering.take() {
             Some(Gathering::Formula) => self.bytes += overlay.add(take(&mut self.text)),
             Some(Gathering::Areas) => {

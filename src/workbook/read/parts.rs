@@ -43,15 +43,17 @@ impl<'a> Parts<'a> {
         Xml::new(self.zip.inflate(path)?).and_then(parse).map_err(|error| within(path, error))
     }
 
-    /// Shows `visit` each element of the part at `path`, with its depth.
+    /// Shows `visit` each element of the part at `path` that counts, with its depth.
     pub fn each_element(
         &self,
         path: &str,
         mut visit: impl FnMut(usize, &Element<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
+        let mut branches = Branches::default();
         self.parse(path, |mut xml| {
             loop {
                 match xml.next()? {
+                    Node::Open { depth, element } if branches.is_spare(depth, &element) => {}
                     Node::Open { depth, element } => visit(depth, &element)?,
                     Node::End => return Ok(()),
                     _ => {}
@@ -85,6 +87,25 @@ impl<'a> Parts<'a> {
     pub fn any_relationships(&self, source: &str) -> io::Result<Relationships> {
         let has_some = self.has(&relationships_path(source).1);
         if has_some { self.relationships(source) } else { Ok(Relationships::default()) }
+    }
+}
+
+/// Follows the branches of each `mc:AlternateContent`. They say the same thing for different
+/// programs, so only the first counts.
+#[derive(Default)]
+pub struct Branches {
+    is_first_due: bool,
+    /// The depth of the later branch that is open.
+    spare: Option<usize>,
+}
+
+impl Branches {
+    /// Takes each element as it opens, and says whether it belongs to a later branch.
+    pub fn is_spare(&mut self, depth: usize, element: &Element<'_>) -> bool {
+        let is_later = matches!(element.name(), "Choice" | "Fallback") && !self.is_first_due;
+        self.is_first_due = element.name() == "AlternateContent";
+        self.spare = self.spare.filter(|&spare| spare < depth).or(is_later.then_some(depth));
+        self.spare.is_some()
     }
 }
 

@@ -74,6 +74,75 @@ fn a_pivot_table_has_a_line_for_each_source_in_this_workbook() {
     }
 }
 
+/// The entries that an edit of the specimen adds to it.
+fn added_by(old: &str, new: &str) -> Vec<String> {
+    let mut lines = edited(old, new).unwrap();
+    for line in specimen_in_a1() {
+        lines.remove(lines.iter().position(|found| *found == line).expect(&line));
+    }
+    lines
+}
+
+#[test]
+fn a_date_axis_is_a_line_for_each_sparkline_of_its_group() {
+    let sparkline =
+        |at| format!("<x:sparkline><m:f>A9:E9</m:f><m:sqref>{at}</m:sqref></x:sparkline>");
+    let [first, second, third] = ["G1", "G2", "G3"].map(sparkline);
+    let groups = format!(
+        "<x:sparklineGroup><m:f>A1:E1</m:f><x:sparklines>{first}{second}</x:sparklines></x:sparklineGroup>
+         <x:sparklineGroup>{third}</x:sparklineGroup><x:sparkline>"
+    );
+    assert_eq!(
+        added_by("<x:sparkline>", &groups),
+        ["G1 =A9:E9", "G1 =A1:E1", "G2 =A9:E9", "G2 =A1:E1", "G3 =A9:E9"]
+            .map(|rest| format!("Data sparkline {rest}"))
+    );
+}
+
+#[test]
+fn each_different_range_that_a_shape_shows_is_a_line() {
+    let shapes = r#"<sp textlink="$B$2"/><sp textlink=""/><grpSp><sp textlink="=$B$2"/></grpSp>
+        <pic><a:cameraTool cellRange="Data!$K$1:$L$5"/></pic></wsDr>"#;
+    assert_eq!(added_by("</wsDr>", shapes), ["Report shape =$B$2", "Report shape =Data!$K$1:$L$5"]);
+
+    let mut parts = specimen::parts();
+    let link = r#"<Relationships><Relationship Id="u" Type="a/chartUserShapes" Target="on.xml"/></Relationships>"#;
+    parts.push(("xl/_rels/line.xml.rels".into(), link.into()));
+    parts.push((
+        "xl/on.xml".into(),
+        r#"<userShapes><sp textlink="Data!$C$1"/></userShapes>"#.into(),
+    ));
+    let lines = entries(&pack::zip(&parts, false), Notation::A1).unwrap();
+    assert_eq!(lines[12], "Report shape =Data!$C$1");
+}
+
+#[test]
+fn only_the_first_branch_of_alternate_content_is_listed() {
+    for (before, xml, line) in [
+        (
+            "<dataValidations>",
+            r#"<dataValidation sqref="Z1"><formula1>@</formula1></dataValidation>"#,
+            "Data validation Z1",
+        ),
+        ("<formula2>", "<formula1>@</formula1>", "Data validation C:C"),
+        ("</wsDr>", r#"<sp textlink="@"/>"#, "Report shape"),
+        ("<cx:nf>", "<f>@</f>", "Report chart 2"),
+    ] {
+        let branches = |first: &str, [second, third]: [&str; 2]| {
+            format!(
+                "<mc:AlternateContent><mc:Choice>{first}</mc:Choice><mc:Choice>{second}</mc:Choice>
+                 <mc:Fallback>{third}</mc:Fallback></mc:AlternateContent>"
+            )
+        };
+        let [one, two, three, after] = ["Y1", "Y2", "Y3", "Y4"].map(|cell| xml.replace('@', cell));
+        let nested = branches(&branches(&one, [&two, &three]), [&branches(&two, ["", ""]), &three]);
+        assert_eq!(
+            added_by(before, &format!("{nested}{after}{before}")),
+            [format!("{line} =Y1"), format!("{line} =Y4")]
+        );
+    }
+}
+
 #[test]
 fn a_sheet_may_lead_to_a_part_that_is_not_there_but_no_other_part_may() {
     let without = |lost: &str| {
