@@ -110,10 +110,10 @@ fn odd_cells_give_status_1_and_are_no_failure() {
     assert_eq!(ran, (1, String::new(), String::new()));
     assert_eq!(shell.read("out"), "S\tA2\t=R[-1]C[1]\t=RC[1]\n");
 
-    // Every other cell is odd, which gives more than a pipe holds.
+    // Every third cell is odd, which gives more than a pipe holds.
     shell.write(
         "many",
-        book((1..50_000).map(|row| format!("B{}", if row % 2 == 1 { row } else { 1 }))),
+        book((1..50_000).map(|row| format!("B{}", if row % 3 == 0 { 1 } else { row }))),
     );
     let cut_short = "{ cellflip workbook --odd many; echo $? >status; } | head -c 1; cat status";
     assert_eq!(shell.output(cut_short), "S1\n");

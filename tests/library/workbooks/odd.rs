@@ -33,7 +33,7 @@ fn odd(rows: &[&str]) -> Vec<String> {
 #[test]
 fn a_formula_or_a_number_breaks_a_column_or_a_row() {
     assert_eq!(odd(&["=X1", "=X1", "=X3"]), ["S A2 =X1 =X2"]);
-    assert_eq!(odd(&["=A9 1.50 =C9"]), ["S B1 1.50 =B9"]);
+    assert_eq!(odd(&["=A9 1.50 =C9"]), ["S B1 1.5 =B9"]);
     assert_eq!(odd(&["{=X1}", "=X2", "{=X3}"]), ["S A2 =X2 {=X2}"]);
     assert_eq!(odd(&["=T[@a]", "7", "=T[@a]"]), ["S A2 7 =T[@a]"]);
 }
@@ -61,19 +61,111 @@ fn a_run_needs_a_relative_formula_on_both_sides() {
 #[test]
 fn a_line_of_subtotals_is_excused() {
     assert_eq!(odd(&["=X1 =Y1", "=A9 =B9", "=X3 =Y3"]), [""; 0]);
-    // B2 is part of a run, or at the end of one, so it is no subtotal.
-    assert_eq!(odd(&["=X1 1", "7 2", "=X3 3"]), ["S A2 7 =X2"]);
+    assert_eq!(odd(&["=X1", "=A9*2 . . =D9*2", "=X3"]), [""; 0]);
+    // B2 is at the end of a run, so it is no subtotal.
     assert_eq!(odd(&["=X1 .", "=A9 =B9", "=X3 =Y3"]), ["S A2 =A9 =X2"]);
 }
 
 #[test]
-fn a_range_that_ends_just_before_the_cell_is_excused() {
-    let between = |text| odd(&["=X1", "=X2", text, "=X4"]).len();
-    assert_eq!(["=SUM(A1:A2)", "=SUM($A$2:$A$1)"].map(between), [0, 0]);
-    assert_eq!(["=A2", "=SUM(S!A1:A2)", "=SUM(A1:B2)"].map(between), [1, 1, 1]);
+fn a_subtotal_below_or_above_its_items_is_excused() {
+    let between = |text| odd(&["=X1", "=X2", text, "=X4", "=X5"]).len();
+    for text in ["=SUM(A1:A2)", "=SUM($A$2:$A$1)", "=SUM(S!A2:A2)", "=A1+A2", "=SUM(A4:A5)/2"] {
+        assert_eq!(between(text), 0, "{text}");
+    }
+    assert_eq!(["=A2", "=SUM(T!A1:A2)", "=SUM(B1:B2)"].map(between), [1, 1, 1]);
     // Among running totals, such a range is nothing special.
     let totals = ["1", "=SUM(A$1:A1)", "=SUM(A$1:A2)+5", "=SUM(A$1:A3)"];
     assert_eq!(odd(&totals), ["S A3 =SUM(A$1:A2)+5 =SUM(A$1:A2)"]);
+}
+
+#[test]
+fn another_spelling_and_formulas_that_take_turns_are_excused() {
+    let between =
+        |usual: &str, text| odd(&[&usual.replace('#', "1"), text, &usual.replace('#', "3")]).len();
+    assert_eq!(
+        ["=+SUM(X2,~Y2)", "=sum(X2,Y2)", "=SUM(Y2,Y2)"].map(|text| between("=SUM(X#,Y#)", text)),
+        [0, 0, 1]
+    );
+    assert_eq!(
+        ["=2*Y2*X2", "=2*Y2*X1", "=2+Y2+X2"].map(|text| between("=X#*Y#*2", text)),
+        [0, 1, 1]
+    );
+    assert_eq!(between("=X#-Y#", "=Y2-X2"), 1);
+    assert_eq!(between("=X#&\"a~b\"", "=X2&\"ab\""), 1);
+    assert_eq!(odd(&["=X1", "=Y2", "=X3", "=Y4"]), [""; 0]);
+    assert_eq!(odd(&["=SUM(X1:Y1)", "=SUM(X2:Z2)", "=SUM(X3:Y3)", "=SUM(X4:Z4)"]), [""; 0]);
+}
+
+#[test]
+fn up_to_ten_numbers_are_a_hole_in_a_run() {
+    for (count, listed) in [(2, 2), (10, 10), (11, 0)] {
+        let cells = [vec!["=$Z1"], vec!["7"; count], vec!["=$Z1"]].concat();
+        assert_eq!(odd(&[&cells.join(" ")]).len(), listed);
+        let cells = Vec::from_iter(cells.iter().map(|text| text.replace("$Z1", "Z$1")));
+        assert_eq!(odd(&Vec::from_iter(cells.iter().map(String::as_str))).len(), listed);
+    }
+}
+
+#[test]
+fn a_number_that_its_run_reads_is_an_input_except_in_a_balance() {
+    assert_eq!(odd(&["1 =A1*2 3 =C1*2 5 =E1*2"]), [""; 0]);
+    assert_eq!(odd(&["1 2 =A1*2 =B1*2 3 4 =E1*2 =F1*2"]), [""; 0]);
+    assert_eq!(odd(&["1", "=A1+X2", "7", "=A3+X4", "=A4+X5"]), ["S A3 7 =A2+X3"]);
+}
+
+#[test]
+fn a_number_may_end_a_run_of_three() {
+    assert_eq!(odd(&["=X1", "=X2", "=X3", "7"]), ["S A4 7 =X4"]);
+    assert_eq!(odd(&["2024", "=X2", "=X3", "=X4"]), [""; 0]);
+    assert_eq!(odd(&["=X1", "=X2", "=X3", "7", "8"]), [""; 0]);
+    assert_eq!(odd(&["=X1/A$4", "=X2/A$4", "=X3/A$4", "7"]), [""; 0]);
+}
+
+#[test]
+fn a_total_is_held_against_the_two_like_totals_beside_it() {
+    let [short, long] = ["=SUM(X1:Y1)", "=SUM(X1:Z1)"];
+    assert_eq!(odd(&[short, "=SUM(X2:Z2)", ".", "=SUM(X4:Z4)"]), [format!("S A1 {short} {long}")]);
+    assert_eq!(odd(&[long, "=SUM(X2:Y2)", "=SUM(X3:Y3)"]), [format!("S A1 {long} {short}")]);
+    assert_eq!(odd(&["=MAX(X1:Y1)", "=SUM(X2:Z2)", "=SUM(X3:Z3)"]), [""; 0]);
+    assert_eq!(odd(&[short, "=SUM(X2:Y2)", "=SUM(X3:Z3)", "=SUM(X4:Z4)"]), [""; 0]);
+}
+
+#[test]
+fn a_total_that_stops_short_of_a_number_is_lengthened() {
+    let far = [vec!["1", "2", "3", "=X9"], vec!["."; 40], vec!["=AVERAGE($A$2:A1)"]].concat();
+    assert_eq!(odd(&far), ["S A45 =AVERAGE($A$2:A1) =AVERAGE($A$3:A1)"]);
+    assert_eq!(
+        odd(&["1 2 3 {=SUBTOTAL(9,A1:B1)}"]),
+        ["S D1 {=SUBTOTAL(9,A1:B1)} {=SUBTOTAL(9,A1:C1)}"]
+    );
+    assert_eq!(odd(&["=SUM(A3:A4)", "1", "2", "3"]), ["S A1 =SUM(A3:A4) =SUM(A2:A4)"]);
+    assert_eq!(odd(&["1", "2", "=SUM(A1:A2)", ".", "=MAX(A1:A2)"]), [""; 0]);
+    assert_eq!(odd(&["1", "2", "3", "=SUM(T!A1:A2)"]), [""; 0]);
+    // The one total that is right is not told to follow the two that are wrong.
+    assert_eq!(
+        odd(&["1 1 1", "2 2 2", "3 3 3", "=SUM(A1:A2) =SUM(B1:B2) =SUM(C1:C3)"]),
+        ["S A4 =SUM(A1:A2) =SUM(A1:A3)", "S B4 =SUM(B1:B2) =SUM(B1:B3)"]
+    );
+}
+
+#[test]
+fn no_formula_is_proposed_that_leaves_the_grid_or_reads_its_own_cell() {
+    assert_eq!(odd(&["=SUM(X1:Z1)", "=SUM(X1:Y1)", "=SUM(X2:Y2)"]), [""; 0]);
+    assert_eq!(odd(&["=X1048574", "=X1048575", "=X1048576", "7"]), [""; 0]);
+    assert_eq!(odd(&["=X1/A$2", "=Y9", "=X3/A$2"]), [""; 0]);
+}
+
+#[test]
+fn a_number_is_shown_in_its_shortest_form() {
+    for (stored, shown) in [
+        ("0.73899999999999999", "0.739"),
+        ("1.2E3", "1200"),
+        ("-7.0000000000000007E-2", "-0.07"),
+        ("1.0000000000000001E+300", "1E300"),
+        ("2024-01-31", "2024-01-31"),
+    ] {
+        assert_eq!(odd(&["=X1", stored, "=X3"]), [format!("S A2 {shown} =X2")]);
+    }
 }
 
 #[test]
@@ -98,23 +190,47 @@ fn an_array_of_several_cells_holds_nothing_and_sheets_are_apart() {
     assert!(ask(backwards).unwrap_err().to_string().contains("A2 comes after row 3"));
 }
 
-/// What a cell of a random grid holds. The last two are relative formulas.
-const KINDS: [&str; 5] = [".", "7", "=$Z$1", "=@", "=@*2"];
+/// What a cell of a random grid holds. The last two are relative formulas that read another sheet.
+const KINDS: [&str; 5] = [".", "7", "=$Z$1", "=T!@", "=T!@*2"];
 
-/// The rule as the manual words it, with the whole sheet in memory.
-fn by_the_rule(grid: &[Vec<usize>], row: isize, column: isize) -> Option<usize> {
-    let held = |down: isize, right: isize| {
-        let cells = grid.get(usize::try_from(row + down).ok()?)?;
-        cells.get(usize::try_from(column + right).ok()?).copied().filter(|&kind| kind != 0)
-    };
-    let own = held(0, 0)?;
+/// The rules as the manual words them, for a sheet that has no totals and is all in memory.
+fn by_the_rules(grid: &[Vec<usize>], row: isize, column: isize) -> Option<usize> {
     [(1, 0), (0, 1)].into_iter().find_map(|(down, right)| {
-        let theirs = held(-down, -right).filter(|&kind| kind >= 3 && kind != own)?;
-        let is_excused = [-1, 1].into_iter().any(|side| {
-            let beside = |step| held(side * right + step * down, side * down + step * right);
-            beside(0) == Some(own) && [-1, 1].map(beside).iter().all(|&k| k.unwrap_or(own) != own)
+        let held = |along: isize, across: isize| {
+            let cells = grid.get(usize::try_from(row + along * down + across * right).ok()?)?;
+            cells.get(usize::try_from(column + along * right + across * down).ok()?).copied()
+        };
+        let held = |along, across| held(along, across).unwrap_or(0);
+        let own = held(0, 0);
+        let [before, after] = [-1, 1].map(|side| {
+            (1..).map(|count| side * count).find(|&at| own != 1 || held(at, 0) != 1).unwrap()
         });
-        (held(down, right) == Some(theirs) && !is_excused).then_some(theirs)
+        let theirs = Some(held(before, 0)).filter(|&kind| kind >= 3 && kind != own && own != 0)?;
+        let is_between = held(after, 0) == theirs;
+        let is_odd = if own == 1 {
+            let ends_run = held(1, 0) == 0 && (-3..0).all(|at| held(at, 0) == theirs);
+            is_between && after - before <= 11 || ends_run
+        } else {
+            let nearest = |side| (1..=3).map(|count| held(0, side * count)).find(|&kind| kind != 0);
+            is_between
+                && [-1, 1]
+                    .iter()
+                    .all(|&side| held(2 * side, 0) != own && nearest(side) != Some(own))
+        };
+        is_odd.then_some(theirs)
+    })
+}
+
+/// Columns in which one kind of cell may go on for longer than the window of rows.
+fn grid() -> impl Strategy<Value = Vec<Vec<usize>>> {
+    let run =
+        (prop_oneof![Just(1), Just(3), 0..5usize], prop_oneof![1..3usize, 1..13usize, 1..30usize]);
+    let column = prop::collection::vec(run, 0..12).prop_map(|runs| {
+        Vec::from_iter(runs.into_iter().flat_map(|(kind, count)| vec![kind; count]))
+    });
+    prop::collection::vec(column, 1..6).prop_map(|columns| {
+        let row = |row| Vec::from_iter(columns.iter().map(|kinds| *kinds.get(row).unwrap_or(&0)));
+        (0..columns.iter().map(Vec::len).max().unwrap()).map(row).collect()
     })
 }
 
@@ -122,16 +238,14 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn three_rows_at_a_time_give_the_cells_of_the_rule(
-        grid in prop::collection::vec(prop::collection::vec(prop_oneof![Just(3), 0..5usize], 0..6), 0..9),
-    ) {
+    fn a_window_of_rows_gives_the_cells_of_the_rules(grid in grid()) {
         let (mut rows, mut expected) = (Vec::new(), Vec::new());
         for (row, kinds) in (1..).zip(&grid) {
             let mut texts = Vec::new();
             for (column, &kind) in (1..).zip(kinds) {
                 let cell = Cell::new(row, column).unwrap().to_string();
                 let spell = |kind: usize| KINDS[kind].replace('@', &cell);
-                let theirs = by_the_rule(&grid, row as isize - 1, column as isize - 1);
+                let theirs = by_the_rules(&grid, row as isize - 1, column as isize - 1);
                 expected.extend(theirs.map(|theirs| format!("S {cell} {} {}", spell(kind), spell(theirs))));
                 texts.push(spell(kind));
             }

@@ -1,99 +1,153 @@
-//! Finds the cells that break a filled row or column.
+//! Finds the cells that are likely faults.
 //!
-//! Every rule looks no further than the eight cells round one, so a row is judged as soon as the row
-//! after it is whole, and only three are kept.
+//! No rule looks at a cell more than a few rows away, so a row is judged as soon as those below it are
+//! whole, and memory stays flat. This file passes a sheet through that window, and `rules` judges.
 
-mod rows;
 mod rules;
 
-use self::rows::{Held, HeldRow, Neighbourhood};
-use self::rules::Judge;
+use self::rules::{Content, Formula, Judge, REACH, Row, Trail};
 use super::answer::{Answer, Listed};
 use super::printer::{Line, Location, Print};
 use crate::address::cell::{Cell, Notation};
-use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
 use crate::error::{Error, excerpt};
+use crate::formula::stored::{Memo, Span, block, position};
+use crate::workbook::entry::Kind;
 use crate::workbook::place::Place;
 use crate::workbook::refusal::refused;
+
+/// The window must hold the row that is judged, all within its reach, and the one being filled.
+const WINDOW: usize = 2 * REACH as usize + 2;
 
 pub struct OddCells<'a> {
     sheets: &'a SheetNames,
     to: Notation,
     sheet: Option<usize>,
-    /// The last is being filled, and the middle one is judged next. They need not be adjacent.
-    rows: [HeldRow; 3],
-    /// For each column, the last row that an array of several cells takes there.
-    array_ends: Vec<u32>,
+    /// Each row takes the place of the one that is a whole window above it.
+    rows: [Row; WINDOW],
+    /// The rows that have not been judged. The last is being filled.
+    waiting: Span,
+    columns: Vec<Column>,
+    formulas: Memo<Formula>,
+    /// What the rows count for against the limit on memory.
+    bytes: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Column {
+    trail: Trail,
+    /// The last row that an array of several cells takes here.
+    array_end: i32,
 }
 
 impl<'a> OddCells<'a> {
     pub fn new(sheets: &'a SheetNames, to: Notation) -> Self {
-        let (sheet, rows, array_ends) = Default::default();
-        Self { sheets, to, sheet, rows, array_ends }
+        let (sheet, rows, columns, bytes) = Default::default();
+        Self { sheets, to, sheet, rows, waiting: Span(1, 0), columns, formulas: Memo::new(), bytes }
     }
 
     /// Makes the row of `cell` the one that is being filled.
-    fn go_to(&mut self, cell: Cell, print: Print<'_>) -> Result<(), Error> {
-        let last_row = self.rows[2].number;
-        if cell.row() < last_row {
+    fn start_row(&mut self, cell: Cell, print: Print<'_>) -> Result<(), Error> {
+        let ([number, _], last_row) = (position(cell), self.waiting.1);
+        if number < last_row {
             let sheet = excerpt(self.sheets.get(self.sheet).unwrap_or_default().as_bytes());
             return Err(Error::Read(refused(format!(
                 "the rows of {sheet} are out of order, as {cell} comes after row {last_row}; save the workbook again in Excel"
             ))));
-        } else if cell.row() > last_row {
-            self.end_row(print)?;
-            self.rows[2].number = cell.row();
         }
+        self.judge_rows_above(number - REACH, print)?;
+        self.waiting.1 = number;
+        let row = &mut self.rows[number as usize % WINDOW];
+        // A row that was very large should not keep the memory that is no longer counted.
+        if row.bytes > 1 << 20 {
+            (row.cells, row.numbers) = Default::default();
+        }
+        self.bytes -= std::mem::take(&mut row.bytes);
+        row.number = number;
+        row.cells.clear();
+        row.numbers.clear();
         Ok(())
     }
 
-    fn end_row(&mut self, print: Print<'_>) -> Result<(), Error> {
-        self.rows[2].sort();
-        let (sheets, sheet) = (self.sheets, self.sheet);
-        let judge = Judge { around: Neighbourhood(&self.rows), sheets, sheet };
-        for held in self.rows[1].iter() {
-            let Some(theirs) = judge.expected(held) else { continue };
-            let [mut text, mut expected] = <[Vec<u8>; 2]>::default();
-            let cell = held.entry.info.origin;
-            if held.entry.convert(sheets, self.to, cell, &mut text).is_err() {
-                held.r1c1.clone_into(&mut text);
+    fn judge_rows_above(&mut self, limit: i32, print: Print<'_>) -> Result<(), Error> {
+        let Span(first, last) = self.waiting;
+        // Nearly all writers have put the cells in order already.
+        self.rows[last as usize % WINDOW].cells.sort_by_key(|(cell, _)| cell.column);
+        self.waiting.0 = first.max(limit);
+        (first..limit.min(last + 1)).try_for_each(|number| self.judge_row(number, print))
+    }
+
+    fn judge_row(&mut self, number: i32, print: Print<'_>) -> Result<(), Error> {
+        let (sheets, to, rows) = (self.sheets, self.to, &self.rows);
+        let (row, mut across) = (&rows[number as usize % WINDOW], Trail::default());
+        for (cell, content) in row.cells.iter().take_while(|_| row.number == number) {
+            let (at, down) = (position(*cell), &mut self.columns[cell.column() as usize].trail);
+            let judge = Judge { rows, at, trails: [*down, across] };
+            let longer = match content {
+                Content::Formula(own) => {
+                    judge.shortfall(own).and_then(|by| own.lengthened(by, *cell, sheets))
+                }
+                Content::Number(_) => None,
+            };
+            if let Some(expected) = judge.usual_formula(content).or(longer.as_ref()) {
+                let formula = match content {
+                    Content::Number(text) => shortest(&row.numbers[text.clone()]).into_bytes(),
+                    Content::Formula(own) => own.text_at(*cell, sheets, to),
+                };
+                let expected = expected.text_at(*cell, sheets, to);
+                let (sheet, location) = (sheets.get(self.sheet), Location::Cells((*cell).into()));
+                print(Line { sheet, location, formula: &formula, note: Some(&expected) })?;
             }
-            // It has been converted before, and references wrap round, so it can't fail.
-            _ = theirs.convert(sheets, self.to, cell, &mut expected);
-            let (sheet, location) = (sheets.get(sheet), Location::Cells(cell.into()));
-            print(Line { sheet, location, formula: &text, note: Some(&expected) })?;
+            down.pass(content, at[0]);
+            across.pass(content, at[1]);
         }
-        self.rows.rotate_left(1);
-        self.rows[2].clear();
         Ok(())
-    }
-
-    fn note_array(&mut self, cells: CellRange) {
-        let (first, last) = (cells.top_left(), cells.bottom_right());
-        let columns = first.column() as usize..last.column() as usize + 1;
-        self.array_ends.resize(self.array_ends.len().max(columns.end), 0);
-        self.array_ends[columns].iter_mut().for_each(|end| *end = last.row().max(*end));
     }
 }
 
 impl Answer for OddCells<'_> {
     fn add(&mut self, listed: Listed<'_>, print: Print<'_>) -> Result<(), Error> {
         let (entry, cell) = (listed.entry, listed.entry.info.origin);
+        let [number, column] = position(cell);
         self.sheet = entry.info.sheet;
-        self.go_to(cell, print)?;
-        if let Some(&Place::Array(cells)) = entry.info.place.as_deref() {
-            self.note_array(cells);
-        } else if self.array_ends.get(cell.column() as usize).is_none_or(|&end| end < cell.row()) {
-            let is_number = entry.info.kind == crate::workbook::entry::Kind::Number;
-            let r1c1 = if is_number { b"" } else { listed.formula };
-            self.rows[2].push(Held { entry, r1c1, is_valid: listed.notation.is_some() });
+        if number != self.waiting.1 {
+            self.start_row(cell, print)?;
         }
+        let last_column = entry.info.cells().map_or(0, |cells| block(cells)[1].1) as usize;
+        if self.columns.len() <= last_column {
+            self.columns.resize(last_column + 1, Column::default());
+        }
+        if let Some(&Place::Array(cells)) = entry.info.place.as_deref() {
+            for column in &mut self.columns[column as usize..=last_column] {
+                column.array_end = column.array_end.max(block(cells)[0].1);
+            }
+        }
+        let is_free = self.columns.get(column as usize).is_some_and(|own| own.array_end < number);
+        let (row, mut bytes) =
+            (&mut self.rows[number as usize % WINDOW], size_of::<(Cell, Content)>());
+        let content = match entry.info.kind {
+            Kind::Number if is_free => {
+                bytes += entry.text.len();
+                row.numbers.push_str(entry.text);
+                Content::Number(row.numbers.len() - entry.text.len()..row.numbers.len())
+            }
+            Kind::Formula | Kind::Array if is_free && listed.notation.is_some() => {
+                Content::Formula(self.formulas.get(listed.formula, || {
+                    let formula = Formula::new(entry, self.sheets);
+                    bytes += formula.bytes();
+                    formula
+                }))
+            }
+            _ => return Ok(()),
+        };
+        row.cells.push((cell, content));
+        row.bytes += bytes;
+        self.bytes += bytes;
         Ok(())
     }
 
     fn finish(&mut self, print: Print<'_>) -> Result<(), Error> {
-        (0..2).try_for_each(|_| self.end_row(print))
+        self.judge_rows_above(i32::MAX, print)
     }
 
     /// The cells below the last rows are unknown, so those can't be judged.
@@ -102,6 +156,16 @@ impl Answer for OddCells<'_> {
     }
 
     fn remembered(&self) -> usize {
-        self.rows.iter().map(HeldRow::bytes).sum()
+        self.bytes
+    }
+}
+
+/// Excel stores 17 digits, so a typed 0.739 is `0.73899999999999999` in the file.
+fn shortest(stored: &str) -> String {
+    match stored.parse::<f64>() {
+        Ok(number) if number == 0.0 || (1e-7..1e21).contains(&number.abs()) => number.to_string(),
+        Ok(number) if number.is_finite() => format!("{number:E}"),
+        // A strict workbook spells out its dates.
+        _ => stored.to_owned(),
     }
 }
