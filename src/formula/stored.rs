@@ -2,10 +2,8 @@
 //! They are not held to the grammar, since they are the workbook's own.
 
 use std::collections::HashMap;
-use std::num::NonZeroU32;
 use std::rc::Rc;
 
-pub use super::a1::Part as End;
 pub use super::a1::push as push_reference;
 use super::a1::{self, Part};
 use super::convert::Rules;
@@ -53,7 +51,7 @@ pub fn convert(
 }
 
 /// Rows, columns or offsets, from the first to the last. It is empty if they are the wrong way round.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span(pub i32, pub i32);
 
 impl Span {
@@ -109,6 +107,11 @@ impl Ends {
         Self { fixed: Some(span), moving: None }
     }
 
+    /// Its span, if that has the same length wherever the formula stands.
+    pub fn one_kind(self) -> Option<Span> {
+        self.fixed.xor(self.moving)
+    }
+
     fn join(self, other: Self) -> Self {
         let join = |spans: [Option<Span>; 2]| spans.into_iter().flatten().reduce(Span::join);
         Self { fixed: join([self.fixed, other.fixed]), moving: join([self.moving, other.moving]) }
@@ -142,6 +145,10 @@ impl Area {
                 Coordinates::OpenEnd { .. } => Ends::fixed(Span::one(Span::all(axis).1)),
             }
         }))
+    }
+
+    pub fn fixed(cells: Block) -> Self {
+        Self(cells.map(Ends::fixed))
     }
 
     /// The box round both, which is what a colon between them means.
@@ -186,58 +193,15 @@ impl<T> Memo<T> {
     }
 }
 
-/// A cell, a range, or whole rows or columns, with the `$` signs that it was written with.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    /// The two ends, in either order.
-    pub rows: [Part; 2],
-    pub columns: [Part; 2],
-}
-
-impl Extent {
-    pub fn of(reference: Coordinates<Part>) -> Self {
-        let whole = |axis: Axis| {
-            [1, axis.size()].map(|index| Part {
-                index: NonZeroU32::new(index).unwrap_or(NonZeroU32::MIN),
-                is_absolute: true,
-            })
-        };
-        let lines = |axis, ends| match axis {
-            Axis::Row => Self { rows: ends, columns: whole(Axis::Column) },
-            Axis::Column => Self { rows: whole(Axis::Row), columns: ends },
-        };
-        match reference {
-            Coordinates::Cell { row, column } => Self { rows: [row; 2], columns: [column; 2] },
-            Coordinates::Lines { axis, first, last, .. } => lines(axis, [first, last]),
-            Coordinates::OpenEnd { axis, part } => lines(axis, [part; 2]),
-        }
-    }
-
-    /// What a colon between the two means: the box round both.
-    pub fn up_to(self, other: Self) -> Self {
-        let outermost = |[a, b]: [Part; 2], [c, d]: [Part; 2]| {
-            // The sort is stable, so `$A1:A1` keeps one end of each kind.
-            let mut ends = [a, b, c, d];
-            ends.sort_by_key(|end| end.index);
-            [ends[0], ends[3]]
-        };
-        Self {
-            rows: outermost(self.rows, other.rows),
-            columns: outermost(self.columns, other.columns),
-        }
-    }
-}
-
 /// Reads a text that is one area in A1, with no prefix.
-pub fn read_extent(text: &str) -> Option<Extent> {
-    match a1::read(text.as_bytes())? {
-        (only, []) => Some(Extent::of(only)),
-        (first, [b':', rest @ ..]) => match a1::read(rest)? {
-            (last, []) => Some(Extent::of(first).up_to(Extent::of(last))),
-            _ => None,
-        },
-        _ => None,
-    }
+pub fn read_area(text: &str) -> Option<CellRange> {
+    let (first, rest) = a1::read(text.as_bytes())?;
+    let (last, rest) = rest.strip_prefix(b":").and_then(a1::read).unwrap_or((first, rest));
+    let [first, last] = [first, last].map(|corner| Area::new(corner, |_, _| None));
+    let [rows, columns] = first.join(last).at([1, 1]);
+    let cell =
+        |row: i32, column: i32| Cell::new(row as u32, column as u32).filter(|_| rest.is_empty());
+    Some(CellRange::new(cell(rows.0, columns.0)?, cell(rows.1, columns.1)?))
 }
 
 /// What the text before a `!` means.
@@ -282,83 +246,5 @@ impl Prefix {
     fn span(first: &str, last: &str, sheets: &SheetNames) -> Option<Self> {
         let (first, last) = (sheets.position(first)?, sheets.position(last)?);
         Some(Self::Span(first.min(last), first.max(last)))
-    }
-}
-
-/// Something that a formula reads, or calls.
-#[derive(Clone, Copy)]
-pub enum Operand<'a> {
-    Area(Extent),
-    /// A defined name, a whole table, or a word such as `TRUE`.
-    Name(&'a str),
-    /// A name before `(`.
-    Function(&'a str),
-    /// `Sales[Net]`. The name is empty in `[Net]`.
-    Table {
-        name: &'a str,
-        brackets: &'a str,
-    },
-}
-
-/// Shows `visit` each operand of `formula`, which stands on the sheet at `own_sheet`.
-pub fn each_operand<'a>(
-    formula: &'a str,
-    sheets: &SheetNames,
-    own_sheet: Option<usize>,
-    mut visit: impl FnMut(Prefix, Operand<'a>),
-) {
-    // An area waits here until it is known that no colon makes it the corner of a larger one.
-    let (mut corner, mut has_colon, mut next_prefix) =
-        (None::<(Prefix, Extent)>, false, Prefix::None);
-    for Token { kind, start, end, .. } in Tokens::stored(formula, Dialect::Excel, sheets) {
-        let (text, prefix) =
-            (formula.get(start..end).unwrap_or_default(), std::mem::take(&mut next_prefix));
-        let operand = match kind {
-            Kind::Space => continue,
-            Kind::Colon => {
-                has_colon = true;
-                continue;
-            }
-            Kind::Prefix { .. } => {
-                next_prefix = Prefix::read(text, sheets);
-                continue;
-            }
-            Kind::Cell(Written::A1(reference)) | Kind::Lines(Written::A1(reference)) => {
-                let area = Extent::of(reference);
-                // The second corner may repeat the sheet.
-                let is_on_sheet_of = |first| match (first, prefix) {
-                    (Prefix::None, Prefix::Span(a, b)) => a == b && own_sheet == Some(a),
-                    _ => prefix == Prefix::None || prefix == first,
-                };
-                match &mut corner {
-                    Some((first, range)) if has_colon && is_on_sheet_of(*first) => {
-                        *range = range.up_to(area)
-                    }
-                    _ => {
-                        if let Some((prefix, done)) = corner.replace((prefix, area)) {
-                            visit(prefix, Operand::Area(done));
-                        }
-                    }
-                }
-                has_colon = false;
-                continue;
-            }
-            Kind::Name => Some(Operand::Name(text)),
-            Kind::Function => Some(Operand::Function(text)),
-            Kind::Table => {
-                text.find('[').map(|at| Operand::Table { name: &text[..at], brackets: &text[at..] })
-            }
-            _ => None,
-        };
-        has_colon = false;
-        if let Some((prefix, done)) = corner.take() {
-            visit(prefix, Operand::Area(done));
-        }
-        if let Some(operand) = operand {
-            visit(prefix, operand);
-        }
-    }
-    if let Some((prefix, done)) = corner {
-        visit(prefix, Operand::Area(done));
     }
 }

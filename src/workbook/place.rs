@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::formula::stored::{Extent, read_extent};
+use crate::formula::stored::read_area;
 
 /// What holds an [`Entry`](crate::Entry).
 ///
@@ -87,17 +87,10 @@ pub fn whole_sheet() -> CellRange {
     CellRange::new(A1, Cell::new(Grid::EXCEL.rows, Grid::EXCEL.columns).unwrap_or(A1))
 }
 
-pub fn cells_of(area: Extent) -> CellRange {
-    let corner = |end: usize| Cell { row: area.rows[end].index, column: area.columns[end].index };
-    CellRange::new(corner(0), corner(1))
-}
-
 /// Each of a format's areas that is not `#REF!`. One that can't be read is `None`.
 pub fn each_area(areas: &str) -> impl Iterator<Item = Option<CellRange>> {
     let texts = areas.split(|sign: char| sign.is_ascii_whitespace() || sign == ',');
-    texts
-        .filter(|text| !text.is_empty() && !text.contains("#REF!"))
-        .map(|text| read_extent(text).map(cells_of))
+    texts.filter(|text| !text.is_empty() && !text.contains("#REF!")).map(read_area)
 }
 
 /// The top left of the box round all `areas`, or `None` if one can't be read.

@@ -11,7 +11,6 @@ mod odd;
 mod printer;
 mod reads;
 mod request;
-mod selection;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};

@@ -7,10 +7,10 @@ use crate::address::cell::Notation;
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
 use crate::address::sheet::unquoted;
-use crate::formula::stored::read_extent;
+use crate::formula::stored::read_area;
 use crate::record::OnError;
 use crate::simd::{Baseline, Cpu, Simd};
-use crate::workbook::place::{cells_of, whole_sheet};
+use crate::workbook::place::whole_sheet;
 
 /// Which lines are wanted.
 #[derive(Clone)]
@@ -102,27 +102,10 @@ impl FromStr for Target {
             .ok_or("expected a sheet's name first, as in Inputs!C4, or Inputs! for all of it")?;
         let cells = match cells.trim() {
             "" => whole_sheet(),
-            cells => read_extent(cells).map(cells_of).ok_or(
+            cells => read_area(cells).ok_or(
                 "expected a cell, a range, rows or columns in A1 after the !, such as C4, C4:D9, 4:4 or C:C",
             )?,
         };
         Ok(Self { sheet: unquoted(sheet).into_owned(), cells })
-    }
-}
-
-#[test]
-fn a_target_is_a_sheet_and_perhaps_cells() {
-    for (text, sheet, cells) in [
-        ("Inputs!c4", "Inputs", "C4"),
-        ("'Bob''s'!$D$9:B2", "Bob's", "B2:D9"),
-        ("Wow! Data!C:D", "Wow! Data", "C1:D1048576"),
-        ("S!4:4", "S", "A4:XFD4"),
-        ("S!", "S", "A1:XFD1048576"),
-    ] {
-        let target = text.parse::<Target>().unwrap();
-        assert_eq!((target.sheet(), &*target.cells.to_string()), (sheet, cells));
-    }
-    for text in ["", "C4", "!C4", "S!R4C3", "S!Rate", "S!C4,D5", "S!XFE1"] {
-        assert!(text.parse::<Target>().is_err(), "{text}");
     }
 }

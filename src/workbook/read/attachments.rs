@@ -8,10 +8,10 @@ use super::xml::{Element, Node, Xml, push_formula};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
-use crate::formula::stored::read_extent;
+use crate::formula::stored::read_area;
 use crate::formula::{Dialect, FormulaOptions, convert_formula};
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
-use crate::workbook::place::{A1, Place, cells_of};
+use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::damaged;
 
 pub struct Table {
@@ -81,7 +81,7 @@ impl<'a> Attachments<'a> {
                     name => name,
                 };
                 let area = element.text("ref")?;
-                let Some(cells) = read_extent(area.trim_ascii()).map(cells_of) else {
+                let Some(cells) = read_area(area.trim_ascii()) else {
                     return Ok(());
                 };
                 add(Place::Table(name.clone()), &absolute(area.trim_ascii()))?;

@@ -1,10 +1,10 @@
 //! Which lines read a place.
 
-use cellflip::harness::Question;
+use cellflip::harness::{Question, Request};
 use cellflip::{Cell, CellRange, FormulaOptions, Notation, Place, convert_formula};
 use proptest::prelude::*;
 
-use super::{answer, edit, escaped, pack, seeded};
+use super::{answer, edit, escaped, list, pack, rows, seeded};
 
 const SHEETS: [&str; 4] = ["Jan", "My Data", "Dec", "Calc"];
 const DATA: Option<usize> = Some(1);
@@ -17,7 +17,7 @@ fn at(cell: &str) -> Place {
     Place::Cell(cell.parse().unwrap())
 }
 
-const NAMES: [(&str, Option<usize>, &str); 9] = [
+const NAMES: [(&str, Option<usize>, &str); 19] = [
     ("Rate", None, "'My Data'!$C$4"),
     ("Deep", None, "rate*2"),
     ("Twice", None, "_xlfn.LAMBDA(_xlpm.x,Deep*2)"),
@@ -27,11 +27,21 @@ const NAMES: [(&str, Option<usize>, &str); 9] = [
     ("Pong", None, "Ping+Rate"),
     ("Loop", None, "Loop+1"),
     ("Above", None, "'My Data'!A1048576"),
+    ("First", None, "'My Data'!$B$2"),
+    ("Last", None, "Corner"),
+    ("Corner", None, "'My Data'!$C$3"),
+    ("Keys", None, "Jan!$A$1:$A$3"),
+    ("Grows", None, "OFFSET(First,0,0,Jan!$A$1)"),
+    ("Scale", None, "_xlfn.LET(k,First,_xlfn.LAMBDA(x,x*k))"),
+    ("Same", None, "Scale"),
+    ("Result", None, "Same(1)"),
+    ("Q1.Sales", None, "First"),
+    ("Here", None, "!$B$2"),
 ];
 
 /// `Sales` has its header in B2:D2, its data in B3:D5 and its totals in B6:D6.
-const SALES: &str = r#"<table displayName="Sales" ref="B2:D6" totalsRowCount="1">
-    <tableColumn name="Id"/><tableColumn name="Net"/><tableColumn name="Tax"/></table>"#;
+const SALES: &str = r##"<table displayName="Sales" ref="B2:D6" totalsRowCount="1">
+    <tableColumn name="#Id, [x]"/><tableColumn name="Net"/><tableColumn name="Tax"/></table>"##;
 
 /// A workbook with the sheets, the names and the table above, and with the entry that is `given`.
 fn workbook((sheet, place, formula): &Given<'_>) -> Vec<u8> {
@@ -144,8 +154,12 @@ fn a_table_reference_reads_the_rows_and_columns_that_it_names() {
         (CALC, "A1", "=Sales[[#Totals],[Net]:[Tax]]", "C6 D6"),
         (CALC, "A1", "=Sales[ Net ]+Sales[ #Totals ]", "C3 C4 C5 B6 C6 D6"),
         (CALC, "A1", "=Sales[#Headers]", "B2 C2 D2"),
-        (CALC, "A1", "=Sales[[#All],[Id]]", "B2 B3 B4 B5 B6"),
+        (CALC, "A1", "=Sales[ [#All] , ['#Id, '[x']] ]", "B2 B3 B4 B5 B6"),
         (CALC, "H4", "=Sales[[#This Row],[Tax]]", "D4"),
+        (CALC, "H4", "=Sales[@[Net]:[Tax]]", "C4 D4"),
+        (CALC, "H5", "=Sales[@]", "B5 C5 D5"),
+        (CALC, "H4", "=Sales[[#Headers],[Tax]]:Sales[@Tax]", "D2 D3 D4"),
+        (CALC, "A1", "=Sales[[#Totals],[Net]]:Sales[Tax]", "C3 D3 C4 D4 C5 D5 C6 D6"),
         (CALC, "H6", "=Sales[[#This Row],[Tax]]", ""),
         (CALC, "A1", "=Sales[Gone]+[1]!Sales[Net]", ""),
         (DATA, "D6", "=SUM([Tax])", "D3 D4 D5"),
@@ -158,13 +172,130 @@ fn a_table_reference_reads_the_rows_and_columns_that_it_names() {
 }
 
 #[test]
-fn a_line_that_may_read_is_marked() {
-    let judge = |formula| judge("Calc!C4", &(CALC, at("A1"), formula));
-    for formula in ["=indirect(B1)", "=OFFSET(B1,1,1)", "=_xlfn.ANCHORARRAY(C1)"] {
-        assert!(judge(formula).is_some_and(|cause| !cause.is_empty()), "{formula}");
+fn a_formula_reads_cells_that_it_does_not_spell() {
+    for (formula, expected) in [
+        ("=SUM(First:Last)", "B2 C2 B3 C3"),
+        ("=SUM((A3):First)", "A2 B2 A3 B3"),
+        ("=_xlfn.LET(_xlpm.a,A1,_xlpm.b,A3,SUM(_xlpm.a:_xlpm.b))", "A1 A2 A3"),
+        ("=SUM(Jan!A1:Last)", "C3"),
+        ("=SUMIF(Jan!A1:B2,1,B2)", "B2 C2 B3 C3"),
+        ("=averageif(Keys,1,First)", "B2 B3 B4"),
+        ("=SUMIF(Jan!$A$1:A2,1,$D$1:D1)", "D1 D2"),
+        ("=SUMIF(Jan!A:A,1,D3)", "D3 D4"),
+        ("=SUMIF(Jan!A1:A3,B1)+SUMIFS(C1,Jan!A1:A3,1)", "B1 C1"),
+        (r#"=INDIRECT("'My Data'!A1:B1")+INDIRECT( "c4",TRUE)"#, "A1 B1 C4"),
+        (r#"=INDIRECT("Last")+INDIRECT("Jan!A1")"#, "C3"),
+        (r#"=__xludf.DUMMYFUNCTION("FILTER(A3:"&"A,B1=""C1"")")"#, "B1 A3 A4"),
+        ("=Scale(2)", "B2"),
+        ("=Same(2)", "B2"),
+        ("=RESULT(2)", ""),
+        ("=Q1.Sales+Here", "B2"),
+    ] {
+        assert_eq!(read_by(&(DATA, at("H9"), formula), "A1:D4"), expected, "{formula}");
     }
-    assert_eq!(judge("=OFFSET(C4,1,1)").as_deref(), Some(""));
-    assert_eq!(judge("=\"OFFSET(\"&Offset"), None);
+    assert_eq!(read_by(&(CALC, at("H9"), "=Here"), "A1:D4"), "");
+    let what_if = (DATA, Place::Array("C3:D3".parse().unwrap()), r#"=r1="A1""#);
+    assert_eq!(read_by(&what_if, "A1:E4"), "A1 B2 C2 D2 B3");
+}
+
+#[test]
+fn where_values_decide_a_line_may_read_only_so_much() {
+    let all = "A1? B1? C1? A2? B2? C2? A3? B3? C3?";
+    for (formula, expected) in [
+        ("=INDIRECT(Jan!A1)", all),
+        (r#"=INDIRECT("RC",FALSE)"#, all),
+        (r#"=INDIRECT("A"&"1")"#, all),
+        ("=_xlfn.LAMBDA(_xlop.x,OFFSET(_xlpm.x,1,1))(Jan!A1)", all),
+        ("=LET(x,1,LAMBDA(x,OFFSET(x,1,1)))", all),
+        ("=SUM(Grows)", "A1? B1? C1? A2? B2 C2? A3? B3? C3?"),
+        ("=LET(x,'My Data'!H9,OFFSET(x,1,1))", all),
+        ("=OFFSET(Jan!A1,'My Data'!A1,1)", "A1"),
+        ("=_xlfn.ANCHORARRAY(First)", "B2 C2? B3? C3?"),
+        ("=SUM('My Data'!B2#)", "B2 C2? B3? C3?"),
+        ("=SUM('My Data'!A1:INDEX('My Data'!B1:B2,H9))", "A1 B1 A2? B2"),
+        ("=SUM(INDEX('My Data'!A:A,1):IF(TRUE,Last))", "A1 B1? C1? A2 B2? C2? A3 B3? C3"),
+        ("=SUMIF(INDEX(Jan!A:B,0,1),1,First)", "B2 C2? B3? C3?"),
+        ("=INDEX(First,1)+Last&\"OFFSET(\"&Offset", "B2 C3"),
+    ] {
+        assert_eq!(read_by(&(CALC, at("H9"), formula), "A1:C3"), expected, "{formula}");
+    }
+}
+
+#[test]
+fn a_doubt_names_its_cause() {
+    let deep = format!("={}1{}", "(".repeat(100_000), ")".repeat(100_000));
+    for (formula, cause) in [
+        ("=indirect(B1)", "INDIRECT"),
+        ("=Grows", "OFFSET"),
+        ("=_xlfn.ANCHORARRAY(C1)", "ANCHORARRAY"),
+        ("=A1:INDEX(D9,1)", "INDEX"),
+        ("=A1:CHOOSE(1,D9)", "a computed range"),
+        (r#"=__xludf.DUMMYFUNCTION("T[")"#, "a formula that can't be followed"),
+        (&deep, "a formula that can't be followed"),
+    ] {
+        assert_eq!(judge("My Data!C4", &(DATA, at("H9"), formula)).as_deref(), Some(cause));
+    }
+}
+
+/// The places of the cells and names that read `S!A5`, each with its doubt.
+fn readers(cells: &str, names: &str) -> Result<Vec<String>, cellflip::Error> {
+    let mut parts = pack::parts(&[("S", cells.as_bytes())]);
+    edit(&mut parts, "</sheets>", &format!("</sheets><definedNames>{names}</definedNames>"));
+    let question = Question::Entries { reads: "S!A5".parse().ok(), group: false };
+    let (out, result) = list(&pack::zip(&parts, false), &Request::new(question, Notation::A1));
+    let place = |line: &str| String::from_iter(line.split('\t').skip(1).step_by(2));
+    result.map(|_| out.lines().map(place).collect())
+}
+
+#[test]
+fn each_cell_of_a_repeated_formula_has_its_own_answer() {
+    let texts =
+        Vec::from_iter((1..=7).map(|row| (format!("C{row}"), format!("SUMIF(B$1:B{row},1,A$1)"))));
+    let cells = Vec::from_iter(texts.iter().map(|(cell, text)| (&**cell, &**text)));
+    assert_eq!(readers(&rows(&cells), "").unwrap(), ["C5", "C6", "C7"]);
+    let shared = [
+        ("C1", r#"<f t="shared" si="0" ref="C1:C2">A4+INDIRECT("A4")</f>"#),
+        ("C2", r#"<f t="shared" si="0"/>"#),
+    ];
+    assert_eq!(readers(&rows(&shared), "").unwrap(), ["C2"]);
+}
+
+#[test]
+fn a_chain_of_names_may_be_long_unless_each_is_relative() {
+    let chain = |count: usize, dollar: &str| {
+        let name = |at| {
+            format!(
+                r#"<definedName name="n_{at}">S!{dollar}A{dollar}{at}+n_{}</definedName>"#,
+                at - 1
+            )
+        };
+        readers(&rows(&[("A1", &format!("n_{count}"))]), &String::from_iter((1..=count).map(name)))
+    };
+    assert_eq!(chain(50_000, "$").unwrap().len(), 1 + 49_996);
+    assert_eq!(chain(256, "").unwrap().len(), 1 + 256);
+    assert!(chain(257, "").unwrap_err().to_string().contains("limit of 256"));
+}
+
+#[test]
+fn a_target_is_a_sheet_and_perhaps_cells() {
+    let parse = |text: &str| {
+        let question = Question::Entries { reads: text.parse().ok(), group: false };
+        if let Question::Entries { reads, .. } = question { reads } else { None }
+    };
+    for (text, sheet, cells) in [
+        ("Inputs!c4", "Inputs", "C4:C4"),
+        ("'Bob''s'!$D$9:B2", "Bob's", "B2:D9"),
+        ("Wow! Data!C:D", "Wow! Data", "C1:D1048576"),
+        ("S!4:4", "S", "A4:XFD4"),
+        ("S!", "S", "A1:XFD1048576"),
+    ] {
+        let target = parse(text).unwrap();
+        assert_eq!(target.sheet(), sheet);
+        assert_eq!(Some(target), parse(&format!("{sheet}!{cells}")));
+    }
+    for text in ["", "C4", "!C4", "S!R4C3", "S!Rate", "S!C4,D5", "S!C4:", "S!XFE1"] {
+        assert!(parse(text).is_none(), "{text}");
+    }
 }
 
 /// Near the edges of the grid, where references wrap round.
