@@ -80,7 +80,7 @@ impl WorkbookFile for FoundFile {
 fn spool(bytes: &mut dyn Read) -> io::Result<File> {
     let copy = tempfile::tempfile().and_then(|mut copy| io::copy(bytes, &mut copy).map(|_| copy));
     copy.map_err(|cause| {
-        io::Error::other(format!("can't copy the workbook to a temporary file: {cause}"))
+        io::Error::other(format!("the workbook can't be copied to a temporary file: {cause}"))
     })
 }
 

@@ -96,14 +96,13 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         // A sheet's name may have a `!` of its own.
-        let (sheet, cells) = text
-            .rsplit_once('!')
-            .filter(|(sheet, _)| !sheet.is_empty())
-            .ok_or("expected a sheet's name first, as in Inputs!C4, or Inputs! for all of it")?;
+        let (sheet, cells) = text.rsplit_once('!').filter(|(sheet, _)| !sheet.is_empty()).ok_or(
+            "the place needs a sheet's name first, as in Inputs!C4, or Inputs! for the whole sheet",
+        )?;
         let cells = match cells.trim() {
             "" => whole_sheet(),
             cells => read_area(cells).ok_or(
-                "expected a cell, a range, rows or columns in A1 after the !, such as C4, C4:D9, 4:4 or C:C",
+                "the ! must be followed by a cell, a range, rows or columns in A1, such as C4, C4:D9, 4:4 or C:C",
             )?,
         };
         Ok(Self { sheet: unquoted(sheet).into_owned(), cells })
