@@ -62,7 +62,8 @@ fn a_run_needs_a_relative_formula_on_both_sides() {
 fn a_line_of_subtotals_is_excused() {
     assert_eq!(odd(&["=X1 =Y1", "=A9 =B9", "=X3 =Y3"]), [""; 0]);
     assert_eq!(odd(&["=X1", "=A9*2 . . =D9*2", "=X3"]), [""; 0]);
-    // B2 is at the end of a run, so it is no subtotal.
+    // B2 is part of a run, or at the end of one, so it is no subtotal.
+    assert_eq!(odd(&["=X1 =B8*2", "=A9*2 =B9*2", "=X3 =B10*2"]), ["S A2 =A9*2 =X2"]);
     assert_eq!(odd(&["=X1 .", "=A9 =B9", "=X3 =Y3"]), ["S A2 =A9 =X2"]);
 }
 
@@ -211,11 +212,14 @@ fn by_the_rules(grid: &[Vec<usize>], row: isize, column: isize) -> Option<usize>
             let ends_run = held(1, 0) == 0 && (-3..0).all(|at| held(at, 0) == theirs);
             is_between && after - before <= 11 || ends_run
         } else {
-            let nearest = |side| (1..=3).map(|count| held(0, side * count)).find(|&kind| kind != 0);
+            let has_line_across = |side| {
+                let twin = (1..=3).map(|count| side * count).find(|&at| held(0, at) != 0);
+                twin.is_some_and(|at| {
+                    [-1, 0, 1].map(|along| held(along, at) == own) == [false, true, false]
+                })
+            };
             is_between
-                && [-1, 1]
-                    .iter()
-                    .all(|&side| held(2 * side, 0) != own && nearest(side) != Some(own))
+                && [-1, 1].iter().all(|&side| held(2 * side, 0) != own && !has_line_across(side))
         };
         is_odd.then_some(theirs)
     })

@@ -286,15 +286,16 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether `own` belongs to a line that crosses the run of `theirs`, as a row of subtotals does.
-    /// A mere slip in a reference could match its neighbour by chance, so then that must differ from
-    /// its own run too.
+    /// A twin that is part of a run of its own shows only where `own` was copied from. A slip in a
+    /// reference could match its neighbour by chance, so there the twin must break a run too.
     fn has_line_across(self, own: &Formula, theirs: &Formula, axis: usize, side: i32) -> bool {
         let steps = self.nearest(1 - axis, 0, side).filter(|&steps| self.has(own, 1 - axis, steps));
         steps.is_some_and(|steps| {
             let twin = Self { at: self.step(1 - axis, steps), ..self };
-            let differs =
-                |steps| twin.content(axis, steps).is_some() && !twin.has(own, axis, steps);
-            own.shape != theirs.shape || differs(-1) && differs(1)
+            [-1, 1].into_iter().all(|steps| match twin.content(axis, steps) {
+                Some(_) => !twin.has(own, axis, steps),
+                None => own.shape != theirs.shape,
+            })
         })
     }
 
