@@ -13,7 +13,7 @@ use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
 use crate::workbook::place::{A1, Place, origin_of};
-use crate::workbook::refusal::{OVERHEAD, check_memory};
+use crate::workbook::refusal::{OVERHEAD, check_memory, refused};
 
 struct Overlay {
     depth: usize,
@@ -119,8 +119,13 @@ impl Overlays {
         if let Some(Overlay { place, areas, formulas, .. }) =
             self.open.take_if(|overlay| overlay.depth == depth)
         {
-            // A query may go through all the areas for each formula, so this bounds its time.
-            check_memory(formulas.len().saturating_mul(areas.len()))?;
+            // A search may hold each reference against each area, so this bounds its time.
+            let length = formulas.iter().map(|text| 16 + text.len() as u64).sum::<u64>();
+            if length * areas.len() as u64 > 1 << 34 {
+                return Err(refused(
+                    "a format or validation is over the limit on formulas and areas",
+                ));
+            }
             let (areas, origin) = (areas.trim_ascii().to_owned(), origin_of(&areas));
             let mut info = EntryInfo::new(Kind::Formula, Some(sheet), origin.unwrap_or(A1));
             info.fault = origin.is_none().then_some(Invalid::BadOrigin);

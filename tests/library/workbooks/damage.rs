@@ -144,6 +144,18 @@ fn a_sheets_name_has_a_limit() {
 }
 
 #[test]
+fn a_formats_formulas_times_its_areas_have_a_limit() {
+    let format = |count| {
+        let (areas, formula) = ("B2 ".repeat(count), "+C1".repeat(count));
+        book(&format!(
+            r#"</sheetData><conditionalFormatting sqref="{areas}"><formula>{formula}</formula></conditionalFormatting><sheetData>"#
+        ))
+    };
+    assert_eq!(listed(&format(40_000), Notation::A1).lines().count(), 1);
+    assert_refused(&format(50_000), "limit on formulas and areas");
+}
+
+#[test]
 fn cells_and_sheets_are_never_passed_over() {
     for list in ["sheetData", "sheets"] {
         let mut parts = two_sheets();
