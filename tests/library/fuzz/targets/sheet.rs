@@ -1,5 +1,5 @@
 //! No sheet and no zip file panics the reader. A listing that succeeds has a line for each formula,
-//! and its groups cover as many cells.
+//! and its groups cover as many cells. Each odd cell is given a formula, and a search does not panic.
 
 use bstr::ByteSlice;
 use cellflip::harness::{self, Question, Request};
@@ -57,6 +57,20 @@ pub fn check(data: &[u8]) {
         )
     });
     assert_eq!(single, grouped);
+
+    let ask = |question| {
+        let mut request = Request::new(question, Notation::A1);
+        request.on_error = OnError::Keep;
+        harness::list(&workbook, &request).0
+    };
+    for line in ask(Question::Odd).lines() {
+        let expected = line.split_str("\t").nth(3).unwrap();
+        assert!(expected.starts_with(b"=") || expected.starts_with(b"{="));
+    }
+    let readers = ask(Question::Entries { reads: "S!B2".parse().ok(), group: false });
+    for doubt in readers.lines().filter_map(|line| line.split_str("\t").nth(3)) {
+        assert!(doubt.starts_with(b"may: "));
+    }
 
     // With a tab in its tag, no cell takes the fast path.
     let respelt = rows.replace("<c r=", "<c\tr=");
