@@ -202,6 +202,24 @@ mod tests {
     }
 
     #[test]
+    fn a_merge_is_the_same_whether_its_pieces_are_checked_at_once_or_one_by_one() {
+        for (count, gap, result) in
+            [(3, 2, 2), (40, 0, 0), (40, 16, 4), (40, 17, 1), (40, 64, 4), (40, 65, 4), (40, 3, 5)]
+        {
+            let text = [format!("{:-<gap$}@@", "").repeat(count), " ".repeat(BLOCK)].concat();
+            let results = format!("{:x<result$}\n", "").repeat(count) + "rest";
+            let starts = Vec::from_iter((0..count).map(|index| (index * (gap + 2) + gap) as u32));
+            let ends = Vec::from_iter(starts.iter().map(|start| start + 2));
+            let (mut out, lengths) = (Vec::new(), vec![result as u32 + 1; count]);
+            let rest = append(&mut out, count * 80, |out| {
+                out.merge::<4>(text.as_bytes(), 0, [&starts, &ends], results.as_bytes(), &lengths)
+            });
+            assert_eq!(rest, b"rest");
+            assert_eq!(out, text.trim_end().replace("@@", &"x".repeat(result)).as_bytes());
+        }
+    }
+
+    #[test]
     #[should_panic(expected = "limit")]
     fn a_block_past_the_limit_is_refused() {
         append(&mut Vec::new(), 2, |out| (0..4).for_each(|_| out.push_byte(0)));

@@ -42,13 +42,13 @@ impl<K: Kernel> Converter<K> {
     /// trimming. It notes their lengths only if some are declined.
     #[inline(always)]
     pub fn convert_bare_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Option<Piece> {
-        let Task { takes_prefixes, takes_ranges, takes_lists, .. } = self.task;
-        let signs = self.cpu().mask(bytes.first_chunk::<BLOCK>()?, |byte| {
-            (takes_prefixes & (byte == b'!'))
-                | (takes_ranges & (byte == b':'))
-                | (takes_lists & is_in_gap(byte))
-        });
-        let first = &bytes[..(signs != 0).then(|| memchr(b'\n', bytes))??];
+        let (cpu, block) = (self.cpu(), bytes.first_chunk::<BLOCK>()?);
+        let mut signs = cpu.mask(block, |byte| (byte == b'!') | (byte == b':'));
+        if self.task.takes_lists {
+            signs |= cpu.mask(block, is_in_gap);
+        }
+        let first =
+            &bytes[..(signs != 0 && self.task.takes_prefixes).then(|| memchr(b'\n', bytes))??];
         if first.ends_with(b"\r") || unwrap_value(first).len() < first.len() {
             return None;
         }

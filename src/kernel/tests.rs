@@ -201,7 +201,8 @@ fn any_byte_in_any_place_of_a_line() {
         "$xfd$1048576",
     ];
     let compounds = ["r1c1", "\"B2\"", "A1:B2", "R1C1:R2C2", "Data!A1", "'Q1 Data'!$B$2:c$3"];
-    let workbooks = ["[b.x]S!A1", "'[a book with a name that is long]S'!A1"];
+    let workbooks =
+        ["[b.x]S!A1", "'a''b'!A1:B2", "\u{a0}é!A1", "'[a book with a name that is long]S'!A1"];
     let pairs = CellOptions { from: Some(CellForm::Pair), ..CellOptions::default() };
     let lists = CellOptions { areas: true, ..CellOptions::default() };
     for (mode, lines) in [
@@ -232,8 +233,26 @@ fn any_byte_in_any_place_of_a_line() {
 #[test]
 fn near_misses_among_good_lines_are_invalid() {
     for bad in [
-        "$$A1", "A1$", "A$$1", "$R1C1", "R$1C1", "R1C$1", "Sheet1", "A1:R2C2", "A1:B2:C3",
-        "a b!A1", "S!S!A1",
+        "$$A1",
+        "A1$",
+        "A$$1",
+        "$R1C1",
+        "R$1C1",
+        "R1C$1",
+        "Sheet1",
+        "A1:R2C2",
+        "A1:B2:C3",
+        "a b!A1",
+        "S!S!A1",
+        "''!A1",
+        "'a'b'c'!A1",
+        "a'b'!A1",
+        "'a!A1",
+        "a'!A1",
+        "[b]!A1",
+        "A1:S!B2",
+        "S!",
+        "A1:",
     ] {
         let lines = padded(format!("$B$2\nS!a1:b2\n{bad}\n").repeat(50).as_bytes());
         for route in Route::FAST {

@@ -33,7 +33,7 @@ use crate::address::cell::Form;
 use crate::bytes::appender::append;
 use crate::bytes::word::splat;
 use crate::record::{BATCH, RowMask, Spans};
-use crate::simd::Avx512;
+use crate::simd::{Avx512, Cpu};
 
 const LANES: usize = 8;
 type Lanes = __m512i;
@@ -127,6 +127,8 @@ impl WideKernel {
         let Some(notations) = load(bytes, cells, spelling, groups) else {
             return lengths.0.fill(0);
         };
+        // The output is seldom in the L1 cache. This fetches it while the lanes are busy.
+        (0..groups.len() + 2).for_each(|line| self.cpu.prefetch(out, out.len() + 64 * line));
         let flips = rules.writes_letters == [0, u8::MAX];
         match (if flips { notations } else { MIXED }, spelling == Spelling::Any) {
             (ALL_A1, false) => rules.convert::<ALL_A1, false>(groups, cells.count),

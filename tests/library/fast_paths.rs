@@ -35,6 +35,11 @@ fn cell(change: impl FnOnce(&mut CellOptions)) -> Options {
     Options::new(Mode::Cell(options))
 }
 
+fn keeping(mut options: Options) -> Options {
+    options.on_error = OnError::Keep;
+    options
+}
+
 fn formula(to: Notation) -> Options {
     let mut options = FormulaOptions::new(to);
     options.origin = "C5".parse().ok();
@@ -91,15 +96,12 @@ fn every_spelling_of_a_cell_alone_and_mixed() {
 #[test]
 fn a_declined_record_costs_only_itself() {
     assert_fast_but_for(1, Options::default(), "BC23\nA01\n$B$2\nR1C1\n");
+    assert_fast_but_for(1, keeping(Options::default()), "S!A1\ndon't\n'a b'!B2\n");
     assert_fast_but_for(1, in_table(Options::default(), |_| {}), "1,BC23\n2,A01\n3,$B$2\n");
 }
 
 #[test]
 fn gaps_cost_only_themselves() {
-    let keeping = |mut options: Options| {
-        options.on_error = OnError::Keep;
-        options
-    };
     let table = || in_table(Options::default(), |_| {});
     for (cells, gaps) in [(3, 1), (1, 3), (90, 300)] {
         let among = |cell: &str, gap: &str| cell.repeat(cells) + &gap.repeat(gaps);

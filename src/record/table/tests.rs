@@ -314,6 +314,16 @@ proptest! {
     }
 
     #[test]
+    fn a_row_end_that_is_found_from_the_back_is_one(rows in r#"(a|a"|"|""|,|, |\n|\r\n){0,60}"#) {
+        let (dialect, bytes) = (CsvDialect { delimiter: b',', line_end: b'\n', quotes: true }, rows.as_bytes());
+        let mut scanner = Scanner::default();
+        let mut ends = std::iter::from_fn(|| dialect.next_stop(&mut scanner, bytes)).filter(|&at| bytes[at] == b'\n');
+        prop_assert!(dialect.late_row_end(bytes).is_none_or(|end| ends.any(|at| at + 1 == end)));
+        let closed = format!("{}\"a\"\n", "\n".repeat(rows.len() + 4));
+        prop_assert_eq!(dialect.late_row_end(closed.as_bytes()), Some(closed.len()));
+    }
+
+    #[test]
     fn the_fast_path_changes_nothing(
         rows in vec(
             now_and_then_damaged(concat!(
@@ -362,4 +372,12 @@ proptest! {
         let options = with("2", |table| table.delimiter = Some(b','));
         assert_converts_only_the_marks(rows.concat().as_bytes(), &options);
     }
+}
+
+#[test]
+fn a_line_break_in_a_sheets_name_makes_no_second_value() {
+    let options =
+        Options { table: Some(Table::new(Field::Number(std::num::NonZeroUsize::MIN))), ..Options::default() };
+    let rows = |cell| format!("S!{cell},1\n\"'a\nb'!{cell}\",2\n").repeat(40);
+    assert_eq!(converted(rows("B2"), &options), rows("R2C2"));
 }
