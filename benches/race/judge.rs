@@ -32,14 +32,27 @@ impl Rule {
             .find(|line| !line.expected.zip(line.found).is_some_and(|pair| self.accepts(pair)))
     }
 
+    /// What is wrong with a line, for the report.
+    pub fn explain(self, Wrong { expected, found, .. }: &Wrong<'_>) -> String {
+        // Two long paths would not show where they part, as many paths are right.
+        let fault = found.filter(|_| self == Self::ShortestPath).map(|path| word(path).err());
+        match fault.flatten() {
+            Some(fault) => format!("fault:    {fault}"),
+            None => format!("expected: {}\nfound:    {}", Shown(*expected), Shown(*found)),
+        }
+    }
+
     fn accepts(self, (expected, found): (&[u8], &[u8])) -> bool {
-        let word = |moves: &[u8]| cellflip::path_word(&moves.to_str_lossy());
         expected == found
             || (self == Self::ShortestPath
                 && found.len() == expected.len()
                 && found.iter().all(|byte| b"UDLR!".contains(byte))
                 && word(found) == word(expected))
     }
+}
+
+fn word(moves: &[u8]) -> Result<String, cellflip::Invalid> {
+    cellflip::path_word(&moves.to_str_lossy())
 }
 
 /// A line as a report shows it.

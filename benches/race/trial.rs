@@ -112,7 +112,7 @@ fn judge(input: &Input, expected: &[u8], found: &[u8]) -> Result<()> {
     let rule = if input.workload == Workload::Path { Rule::ShortestPath } else { Rule::Same };
     let Some(wrong) = rule.first_wrong(expected, found) else { return Ok(()) };
     let question = question(input, expected, wrong.index)?;
-    bail!("{question}\nexpected: {}\nfound:    {}", Shown(wrong.expected), Shown(wrong.found))
+    bail!("{question}\n{}", rule.explain(&wrong))
 }
 
 /// Names the answer at `index`, with its input line if each line gives one answer.

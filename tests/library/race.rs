@@ -44,3 +44,14 @@ fn any_shortest_path_on_the_board_is_right_and_no_other() {
     assert!(!is_right("RDD!", "rdd!"), "moves are capitals");
     assert!(verdict(Rule::Same, "RDD!", "DDR!").is_some());
 }
+
+#[test]
+fn the_move_that_leaves_the_board_is_named() {
+    let explain = |expected: &str, found: &str| {
+        let wrong = Rule::ShortestPath.first_wrong(expected.as_bytes(), found.as_bytes()).unwrap();
+        Rule::ShortestPath.explain(&wrong)
+    };
+    let fault = explain("R!LDDDDD!", "R!DDDDDL!");
+    assert!(fault.contains("leaves the board") && fault.contains('7'), "{fault}");
+    assert_eq!(explain("RDD!", "RRD!"), "expected: \"RDD!\"\nfound:    \"RRD!\"");
+}
