@@ -43,8 +43,8 @@ impl Convert for FormulaOptions {
 
     fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
         #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
-        if let Some(cpu) = instructions.vector() {
-            return Box::new(fast::Batch::new(cpu, *self));
+        if let Some(batch) = fast::Batch::new(instructions, *self) {
+            return Box::new(batch);
         }
         _ = instructions;
         Box::new(NoFastPath)

@@ -10,8 +10,8 @@ use std::ops::{BitAnd, BitOr, Not};
 
 use super::skeleton::{GROUP, LEAD, Skeleton};
 use crate::bytes::appender::seldom;
-use crate::bytes::mask::{BLOCK, for_each_bit};
-use crate::simd::{Cpu, Simd};
+use crate::bytes::mask::BLOCK;
+use crate::simd::Cpu;
 
 const BLOCKS: usize = GROUP / BLOCK;
 
@@ -80,14 +80,14 @@ struct Window<'a>(&'a [u8; LEAD + BLOCK + LEAD]);
 
 impl Window<'_> {
     #[inline(always)]
-    fn byte(self, cpu: Simd, byte: u8) -> u64 {
+    fn byte(self, cpu: impl Cpu, byte: u8) -> u64 {
         cpu.byte_mask::<BLOCK>(&self.0[LEAD..].as_chunks().0[0], byte)
     }
 
     /// The bytes that `are_wanted`. That gets each byte, and a way to those that are so far from it.
     /// The compiler tests all at once, so long as there is no branch: write `|` for `||`.
     #[inline(always)]
-    fn bytes(self, cpu: Simd, are_wanted: impl Fn(u8, &dyn Fn(isize) -> u8) -> bool) -> u64 {
+    fn bytes(self, cpu: impl Cpu, are_wanted: impl Fn(u8, &dyn Fn(isize) -> u8) -> bool) -> u64 {
         let mut flags = [0; BLOCK];
         for (at, flag) in (LEAD..).zip(&mut flags) {
             let is_wanted =
@@ -156,7 +156,7 @@ pub struct Scanner {
 
 impl Scanner {
     /// Returns how many picks there are. Each stage has a loop of its own, or they would run out of registers.
-    pub fn scan<const R1C1: bool>(&mut self, cpu: Simd, skeleton: &mut Skeleton) -> usize {
+    pub fn scan<const R1C1: bool>(&mut self, cpu: impl Cpu, skeleton: &mut Skeleton) -> usize {
         let count = (skeleton.places.get(skeleton.places.count - 1).end + 1 - LEAD) / GROUP + 1;
         self.groups.resize(self.groups.len().max(count), Classes::default());
         self.picks.resize(self.picks.len().max(count * GROUP + BLOCK), 0);
@@ -174,20 +174,22 @@ impl Scanner {
             || {
                 let mut carries = Default::default();
                 for group in &mut *groups {
+                    // The compiler must take one group at a time, or it gathers each mask from several.
+                    std::hint::black_box(());
                     (group.picked, group.faults) = group.apply_rules::<R1C1>(&mut carries);
                 }
             },
         );
         cpu.run(
             #[inline(always)]
-            || pick(skeleton, groups, &mut self.picks),
+            || pick(cpu, skeleton, groups, &mut self.picks),
         )
     }
 }
 
 /// Finds the strings, and deals with each rare byte outside them.
 #[inline(always)]
-fn find_strings<const R1C1: bool>(cpu: Simd, skeleton: &mut Skeleton, groups: &mut [Classes]) {
+fn find_strings<const R1C1: bool>(cpu: impl Cpu, skeleton: &mut Skeleton, groups: &mut [Classes]) {
     let (mut start, mut inside, mut known) = (LEAD, 0u64, 0);
     for group in groups {
         for (strings, line_feeds) in group.strings.0.iter_mut().zip(&mut group.line_feeds.0) {
@@ -212,7 +214,7 @@ fn find_strings<const R1C1: bool>(cpu: Simd, skeleton: &mut Skeleton, groups: &m
 }
 
 #[inline(always)]
-fn classify<const R1C1: bool>(cpu: Simd, bytes: &[u8], groups: &mut [Classes]) {
+fn classify<const R1C1: bool>(cpu: impl Cpu, bytes: &[u8], groups: &mut [Classes]) {
     for (group, start) in groups.iter_mut().zip((0..).step_by(GROUP)) {
         let bytes = &bytes[start..][..LEAD + GROUP + LEAD];
         for block in 0..BLOCKS {
@@ -304,13 +306,11 @@ impl Classes {
 
 /// Lists the picks, pairs the parentheses, and hands on the faults. Returns how many picks there are.
 #[inline(always)]
-fn pick(skeleton: &mut Skeleton, groups: &[Classes], picks: &mut [u32]) -> usize {
+fn pick(cpu: impl Cpu, skeleton: &mut Skeleton, groups: &[Classes], picks: &mut [u32]) -> usize {
     let (mut start, mut count, mut depth) = (LEAD as u32, 0, 0);
     for group in groups {
         for block in 0..BLOCKS {
-            count += for_each_bit::<8>(group.picked.0[block], &mut picks[count..], |ends| {
-                start + ends.trailing_zeros()
-            });
+            count += cpu.offsets::<8>(group.picked.0[block], start, &mut picks[count..]);
             let [opens, closes] =
                 [group.opens, group.closes].map(|class| class.0[block] & !group.strings.0[block]);
             let (mut stops, mut faults) =

@@ -36,13 +36,15 @@ use crate::record::{
     without_end,
 };
 use crate::simd::lanes::lanes;
-use crate::simd::{Cpu, Simd, Vector};
+use crate::simd::{Cpu, Instructions, Simd, Vector, with_cpu};
 
 /// So many picks go through each stage before the next, so that the CPU can overlap them.
 const PICKS: usize = 64;
 
 pub struct Batch {
     cpu: Simd,
+    /// The masks may use wider ones than the lanes.
+    instructions: Instructions,
     skeleton: Skeleton,
     scanner: Scanner,
     layouts: Box<Layouts>,
@@ -64,16 +66,17 @@ struct Stage {
 }
 
 impl Batch {
-    pub fn new(cpu: Simd, options: FormulaOptions) -> Self {
+    pub fn new(instructions: Instructions, options: FormulaOptions) -> Option<Self> {
         let (scanner, results) = Default::default();
-        Self {
-            cpu,
+        Some(Self {
+            cpu: instructions.vector()?,
+            instructions,
             skeleton: Skeleton::new(options),
             scanner,
             layouts: Layouts::new(options.to),
             origins: [[0; 2]; _],
             results,
-        }
+        })
     }
 
     /// Returns those that are bad.
@@ -167,7 +170,8 @@ impl Batch {
         );
         let bad = self.read_origins(values) & !values.first.blank(cpu);
         self.skeleton.declined |= bad;
-        let count = self.scanner.scan::<R1C1>(cpu, &mut self.skeleton);
+        let count =
+            with_cpu!(self.instructions, |cpu| self.scanner.scan::<R1C1>(cpu, &mut self.skeleton));
 
         let mut stage = Stage {
             blocks: [[0; _]; _],

@@ -376,8 +376,10 @@ proptest! {
 
 #[test]
 fn a_line_break_in_a_sheets_name_makes_no_second_value() {
-    let options =
-        Options { table: Some(Table::new(Field::Number(std::num::NonZeroUsize::MIN))), ..Options::default() };
+    let options = Options {
+        table: Some(Table::new(Field::Number(std::num::NonZeroUsize::MIN))),
+        ..Options::default()
+    };
     let rows = |cell| format!("S!{cell},1\n\"'a\nb'!{cell}\",2\n").repeat(40);
     assert_eq!(converted(rows("B2"), &options), rows("R2C2"));
 }

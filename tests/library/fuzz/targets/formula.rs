@@ -18,7 +18,7 @@ pub fn check(data: &[u8]) {
 
     let lines = [bytes, &[b'\n'; 64]].concat();
     let [mut readable, mut fast] =
-        [Route::Readable, Route::Simd].map(|route| ChunkLoop::new(Mode::Formula(options), route));
+        [Route::Readable, Route::Wide].map(|route| ChunkLoop::new(Mode::Formula(options), route));
     assert_eq!(fast.convert(&lines), readable.convert(&lines));
 
     let Ok(text) = str::from_utf8(bytes) else { return };
