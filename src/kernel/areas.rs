@@ -109,7 +109,7 @@ impl Areas {
             let line_ends = cpu.byte_mask(block, b'\n');
             let mut signs = if task.takes_ranges { cpu.byte_mask(block, b':') } else { 0 };
             if task.takes_lists {
-                signs |= cpu.mask(block, is_in_gap);
+                signs |= cpu.mask(block, |byte| (byte == b',') | (byte == b';') | (byte == b' '));
             }
             if PREFIXES {
                 let found;
@@ -223,12 +223,6 @@ impl Areas {
             (*length, first) = (sizes[first..=last].iter().sum(), last + 1);
         }
     }
-}
-
-/// Whether `byte` may stand between two areas of a list.
-#[inline(always)]
-pub fn is_in_gap(byte: u8) -> bool {
-    (byte == b',') | (byte == b';') | (byte == b' ')
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
-use super::areas::{Areas, Piece, is_in_gap};
+use super::areas::{Areas, Piece};
 use super::pairs::{self, Joined};
 use super::task::{Input, Kernel, Lengths, Spelling, Task, WINDOW};
 use crate::bytes::appender::append;
@@ -20,6 +20,8 @@ pub struct Converter<K> {
     kernel: K,
     /// Those of the records of the last batch.
     pub lengths: Lengths,
+    /// Whether all of those were plain cells. The next batch is then likely to be so too.
+    was_plain: bool,
     /// The values, without what is ignored around them.
     values: Offsets,
     /// The same as lines, where they are more than cells.
@@ -31,7 +33,7 @@ pub struct Converter<K> {
 impl<K: Kernel> Converter<K> {
     pub fn new(task: Task, kernel: K) -> Self {
         let (lengths, values, lines, areas, joined) = Default::default();
-        Self { task, kernel, lengths, values, lines, areas, joined }
+        Self { task, kernel, lengths, was_plain: false, values, lines, areas, joined }
     }
 
     pub fn cpu(&self) -> K::Cpu {
@@ -42,13 +44,9 @@ impl<K: Kernel> Converter<K> {
     /// trimming. It notes their lengths only if some are declined.
     #[inline(always)]
     pub fn convert_bare_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Option<Piece> {
-        let (cpu, block) = (self.cpu(), bytes.first_chunk::<BLOCK>()?);
-        let mut signs = cpu.mask(block, |byte| (byte == b'!') | (byte == b':'));
-        if self.task.takes_lists {
-            signs |= cpu.mask(block, is_in_gap);
-        }
-        let first =
-            &bytes[..(signs != 0 && self.task.takes_prefixes).then(|| memchr(b'\n', bytes))??];
+        let sample =
+            bytes.get(..BLOCK).filter(|sample| !self.was_plain && self.may_have_areas(sample));
+        let first = &bytes[..sample.and_then(|_| memchr(b'\n', bytes))?];
         if first.ends_with(b"\r") || unwrap_value(first).len() < first.len() {
             return None;
         }
@@ -71,10 +69,11 @@ impl<K: Kernel> Converter<K> {
         plain: Spelling,
         out: &mut Vec<u8>,
     ) -> (RowMask, RowMask) {
-        if self.looks_plain(bytes, records) {
+        if self.was_plain || self.looks_plain(bytes, records) {
             let start = out.len();
             self.kernel.convert(bytes, records, plain, &mut self.lengths, out);
             let (declined, blank) = self.lengths.declined_and_blank(self.cpu(), records.count);
+            self.was_plain = (declined | blank).is_empty();
             if !is_worth_second_pass(declined, records.count) {
                 return (declined, blank);
             }
@@ -102,7 +101,11 @@ impl<K: Kernel> Converter<K> {
         cpu.run(
             #[inline(always)]
             || match self.task.input {
-                Input::Cells { .. } if self.may_have_areas(bytes) => self.convert_areas(bytes, out),
+                Input::Cells { .. }
+                    if self.may_have_areas(&bytes[self.values.spans().extent()]) =>
+                {
+                    self.convert_areas(bytes, out)
+                }
                 Input::Cells { .. } => self.convert_cells(bytes, out),
                 _ => self.convert_numbers(bytes, out),
             },
@@ -131,12 +134,14 @@ impl<K: Kernel> Converter<K> {
 
     #[inline(always)]
     pub(super) fn looks_plain(&self, bytes: &[u8], records: Spans<'_>) -> bool {
-        let is_pair = matches!(self.task.input, Input::Pairs { .. });
+        // A pair has a comma or a space in it.
+        let signs = if let Input::Pairs { .. } = self.task.input { *b", " } else { [0; 2] };
         let is_plain = |byte: u8| {
             byte.is_ascii_uppercase()
                 | byte.is_ascii_digit()
                 | (byte <= b'\r')
-                | (is_pair & ((byte == b',') | (byte == b' ')))
+                | (byte == signs[0])
+                | (byte == signs[1])
                 | (K::TAKES_ANY_SPELLING & ((byte == b'$') | byte.is_ascii_lowercase()))
         };
         for record in (0..SAMPLED.min(records.count)).map(|index| records.get(index)) {
@@ -149,8 +154,7 @@ impl<K: Kernel> Converter<K> {
     }
 
     #[inline(always)]
-    fn may_have_areas(&self, bytes: &[u8]) -> bool {
-        let text = &bytes[self.values.spans().extent()];
+    fn may_have_areas(&self, text: &[u8]) -> bool {
         (self.task.takes_prefixes && memchr2(b'!', b':', text).is_some())
             || (self.task.takes_lists && memchr3(b',', b';', b' ', text).is_some())
     }

@@ -2,8 +2,7 @@
 //!
 //! A kernel takes up to a batch of cells from given offsets: `wide` with AVX-512, `vector` with AVX2 or
 //! NEON, and `portable` on any CPU. `areas` finds the cells among prefixes, ranges and lists. `converter` takes one batch
-//! through these, and `batches` cuts the input into batches. No batch leaves a trace on how the next
-//! is treated.
+//! through these, and `batches` cuts the input into batches.
 
 mod areas;
 mod batches;
