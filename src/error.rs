@@ -182,15 +182,3 @@ impl fmt::Display for NameList<'_> {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_excerpt_is_short_and_cannot_drive_a_terminal() {
-        assert_eq!(excerpt(b"\x1b[2J\r\n\xff'\""), r#"\u{1b}[2J\r\n\xff'\""#);
-        assert_eq!(excerpt("é\u{202e}".as_bytes()), r"é\u{202e}");
-        assert_eq!(excerpt(&[b'x'; 500]), "x".repeat(80) + "...");
-    }
-}

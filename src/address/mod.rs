@@ -8,3 +8,5 @@ pub mod parse;
 pub mod range;
 pub mod reference;
 pub mod sheet;
+#[cfg(test)]
+mod tests;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 pub mod appender;
 pub mod mask;
+#[cfg(test)]
+mod tests;
 pub mod windows;
 pub mod word;
 
@@ -86,28 +88,4 @@ pub fn unwrapped_range(text: &[u8]) -> Range<usize> {
 #[inline]
 pub fn unwrap_value(text: &[u8]) -> &[u8] {
     &text[unwrapped_range(text)]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_kind_of_space_goes() {
-        assert_eq!(trim(" \t\u{a0}A 1\u{3000} ".as_bytes()), b"A 1");
-        assert_eq!(trim(" \u{a0}".as_bytes()), b"");
-    }
-
-    #[test]
-    fn half_a_character_is_not_a_space() {
-        assert_eq!(trim("voilà".as_bytes()), "voilà".as_bytes());
-        assert_eq!(trim(b"\xa0A1\xff"), b"\xa0A1\xff");
-    }
-
-    #[test]
-    fn only_one_whole_pair_of_quotes_goes() {
-        assert_eq!(unwrap_value(br#" " A1 " "#), b"A1");
-        assert_eq!(unwrap_value(br#"""A1"""#), br#""A1""#);
-        assert_eq!(unwrap_value(br#"""#), br#"""#);
-    }
 }

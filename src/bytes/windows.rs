@@ -32,11 +32,3 @@ pub fn for_each_window<T, const N: usize, const COUNT: usize>(
         }
     }
 }
-
-#[test]
-fn a_window_that_does_not_fit_is_moved_back() {
-    let (starts, mut seen) = ([0, 3, 4, 5, u32::MAX, 1, 1, 1], Vec::new());
-    for_each_window(b"abcdef", &starts, 5, |_, window: &[u8; 2]| seen.extend(*window));
-    assert_eq!(seen[..10], *b"abdeefefef");
-    for_each_window(b"a", &starts, 5, |_, _: &[u8; 2]| panic!("no window fits"));
-}

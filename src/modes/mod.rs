@@ -4,6 +4,8 @@ pub mod cell;
 pub mod column;
 pub mod path;
 pub mod rook;
+#[cfg(test)]
+mod tests;
 
 use self::cell::{CellForm, CellOptions};
 use self::column::ColumnOptions;

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 
 use super::engine::CHUNK_SIZE;
 use super::*;
+use crate::error::excerpt;
 use crate::record::RECORD_LIMIT;
 use crate::testing::{convert_every_way, converted, run_in_chunks, seeded};
 use crate::{CellOptions, Field, Mode, OnError, Table};
@@ -38,6 +39,13 @@ fn the_first_ten_invalid_lines_are_described_and_all_are_counted() {
     let summary = convert_every_way(input.as_bytes(), &on_error(OnError::Skip)).1.unwrap();
     assert_eq!((summary.records, summary.invalid, summary.bytes), (2500, 25, input.len() as u64));
     assert!(summary.first_invalid.iter().map(|record| record.line).eq((100..=1000).step_by(100)));
+}
+
+#[test]
+fn an_excerpt_is_short_and_cannot_drive_a_terminal() {
+    assert_eq!(excerpt(b"\x1b[2J\r\n\xff'\""), r#"\u{1b}[2J\r\n\xff'\""#);
+    assert_eq!(excerpt("é\u{202e}".as_bytes()), r"é\u{202e}");
+    assert_eq!(excerpt(&[b'x'; 500]), "x".repeat(80) + "...");
 }
 
 #[test]
