@@ -2,7 +2,6 @@
 //! how that went.
 
 mod args;
-mod examples;
 mod generate;
 mod hints;
 mod inputs;
@@ -36,7 +35,7 @@ fn run() -> Result<Status> {
     let arguments = Vec::from_iter(std::env::args_os());
     // clap's own short help would still list every mode, and would double the length of `--help`.
     if arguments.get(1).is_some_and(|first| first == "-h") {
-        return print(|out| out.write_all(examples::SHORT_HELP.as_bytes()));
+        return print(|out| out.write_all(args::SHORT_HELP.as_bytes()));
     }
     let cli = match args::Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,

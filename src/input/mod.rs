@@ -4,7 +4,6 @@
 //! crates that they need, are behind the feature `cli`.
 
 pub mod decode;
-mod format;
 #[cfg(feature = "cli")]
 mod mapped;
 mod stream;

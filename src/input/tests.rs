@@ -3,7 +3,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::format::{Format, detect};
+use super::decode::{Format, detect};
 use crate::testing::{convert_every_way, converted};
 use crate::{Error, Field, Options, Table};
 

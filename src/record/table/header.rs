@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::dialect::{CsvDialect, QUOTE, Row, Scanner, quote_from};
 use super::layout::Layout;
-use super::options::{Field, Table};
 use super::rows::Rows;
+use super::{Field, Table};
 use crate::bytes::{trim, unwrap_value};
 use crate::error::{BadRecord, Error};
 use crate::invalid::Invalid;

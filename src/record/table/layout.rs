@@ -2,7 +2,7 @@
 //! share it.
 
 use super::dialect::CsvDialect;
-use super::options::{Field, Table};
+use super::{Field, Table};
 use crate::error::{BadOptions, Error};
 
 pub struct Layout {

@@ -6,9 +6,70 @@ mod header;
 mod index;
 mod layout;
 mod masks;
-mod options;
 mod rows;
 #[cfg(test)]
 mod tests;
 
-pub use self::options::{Field, Table};
+use std::num::NonZeroUsize;
+
+/// A field of a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// By its position, from 1.
+    Number(NonZeroUsize),
+    /// By its name in a header among the first 20 rows, whatever its case and the spaces round it.
+    Name(String),
+}
+
+/// Options for converting fields of a CSV or TSV file.
+///
+/// ```
+/// use cellflip::{Field, Options, Table};
+///
+/// let mut options = Options::default();
+/// options.table = Some(Table::new(Field::Name("cell".into())));
+/// let mut out = Vec::new();
+/// cellflip::convert(&b"id;Cell\r\n7;BC23\r\n"[..], &mut out, &options)?;
+/// assert_eq!(out, b"id;Cell\r\n7;R23C55\r\n");
+/// # Ok::<(), cellflip::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Table {
+    /// The fields to convert, of which there must be at least one. Where pairs are read, two fields
+    /// are the row and the column of one pair, and need one new column.
+    pub fields: Vec<Field>,
+    /// For formulas: the field that holds the cell that each stands in.
+    pub origin_field: Option<Field>,
+    /// The byte between fields, which may not be a line end, or a quote if `quotes` is on.
+    /// By default it is found from the first rows.
+    pub delimiter: Option<u8>,
+    /// The names of new last columns. If there are any, the fields are kept and the results go
+    /// there. Each field needs one, but a field that becomes a pair may have two: for its row and
+    /// its column.
+    pub appends: Vec<String>,
+    /// Whether a double quote at a field's start quotes it. On by default.
+    pub quotes: bool,
+}
+
+impl Table {
+    /// The default options for converting `field`.
+    pub fn new(field: Field) -> Self {
+        Self {
+            fields: vec![field],
+            origin_field: None,
+            delimiter: None,
+            appends: Vec::new(),
+            quotes: true,
+        }
+    }
+
+    /// The names that the header row must hold.
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().chain(&self.origin_field).filter_map(|field| match field {
+            Field::Name(name) => Some(name.as_str()),
+            Field::Number(_) => None,
+        })
+    }
+}
