@@ -18,6 +18,14 @@ pub enum Invalid {
     /// Four or more letters that are not all capitals, as in `Sheet1`.
     #[error("a word, not a coordinate: four or more letters must be capitals")]
     Word,
+    /// The first record is a word such as `col1`, which is far more often a heading than a coordinate.
+    /// See [`Options::refuse_heading`](crate::Options::refuse_heading).
+    #[error("this looks like a heading")]
+    #[non_exhaustive]
+    Heading {
+        /// Which line or row of a table it is, from 1, as [`header`](crate::Options::header) counts.
+        row: u64,
+    },
     /// Column letters alone.
     #[error("column letters with no row")]
     MissingRow,

@@ -22,6 +22,9 @@ pub struct Options {
     /// Take a first line of digits as the number of records, in the modes that have a contest
     /// format and when there is no header or table. On by default.
     pub count_line: bool,
+    /// Take a first record such as `col1` or `id` for a heading, which is invalid, in the modes for
+    /// cells and columns and when there is no header or count line. On by default.
+    pub refuse_heading: bool,
     /// Convert fields of each row of a table, instead of whole lines.
     pub table: Option<Table>,
     /// The most threads to use. By default, one for each available core.
@@ -38,6 +41,7 @@ impl Options {
             on_error: OnError::Stop,
             header: 0,
             count_line: true,
+            refuse_heading: true,
             table: None,
             threads: None,
             simd: true,

@@ -105,6 +105,14 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             &format!("-d {} reads it", other_delimiter(record, options)?)
         }
 
+        Invalid::Heading { row } => {
+            let header = if row == 1 { "--header".into() } else { format!("--header={row}") };
+            match convert_value(options.mode, text) {
+                Ok(_) => &format!("{header} copies it, and --header=0 converts it"),
+                Err(_) => &format!("{header} copies it"),
+            }
+        }
+
         Invalid::LooksLikeTableRow if is_value => "pipe it in, and choose one with --field",
         Invalid::LooksLikeTableRow => "choose one with --field",
         Invalid::NotACell | Invalid::MissingRow | Invalid::Word

@@ -210,6 +210,7 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
     options.on_error = common.on_error.unwrap_or_default();
     options.header = common.header.unwrap_or(0);
     options.count_line = common.values.is_empty() && common.header.is_none();
+    options.refuse_heading = options.count_line;
     options.threads = common.threads.and_then(NonZeroUsize::new);
     options.simd = !common.no_simd;
     options.validate().map_err(|cause| anyhow!(with_hint(cause, hints::for_options(cause))))?;
@@ -283,9 +284,7 @@ fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> 
     table.delimiter = common.delimiter;
     table.quotes = !common.no_quotes;
 
-    let has_header =
-        common.field.iter().chain(&table.origin_field).any(|field| matches!(field, Field::Name(_)))
-            || common.header.is_some_and(|rows| rows > 0);
+    let has_header = table.has_names() || common.header.is_some_and(|rows| rows > 0);
     for ColumnName(name) in &common.append {
         ensure!(has_header || name.is_none(), "--append=NAME needs --header or --field NAME");
         ensure!(

@@ -55,6 +55,11 @@ impl Mode {
         }
     }
 
+    /// Whether a heading such as `col1` could pass for a record.
+    pub(crate) fn may_misread_heading(self) -> bool {
+        matches!(self, Self::Cell(_) | Self::Column(_))
+    }
+
     /// Whether a first line of digits is a count, and can't be a record.
     pub(crate) fn has_count_line(self) -> bool {
         match self {

@@ -64,18 +64,26 @@ impl<'a> Engine<'a> {
     }
 
     fn read_all(&self, source: &mut Source<'_>, sink: &mut Sink<'_>) -> Result<(), Error> {
-        let Options { mode, header, count_line, table, .. } = self.options;
+        let Options { mode, on_error, header, count_line, table, .. } = self.options;
+        let may_have_heading =
+            self.options.refuse_heading && *header == 0 && mode.may_misread_heading();
         let records_before = sink.summary.records;
         let mut ends = (&mut *source, &mut *sink);
         let mut preamble = Preamble::new(&mut ends);
         if let Some(table) = table {
             let rows = preamble.before_rows(table, *header, self.instructions)?;
+            if may_have_heading && !table.has_names() {
+                preamble.refuse_heading(&rows, &*self.mode, *on_error)?;
+            }
             self.read_records(&rows, preamble.lines, source, sink)?;
             sink.end_table(rows.layout.newline);
             Ok(())
         } else {
             let may_count = *count_line && *header == 0 && mode.has_count_line();
             let count = preamble.before_lines(mode.lines(), *header, may_count)?;
+            if may_have_heading && count.is_none() {
+                preamble.refuse_heading(&mode.lines(), &*self.mode, *on_error)?;
+            }
             self.read_records(&mode.lines(), preamble.lines, source, sink)?;
             count.map_or(Ok(()), |count| count.check(sink.summary.records - records_before))
         }
@@ -172,5 +180,10 @@ impl Lookahead for (&mut Source<'_>, &mut Sink<'_>) {
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.1.write(bytes)
+    }
+
+    fn deliver(&mut self, lines: u64, record: &mut Converted) -> Result<(), Error> {
+        self.1.lines = lines;
+        self.1.deliver(record)
     }
 }

@@ -98,6 +98,55 @@ fn digits_are_no_count_in_a_header_or_among_columns() {
 }
 
 #[test]
+fn a_heading_is_invalid_only_as_the_first_record() {
+    let (cells, columns) = (Options::default(), Options::new(Mode::Column(Default::default())));
+    let table = |name| Options { table: Some(Table::new(name)), ..Options::default() };
+    let second = table(Field::Number(2.try_into().unwrap()));
+    for (options, input, line) in [
+        (&cells, "col1\nA1\n", 1),
+        (&cells, "\u{feff}\r\n \"Ref2\" \r\nA1", 2),
+        (&cells, "Id2", 1),
+        (&columns, "\n\nNUMBER\n1\n", 3),
+        (&columns, "no\n", 1),
+        (&second, "x,KEY1\n1,A1\n", 1),
+        (&second, "Audit,\n,\nx,src0\n", 3),
+    ] {
+        let Err(Error::Record(record)) = convert_every_way(input.as_bytes(), options).1 else {
+            panic!("{input}")
+        };
+        assert_eq!((record.line, record.cause), (line, crate::Invalid::Heading { row: line }));
+    }
+    for (options, input, expected) in [
+        (&cells, "A1\ncol1\n", "R1C1\nR1C2430\n"),
+        (&cells, "1\ncol1\n", "R1C2430\n"),
+        (&cells, "col12\n", "R12C2430\n"),
+        (&cells, "ID2\n", "R2C238\n"),
+        (&columns, "NO\ncol\n", "379\n2430\n"),
+        (&Options { header: 1, ..Options::default() }, "x\ncol1\n", "x\nR1C2430\n"),
+        (&Options { refuse_heading: false, ..Options::default() }, "col1\n", "R1C2430\n"),
+        (&second, "id,A1\n", "id,R1C1\n"),
+        (&table(Field::Name("at".into())), "at\ncol1\n", "at\nR1C2430\n"),
+    ] {
+        assert_eq!(converted(input, options), expected);
+    }
+}
+
+#[test]
+fn a_heading_follows_the_policy_and_counts_as_a_record() {
+    let expected = ["\nR1C1\n", "\ncol1\nR1C1\n", "\n\nR1C1\n"];
+    for (&policy, expected) in POLICIES[1..].iter().zip(expected) {
+        let (out, result) = convert_every_way(b"\ncol1\nA1\n", &on_error(policy));
+        let Summary { records, invalid, bytes, first_invalid } = result.unwrap();
+        assert_eq!((&*out, records, invalid, bytes), (expected.as_bytes(), 2, 1, 9));
+        assert_eq!(first_invalid[0].line, 2);
+    }
+    let fields = (1..=3).map(|number| Field::Number(number.try_into().unwrap())).collect();
+    let table = Some(Table { fields, ..Table::new(Field::Number(NonZeroUsize::MIN)) });
+    let options = Options { table, ..on_error(OnError::Keep) };
+    assert_eq!(converted("?,col1,A1\n", &options), "?,col1,R1C1\n");
+}
+
+#[test]
 fn the_record_limit_is_exact() {
     for (excess, end) in [(0, "\n"), (0, "\r\n"), (0, ""), (1, "\n"), (1, "")] {
         let input = format!("A1\n{}B2{end}", " ".repeat(RECORD_LIMIT - 2 + excess));

@@ -39,7 +39,9 @@ pub trait Convert: Sync + Send {
     }
 
     /// A fast path for one thread.
-    fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath>;
+    fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
+        Box::new(NoFastPath)
+    }
 
     /// The result for `text`, for the library's functions on strings.
     fn convert_string(&self, text: &str) -> Result<String, Invalid> {

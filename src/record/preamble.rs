@@ -1,14 +1,19 @@
-//! What comes before the records: a byte order mark, header lines, the count line.
+//! What comes before the records: a byte order mark, header lines, the count line, a heading.
 //! It is read once, serially, so that the framing never changes while threads use it.
+
+use std::ops::ControlFlow::Continue;
 
 use memchr::memchr;
 
-use super::framing::{is_over_limit, without_end};
+use super::chunk::{Converted, Job, Scratch};
+use super::convert::Convert;
+use super::framing::{Framing, Outcome, is_over_limit, without_end};
 use super::lines::Lines;
+use super::policy::{Filler, OnError};
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
+pub const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// The start of an input, and the output that it goes to.
 pub trait Lookahead {
@@ -21,6 +26,9 @@ pub trait Lookahead {
     fn consume(&mut self, length: usize);
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), Error>;
+
+    /// Writes and reports a record that came after `lines` lines. It fails if that ends the run.
+    fn deliver(&mut self, lines: u64, record: &mut Converted) -> Result<(), Error>;
 }
 
 /// The number of records that an input says it has.
@@ -40,15 +48,52 @@ impl CountLine {
     }
 }
 
+/// Words that head a column of coordinates, and that are valid columns or words themselves.
+const HEADINGS: [&str; 20] = [
+    "col", "column", "dst", "id", "idx", "index", "key", "letter", "letters", "loc", "name", "no",
+    "num", "number", "pos", "ref", "row", "src", "val", "var",
+];
+
+/// A mode, as it is for the first record: it also refuses a heading.
+struct FirstRecord<'a> {
+    mode: &'a dyn Convert,
+    row: u64,
+}
+
+impl FirstRecord<'_> {
+    fn check(&self, value: &[u8]) -> Result<(), Invalid> {
+        let word = match value {
+            [word @ .., b'0'..=b'9'] | word => word,
+        };
+        // Sheets of 238 or 379 columns are common enough.
+        let is_heading = !matches!(word, b"ID" | b"NO")
+            && HEADINGS.iter().any(|heading| word.eq_ignore_ascii_case(heading.as_bytes()));
+        if is_heading { Err(Invalid::Heading { row: self.row }) } else { Ok(()) }
+    }
+}
+
+impl Convert for FirstRecord<'_> {
+    fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        self.check(value).and_then(|()| self.mode.convert(value, out))
+    }
+
+    fn convert_two(&self, values: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        values.iter().try_for_each(|value| self.check(value))?;
+        self.mode.convert_two(values, out)
+    }
+}
+
 /// Reads a preamble, and counts its lines.
 pub struct Preamble<'a> {
     pub(super) input: &'a mut dyn Lookahead,
     pub lines: u64,
+    /// How many of the rows that a header could take were read. A table's row may have many lines.
+    pub(super) rows: u64,
 }
 
 impl<'a> Preamble<'a> {
     pub fn new(input: &'a mut dyn Lookahead) -> Self {
-        Self { input, lines: 0 }
+        Self { input, lines: 0, rows: 0 }
     }
 
     /// Copies `header` lines, and then reads the count line if one is `expected` and there.
@@ -81,6 +126,47 @@ impl<'a> Preamble<'a> {
         Ok(None)
     }
 
+    /// Copies blank records, and then applies `on_error` to the first other one if it is a heading or
+    /// is otherwise invalid. A valid one is left unread, so the rule costs the rest nothing.
+    pub fn refuse_heading<F: Framing>(
+        &mut self,
+        framing: &F,
+        mode: &dyn Convert,
+        on_error: OnError,
+    ) -> Result<(), Error> {
+        let (mut bytes, mut out, mut buffers) = (Vec::new(), Vec::new(), F::Buffers::default());
+        loop {
+            let mut search = F::Search::default();
+            let find_end = |unread: &[u8]| {
+                let is_whole = framing.has_record(unread, &mut search);
+                is_whole.then(|| framing.next(unread, &mut buffers).length)
+            };
+            if !self.peek(&mut bytes, find_end)? {
+                return Ok(());
+            }
+            let mode = &FirstRecord { mode, row: self.rows + 1 };
+            let record = framing.next(&bytes, &mut buffers);
+            out.clear();
+            let outcome = framing.write(&record, mode, Filler::Nothing, &mut out);
+            match outcome {
+                Outcome::Converted(_) => return Ok(()),
+                Outcome::Blank => self.input.write(&out)?,
+                Outcome::Invalid(..) => {
+                    let job = Job { framing, mode, on_error, describes_all: false };
+                    let (mut converted, scratch) = (Converted::default(), &mut Scratch::new(None));
+                    job.convert(&bytes, &mut converted, scratch, &mut |_| Continue(()));
+                    // The bytes are counted as they are consumed.
+                    self.input.deliver(self.lines, &mut Converted { bytes: 0, ..converted })?;
+                }
+            }
+            self.input.consume(bytes.len());
+            (self.lines, self.rows) = (self.lines + record.lines, self.rows + 1);
+            if !matches!(outcome, Outcome::Blank) {
+                return Ok(());
+            }
+        }
+    }
+
     /// Consumes a UTF-8 byte order mark, and returns it or nothing.
     pub(super) fn take_bom(&mut self) -> Result<&'static [u8], Error> {
         let may_become_bom = |bytes: &[u8]| bytes.len() < BOM.len() && BOM.starts_with(bytes);
@@ -100,7 +186,7 @@ impl<'a> Preamble<'a> {
 
     fn consume_line(&mut self, line: &[u8]) {
         self.input.consume(line.len());
-        self.lines += 1;
+        (self.lines, self.rows) = (self.lines + 1, self.rows + 1);
     }
 
     /// Copies the next record to `record`, reading until `find_end` knows where it ends.

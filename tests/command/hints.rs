@@ -57,6 +57,10 @@ fn a_hint_that_says_what_to_type_works_as_it_stands() {
 const HINTS: &[(&str, &str, &str)] = &[
     // Records.
     (r"printf 'cell\nA1\n' | cellflip «¦--header»", "--header copies a heading", "cell\nR1C1"),
+    (r"printf 'col1\nA1\n' | cellflip «¦--header»", "--header copies it, and --header=0 converts it", "col1\nR1C1"),
+    (r"printf 'col1\nA1\n' | cellflip «¦--header=0»", "--header copies it, and --header=0 converts it", "R1C2430\nR1C1"),
+    (r"printf '\nid\nA1\n' | cellflip «¦--header=2»", "--header=2 copies it", "\nid\nR1C1"),
+    (r#"printf 'sep=;\n\n"a\nb";\nx;id\n1;A1\n' | cellflip -f 2 «¦--header=3»"#, "--header=3 copies it", "sep=;\n\n\"a\nb\";\nx;id\n1;R1C1"),
     ("echo 7,BC23,x | cellflip «¦--field 2»", "choose one with --field", "7,R23C55,x"),
     ("echo 7,A1 B2,x | cellflip --areas «¦--field 2»", "choose one with --field", "7,R1C1 R2C2,x"),
     ("«cellflip -e 7,A1¦echo 7,A1 | cellflip --field 2»", "pipe it in, and choose one with --field", "7,R1C1"),

@@ -26,11 +26,11 @@ impl Preamble<'_> {
     ) -> Result<Rows, Error> {
         let survey = Survey { delimiter: table.delimiter, newline: None, quotes: table.quotes };
         let held = self.take_bom()?.to_vec();
-        let mut top = Top { preamble: self, table, survey, held, row: Vec::new(), rows: 0 };
+        let mut top = Top { preamble: self, table, survey, held, row: Vec::new() };
         top.read_sep_line()?;
         let names = top.find_names()?;
         // Only an empty input lacks the names, and it needs no bindings.
-        let lacks_names = names.width().is_none() && table.names().next().is_some();
+        let lacks_names = names.width().is_none() && table.has_names();
         let bindings =
             if lacks_names { Vec::new() } else { table.bindings(|field| names.index(field))? };
         let width = top.read_header(header, names.names.len())?;
@@ -93,8 +93,6 @@ struct Top<'a, 'b> {
     held: Vec<u8>,
     /// The row that was last peeked at, with its line end.
     row: Vec<u8>,
-    /// How many header rows were consumed.
-    rows: u64,
 }
 
 impl Top<'_, '_> {
@@ -165,7 +163,7 @@ impl Top<'_, '_> {
             (wanted.iter().filter(|name| has(read, name)).count(), read.names.len())
         };
         let mut likeliest = HeaderRow::default();
-        while !wanted.is_empty() && self.rows < SEARCHED_ROWS && self.peek()? {
+        while !wanted.is_empty() && self.preamble.rows < SEARCHED_ROWS && self.peek()? {
             self.refuse_stray_quote()?;
             let mut readings: Vec<_> =
                 self.delimiters().iter().map(|&d| (d, self.names(d))).collect();
@@ -181,10 +179,10 @@ impl Top<'_, '_> {
                 }
             }
             self.hold();
-            self.rows += 1;
+            self.preamble.rows += 1;
         }
         match wanted.iter().find(|name| !has(&likeliest, name)) {
-            Some(&name) if self.rows > 0 => {
+            Some(&name) if self.preamble.rows > 0 => {
                 Err(Error::MissingName { name: name.to_owned(), found: likeliest.names })
             }
             _ => Ok(HeaderRow::default()),
@@ -205,11 +203,11 @@ impl Top<'_, '_> {
     /// Copies the rest of the header, and returns its width: that of its last row, or of the `named`
     /// fields if they are more.
     fn read_header(&mut self, rows: u64, named: usize) -> Result<usize, Error> {
-        let rows = rows.max(self.rows + u64::from(self.table.names().next().is_some()));
+        let rows = rows.max(self.preamble.rows + u64::from(self.table.has_names()));
         let mut width = named;
-        while self.rows < rows && self.peek()? {
-            self.rows += 1;
-            let is_last = self.rows == rows;
+        while self.preamble.rows < rows && self.peek()? {
+            self.preamble.rows += 1;
+            let is_last = self.preamble.rows == rows;
             if is_last {
                 self.choose_delimiter()?;
             }
@@ -246,6 +244,7 @@ impl Top<'_, '_> {
     fn survey_first_row(&mut self) -> Result<(), Error> {
         while self.peek()? && without_end(&self.row).iter().all(|&byte| byte == b' ') {
             self.hold();
+            self.preamble.rows += 1;
             self.flush()?;
         }
         self.choose_delimiter()

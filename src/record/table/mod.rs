@@ -65,6 +65,11 @@ impl Table {
         }
     }
 
+    /// Whether a field is given by its name, so that the table has a header.
+    pub(crate) fn has_names(&self) -> bool {
+        self.names().next().is_some()
+    }
+
     /// The names that the header row must hold.
     fn names(&self) -> impl Iterator<Item = &str> {
         self.fields.iter().chain(&self.origin_field).filter_map(|field| match field {
