@@ -12,6 +12,9 @@ pub enum Invalid {
     /// The text is neither column letters nor a column number.
     #[error("not a column such as BC or 55")]
     NotAColumn,
+    /// `nan` or `NaN`, which pandas writes for a gap, where letters stand for a column.
+    #[error("this is how pandas writes a missing value")]
+    MissingColumn,
     /// The text is not a row number and a column number.
     #[error("not a pair of row and column such as 23,55")]
     NotAPair,

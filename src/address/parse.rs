@@ -136,10 +136,14 @@ pub fn pair_of_two(
     })
 }
 
+/// What pandas writes for a gap. In capitals it is a column.
+pub const GAPS: [&[u8]; 2] = [b"nan", b"NaN"];
+
 /// Reads `BC`, `$BC`, or a number that counts from `first`.
 pub fn column(text: &[u8], first: u32, grid: Grid) -> Result<NonZeroU32, Invalid> {
     let value = match Label::column(text) {
         Some((letters, [])) if letters.is_word() => return Err(Invalid::Word),
+        Some(_) if GAPS.contains(&text) => return Err(Invalid::MissingColumn),
         Some((letters, [])) => letters.value(),
         _ if has_delimiter(text) => return Err(Invalid::LooksLikeTableRow),
         _ => whole_number(text).ok_or(Invalid::NotAColumn)? + u64::from(1 - first),

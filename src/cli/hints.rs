@@ -121,6 +121,9 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             "choose one with --field"
         }
         Invalid::Zero if reads_numbers_from_one(options.mode) => "--zero-based counts from 0",
+        Invalid::MissingColumn if options.on_error == OnError::Stop => {
+            "--on-error blank leaves it empty, and the column is written NAN"
+        }
         Invalid::WrongNotation => "drop --from",
         Invalid::NoOrigin if table.is_none() => "give --origin",
         Invalid::NoOrigin if has_origin_field(options) => "fill in the row's origin",

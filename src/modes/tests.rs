@@ -5,9 +5,9 @@ use proptest::prelude::*;
 use super::Mode;
 use super::column::*;
 use super::path::*;
-use crate::Invalid;
 use crate::record::Convert;
-use crate::testing::{assert_fast_path_changes_nothing, column_names, seeded};
+use crate::testing::{assert_fast_path_changes_nothing, column_names, converted, seeded};
+use crate::{Field, Invalid, OnError, Options, Table};
 
 #[test]
 fn every_column_to_a_million_converts_both_ways() {
@@ -30,6 +30,9 @@ fn options_choose_form_base_and_grid() {
         (plain, "4294967296", Err(Invalid::TooLarge)),
         (plain, "MWLQKWV", Err(Invalid::TooLarge)),
         (plain, "0", Err(Invalid::Zero)),
+        (plain, "nan", Err(Invalid::MissingColumn)),
+        (plain, "NaN", Err(Invalid::MissingColumn)),
+        (plain, "NAN", Ok("9504")),
         (plain, "55.0", Ok("BC")),
         (plain, "5.5", Err(Invalid::NotAColumn)),
         (plain, "1.000", Err(Invalid::NotAColumn)),
@@ -47,6 +50,25 @@ fn options_choose_form_base_and_grid() {
         (excel, "XFE", Err(Invalid::OffGrid)),
     ] {
         assert_eq!(options.convert_string(text), expected.map(String::from), "{text}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn no_fast_path_reads_a_gap_as_a_column(
+        values in prop::collection::vec(r#"[nN][aA][nN]|"nan"| NaN|\$nan|nanan|BC|55|a"#, 1..200),
+    ) {
+        let mode = Mode::Column(ColumnOptions::default());
+        assert_fast_path_changes_nothing(mode, (values.join("\n") + "\n").as_bytes());
+        let table = Some(Table::new(Field::Number(2.try_into().unwrap())));
+        let options = Options { table, on_error: OnError::Blank, ..Options::new(mode) };
+        let rows = String::from_iter(values.iter().map(|value| format!("finance,{value}\n")));
+        let gaps = values.iter().filter(|value| ["nan", "NaN"].contains(&value.trim_matches([' ', '"'])));
+        let words = values.iter().filter(|value| *value == "nanan");
+        let out = converted(rows, &options).replace([' ', '"'], "");
+        prop_assert_eq!(out.matches("finance,\n").count(), gaps.count() + words.count());
     }
 }
 

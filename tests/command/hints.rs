@@ -66,6 +66,8 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("«cellflip -e 7,A1¦echo 7,A1 | cellflip --field 2»", "pipe it in, and choose one with --field", "7,R1C1"),
     ("cellflip --from pair «¦--zero-based» -e 0,0", "--zero-based counts from 0", "A1"),
     ("cellflip column «¦--zero-based» -e 0", "--zero-based counts from 0", "A"),
+    ("cellflip column -q «¦--on-error blank» -e nan", "--on-error blank leaves it empty, and the column is written NAN", ""),
+    ("cellflip column -e «NaN¦NAN»", "--on-error blank leaves it empty, and the column is written NAN", "9504"),
     ("cellflip «--from a1¦» -e R1C1", "drop --from", "A1"),
     // Formulas.
     ("cellflip formula --to a1 «¦--origin B2» -e =RC", "give --origin", "=B2"),
