@@ -131,6 +131,16 @@ fn a_table_that_quotes_every_field() {
 }
 
 #[test]
+fn rows_that_end_in_an_empty_field_beyond_the_header() {
+    for appends in [vec![], vec!["x".to_owned()]] {
+        let mut options = in_table(Options::default(), |table| table.appends = appends);
+        options.header = 1;
+        let input = "id,cell\n".to_owned() + &"1,BC23,\r\n".repeat(1000);
+        assert_eq!(harness::convert(input.as_bytes(), &options, Route::Simd, 256 << 10).2, 1000);
+    }
+}
+
+#[test]
 fn pairs_and_columns() {
     for zero_based in [false, true] {
         let from =

@@ -122,10 +122,11 @@ impl Batch {
                 };
                 let delimiter = layout.dialect.delimiter;
                 let has_halves = layout.bindings.iter().any(|binding| binding.splits_result);
+                let drops_fields = layout.appends && layout.spare_fields > 0;
                 match &self.columns[..] {
                     // The usual cases have loops of their own, which keep all in registers.
                     // In them all loads come before the stores: see `Appender::push_blocks`.
-                    [column] if column.quoted.is_empty() && !has_halves => {
+                    [column] if column.quoted.is_empty() && !has_halves && !drops_fields => {
                         let text = column.results.text();
                         if layout.appends {
                             for (row, result) in rows.clone().zip(column.results.places(rows)) {
@@ -146,8 +147,7 @@ impl Batch {
                     }
                     columns if layout.appends => {
                         for row in rows {
-                            let row_end = self.index.row_end(row, bytes);
-                            copy_to(out, row_end..row_end);
+                            copy_to(out, self.index.beyond(row, layout.most_fields, bytes));
                             for column in columns {
                                 // A blank result still has two halves.
                                 out.push_block(

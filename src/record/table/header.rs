@@ -30,23 +30,21 @@ impl Preamble<'_> {
         top.read_sep_line()?;
         let names = top.find_names()?;
         // Only an empty input lacks the names, and it needs no bindings.
-        let lacks_names = names.width().is_none() && table.has_names();
+        let lacks_names = names.names.is_empty() && table.has_names();
         let bindings =
             if lacks_names { Vec::new() } else { table.bindings(|field| names.index(field))? };
         let width = top.read_header(header, names.names.len())?;
-        if top.survey.delimiter.is_none() || top.survey.newline.is_none() {
-            top.survey_first_row()?;
-        }
+        top.survey_first_row()?;
         top.flush()?;
 
-        let appends = !table.appends.is_empty();
-        let most_fields = names.width().or((appends && width > 0).then_some(width));
+        let (most_fields, spare_fields) = top.bounds(width);
         let layout = Layout {
             dialect: top.dialect(),
             bindings,
-            appends,
+            appends: !table.appends.is_empty(),
             width,
-            most_fields: most_fields.unwrap_or(usize::MAX),
+            most_fields,
+            spare_fields,
             newline: top.survey.newline.unwrap_or(b"\n"),
         };
         Ok(Rows { layout, instructions })
@@ -61,10 +59,6 @@ struct HeaderRow {
 }
 
 impl HeaderRow {
-    fn width(&self) -> Option<usize> {
-        (!self.names.is_empty()).then_some(self.names.len())
-    }
-
     fn positions(&self, name: &str) -> impl Iterator<Item = usize> {
         let fold = |name: &str| name.trim().to_lowercase();
         let wanted = fold(name);
@@ -240,7 +234,7 @@ impl Top<'_, '_> {
         dialect.quote_if_needed(true, start, &mut self.held).map_err(refuse).map_err(Error::Record)
     }
 
-    /// Blank rows show no delimiter, so they are copied until a row can.
+    /// Peeks at the first row below the header. Blank rows show nothing, so they are copied.
     fn survey_first_row(&mut self) -> Result<(), Error> {
         while self.peek()? && without_end(&self.row).iter().all(|&byte| byte == b' ') {
             self.hold();
@@ -248,6 +242,30 @@ impl Top<'_, '_> {
             self.flush()?;
         }
         self.choose_delimiter()
+    }
+
+    /// How many fields a row may have below a header of `width`, and how many empty ones beyond them.
+    /// The first row, which was peeked at, shows how the table's writer ends its rows.
+    fn bounds(&self, width: usize) -> (usize, usize) {
+        // Only names and new columns depend on the header's own width.
+        let is_loose = !self.table.has_names() && self.table.appends.is_empty();
+        let mut filled = 0;
+        let first = self.dialect().split(&self.row, |index, span| {
+            if !span.trimmed(&self.row).text.is_empty() {
+                filled = index + 1;
+            }
+        });
+        if width == 0 || (is_loose && width == 1) {
+            // There is no header, or only a title.
+            (usize::MAX, 0)
+        } else if first.has_stray_quote {
+            (width, 0)
+        } else if filled <= width {
+            (width, first.fields.saturating_sub(width))
+        } else {
+            // R writes no heading above the names of its rows.
+            (if is_loose { first.fields } else { width }, 0)
+        }
     }
 
     fn choose_delimiter(&mut self) -> Result<(), Error> {

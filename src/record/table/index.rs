@@ -14,7 +14,7 @@ use crate::bytes::windows::for_each_window;
 use crate::record::batch::{BATCH, MARGIN, Offsets, RowMask};
 use crate::record::framing::without_end;
 use crate::record::peel::{Peeled, peel};
-use crate::simd::Cpu;
+use crate::simd::{Baseline, Cpu};
 
 /// A batch ends at the first block that reaches this, so that it stays in the cache.
 const BATCH_BYTES: usize = 16 << 10;
@@ -86,6 +86,26 @@ impl Index {
         self.first_fields[row + 1] - self.first_fields[row]
     }
 
+    /// Where the fields of a row after its first `kept` are, with the delimiter before each.
+    #[inline(always)]
+    pub fn beyond(&self, row: usize, kept: usize, bytes: &[u8]) -> Range<usize> {
+        let end = self.row_end(row, bytes);
+        if self.fields_in(row) as usize <= kept {
+            return end..end;
+        }
+        self.starts[self.first_fields[row] as usize + kept] as usize - 1..end
+    }
+
+    /// The rows that end in more fields than the header has, but only in the empty ones that it allows.
+    #[inline(never)]
+    fn with_spare_fields(&self, layout: &Layout, bytes: &[u8]) -> RowMask {
+        RowMask::those(Baseline, self.rows, |row| {
+            let spare = (self.fields_in(row) as usize).saturating_sub(layout.most_fields);
+            (1..=layout.spare_fields).contains(&spare)
+                && self.beyond(row, layout.most_fields, bytes).len() == spare
+        })
+    }
+
     /// Fills `values` with one field of each row.
     #[inline(always)]
     pub fn gather(
@@ -104,6 +124,9 @@ impl Index {
         let mut declined = RowMask::those(cpu, rows, |row| {
             (self.fields_in(row) < least) | (self.fields_in(row) > most)
         });
+        if layout.spare_fields > 0 && field < most {
+            declined = declined & !self.with_spare_fields(layout, bytes);
+        }
 
         let mut fields = Offsets { count: rows, ..Offsets::default() };
         let mut places = [0; BATCH];

@@ -12,9 +12,10 @@ pub struct Layout {
     pub appends: bool,
     /// How many fields the header has, or 0.
     pub width: usize,
-    /// A header vouches for its names, and for the place of a new column, only in rows that are
-    /// no wider.
+    /// In a wider row than this, a delimiter may have shifted the columns.
     pub most_fields: usize,
+    /// How many empty fields a row may have beyond those. New columns take their place.
+    pub spare_fields: usize,
     /// The first row's line end, for ending a last row that has none.
     pub newline: &'static [u8],
 }

@@ -43,6 +43,9 @@ pub struct Fields<'a> {
     /// The row with its line end.
     bytes: &'a [u8],
     row: Row,
+    /// Where the fields that the header allows end. Only empty ones should follow.
+    allowed_end: usize,
+    is_too_wide: bool,
     buffers: &'a RowBuffers,
 }
 
@@ -113,11 +116,11 @@ impl Rows {
         out: &mut Vec<u8>,
         mut convert: impl FnMut(usize, &mut Vec<u8>) -> Outcome<'a>,
     ) -> Outcome<'a> {
-        let (Fields { bytes, row, buffers }, layout) = (fields, &self.layout);
+        let (Fields { bytes, row, buffers, .. }, layout) = (fields, &self.layout);
         let (mut copied, mut outcome) = (0, Outcome::Blank);
         if layout.appends {
             copied = row.end;
-            out.extend_from_slice(&bytes[..copied]);
+            out.extend_from_slice(&bytes[..fields.allowed_end]);
             out.extend(repeat_n(layout.dialect.delimiter, layout.width.saturating_sub(row.fields)));
         }
         for (index, (&binding, [value, _])) in
@@ -261,7 +264,13 @@ impl Framing for Rows {
         values.clear();
         values.resize(self.layout.bindings.len(), [None, None]);
         unescaped.clear();
+        let Layout { most_fields, spare_fields, .. } = self.layout;
+        let (mut allowed_end, mut has_extra_text) = (None, false);
         let row = self.layout.dialect.split(bytes, |index, span| {
+            if index >= most_fields {
+                allowed_end.get_or_insert(span.start - 1);
+                has_extra_text |= !span.trimmed(bytes).text.is_empty();
+            }
             for (binding, values) in self.layout.bindings.iter().zip(&mut *values) {
                 for (field, value) in
                     [Some(binding.field), binding.second_field()].into_iter().zip(values)
@@ -274,7 +283,10 @@ impl Framing for Rows {
                 }
             }
         });
-        let content = Fields { bytes: &bytes[..row.length], row, buffers };
+        let is_too_wide = has_extra_text || row.fields.saturating_sub(spare_fields) > most_fields;
+        let allowed_end = allowed_end.unwrap_or(row.end);
+        let content =
+            Fields { bytes: &bytes[..row.length], row, allowed_end, is_too_wide, buffers };
         Record { text: &bytes[..row.end], length: row.length, lines: row.lines, content }
     }
 
@@ -295,7 +307,7 @@ impl Framing for Rows {
         // In these rows no field can be trusted to be the one that was meant, so none is touched.
         let outcome = if row.has_stray_quote {
             stray_quote
-        } else if row.fields > layout.most_fields {
+        } else if fields.is_too_wide {
             let cause = Invalid::ExtraFields { fields: row.fields, header: layout.most_fields };
             self.invalid_row(fields, cause)
         } else if row.fields == 1 && trim(text).is_empty() {

@@ -175,6 +175,38 @@ fn a_shifted_row_loses_nothing_and_gets_no_result_under_the_wrong_heading() {
 }
 
 #[test]
+fn a_header_bounds_the_rows_of_a_field_that_is_given_by_number() {
+    let options = Options { header: 1, ..by("2") };
+    for (rows, fields, header) in [
+        ("a,b\nx,B2\nQ1,Q2,A1\n", 3, 2),
+        ("a,b\n1,B2,x\n2,B2,x,y\n", 4, 3),
+        ("a,b\n1,B2,\nQ1,Q2,A1\n", 3, 2),
+    ] {
+        let (error, cause) = (failure(rows, &options), Invalid::ExtraFields { fields, header });
+        assert!(matches!(&error, Error::Record(r) if (r.line, r.cause) == (3, cause)), "{error}");
+    }
+    assert_converts_only_the_marks(b"\"a\",\"b\"\n\n\"1\",@,7\n\"2\",@,8\n", &options);
+    let with_comma = with("2", |table| table.delimiter = Some(b','));
+    assert_converts_only_the_marks(b"Title\n1,@\n2,@,x,y\n", &Options { header: 1, ..with_comma });
+}
+
+#[test]
+fn rows_may_end_in_as_many_empty_fields_as_the_first() {
+    let rows = b"id,cell\r\n\r\n1,@,,\r\n2,@\r\n3,@,\r\n4,@, ,\"\"\r\n";
+    assert_converts_only_the_marks(rows, &by("cell"));
+    assert_converts_only_the_marks(rows, &Options { header: 1, ..by("2") });
+    let appending = with("cell", |table| table.appends = vec!["to".into()]);
+    assert_eq!(
+        converted("id,cell\r\n1,A1,,\r\n2,B2\r\n3,,\r\n4,C3, ", &appending),
+        "id,cell,to\r\n1,A1,R1C1\r\n2,B2,R2C2\r\n3,,\r\n4,C3,R3C3"
+    );
+    for rows in ["1,B2,\n2,C3,x\n", "1,B2,\n2,C3,,\n", "1,B2\nQ1,Q2,\n"] {
+        let error = failure(&format!("id,cell\n{rows}"), &by("cell"));
+        assert!(matches!(&error, Error::Record(record) if record.line == 3), "{error}");
+    }
+}
+
+#[test]
 fn a_formula_that_a_comma_cut_is_refused() {
     let mode = Mode::Formula(FormulaOptions::new(Notation::R1C1));
     let options = Options { mode, ..with("2", |table| table.origin_field = Some(field("1"))) };
@@ -329,11 +361,12 @@ proptest! {
             now_and_then_damaged(concat!(
                 r#"(a{0,70}|"a,"""|"\n"|5"|||[1-9]{1,8}|[1-9](\.0)?|B2| "C3"),"#,
                 r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?|| |""|"A1\n"|[1-9]{1,3}(\.0)?|"1,2"|"A1,[ S!]{0,2}B2"|A1 B2|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
-                r#"(|,x|,x|,x,x|,"x\r?\ny"|,"x\n" )\r?\n"#,
+                r#"(|,x|,x|,x,x|,x,|,,,|,x, |,"x\r?\ny"|,"x\n" )\r?\n"#,
             )),
             0..60,
         ),
         (kind, quotes, append) in (0..8, prop::bool::weighted(0.8), any::<bool>()),
+        top in "id,cell,note\n(|,,,\n|,,,,\n)",
     ) {
         let appends = |names: &'static [&str]| if append { names } else { &[] };
         let mut options = match kind {
@@ -350,7 +383,7 @@ proptest! {
             (options.mode, table.origin_field) = (Mode::Formula(FormulaOptions::new(Notation::R1C1)), Some(field("id")));
         }
         (table.quotes, options.on_error) = (quotes, OnError::Blank);
-        let (out, _) = convert_every_way(&[b"id,cell,note\n".to_vec(), rows.concat()].concat(), &options);
+        let (out, _) = convert_every_way(&[top.into_bytes(), rows.concat()].concat(), &options);
         prop_assert!(out.starts_with(b"id,cell,note"));
     }
 
