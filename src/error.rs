@@ -166,7 +166,7 @@ pub(crate) fn excerpt(text: &[u8]) -> String {
     shown
 }
 
-struct NameList<'a>(&'a [String]);
+pub(crate) struct NameList<'a>(pub &'a [String]);
 
 impl fmt::Display for NameList<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

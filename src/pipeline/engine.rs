@@ -68,15 +68,17 @@ impl<'a> Engine<'a> {
         let may_have_heading =
             self.options.refuse_heading && *header == 0 && mode.may_misread_heading();
         let records_before = sink.summary.records;
+        let mut tables = std::mem::take(&mut sink.tables);
         let mut ends = (&mut *source, &mut *sink);
         let mut preamble = Preamble::new(&mut ends);
         if let Some(table) = table {
-            let rows = preamble.before_rows(table, *header, self.instructions)?;
+            let rows = preamble.before_rows(table, *header, self.instructions, &mut tables)?;
             if may_have_heading && !table.has_names() {
                 preamble.refuse_heading(&rows, &*self.mode, *on_error)?;
             }
             self.read_records(&rows, preamble.lines, source, sink)?;
             sink.end_table(rows.layout.newline);
+            sink.tables = tables;
             Ok(())
         } else {
             let may_count = *count_line && *header == 0 && mode.has_count_line();

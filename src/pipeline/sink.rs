@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::gzip::Backlog;
 use crate::error::{BadRecord, Error};
-use crate::record::{Converted, REPORTED};
+use crate::record::{BOM, Converted, EarlierTables, REPORTED};
 
 /// What a conversion did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,7 +72,8 @@ pub struct Sink<'a> {
     pub threads: usize,
     /// How many lines of the current input are done.
     pub(super) lines: u64,
-    /// The last byte that was written.
+    pub(super) tables: EarlierTables,
+    /// The last byte that was written. A byte order mark starts no line, so it does not count.
     last: Option<u8>,
     /// A line end that the next input's output must start with.
     owed: &'static [u8],
@@ -91,6 +92,7 @@ impl<'a> Sink<'a> {
             has_results,
             threads: 1,
             lines,
+            tables: EarlierTables::default(),
             last,
             owed,
         }
@@ -100,7 +102,7 @@ impl<'a> Sink<'a> {
         if let Some(&last) = bytes.last() {
             self.writer.write_all(std::mem::take(&mut self.owed)).map_err(Error::Write)?;
             self.writer.write_all(bytes).map_err(Error::Write)?;
-            self.last = Some(last);
+            self.last = (bytes != BOM).then_some(last);
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ pub use framing::{Framing, RECORD_LIMIT, without_end};
 pub use lines::{Grouping, Lines, OpenGroup, first_line};
 pub use peel::peel;
 pub use policy::{Filler, OnError, REPORTED};
-pub use preamble::{Lookahead, Preamble};
+pub use preamble::{BOM, Lookahead, Preamble};
 pub use table::dialect::{CsvDialect, quote_from};
+pub use table::header::EarlierTables;
 pub use table::{Field, Table};

@@ -12,11 +12,44 @@ fn each_input_has_its_own_encoding_count_header_and_line_numbers() {
     shell.write("bad", "\n?\n");
     let line = "echo C3 | gzip | cellflip counted utf16 - bad";
     assert_eq!(shell.fails(line, 1, "bad:2: "), "R1C1\nR2C2\nR3C3\n\n");
+}
 
-    shell.write("a.csv", "id,cell\r\n1,A1");
-    shell.write("b.csv", "cell;id\nB2;2\n");
-    let tables = shell.output("cellflip -f cell a.csv b.csv");
-    assert_eq!(tables, "id,cell\r\n1,R1C1\r\ncell;id\nR2C2;2\n");
+#[test]
+fn several_tables_give_one() {
+    let shell = Shell::new();
+    for (options, inputs, expected) in [
+        (
+            "-f cell --append=to",
+            &["", "\u{feff}Jan\r\nid,cell\r\n1,A1", "\u{feff}Feb\n\n\"ID\", Cell\n2,B2,\n"][..],
+            "\u{feff}Jan\r\nid,cell,to\r\n1,A1,R1C1\r\n2,B2,R2C2\n",
+        ),
+        (
+            "-f 2 --header",
+            &["sep=;\na;b", "", "sep=;\na;b\n1;A1\n", "a;b\n", "a;b\n\n2;B2"],
+            "sep=;\na;b\n1;R1C1\n\n2;R2C2",
+        ),
+        ("-f 1", &["\u{feff}", "\u{feff}A1;x", "\n", "sep=;\nB2\n"], "\u{feff}R1C1;x\n\nR2C2\n"),
+    ] {
+        (0..).zip(inputs).for_each(|(number, text)| shell.write(&format!("{number}.csv"), text));
+        assert_eq!(shell.output(&format!("cellflip {options} *.csv && rm *.csv")), expected);
+    }
+}
+
+#[test]
+fn a_table_that_does_not_fit_below_the_first_is_refused() {
+    let shell = Shell::new();
+    shell.write("a", "id,cell\n1,A1\n");
+    for (other, words) in [
+        ("cell,id\nB2,2\n", r#"b: the header has the names "cell", "id", but"#),
+        ("id,cell,note\n2,B2,x\n", "b: the header has"),
+        ("id;cell\n2;B2\n", "b: the delimiter is ';', but the first table's is ','"),
+    ] {
+        shell.write("b", other);
+        for options in ["-f cell", "-f 2 --header"] {
+            let out = shell.fails(&format!("cellflip {options} a b"), 2, words);
+            assert_eq!(out, "id,cell\n1,R1C1\n");
+        }
+    }
 }
 
 #[test]

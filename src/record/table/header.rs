@@ -1,13 +1,14 @@
 //! The top of a table: its `sep=` line, its header, and from those its dialect.
 
 use std::cmp::Reverse;
+use std::io;
 
 use super::dialect::{CsvDialect, QUOTE, Row, Scanner, quote_from};
 use super::layout::Layout;
 use super::rows::Rows;
 use super::{Field, Table};
 use crate::bytes::{trim, unwrap_value};
-use crate::error::{BadRecord, Error};
+use crate::error::{BadRecord, Error, NameList};
 use crate::invalid::Invalid;
 use crate::record::framing::without_end;
 use crate::record::preamble::Preamble;
@@ -16,25 +17,65 @@ use crate::simd::Instructions;
 /// How far down a header with the field's name is looked for.
 const SEARCHED_ROWS: u64 = 20;
 
+/// What the earlier inputs of a run have written, which later ones join to make one table.
+#[derive(Default)]
+pub struct EarlierTables {
+    has_bytes: bool,
+    /// The delimiter and the header's names of the first that was not empty.
+    first: Option<(u8, Vec<String>)>,
+}
+
+impl EarlierTables {
+    /// Fails if rows with this `delimiter` and these `names` would not fit below the first table's.
+    fn join(&mut self, delimiter: u8, names: Vec<String>) -> Result<(), Error> {
+        let (first_delimiter, first_names) =
+            self.first.get_or_insert_with(|| (delimiter, names.clone()));
+        let difference = if delimiter != *first_delimiter {
+            let [this, first] = [delimiter, *first_delimiter].map(char::from);
+            format!("the delimiter is {this:?}, but the first table's is {first:?}")
+        } else if !names.iter().map(|name| fold(name)).eq(first_names.iter().map(|name| fold(name)))
+        {
+            let (these, first) = (NameList(&names), NameList(first_names));
+            format!("the header has the names {these}, but the first table's has {first}")
+        } else {
+            return Ok(());
+        };
+        let message = format!("{difference}; convert each file by itself");
+        Err(Error::Read(io::Error::new(io::ErrorKind::InvalidData, message)))
+    }
+}
+
 impl Preamble<'_> {
-    /// Copies the top of `table`, with at least `header` rows, and returns the framing of the rest.
+    /// Reads the top of `table`, with at least `header` rows, and returns the framing of the rest. The
+    /// top is copied unless an `earlier` table has given the output one.
     pub fn before_rows(
         &mut self,
         table: &Table,
         header: u64,
         instructions: Instructions,
+        earlier: &mut EarlierTables,
     ) -> Result<Rows, Error> {
         let survey = Survey { delimiter: table.delimiter, newline: None, quotes: table.quotes };
-        let held = self.take_bom()?.to_vec();
-        let mut top = Top { preamble: self, table, survey, held, row: Vec::new() };
+        let bom = self.take_bom()?;
+        let held = if earlier.has_bytes { Vec::new() } else { bom.to_vec() };
+        let is_copied = earlier.first.is_none();
+        let mut top = Top { preamble: self, table, survey, is_copied, held, row: Vec::new() };
         top.read_sep_line()?;
-        let names = top.find_names()?;
+        earlier.has_bytes |= !bom.is_empty() || !top.row.is_empty();
+        let named = top.find_names()?;
         // Only an empty input lacks the names, and it needs no bindings.
-        let lacks_names = names.names.is_empty() && table.has_names();
+        let lacks_names = named.names.is_empty() && table.has_names();
         let bindings =
-            if lacks_names { Vec::new() } else { table.bindings(|field| names.index(field))? };
-        let width = top.read_header(header, names.names.len())?;
-        top.survey_first_row()?;
+            if lacks_names { Vec::new() } else { table.bindings(|field| named.index(field))? };
+        let last = top.read_header(header, named.names.len())?;
+        let width = last.names.len().max(named.names.len());
+        if !std::mem::replace(&mut top.is_copied, true) {
+            top.held.clear();
+        }
+        if top.survey_first_row()? || width > 0 {
+            let names = if table.has_names() { named.names } else { last.names };
+            earlier.join(top.dialect().delimiter, names)?;
+        }
         top.flush()?;
 
         let (most_fields, spare_fields) = top.bounds(width);
@@ -60,7 +101,6 @@ struct HeaderRow {
 
 impl HeaderRow {
     fn positions(&self, name: &str) -> impl Iterator<Item = usize> {
-        let fold = |name: &str| name.trim().to_lowercase();
         let wanted = fold(name);
         (0..self.names.len()).filter(move |&index| fold(&self.names[index]) == wanted)
     }
@@ -78,11 +118,17 @@ impl HeaderRow {
     }
 }
 
+/// Names are compared without their letter case and the spaces round them.
+fn fold(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
 /// Reads the rows above the records. Nothing is written until the field's names are found.
 struct Top<'a, 'b> {
     preamble: &'a mut Preamble<'b>,
     table: &'a Table,
     survey: Survey,
+    is_copied: bool,
     /// Output that waits until the table is known to be usable.
     held: Vec<u8>,
     /// The row that was last peeked at, with its line end.
@@ -128,7 +174,9 @@ impl Top<'_, '_> {
     }
 
     fn flush(&mut self) -> Result<(), Error> {
-        self.preamble.input.write(&self.held)?;
+        if self.is_copied {
+            self.preamble.input.write(&self.held)?;
+        }
         self.held.clear();
         Ok(())
     }
@@ -194,11 +242,11 @@ impl Top<'_, '_> {
         HeaderRow { line: self.preamble.lines + 1, names }
     }
 
-    /// Copies the rest of the header, and returns its width: that of its last row, or of the `named`
-    /// fields if they are more.
-    fn read_header(&mut self, rows: u64, named: usize) -> Result<usize, Error> {
+    /// Reads the rest of the header, and returns its last row. New columns go after the last of that
+    /// row's fields, or of the `named` ones if they are more.
+    fn read_header(&mut self, rows: u64, named: usize) -> Result<HeaderRow, Error> {
         let rows = rows.max(self.preamble.rows + u64::from(self.table.has_names()));
-        let mut width = named;
+        let mut last = HeaderRow::default();
         while self.preamble.rows < rows && self.peek()? {
             self.preamble.rows += 1;
             let is_last = self.preamble.rows == rows;
@@ -207,17 +255,18 @@ impl Top<'_, '_> {
             }
             self.refuse_stray_quote()?;
             let row = self.dialect().split(&self.row, |_, _| {});
-            width = row.fields.max(named);
+            last = self.names(self.dialect().delimiter);
             self.hold();
             if is_last && !self.table.appends.is_empty() {
                 let line_end = self.held.split_off(self.held.len() - (row.length - row.end));
-                self.held.extend(std::iter::repeat_n(self.dialect().delimiter, width - row.fields));
+                let padding = named.saturating_sub(row.fields);
+                self.held.extend(std::iter::repeat_n(self.dialect().delimiter, padding));
                 self.table.appends.iter().try_for_each(|name| self.append_name(name))?;
                 self.held.extend(line_end);
             }
             self.flush()?;
         }
-        Ok(width)
+        Ok(last)
     }
 
     fn append_name(&mut self, name: &str) -> Result<(), Error> {
@@ -234,14 +283,15 @@ impl Top<'_, '_> {
         dialect.quote_if_needed(true, start, &mut self.held).map_err(refuse).map_err(Error::Record)
     }
 
-    /// Peeks at the first row below the header. Blank rows show nothing, so they are copied.
-    fn survey_first_row(&mut self) -> Result<(), Error> {
+    /// Peeks at the first row below the header, and returns whether there is one. Blank rows show
+    /// nothing, so they are copied.
+    fn survey_first_row(&mut self) -> Result<bool, Error> {
         while self.peek()? && without_end(&self.row).iter().all(|&byte| byte == b' ') {
             self.hold();
             self.preamble.rows += 1;
             self.flush()?;
         }
-        self.choose_delimiter()
+        self.choose_delimiter().map(|()| !self.row.is_empty())
     }
 
     /// How many fields a row may have below a header of `width`, and how many empty ones beyond them.

@@ -2,7 +2,7 @@
 
 pub(super) mod dialect;
 mod fast;
-mod header;
+pub(super) mod header;
 mod index;
 mod layout;
 mod masks;
