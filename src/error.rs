@@ -92,7 +92,7 @@ pub enum BadOptions {
         field: usize,
     },
     /// There are new columns, but not one for each field.
-    #[error("there must be one new column for each field, or two for a field that becomes a pair")]
+    #[error("there must be one new column for each field, or two or three for a pair")]
     AppendCount,
     /// Pairs are read from several fields, but not from two into one new column.
     #[error("a pair is read from one field, or from two fields into one new column")]

@@ -48,6 +48,15 @@ impl Options {
         }
     }
 
+    /// The mode, with what the table asks of it. The options must be valid.
+    pub(crate) fn full_mode(&self) -> Mode {
+        let mut mode = self.mode;
+        if let (Mode::Cell(cell), Some(table)) = (&mut mode, &self.table) {
+            cell.names_sheet = (table.fields.len(), table.appends.len()) == (1, 3);
+        }
+        mode
+    }
+
     /// Checks that the options go together, as [`convert`](crate::convert) does before it reads.
     ///
     /// # Errors
@@ -65,7 +74,7 @@ impl Options {
     }
 }
 
-/// Only `cell` can expand a field, or match two fields with one new column or one with two.
+/// Only `cell` can expand a field, or match two fields with one new column or one with several.
 fn validate_table(table: &Table, cell: CellOptions) -> Result<(), BadOptions> {
     let fields = &table.fields;
     if fields.is_empty() {
@@ -88,7 +97,7 @@ fn validate_table(table: &Table, cell: CellOptions) -> Result<(), BadOptions> {
     match (fields.len(), table.appends.len()) {
         (2, 1) if cell.from == Some(CellForm::Pair) => Ok(()),
         (2.., _) if cell.from == Some(CellForm::Pair) => Err(BadOptions::PairFields),
-        (1, 2) if cell.to == Some(CellForm::Pair) => Ok(()),
+        (1, 2 | 3) if cell.to == Some(CellForm::Pair) => Ok(()),
         (fields, columns) if columns == 0 || columns == fields => Ok(()),
         _ => Err(BadOptions::AppendCount),
     }

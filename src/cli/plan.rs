@@ -174,7 +174,17 @@ fn cell_mode(own: CellArgs) -> Result<Mode> {
     let CellArgs { to, from, zero_based, excel, absolute, expand, areas } = own;
     let has_pairs = [to, from].contains(&Some(CellForm::Pair));
     ensure!(has_pairs || !zero_based, "--zero-based needs --to pair or --from pair");
-    Ok(Mode::Cell(CellOptions { from, to, zero_based, excel, absolute, expand, areas }))
+    let names_sheet = false;
+    Ok(Mode::Cell(CellOptions {
+        from,
+        to,
+        zero_based,
+        excel,
+        absolute,
+        expand,
+        areas,
+        names_sheet,
+    }))
 }
 
 /// Joins the common options from the two sides of the mode's name.

@@ -40,7 +40,7 @@ struct Task {
 impl<'a> Engine<'a> {
     /// The options must be valid.
     pub fn new(options: &'a Options) -> Self {
-        let (mode, runner) = (options.mode.converter(), Runner::new(options.threads));
+        let (mode, runner) = (options.full_mode().converter(), Runner::new(options.threads));
         let instructions = Instructions::detect(options.simd);
         Self { options, mode, runner, instructions, fast_paths: true, chunk_size: CHUNK_SIZE }
     }

@@ -56,6 +56,8 @@ pub struct CellOptions {
     /// A record may list several cells and ranges, with a comma, a semicolon or spaces between
     /// them. It is converted whole, or is invalid. Pairs can't be read from a list.
     pub areas: bool,
+    /// A pair has its sheet's name and a comma before it, for a table that has a column for that.
+    pub(crate) names_sheet: bool,
 }
 
 impl CellOptions {
@@ -84,7 +86,8 @@ impl CellOptions {
             return Ok(Area { prefix: b"", notation: Notation::R1C1, first, last: None });
         }
         let area = parse::reference(text, grid)?;
-        let is_compound = !area.prefix.is_empty() || (area.last.is_some() && !self.expand);
+        let is_compound =
+            (!area.prefix.is_empty() && !self.names_sheet) || (area.last.is_some() && !self.expand);
         if self.from.is_some_and(|from| from != area.notation.into()) {
             Err(Invalid::WrongNotation)
         } else if self.to == Some(CellForm::Pair) && is_compound {
@@ -98,7 +101,11 @@ impl CellOptions {
     #[inline]
     fn push(self, area: &Area<'_>, out: &mut Vec<u8>) {
         let form = self.form_for(area.notation);
-        out.extend_from_slice(area.prefix);
+        if self.names_sheet {
+            push_sheet(area.prefix, out);
+        } else {
+            out.extend_from_slice(area.prefix);
+        }
         match area.last {
             Some(last) if !self.expand => {
                 area.first.push(form, out);
@@ -130,6 +137,20 @@ impl CellOptions {
     }
 }
 
+/// Appends what a `prefix` names, without its quotes and its `!`, and then a comma.
+fn push_sheet(prefix: &[u8], out: &mut Vec<u8>) {
+    match prefix {
+        [b'\'', name @ .., b'\'', b'!'] => {
+            // Every other piece lies between two quotes that stand for one.
+            for piece in name.split_inclusive(|&byte| byte == b'\'').step_by(2) {
+                out.extend_from_slice(piece);
+            }
+        }
+        _ => out.extend_from_slice(prefix.strip_suffix(b"!").unwrap_or(prefix)),
+    }
+    out.push(b',');
+}
+
 impl Convert for CellOptions {
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
         if self.areas {
@@ -159,7 +180,13 @@ impl Convert for CellOptions {
     ) -> ControlFlow<()> {
         // A value that converted is a list too, if only of one area, unless it is a pair.
         let areas = list::items(value).map_while(|item| self.read(item.ok()?.text).ok());
+        let mut sheet = Vec::new();
         for (index, area) in areas.enumerate() {
+            if self.names_sheet {
+                sheet.clear();
+                push_sheet(area.prefix, &mut sheet);
+            }
+            let area = if self.names_sheet { Area { prefix: &sheet, ..area } } else { area };
             expand::push_cells(&area, index == 0, self.form_for(area.notation), results, write)?;
         }
         write(results)

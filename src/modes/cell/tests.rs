@@ -159,6 +159,7 @@ const AREAS: CellOptions = CellOptions {
     absolute: None,
     expand: false,
     areas: true,
+    names_sheet: false,
 };
 
 #[test]

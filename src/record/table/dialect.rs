@@ -222,6 +222,16 @@ impl CsvDialect {
         }
         self.quotes.then(|| quote_from(start, out)).ok_or(Invalid::NeedsQuotes)
     }
+
+    /// The same for a name. That is ours to spell, so it keeps to RFC 4180, which has no quote in a
+    /// bare field.
+    pub fn quote_name(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
+        if self.quotes && out[start..].contains(&QUOTE) {
+            quote_from(start, out);
+            return Ok(());
+        }
+        self.quote_if_needed(true, start, out)
+    }
 }
 
 /// Doubles the quotes in `out[start..]`.

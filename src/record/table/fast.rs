@@ -121,7 +121,7 @@ impl Batch {
                     copied = place.end;
                 };
                 let delimiter = layout.dialect.delimiter;
-                let has_halves = layout.bindings.iter().any(|binding| binding.splits_result);
+                let has_halves = layout.bindings.iter().any(|binding| binding.columns == 2);
                 let drops_fields = layout.appends && layout.spare_fields > 0;
                 match &self.columns[..] {
                     // The usual cases have loops of their own, which keep all in registers.
@@ -215,7 +215,7 @@ impl Column {
         let takes_quotes = layout.appends && binding.is_one_to_one();
         self.quoted = if takes_quotes { quoted_fields & !self.blank } else { RowMask::default() };
         let quote = if layout.appends { QUOTE } else { delimiter };
-        if binding.splits_result {
+        if binding.columns == 2 {
             for byte in results.text_mut() {
                 *byte = if *byte == b',' { delimiter } else { *byte };
             }

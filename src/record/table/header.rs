@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io;
 
-use super::dialect::{CsvDialect, QUOTE, Row, Scanner, quote_from};
+use super::dialect::{CsvDialect, QUOTE, Row, Scanner};
 use super::layout::Layout;
 use super::rows::Rows;
 use super::{Field, Table};
@@ -274,13 +274,8 @@ impl Top<'_, '_> {
         self.held.push(dialect.delimiter);
         let start = self.held.len();
         self.held.extend_from_slice(name.as_bytes());
-        // A name is ours to spell, so it keeps to RFC 4180, which has no quote in a bare field.
-        if dialect.quotes && name.contains('"') {
-            quote_from(start, &mut self.held);
-            return Ok(());
-        }
         let refuse = |cause| BadRecord::new(self.preamble.lines, cause, name.as_bytes());
-        dialect.quote_if_needed(true, start, &mut self.held).map_err(refuse).map_err(Error::Record)
+        dialect.quote_name(start, &mut self.held).map_err(refuse).map_err(Error::Record)
     }
 
     /// Peeks at the first row below the header, and returns whether there is one. Blank rows show

@@ -25,8 +25,9 @@ pub struct Layout {
 pub struct Binding {
     pub field: usize,
     pub second: Option<Second>,
-    /// The result has two halves, which go to two new columns.
-    pub splits_result: bool,
+    /// How many new columns the result fills, if it goes to any. Of several, the last two are
+    /// numbers, and the result has a comma before each.
+    pub columns: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +46,7 @@ impl Binding {
     /// Whether the result stands for one field, and so takes after it in its quotes, and in what
     /// is kept of it.
     pub fn is_one_to_one(self) -> bool {
-        !self.splits_result && !matches!(self.second, Some(Second::Half(_)))
+        self.columns == 1 && !matches!(self.second, Some(Second::Half(_)))
     }
 }
 
@@ -53,7 +54,7 @@ impl Table {
     /// The bindings, in the order that their results are written. `index` finds a field.
     ///
     /// The options were validated, so the fields and the new columns match one to one, unless the
-    /// mode reads a value in two halves, or writes one so.
+    /// mode reads a value in two halves, or writes one in parts.
     pub(super) fn bindings(
         &self,
         index: impl Fn(&Field) -> Result<usize, Error>,
@@ -70,7 +71,7 @@ impl Table {
             (2, 1) => fields.pop().map(Second::Half),
             _ => self.origin_field.as_ref().map(index).transpose()?.map(Second::Context),
         };
-        let splits_result = counts == (1, 2);
-        Ok(fields.into_iter().map(|field| Binding { field, second, splits_result }).collect())
+        let columns = if counts.0 == 1 { counts.1.max(1) } else { 1 };
+        Ok(fields.into_iter().map(|field| Binding { field, second, columns }).collect())
     }
 }

@@ -46,8 +46,8 @@ pub struct Table {
     /// By default it is found from the first rows.
     pub delimiter: Option<u8>,
     /// The names of new last columns. If there are any, the fields are kept and the results go
-    /// there. Each field needs one, but a field that becomes a pair may have two: for its row and
-    /// its column.
+    /// there. Each field needs one, but a field that becomes a pair may have two, for its row and
+    /// its column, or three, for its sheet's name and then those.
     pub appends: Vec<String>,
     /// Whether a double quote at a field's start quotes it. On by default.
     pub quotes: bool,

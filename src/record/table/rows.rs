@@ -170,19 +170,8 @@ impl Rows {
             escape_from(start, out);
             return Ok(());
         }
-        if binding.splits_result
-            && let Some(comma) = memchr(b',', &out[start..])
-        {
-            // The second half, a `u32`, moves aside while the first is quoted. Only a digit as the
-            // delimiter calls for that.
-            let mut half = [0; 10];
-            let half = &mut half[..out.len() - (start + comma + 1)];
-            half.copy_from_slice(&out[start + comma + 1..]);
-            out.truncate(start + comma);
-            dialect.quote_if_needed(appends, start, out)?;
-            out.push(dialect.delimiter);
-            start = out.len();
-            out.extend_from_slice(half);
+        if binding.columns > 1 {
+            return self.split_result(start, out);
         } else if span.is_quoted && binding.is_one_to_one() {
             quote_from(start, out);
             return Ok(());
@@ -194,9 +183,34 @@ impl Rows {
         dialect.quote_if_needed(appends, start, out)
     }
 
+    /// Makes new fields of the result that starts at `start`: a name if it has one, and two numbers.
+    fn split_result(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
+        let dialect = self.layout.dialect;
+        // The numbers move aside while what is before them is quoted.
+        let mut numbers = [0; "4294967295,4294967295".len()];
+        let digits = out[start..].rsplit(|&byte| byte == b',').take(2).map(<[u8]>::len);
+        let numbers = &mut numbers[..digits.sum::<usize>() + 1];
+        let name_end = out.len() - numbers.len();
+        numbers.copy_from_slice(&out[name_end..]);
+        out.truncate(name_end);
+        if name_end > start {
+            out.pop();
+            dialect.quote_name(start, out)?;
+            out.push(dialect.delimiter);
+        }
+        for number in numbers.split(|&byte| byte == b',') {
+            let start = out.len();
+            out.extend_from_slice(number);
+            dialect.quote_if_needed(true, start, out)?;
+            out.push(dialect.delimiter);
+        }
+        out.pop();
+        Ok(())
+    }
+
     /// Appends what stands for a binding that has no result: the `kept` field, or nothing.
     fn fill(&self, binding: Binding, row: &[u8], kept: Option<&Span>, out: &mut Vec<u8>) {
-        out.extend(binding.splits_result.then_some(self.layout.dialect.delimiter));
+        out.extend(repeat_n(self.layout.dialect.delimiter, binding.columns - 1));
         let Some(span) = kept.filter(|_| binding.is_one_to_one()) else { return };
         let start = out.len();
         if !self.layout.appends {
@@ -254,8 +268,11 @@ impl Framing for Rows {
         out: &mut Vec<u8>,
     ) {
         let layout = &self.layout;
-        _ = with_cpu!(self.instructions, |cpu| batch
-            .convert(cpu, layout, fast_path, bytes, cursor, out));
+        // A name may hold commas and quotes, which the fast path would not tell from its own.
+        if layout.bindings.iter().all(|binding| binding.columns <= 2) {
+            _ = with_cpu!(self.instructions, |cpu| batch
+                .convert(cpu, layout, fast_path, bytes, cursor, out));
+        }
     }
 
     #[inline]

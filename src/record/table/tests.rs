@@ -259,6 +259,29 @@ fn a_pair_may_be_two_fields_either_way() {
 }
 
 #[test]
+fn a_third_new_column_takes_the_sheet() {
+    let three = |cell| several(&["at"], &["s", "r", "c"], cell);
+    let keeping = Options { on_error: OnError::Keep, ..three(pairs(false)) };
+    let rows = [
+        ("at", "s,r,c"),
+        ("Data!R2C5", "Data,2,5"),
+        ("C4", ",4,3"),
+        ("\"'Q1, ''24'!$B$3\"", "\"Q1, '24\",3,2"),
+        ("'''5\"!'!A1", "\"'5\"\"!\",1,1"),
+        ("[b.xlsx]Jan:Mar!A4294967295", "[b.xlsx]Jan:Mar,4294967295,1"),
+        ("Data!A1:B2", ",,"),
+    ];
+    let input = String::from_iter(rows.map(|(row, _)| format!("{row}\n")));
+    let expected = String::from_iter(rows.map(|(row, added)| format!("{row},{added}\n")));
+    assert_eq!(converted(input, &keeping), expected);
+    assert_eq!(
+        converted("x;at\n;'a,b'!A1:B2\n1;\n", &three(CellOptions { expand: true, ..pairs(false) })),
+        "x;at;s;r;c\n;'a,b'!A1:B2;a,b;1;1\n;'a,b'!A1:B2;a,b;1;2\n;'a,b'!A1:B2;a,b;2;1\n\
+         ;'a,b'!A1:B2;a,b;2;2\n1;;;;\n"
+    );
+}
+
+#[test]
 fn a_row_is_repeated_for_each_cell_of_its_range() {
     let options = several(&["cell"], &[], CellOptions { expand: true, ..CellOptions::default() });
     assert_eq!(converted("cell,x\r\n\"A1:B1\",y", &options), "cell,x\r\n\"R1C1\",y\r\n\"R1C2\",y");
