@@ -40,6 +40,8 @@ pub struct Run {
     pub job: Job,
     pub inputs: Vec<InputArg>,
     pub output: Option<PathBuf>,
+    /// Whether standard input is read only because no FILE and no `-e` was given.
+    pub lacks_inputs: bool,
     /// Whether the options would allow `-e` in the place of each FILE.
     pub may_take_values: bool,
     pub may_map: bool,
@@ -70,9 +72,12 @@ impl Job {
 impl Run {
     fn plan(job: Job, inputs: Vec<InputArg>, common: Common) -> Plan {
         let may_take_values = common.field.is_empty() && common.header.is_none();
+        let lacks_inputs = common.files.is_empty() && common.values.is_empty();
         let Common { output, no_mmap, stats, quiet, .. } = common;
         let may_map = !no_mmap;
-        Plan::Run(Box::new(Self { job, inputs, output, may_take_values, may_map, stats, quiet }))
+        let run =
+            Self { job, inputs, output, lacks_inputs, may_take_values, may_map, stats, quiet };
+        Plan::Run(Box::new(run))
     }
 }
 

@@ -3,14 +3,14 @@
 use std::io::ErrorKind;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::inputs::InputArg;
 use super::messages::{self, Progress, Status, say, with_hint};
 use super::output::Output;
 use super::plan::{Job, Run};
 use super::report::{self, Reporter};
-use super::{hints, signals};
+use super::{hints, signals, stdio};
 use crate::pipeline::{Engine, Observer, Sink};
 use crate::{Error, Mode, Notation, Options};
 
@@ -50,7 +50,14 @@ pub fn run(plan: &Run) -> Result<Status> {
     if is_whole && summary.invalid > 0 && !plan.quiet {
         say(report::invalid_total(&summary, on_error));
     }
-    if is_whole && status == Status::Done {
+    // `cellflip -o FILE` is easily typed for converting FILE in place.
+    let had_no_input = plan.lacks_inputs && summary.bytes == 0 && stdio::stdin_is_device();
+    if is_whole && had_no_input && output.replaces_data() {
+        bail!(
+            "{output_name}: there was no input, so the file was left as it is \
+             (to convert it in place, name it as the input too)"
+        );
+    } else if is_whole && status == Status::Done {
         write_error = output.commit().err();
     } else {
         output.abandon();

@@ -120,6 +120,7 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip --absolute --to «r1c1¦a1» -e A1", "use --absolute with --to a1, or drop it", "$A$1"),
     ("cellflip «--areas¦» --from pair -e 1,1", "drop --areas or --from pair", "A1"),
     // Outputs.
+    ("echo A1 >f; cellflip «¦f» -o f </dev/null && cat f", "to convert it in place, name it as the input too", "R1C1"),
     ("echo A1 >f; cellflip f «>>¦-o» f && cat f", "-o replaces a file safely", "R1C1"),
     ("cat fixtures/budget.xlsx >book; cellflip -e A1 -o «book¦list»", "give -o another name", ""),
 ];

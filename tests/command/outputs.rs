@@ -46,6 +46,26 @@ fn any_failure_leaves_the_file_as_it_was() {
 }
 
 #[test]
+fn a_file_is_not_emptied_for_want_of_input() {
+    let shell = Shell::new();
+    shell.write("f", "A1\n");
+    for line in ["cellflip -o f </dev/null", "cellflip -o f <&-", "cellflip -qf 1 -o f </dev/null"]
+    {
+        shell.fails(line, 2, "f: there was no input");
+        assert!(shell.read("f") == "A1\n" && !shell.has_temporary_file(), "{line}");
+    }
+    if cfg!(target_os = "linux") {
+        // util-linux's `script` lends a terminal.
+        let (status, screen, _) = shell.run("script -qec 'cellflip -o f' /dev/null </dev/null");
+        assert!(status == 2 && shell.read("f") == "A1\n", "{screen}");
+    }
+    for line in ["true | cellflip", ": >empty; cellflip <empty", "cellflip - </dev/null"] {
+        assert_eq!(shell.output(&format!("echo A1 >f; {line} -o f && cat f")), "");
+    }
+    assert_eq!(shell.output("cellflip -o f </dev/null && cellflip -o new </dev/null; cat new"), "");
+}
+
+#[test]
 fn no_mode_replaces_a_workbook_whatever_its_name() {
     let shell = Shell::new();
     shell.output("cat fixtures/budget.xlsx >zip; gzip <zip >packed");

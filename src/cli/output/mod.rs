@@ -109,6 +109,12 @@ impl Output {
         }
     }
 
+    /// Whether a file that holds something is to be replaced.
+    pub fn replaces_data(&self) -> bool {
+        let old = self.replacement.as_ref().and_then(|new| new.target.metadata().ok());
+        old.is_some_and(|old| old.len() > 0)
+    }
+
     /// Ends a run that has failed. A file stays as it was, and a stream gets the results so far.
     pub fn abandon(self) {
         if self.replacement.is_none() {
