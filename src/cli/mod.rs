@@ -28,6 +28,7 @@ use self::plan::Plan;
 
 /// Runs the command. It is no part of the API.
 pub fn main() -> ExitCode {
+    signals::install();
     run().unwrap_or_else(|failure| messages::report(&failure)).into()
 }
 

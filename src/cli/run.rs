@@ -16,7 +16,6 @@ use crate::{Error, Mode, Notation, Options};
 
 pub fn run(plan: &Run) -> Result<Status> {
     let started = Instant::now();
-    signals::install();
     let (mut output, output_name) = Output::open(plan.output.as_deref(), &plan.inputs)?;
     if plan.inputs.iter().any(InputArg::may_pause) {
         output.expect_pauses();

@@ -71,6 +71,22 @@ fn a_signal_leaves_the_old_file_and_no_temporary_one() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_also_ends_the_first_process_of_a_container() {
+    let shell = Shell::new();
+    if shell.run("unshare -rpf true").0 != 0 {
+        return eprintln!("skipped: this system allows no new namespace of processes");
+    }
+    let mut child = shell.start("unshare -rpf cellflip -o out");
+    let _input = child.stdin.take();
+    wait_until(|| shell.has_temporary_file());
+    shell.output(&format!("kill -TERM $(cat /proc/{0}/task/{0}/children)", child.id()));
+    wait_until(|| child.try_wait().unwrap().is_some());
+    assert_eq!(child.wait().unwrap().code(), Some(128 + 15));
+    assert!(!shell.path("out").exists() && !shell.has_temporary_file());
+}
+
 #[test]
 fn an_input_that_shrinks_is_an_error_and_not_a_signal() {
     let shell = Shell::new();
