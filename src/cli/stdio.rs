@@ -36,20 +36,3 @@ pub fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
 pub fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
     stream.as_handle().try_clone_to_owned().map(File::from)
 }
-
-/// A copy of the descriptor `number`, which shares its offset.
-#[cfg(unix)]
-#[expect(unsafe_code, reason = "a descriptor that is known only by its number")]
-pub fn duplicate(number: i32) -> io::Result<File> {
-    // SAFETY: the call touches no memory, and fails if no such descriptor is open.
-    match unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 0) } {
-        -1 => Err(io::Error::last_os_error()),
-        // SAFETY: the descriptor is open and new, so nothing else owns it.
-        copy => Ok(unsafe { std::os::fd::FromRawFd::from_raw_fd(copy) }),
-    }
-}
-
-#[cfg(not(unix))]
-pub fn duplicate(_: i32) -> io::Result<File> {
-    Err(ErrorKind::Unsupported.into())
-}

@@ -107,6 +107,19 @@ fn a_descriptor_is_written_at_its_own_offset_and_only_if_it_is_for_writing() {
     shell.output("(echo pre >&2; cellflip -e A1 -o /dev/stderr; echo post >&2) 2>g; cmp f g");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_descriptor_of_another_process_is_written_and_never_replaced() {
+    let shell = Shell::new();
+    let theirs =
+        |number| format!("(exec {number}>&-; exec cellflip -e A1 -o /proc/$$/fd/{number})");
+    assert_eq!(shell.output("cellflip -e A1 -o /proc/$$/fd/1; exit"), "R1C1\n");
+    assert_eq!(shell.output(&format!("exec 7>&1; {}; exit", theirs(7))), "R1C1\n");
+    shell.output(&format!("exec 7>>f; echo pre >&7; {}; echo post >&7", theirs(7)));
+    shell.fails(&format!("exec 7<f; {}; exit", theirs(7)), 2, "Bad file descriptor");
+    assert_eq!(shell.read("f"), "pre\nR1C1\npost\n");
+}
+
 #[test]
 fn a_name_that_ends_in_gz_is_written_as_gzip() {
     let shell = Shell::new();

@@ -57,6 +57,7 @@ impl Output {
     fn create(path: &Path) -> io::Result<Self> {
         let target = match Destination::of(path)? {
             Destination::Stdout => return Self::stdout(),
+            #[cfg(unix)]
             Destination::Descriptor(file) => return Ok(Self::new(file, None, false)),
             Destination::Path(target) => target,
         };
@@ -228,8 +229,8 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 /// What the path of `-o` leads to.
 enum Destination {
     Stdout,
-    /// A copy of a descriptor of this process, such as `/dev/fd/3`. Opening that path anew would
-    /// lose the descriptor's offset, and would write to a file that it only reads.
+    /// What a process already has open, such as `/dev/fd/3`. It is written, and never replaced.
+    #[cfg(unix)]
     Descriptor(File),
     Path(PathBuf),
 }
@@ -243,8 +244,9 @@ impl Destination {
         }
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {
-            if let Some(number) = descriptor_number(&path) {
-                return stdio::duplicate(number).map(Self::Descriptor);
+            #[cfg(unix)]
+            if let Some(file) = system::open_descriptor(folder_of(&path), &path) {
+                return file.map(Self::Descriptor);
             }
             match fs::read_link(&path) {
                 Ok(link) => path = folder_of(&path).join(link),
@@ -253,11 +255,4 @@ impl Destination {
         }
         Err(io::Error::other("too many levels of symbolic links"))
     }
-}
-
-fn descriptor_number(path: &Path) -> Option<i32> {
-    let number = path.file_name()?.to_str()?.parse().ok()?;
-    let folder = fs::canonicalize(folder_of(path)).ok()?;
-    let is_ours = |descriptors| fs::canonicalize(descriptors).is_ok_and(|found| found == folder);
-    (cfg!(unix) && ["/dev/fd", "/proc/thread-self/fd"].into_iter().any(is_ours)).then_some(number)
 }

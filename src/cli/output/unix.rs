@@ -1,9 +1,11 @@
-//! Replacing a file, on Unix. The same people may use the new file, as far as this user can arrange
-//! it, and never anyone new.
+//! Output files on Unix. The same people may use a file that is replaced, as far as this user can
+//! arrange it, and never anyone new.
 
-use std::fs::{File, OpenOptions, Permissions};
+#![expect(unsafe_code, reason = "system calls that std lacks")]
+
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, ErrorKind};
-use std::os::fd::IntoRawFd;
+use std::os::fd::{FromRawFd, IntoRawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
@@ -11,6 +13,35 @@ use tempfile::TempPath;
 
 const SET_USER: u32 = 0o4000;
 const SET_GROUP: u32 = 0o2000;
+
+/// Opens `path`, which is in `folder`, if it names a descriptor: `/dev/fd/N` or `/proc/PID/fd/N`.
+pub fn open_descriptor(folder: &Path, path: &Path) -> Option<io::Result<File>> {
+    let number = path.file_name()?.to_str()?.parse().ok()?;
+    let folder = fs::canonicalize(folder).ok()?;
+    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+    if folder == Path::new("/dev/fd") {
+        Some(duplicate(number))
+    } else if !(folder.starts_with("/proc") && folder.ends_with("fd")) {
+        None
+    } else if identity(path) == identity(Path::new(&format!("/proc/self/fd/{number}"))) {
+        // It is our own, or we inherited it. A copy keeps its offset, and works for a socket too.
+        Some(duplicate(number))
+    } else if path.symlink_metadata().is_ok_and(|link| link.permissions().readonly()) {
+        // The link's own mode tells that the process only reads the file.
+        Some(Err(io::Error::from_raw_os_error(libc::EBADF)))
+    } else {
+        Some(OpenOptions::new().append(true).open(path))
+    }
+}
+
+fn duplicate(number: i32) -> io::Result<File> {
+    // SAFETY: the call touches no memory, and fails if no such descriptor is open.
+    match unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 0) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the descriptor is open and new, so nothing else owns it.
+        copy => Ok(unsafe { File::from_raw_fd(copy) }),
+    }
+}
 
 pub fn make_private(options: &mut OpenOptions) {
     options.mode(0o600);
@@ -109,7 +140,6 @@ pub fn sync(file: &File) -> io::Result<()> {
 }
 
 /// A network file system may report a failed write only now, and dropping a file hides that.
-#[expect(unsafe_code, reason = "a system call whose result std does not give")]
 pub fn close(file: File) -> io::Result<()> {
     // SAFETY: the file gives up its descriptor, so nothing uses it again.
     match unsafe { libc::close(file.into_raw_fd()) } {
