@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::inputs::{InputArg, escape};
 use super::stdio;
+use crate::input::Blocking;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -35,7 +36,7 @@ pub fn line(message: impl Display) -> String {
 
 pub fn say(message: impl Display) {
     // With standard error gone, there is nobody to tell.
-    _ = io::stderr().write_all(line(message).as_bytes());
+    _ = Blocking(io::stderr()).write_all(line(message).as_bytes());
 }
 
 /// Says why the run failed, and chooses the exit status.

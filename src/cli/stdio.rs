@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal};
 
+use crate::input::OsStream;
+
 /// A Windows console speaks UTF-16, and only the streams of `std::io` translate that.
 pub fn is_console(file: &File) -> bool {
     cfg!(windows) && file.is_terminal()
@@ -27,12 +29,10 @@ pub fn is_closed_pipe(error: &io::Error) -> bool {
         || (cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED))
 }
 
-#[cfg(not(windows))]
-pub fn as_file(stream: impl std::os::fd::AsFd) -> io::Result<File> {
-    stream.as_fd().try_clone_to_owned().map(File::from)
-}
-
-#[cfg(windows)]
-pub fn as_file(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
-    stream.as_handle().try_clone_to_owned().map(File::from)
+pub fn as_file(stream: impl OsStream) -> io::Result<File> {
+    #[cfg(unix)]
+    let borrowed = stream.as_fd();
+    #[cfg(windows)]
+    let borrowed = stream.as_handle();
+    borrowed.try_clone_to_owned().map(File::from)
 }

@@ -18,7 +18,7 @@ use std::ops::Range;
 pub use self::stream::Reading;
 use self::stream::{Readiness, Stream};
 #[cfg(feature = "cli")]
-pub use self::system::{is_regular_file, widen_pipe};
+pub use self::system::{Blocking, OsStream, is_regular_file, widen_pipe};
 
 /// An open input. Bytes first become *unread*, and are then taken from the front.
 pub struct Source<'a>(Backing<'a>);

@@ -1,9 +1,16 @@
 //! What the operating system knows about an open file.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+#[cfg(unix)]
+pub use std::os::fd::AsFd as OsStream;
+#[cfg(windows)]
+pub use std::os::windows::io::AsHandle as OsStream;
 use std::sync::Arc;
+
+#[cfg(unix)]
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::stream::Readiness;
 
@@ -69,10 +76,54 @@ impl Watched {
 
 impl Read for Watched {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.file().read(buffer)? {
+        match Blocking(self.file()).read(buffer)? {
             0 => self.check_size().map(|()| 0),
             length => Ok(length),
         }
+    }
+}
+
+/// Waits for a stream that is set not to block. That setting is shared with whoever opened it, so it
+/// is not ours to change.
+pub struct Blocking<S>(pub S);
+
+impl<S: OsStream> Blocking<S> {
+    #[cfg(unix)]
+    fn retry<T>(
+        &mut self,
+        writes: bool,
+        mut call: impl FnMut(&mut S) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let awaited = if writes { PollFlags::OUT } else { PollFlags::IN };
+        loop {
+            match call(&mut self.0) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    poll(&mut [PollFd::new(&self.0, awaited)], None)?;
+                }
+                result => return result,
+            }
+        }
+    }
+
+    #[cfg(windows)]
+    fn retry<T>(&mut self, _: bool, call: impl FnOnce(&mut S) -> T) -> T {
+        call(&mut self.0)
+    }
+}
+
+impl<S: OsStream + Read> Read for Blocking<S> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.retry(false, |stream| stream.read(buffer))
+    }
+}
+
+impl<S: OsStream + Write> Write for Blocking<S> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.retry(true, |stream| stream.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.retry(true, S::flush)
     }
 }
 
@@ -89,7 +140,6 @@ pub fn is_regular_file(file: &File) -> bool {
 /// Whether a read of `file` is sure to return at once.
 #[cfg(unix)]
 fn is_readable(file: &File) -> bool {
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
     let mut asked = [PollFd::new(file, PollFlags::IN)];
     // macOS answers NVAL for a terminal.
     poll(&mut asked, Some(&Timespec::default())).is_ok()

@@ -1,7 +1,10 @@
 //! What goes wrong around the command.
 
 use std::io::{Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
 
 use crate::shell::{Shell, wait_until};
 
@@ -12,6 +15,29 @@ fn a_reader_that_leaves_stops_the_run_quietly() {
         assert_eq!(shell.output(&format!("{{ {command}; echo $? >status; }} | head -n 1")), first);
         assert_eq!(shell.read("status"), "0\n");
     }
+}
+
+#[test]
+fn streams_that_are_set_not_to_block_are_waited_for() {
+    let pairs = [(); 2].map(|()| UnixStream::pair().unwrap());
+    pairs.iter().for_each(|(_, theirs)| theirs.set_nonblocking(true).unwrap());
+    let [(mut input, stdin), (mut output, stdout)] = pairs;
+    let mut child = Command::new(env!("CARGO_BIN_EXE_cellflip"))
+        .arg("--expand")
+        .stdin(OwnedFd::from(stdin))
+        .stdout(OwnedFd::from(stdout))
+        .spawn()
+        .unwrap();
+    // After its first answer it finds no input, and later it finds the output full.
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(100));
+    input.write_all(b"A1\n").unwrap();
+    output.read_exact(&mut [0; 5]).unwrap();
+    pause();
+    input.write_all(b"A1:A500000\n").unwrap();
+    drop(input);
+    pause();
+    assert_eq!(std::io::read_to_string(output).unwrap().lines().count(), 500_000);
+    assert!(child.wait().unwrap().success());
 }
 
 #[cfg(target_os = "linux")]

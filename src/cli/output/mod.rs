@@ -16,7 +16,7 @@ use tempfile::TempPath;
 use super::inputs::{InputArg, printable};
 use super::{signals, stdio};
 use crate::input::decode::holds_workbook;
-use crate::input::{is_regular_file, widen_pipe};
+use crate::input::{Blocking, is_regular_file, widen_pipe};
 use crate::pipeline::{Backlog, Gzip};
 
 /// Dropping it without [`Output::commit`] leaves a file as it was.
@@ -26,9 +26,9 @@ pub struct Output {
 }
 
 enum Writer {
-    Plain(File),
+    Plain(Blocking<File>),
     Gzip {
-        gzip: Gzip<File>,
+        gzip: Gzip<Blocking<File>>,
         /// Whether a flush ends a block, which costs speed and size.
         flushes: bool,
     },
@@ -83,17 +83,17 @@ impl Output {
     fn new(file: File, replacement: Option<Replacement>, is_gzip: bool) -> Self {
         widen_pipe(&file);
         let writer = if is_gzip {
-            Writer::Gzip { gzip: Gzip::new(file), flushes: false }
+            Writer::Gzip { gzip: Gzip::new(Blocking(file)), flushes: false }
         } else {
-            Writer::Plain(file)
+            Writer::Plain(Blocking(file))
         };
         Self { writer, replacement }
     }
 
     pub fn file(&self) -> &File {
         match &self.writer {
-            Writer::Plain(file) | Writer::Console(file) => file,
-            Writer::Gzip { gzip, .. } => gzip.get_ref(),
+            Writer::Plain(Blocking(file)) | Writer::Console(file) => file,
+            Writer::Gzip { gzip, .. } => &gzip.get_ref().0,
         }
     }
 
@@ -126,8 +126,8 @@ impl Output {
 
     pub fn commit(self) -> io::Result<()> {
         let file = match self.writer {
-            Writer::Plain(file) | Writer::Console(file) => file,
-            Writer::Gzip { gzip, .. } => gzip.finish()?,
+            Writer::Plain(Blocking(file)) | Writer::Console(file) => file,
+            Writer::Gzip { gzip, .. } => gzip.finish()?.0,
         };
         self.replacement.map_or(Ok(()), |replacement| replacement.finish(file))
     }
