@@ -103,7 +103,19 @@ mod attributes {
                 .is_some_and(|value| fsetxattr(new, name, &value, XattrFlags::empty()).is_ok());
             keeps_acl &= is_copied || !is_acl;
         }
+        #[cfg(target_vendor = "apple")]
+        let keeps_acl = keeps_acl && copy_apple_acl(old, new);
         keeps_acl
+    }
+
+    /// On macOS an ACL is not among the extended attributes.
+    #[cfg(target_vendor = "apple")]
+    fn copy_apple_acl(old: &File, new: &File) -> bool {
+        use std::os::fd::AsRawFd;
+        let (from, to) = (old.as_raw_fd(), new.as_raw_fd());
+        // SAFETY: both descriptors stay open during the call, and the state may be null.
+        let status = unsafe { libc::fcopyfile(from, to, std::ptr::null_mut(), libc::COPYFILE_ACL) };
+        status == 0 || super::is_unsupported(&std::io::Error::last_os_error())
     }
 
     fn fetch(call: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> Option<Vec<u8>> {
