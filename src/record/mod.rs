@@ -9,6 +9,8 @@ mod peel;
 mod policy;
 mod preamble;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use batch::{BATCH, MARGIN, Offsets, Results, RowMask, Spans, Tail, Values, batch_blocks};
 pub use chunk::{Converted, Job, Scratch};

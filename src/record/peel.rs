@@ -3,9 +3,12 @@
 //! The first and the last four bytes of each are copied into arrays. The loop over those has no load
 //! that depends on an offset and no branch, so the compiler turns it into vector code.
 
-use super::batch::{BATCH, Offsets, RowMask, Spans};
+use super::batch::{BATCH, MARGIN, Offsets, RowMask, Spans};
 use crate::bytes::windows::for_each_window;
 use crate::simd::Cpu;
+
+/// Masks trim a value about this many times as cheaply as the caller does.
+const PADDED_SHARE_WORTH_MASKS: usize = 8;
 
 pub struct Peeled {
     pub quoted: RowMask,
@@ -58,8 +61,43 @@ pub fn peel(
         (quoted[index], doubtful[index]) = (quotes as u8, u8::from(!is_solid & (start < end)));
     }
     values.set_count(count);
-    Peeled {
-        quoted: RowMask::of(cpu, &quoted, 1, count),
-        doubtful: RowMask::of(cpu, &doubtful, 1, count),
+    let mut doubtful = RowMask::of(cpu, &doubtful, 1, count);
+    if let Some(index) = { doubtful }.next()
+        && doubtful.count() > count / PADDED_SHARE_WORTH_MASKS
+        && matches!(bytes[values.get(index)], [b' ', ..] | [.., b' '])
+    {
+        doubtful = doubtful & !trim_spaces(cpu, bytes, values);
     }
+    Peeled { quoted: RowMask::of(cpu, &quoted, 1, count), doubtful }
+}
+
+/// Takes the plain spaces off values of a fixed width. Returns those that need no more trimming.
+#[inline(always)]
+fn trim_spaces(cpu: impl Cpu, bytes: &[u8], values: &mut Offsets) -> RowMask {
+    let count = values.count.min(BATCH);
+    let (mut spaces, mut solids, mut trimmed) = ([0; BATCH], [0; BATCH], [0; BATCH]);
+    for_each_window(
+        bytes,
+        &values.starts,
+        count,
+        #[inline(always)]
+        |index, window: &[u8; MARGIN]| {
+            spaces[index] = cpu.byte_mask(window, b' ') as u32;
+            solids[index] = cpu.mask(window, |byte| byte as i8 > b'"' as i8) as u32;
+        },
+    );
+    let last_window = bytes.len().saturating_sub(MARGIN).min(u32::MAX as usize) as u32;
+    for index in 0..count {
+        let (start, end) = (values.starts[index], values.ends[index]);
+        let text = !spaces[index] & !u32::MAX.unbounded_shl(end - start);
+        let solid = text & solids[index];
+        // Of two masks with no bit in common, the greater has the highest bit.
+        let has_solid_ends = (solid & text.wrapping_neg() & text != 0) & (solid > text ^ solid);
+        let is_trimmed = has_solid_ends & (end - start <= u32::BITS) & (start <= last_window);
+        values.starts[index] = if is_trimmed { start + text.trailing_zeros() } else { start };
+        values.ends[index] =
+            if is_trimmed { start + u32::BITS - text.leading_zeros() } else { end };
+        trimmed[index] = is_trimmed.into();
+    }
+    RowMask::of(cpu, &trimmed, 1, count)
 }
