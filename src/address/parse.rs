@@ -51,7 +51,8 @@ fn may_join_parts(byte: &u8) -> bool {
     matches!(byte, b'!' | b':' | b'=' | b'[' | b',' | b';' | b'|' | b' ' | b'\t' | 0x80..)
 }
 
-fn compound(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
+/// Reads a cell or a range with any prefix, and looks no further for the cause of a fault.
+pub fn compound(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
     let (prefix, body) = text.split_at(prefix_length(text)?);
     Ok(Area { prefix, ..corners(body, grid)? })
 }

@@ -59,7 +59,8 @@ fn a_merge_is_the_same_whether_its_pieces_are_checked_at_once_or_one_by_one() {
     for (count, gap, result) in
         [(3, 2, 2), (40, 0, 0), (40, 16, 4), (40, 17, 1), (40, 64, 4), (40, 65, 4), (40, 3, 5)]
     {
-        let text = [format!("{:-<gap$}@@", "").repeat(count), " ".repeat(super::mask::BLOCK)].concat();
+        let text =
+            [format!("{:-<gap$}@@", "").repeat(count), " ".repeat(super::mask::BLOCK)].concat();
         let results = format!("{:x<result$}\n", "").repeat(count) + "rest";
         let starts = Vec::from_iter((0..count).map(|index| (index * (gap + 2) + gap) as u32));
         let ends = Vec::from_iter(starts.iter().map(|start| start + 2));

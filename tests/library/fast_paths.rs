@@ -182,6 +182,11 @@ fn lists_of_areas() {
 }
 
 #[test]
+fn small_ranges_that_are_expanded() {
+    assert_fast(cell(|cell| cell.expand = true), "A1:B2\nBC23\n'Q1 Data'!R1C1:R4C4\r\n");
+}
+
+#[test]
 fn several_fields() {
     assert_fast(in_table(Options::default(), |table| table.fields.push(field(1))), "A1\t$B$2\tx\n");
 }

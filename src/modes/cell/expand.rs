@@ -10,12 +10,14 @@ use crate::address::cell::{Cell, Form};
 use crate::address::parse::Area;
 use crate::address::range::CellRange;
 use crate::bytes::appender::append;
-use crate::record::{Results, WriteResults};
+use crate::record::{Cursor, FastPath, Results, Taken, Values, WriteResults, first_line};
 
 /// Results are handed on once they have this many bytes, while they are still in the L1 cache.
 const RESULT_BYTES: usize = 16 << 10;
 /// A wider range has its columns spelt again for each row, this many at a time.
 const KEPT_COLUMNS: usize = 256;
+/// Up to this many cells are spelt sooner one by one.
+const FEW_CELLS: usize = 16;
 /// Room for a sheet prefix of a usual length, and the row.
 const HEAD: usize = 64;
 
@@ -67,9 +69,14 @@ pub fn push_cells(
 
 pub(super) fn is_worth_copying(range: CellRange, prefix: &[u8]) -> bool {
     let (first, last) = (range.top_left(), range.bottom_right());
-    first.row < last.row
+    !is_small(range)
+        && first.row < last.row
         && first.column < last.column
         && prefix.len() + "R4294967295C".len() <= HEAD
+}
+
+pub fn is_small(range: CellRange) -> bool {
+    range.cells().size_hint().0 <= FEW_CELLS
 }
 
 fn write_if_full(results: &mut Results, write: WriteResults<'_>) -> ControlFlow<()> {
@@ -122,4 +129,50 @@ fn by_copying(
         }
     }
     Continue(())
+}
+
+/// The fast path of lines that are expanded. The kernel takes single cells, and `take` gets each line
+/// that it declines. That says whether it appended the line's cells.
+pub struct SmallRanges<T> {
+    pub kernel: Box<dyn FastPath>,
+    pub take: T,
+}
+
+impl<T: Fn(&[u8], &mut Vec<u8>) -> bool + Send> FastPath for SmallRanges<T> {
+    fn name(&self) -> &'static str {
+        self.kernel.name()
+    }
+
+    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
+        self.kernel.lines(lines, &mut SecondTry { take: &self.take, lines, at: 0, cursor }, out);
+    }
+
+    fn values(&mut self, values: Values<'_>, results: &mut Results) {
+        self.kernel.values(values, results);
+    }
+}
+
+/// Stands between a kernel and the chunk loop.
+struct SecondTry<'a, T> {
+    take: &'a T,
+    lines: &'a [u8],
+    at: usize,
+    cursor: &'a mut dyn Cursor,
+}
+
+impl<T: Fn(&[u8], &mut Vec<u8>) -> bool> Cursor for SecondTry<'_, T> {
+    fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()> {
+        self.at = taken.end;
+        self.cursor.accept(taken, out)
+    }
+
+    fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize> {
+        let (line, length) = first_line(&self.lines[self.at..]);
+        if (self.take)(line, out) {
+            self.accept(Taken { lines: 1, records: 1, end: self.at + length }, out)?;
+        } else {
+            self.at = self.cursor.fall_back(out)?;
+        }
+        Continue(self.at)
+    }
 }

@@ -13,7 +13,7 @@ use crate::address::parse::{self, Area};
 use crate::bytes::unwrap_value;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Input, Task};
-use crate::record::{Convert, FastPath, Results, WriteResults};
+use crate::record::{Convert, FastPath, LONGEST_LINE, Results, WriteResults};
 use crate::simd::Instructions;
 
 /// A way to write a position.
@@ -85,7 +85,12 @@ impl CellOptions {
             let first = parse::pair(text, self.first_in_pairs(), grid)?;
             return Ok(Area { prefix: b"", notation: Notation::R1C1, first, last: None });
         }
-        let area = parse::reference(text, grid)?;
+        self.check(parse::reference(text, grid)?)
+    }
+
+    /// Refuses an `area` that the options rule out.
+    #[inline]
+    fn check(self, area: Area<'_>) -> Result<Area<'_>, Invalid> {
         let is_compound =
             (!area.prefix.is_empty() && !self.names_sheet) || (area.last.is_some() && !self.expand);
         if self.from.is_some_and(|from| from != area.notation.into()) {
@@ -114,6 +119,21 @@ impl CellOptions {
             }
             _ => area.range().top_left().push(form, out),
         }
+    }
+
+    /// Appends the cells of a `line` that is a small range, and says whether it is one. The readable
+    /// code reads a range twice: once to check it, and once to list its cells.
+    fn push_small_range(self, line: &[u8], out: &mut Vec<u8>) -> bool {
+        let read = || self.check(parse::compound(unwrap_value(line), Grid::new(self.excel))?);
+        let area = (line.len() <= LONGEST_LINE).then(read).and_then(Result::ok);
+        let Some(area) = area.filter(|area| expand::is_small(area.range())) else { return false };
+        let form = self.form_for(area.notation);
+        for cell in area.range().cells() {
+            out.extend_from_slice(area.prefix);
+            cell.push(form, out);
+            out.push(b'\n');
+        }
+        true
     }
 
     /// Reads every area, even where only the first cell is appended: no later one may turn out to
@@ -206,7 +226,12 @@ impl Convert for CellOptions {
             takes_ranges: !has_pairs && !self.expand,
             takes_lists: !has_pairs && !self.expand && self.areas,
         };
-        kernel::fast_path(task, instructions)
+        let (kernel, options) = (kernel::fast_path(task, instructions), *self);
+        if !self.expand || self.from == Some(CellForm::Pair) {
+            return kernel;
+        }
+        let take = move |line: &[u8], out: &mut Vec<u8>| options.push_small_range(line, out);
+        Box::new(expand::SmallRanges { kernel, take })
     }
 }
 

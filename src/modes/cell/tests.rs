@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{convert_every_way, converted, seeded};
+use crate::testing::{
+    assert_fast_path_changes_nothing, convert_every_way, converted, now_and_then_damaged, seeded,
+};
 use crate::{Cell, CellRange, Error, Field, Mode, Options, Table};
 
 fn convert(options: CellOptions, text: &str) -> Result<String, Invalid> {
@@ -237,6 +239,19 @@ proptest! {
         }
         let listed = Options::new(Mode::Cell(CellOptions { expand, ..AREAS }));
         prop_assert_eq!(converted(list, &listed), expected);
+    }
+
+    #[test]
+    fn small_ranges_are_expanded_as_the_readable_code_does(
+        lines in prop::collection::vec(now_and_then_damaged(
+            r#""? ?(|S!|'a b'!)(\$?[A-Ea-e][1-5](:[A-E][1-5])?|R[1-5]C[1-5]:R[1-5]C[1-5]|XFD1:XFE1|A1,B2) ?"?\r?\n"#,
+        ), 1..150),
+        from in prop::sample::select(vec![None, Some(CellForm::A1), Some(CellForm::R1C1)]),
+        to in prop::sample::select(vec![None, Some(CellForm::A1), Some(CellForm::Pair)]),
+        (excel, areas) in any::<(bool, bool)>(),
+    ) {
+        let options = CellOptions { expand: true, excel, areas, ..forms(from, to) };
+        assert_fast_path_changes_nothing(Mode::Cell(options), &lines.concat());
     }
 
     #[test]
