@@ -213,6 +213,28 @@ impl Results {
         self.text.truncate(self.bounds[self.count()] as usize);
     }
 
+    /// Gives each of `rows`, which were declined, another try with `write`, as in [`Self::push`].
+    pub(super) fn fill_in(
+        &mut self,
+        rows: RowMask,
+        spare: &mut Self,
+        mut write: impl FnMut(usize, &mut Vec<u8>) -> bool,
+    ) {
+        spare.clear();
+        let mut next = 0;
+        for row in rows.chain([self.count()]) {
+            let run = self.extent(next..row);
+            let shift = (spare.text.len() - run.start) as u32;
+            spare.text.extend_from_slice(&self.text[run]);
+            spare.bounds.extend(self.bounds[next + 1..=row].iter().map(|end| end + shift));
+            if row < self.count() {
+                spare.push(|out| write(row, out));
+            }
+            next = row + 1;
+        }
+        std::mem::swap(self, spare);
+    }
+
     /// Adds what `write` appends if it returns true, or else a declined value.
     #[inline(always)]
     pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>) -> bool) {

@@ -107,7 +107,7 @@ impl<F: Framing> Job<'_, F> {
     ) {
         let mut out = std::mem::take(&mut converted.out);
         let outlet = Outlet { converted, write_in_turn, is_closed: false };
-        let mut walk = Walk { job: self, bytes, at: 0, buffers, results, outlet };
+        let mut walk = Walk { job: self, bytes, at: 0, settled: 0, buffers, results, outlet };
         if let Some(fast_path) = fast_path {
             self.framing.fast_records(&mut **fast_path, bytes, &mut walk, batch, &mut out);
         }
@@ -143,6 +143,8 @@ struct Walk<'a, 'w, F: Framing> {
     job: &'a Job<'a, F>,
     bytes: &'a [u8],
     at: usize,
+    /// How many of the records that are yet to be accepted needed the readable code.
+    settled: usize,
     buffers: &'a mut F::Buffers,
     results: &'a mut Results,
     outlet: Outlet<'w>,
@@ -150,7 +152,9 @@ struct Walk<'a, 'w, F: Framing> {
 
 impl<F: Framing> Cursor for Walk<'_, '_, F> {
     fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()> {
-        self.outlet.converted.fast_records += taken.records as u64;
+        let slow = self.settled.min(taken.records);
+        self.settled -= slow;
+        self.outlet.converted.fast_records += (taken.records - slow) as u64;
         self.outlet.converted.lines += taken.lines as u64;
         self.outlet.converted.records += taken.records as u64;
         self.at = taken.end;
@@ -198,6 +202,24 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
         self.at += record.length;
         outlet.write_if_full(out)?;
         Continue(self.at)
+    }
+
+    fn can_settle(&self) -> bool {
+        let Job { mode, on_error, describes_all, .. } = *self.job;
+        let only_counts = !describes_all && self.outlet.converted.described.len() >= REPORTED;
+        only_counts && on_error.filler().is_some() && !mode.expands()
+    }
+
+    fn settle(&mut self, value: &[u8], out: &mut Vec<u8>) {
+        let start = out.len();
+        self.settled += 1;
+        if self.job.mode.convert(value, out).is_err() {
+            self.outlet.converted.invalid += 1;
+            out.truncate(start);
+            if self.job.on_error.filler() == Some(Filler::Original) {
+                out.extend_from_slice(value);
+            }
+        }
     }
 }
 

@@ -98,6 +98,16 @@ pub trait Cursor {
 
     /// Converts the next record with the readable code, and returns the offset after it.
     fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize>;
+
+    /// Whether [`Self::settle`] may be called. It may not while an invalid record would be reported or
+    /// dropped, or would end the run.
+    fn can_settle(&self) -> bool {
+        false
+    }
+
+    /// Converts the only `value` of a later record with the readable code. It appends the result, or
+    /// what takes the place of an invalid value. The record is then to be accepted.
+    fn settle(&mut self, _value: &[u8], _out: &mut Vec<u8>) {}
 }
 
 /// A stretch of a chunk that a fast path converted.

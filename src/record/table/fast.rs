@@ -22,6 +22,7 @@ pub struct Batch {
     index: Index,
     /// One for each binding.
     columns: Vec<Column>,
+    spare: Results,
 }
 
 #[derive(Default)]
@@ -62,7 +63,7 @@ impl Batch {
             }
             let (mut declined, mut blank) = (RowMask::default(), RowMask::all(0..rows));
             for (&binding, column) in layout.bindings.iter().zip(&mut self.columns) {
-                let gathered = cpu.run(
+                let mut gathered = cpu.run(
                     #[inline(always)]
                     || column.gather(cpu, layout, binding, index, bytes),
                 );
@@ -77,6 +78,11 @@ impl Batch {
                     Values { bytes, first: &column.first, second, escaped },
                     &mut column.results,
                 );
+                if layout.has_one_value() && cursor.can_settle() {
+                    let rows = column.results.declined(cpu) & !(declined | escaped);
+                    let emptied = column.settle(rows, bytes, cursor, &mut self.spare);
+                    gathered.quoted = gathered.quoted & !emptied;
+                }
                 declined |= cpu.run(
                     #[inline(always)]
                     || column.prepare_results(cpu, layout, binding, gathered.quoted),
@@ -196,6 +202,32 @@ impl Column {
                 self.blank & RowMask::those(cpu, index.rows, |row| index.fields_in(row) == 1);
         }
         gathered
+    }
+
+    /// Has the chunk loop convert the values of `rows`, which is far cheaper than for it to split the
+    /// rows again. Returns those that are left empty.
+    #[inline(never)]
+    fn settle(
+        &mut self,
+        rows: RowMask,
+        bytes: &[u8],
+        cursor: &mut dyn Cursor,
+        spare: &mut Results,
+    ) -> RowMask {
+        let mut emptied = RowMask::default();
+        self.results.fill_in(rows, spare, |row, out| {
+            let (value, start) = (&bytes[self.first.get(row)], out.len());
+            // A result with a CR is given quotes, but a field that is kept is not.
+            if value.contains(&b'\r') {
+                return false;
+            }
+            cursor.settle(value, out);
+            if out.len() == start {
+                emptied.set(row, true);
+            }
+            true
+        });
+        emptied
     }
 
     /// Decides which results get quotes, and returns the rows whose results can't be copied.

@@ -20,6 +20,13 @@ pub struct Layout {
     pub newline: &'static [u8],
 }
 
+impl Layout {
+    /// Whether each row gives one value, and gets one field for it.
+    pub fn has_one_value(&self) -> bool {
+        matches!(self.bindings[..], [Binding { second: None, columns: 1, .. }])
+    }
+}
+
 /// One conversion of each row: which fields go into it, and where its result goes. Fields count from 0.
 #[derive(Clone, Copy)]
 pub struct Binding {

@@ -1,10 +1,13 @@
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::dialect::{CsvDialect, Scanner};
 use super::masks::{for_each_block, whole_rows};
 use super::*;
-use crate::simd::{Baseline, Cpu, Simd};
+use crate::record::{BATCH, Convert, Cursor, Framing, Taken};
+use crate::simd::{Baseline, Cpu, Instructions, Simd};
 use crate::testing::{convert_every_way, converted, now_and_then_damaged, seeded};
 use crate::{
     BadOptions, CellForm, CellOptions, Error, FormulaOptions, Invalid, Mode, Notation, OnError,
@@ -304,12 +307,46 @@ fn options_that_do_not_go_together_are_refused() {
     }
 }
 
+#[test]
+fn an_invalid_value_is_settled_without_its_row() {
+    /// Writes `!` for each value, and ends the run at the first whole row that it is handed.
+    struct Settling;
+    impl Cursor for Settling {
+        fn accept(&mut self, _: Taken, _: &mut Vec<u8>) -> ControlFlow<()> {
+            Continue(())
+        }
+        fn fall_back(&mut self, _: &mut Vec<u8>) -> ControlFlow<(), usize> {
+            Break(())
+        }
+        fn can_settle(&self) -> bool {
+            true
+        }
+        fn settle(&mut self, _: &[u8], out: &mut Vec<u8>) {
+            out.push(b'!');
+        }
+    }
+    let layout = layout::Layout {
+        dialect: CsvDialect { delimiter: b',', line_end: b'\n', quotes: true },
+        bindings: vec![layout::Binding { field: 1, second: None, columns: 1 }],
+        appends: false,
+        width: 0,
+        most_fields: usize::MAX,
+        spare_fields: 0,
+        newline: b"\n",
+    };
+    let (mut kernel, mut out) = (CellOptions::default().fast_path(Instructions::Portable), Vec::new());
+    let rows = rows::Rows { layout, instructions: Instructions::Portable };
+    let input = b"1,n/a\n2,A1\n3,\"?\"\n";
+    rows.fast_records(&mut *kernel, input, &mut Settling, &mut Default::default(), &mut out);
+    assert_eq!(out, b"1,!\n2,R1C1\n3,\"!\"\n");
+}
+
 /// Where the masks say that fields end.
 fn stops(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Vec<usize> {
     let mut masks = Vec::new();
     for_each_block(cpu, dialect, bytes, |block| {
         masks.push(block.stops);
-        std::ops::ControlFlow::Continue(())
+        Continue(())
     });
     (0..64 * masks.len()).filter(|at| masks[at / 64] >> (at % 64) & 1 == 1).collect()
 }
@@ -383,13 +420,15 @@ proptest! {
         rows in vec(
             now_and_then_damaged(concat!(
                 r#"(a{0,70}|"a,"""|"\n"|5"|||[1-9]{1,8}|[1-9](\.0)?|B2| "C3"),"#,
-                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?|| |""|"A1\n"|[1-9]{1,3}(\.0)?|"1,2"|"A1,[ S!]{0,2}B2"|A1 B2|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
+                r#"([A-C]{1,3}[1-9]{1,3}|R1C[1-9]{1,4}|"A1"|"A1" | \$a\$1|S!A1:B2|"'a"",'!A1"|"'a,'!A1"|"A"1|\?|"\?"|\?\r\?|\?"|A01|| |""|"A1\n"|[1-9]{1,3}(\.0)?|"1,2"|"A1,[ S!]{0,2}B2"|A1 B2|=B2\+\$C\$1|"=IF\(A1,2\)"|=IF\(A1)"#,
                 r#"(|,x|,x|,x,x|,x,|,,,|,x, |,"x\r?\ny"|,"x\n" )\r?\n"#,
             )),
             0..60,
         ),
         (kind, quotes, append) in (0..8, prop::bool::weighted(0.8), any::<bool>()),
         top in "id,cell,note\n(|,,,\n|,,,,\n)",
+        // After a batch of invalid rows no more are described, so their values are settled alone.
+        (invalid_rows, keeps) in (prop::sample::select(vec![0, BATCH]), any::<bool>()),
     ) {
         let appends = |names: &'static [&str]| if append { names } else { &[] };
         let mut options = match kind {
@@ -405,7 +444,8 @@ proptest! {
         if kind == 5 {
             (options.mode, table.origin_field) = (Mode::Formula(FormulaOptions::new(Notation::R1C1)), Some(field("id")));
         }
-        (table.quotes, options.on_error) = (quotes, OnError::Blank);
+        (table.quotes, options.on_error) = (quotes, if keeps { OnError::Keep } else { OnError::Blank });
+        let top = top + &",?\n".repeat(invalid_rows);
         let (out, _) = convert_every_way(&[top.into_bytes(), rows.concat()].concat(), &options);
         prop_assert!(out.starts_with(b"id,cell,note"));
     }
