@@ -10,6 +10,7 @@ use crate::address::cell::{Cell, Form};
 use crate::address::parse::Area;
 use crate::address::range::CellRange;
 use crate::bytes::appender::append;
+use crate::bytes::word::Chars;
 use crate::record::{Cursor, FastPath, Results, Taken, Values, WriteResults, first_line};
 
 /// Results are handed on once they have this many bytes, while they are still in the L1 cache.
@@ -75,7 +76,7 @@ pub(super) fn is_worth_copying(range: CellRange, prefix: &[u8]) -> bool {
         && prefix.len() + "R4294967295C".len() <= HEAD
 }
 
-pub fn is_small(range: CellRange) -> bool {
+fn is_small(range: CellRange) -> bool {
     range.cells().size_hint().0 <= FEW_CELLS
 }
 
@@ -129,6 +130,38 @@ fn by_copying(
         }
     }
     Continue(())
+}
+
+/// Appends the cells of `area`, each with an LF, if it is small and each number fits in a word.
+pub fn push_if_small(area: &Area<'_>, form: Form, out: &mut Vec<u8>) -> bool {
+    const ZZZZZ: u32 = 12_356_630;
+    let (range, first) = (area.range(), form.first());
+    if !is_small(range) || range.bottom_right().row().max(range.bottom_right().column()) > ZZZZZ {
+        return false;
+    }
+    let number = |index: u32| Chars::decimal((index - 1 + first).into());
+    append(out, FEW_CELLS * (area.prefix.len() + "R12356630C12356630\n".len()), |out| {
+        for cell in range.cells() {
+            let row = number(cell.row());
+            let parts = match form {
+                Form::A1(absolute) => [
+                    (b'$', absolute.fixes_column(), Chars::letters(cell.column().into())),
+                    (b'$', absolute.fixes_row(), row),
+                ],
+                Form::R1C1 => [(b'R', true, row), (b'C', true, number(cell.column()))],
+                _ => [(b',', false, row), (b',', true, number(cell.column()))],
+            };
+            if !area.prefix.is_empty() {
+                out.push_slice(area.prefix);
+            }
+            for (sign, has_sign, Chars { word, length }) in parts {
+                out.push_block(&[sign], has_sign.into());
+                out.push_block(&word.to_le_bytes(), length);
+            }
+            out.push_byte(b'\n');
+        }
+    });
+    true
 }
 
 /// The fast path of lines that are expanded. The kernel takes single cells, and `take` gets each line

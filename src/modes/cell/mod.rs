@@ -125,15 +125,9 @@ impl CellOptions {
     /// code reads a range twice: once to check it, and once to list its cells.
     fn push_small_range(self, line: &[u8], out: &mut Vec<u8>) -> bool {
         let read = || self.check(parse::compound(unwrap_value(line), Grid::new(self.excel))?);
-        let area = (line.len() <= LONGEST_LINE).then(read).and_then(Result::ok);
-        let Some(area) = area.filter(|area| expand::is_small(area.range())) else { return false };
-        let form = self.form_for(area.notation);
-        for cell in area.range().cells() {
-            out.extend_from_slice(area.prefix);
-            cell.push(form, out);
-            out.push(b'\n');
-        }
-        true
+        line.len() <= LONGEST_LINE
+            && read()
+                .is_ok_and(|area| expand::push_if_small(&area, self.form_for(area.notation), out))
     }
 
     /// Reads every area, even where only the first cell is appended: no later one may turn out to

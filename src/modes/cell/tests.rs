@@ -244,13 +244,14 @@ proptest! {
     #[test]
     fn small_ranges_are_expanded_as_the_readable_code_does(
         lines in prop::collection::vec(now_and_then_damaged(
-            r#""? ?(|S!|'a b'!)(\$?[A-Ea-e][1-5](:[A-E][1-5])?|R[1-5]C[1-5]:R[1-5]C[1-5]|XFD1:XFE1|A1,B2) ?"?\r?\n"#,
+            r#""? ?(|S!|'a b'!)(\$?[A-Ea-e][1-5](:[A-E][1-5])?|R[1-5]C[1-5]:R[1-5]C[1-5]|XFD1:XFE1|R1235662[89]C12356629:R12356630C1235663[01]|A1,B2) ?"?\r?\n"#,
         ), 1..150),
         from in prop::sample::select(vec![None, Some(CellForm::A1), Some(CellForm::R1C1)]),
         to in prop::sample::select(vec![None, Some(CellForm::A1), Some(CellForm::Pair)]),
-        (excel, areas) in any::<(bool, bool)>(),
+        (excel, areas, zero_based) in any::<(bool, bool, bool)>(),
+        absolute in prop::sample::select(vec![None, Some(Absolute::Row), Some(Absolute::Column)]),
     ) {
-        let options = CellOptions { expand: true, excel, areas, ..forms(from, to) };
+        let options = CellOptions { expand: true, excel, areas, zero_based, absolute, ..forms(from, to) };
         assert_fast_path_changes_nothing(Mode::Cell(options), &lines.concat());
     }
 
