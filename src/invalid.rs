@@ -19,7 +19,7 @@ pub enum Invalid {
     #[error("not a pair of row and column such as 23,55")]
     NotAPair,
     /// Four or more letters that are not all capitals, as in `Sheet1`.
-    #[error("a word, not a coordinate: four or more letters must be capitals")]
+    #[error("this is a word, not a cell or a column")]
     Word,
     /// The first record is a word such as `col1`, which is far more often a heading than a coordinate.
     /// See [`Options::refuse_heading`](crate::Options::refuse_heading).
@@ -33,8 +33,14 @@ pub enum Invalid {
     #[error("column letters with no row")]
     MissingRow,
     /// A formula, a relative R1C1 reference, or whole rows or columns, where a cell must be.
-    #[error("a formula or a reference that is not a plain position")]
+    #[error("this is a formula, a relative reference, or whole rows or columns")]
     LooksLikeFormula,
+    /// `#REF!`, `#N/A` or the like, alone or as part of a reference.
+    #[error("this holds an error value where a reference should be")]
+    ErrorValue,
+    /// `="B2"`, which some programs write so that Excel keeps a value as text.
+    #[error("this is text, and holds no reference; remove the = and the quotes")]
+    TextFormula,
     /// Two numbers, where pairs were not asked for.
     #[error("a pair of numbers, not a cell")]
     LooksLikePair,
@@ -65,6 +71,9 @@ pub enum Invalid {
     /// What stands before `!` is no sheet name.
     #[error("not a sheet name before the '!'; one with spaces or signs needs single quotes")]
     BadSheet,
+    /// `'Week 1':'Week 3'!B2`, where each end of a span of sheets has its own quotes.
+    #[error("a span of sheets takes one pair of quotes, as in 'Jan:Mar'!")]
+    SplitSheetSpan,
     /// A range, a list or a sheet prefix, which a pair can't hold.
     #[error("a range, a list or a sheet prefix has no pair")]
     NoPair,

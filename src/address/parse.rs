@@ -48,7 +48,7 @@ pub fn reference(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
 
 /// Text with no such byte is no range, has no prefix, and resembles nothing that has a hint.
 fn may_join_parts(byte: &u8) -> bool {
-    matches!(byte, b'!' | b':' | b'=' | b'[' | b',' | b';' | b'|' | b' ' | b'\t' | 0x80..)
+    matches!(byte, b'!' | b':' | b'=' | b'#' | b'[' | b',' | b';' | b'|' | b' ' | b'\t' | 0x80..)
 }
 
 /// Reads a cell or a range with any prefix, and looks no further for the cause of a fault.
@@ -191,13 +191,21 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
     let is_whole_line = |side| matches!(Label::column(side).or(Label::row(side)), Some((_, [])));
     let is_relative = matches!(body, [b'R' | b'r' | b'C' | b'c', ..]) && body.contains(&b'[');
     if text.starts_with(b"=") || text.starts_with(b"{=") {
-        Some(Invalid::LooksLikeFormula)
+        let is_text =
+            text[1..].starts_with(b"\"") && quoted_length(&text[1..]) == Some(text.len() - 1);
+        Some(if is_text { Invalid::TextFormula } else { Invalid::LooksLikeFormula })
     } else if pair_digits(text).is_some() {
         Some(Invalid::LooksLikePair)
     } else if is_list(text) {
         Some(Invalid::LooksLikeList)
     } else if has_delimiter(body) {
         Some(Invalid::LooksLikeTableRow)
+    } else if !body.contains(&b'\'')
+        && body.split(|byte| b":!".contains(byte)).any(starts_like_error)
+    {
+        Some(Invalid::ErrorValue)
+    } else if let Some(cause) = resemblance_of_span(body) {
+        Some(cause)
     } else if is_relative || (body.contains(&b':') && body.split(|&b| b == b':').all(is_whole_line))
     {
         Some(Invalid::LooksLikeFormula)
@@ -206,6 +214,41 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
         let has_two_sheets = body.contains(&b'!') && body.iter().all(names_a_sheet);
         (has_two_sheets && body.len() < text.len()).then_some(Invalid::LooksLikeFormula)
     }
+}
+
+/// Whether `text` is whole rows or columns in R1C1, as `R5` and `C1:C3` are, or is relative, as `RC5` is.
+pub fn is_r1c1_but_no_cell(text: &[u8]) -> bool {
+    let lacks_number = |side: &[u8]| {
+        let letters = side.iter().filter(|byte| !byte.is_ascii_digit()).map(u8::to_ascii_uppercase);
+        side.first().is_some_and(u8::is_ascii_alphabetic)
+            && r1c1_digits(side).is_none()
+            && ["R", "C", "RC"].iter().any(|shape| letters.clone().eq(shape.bytes()))
+    };
+    text[prefix_length(text).unwrap_or(0)..].splitn(2, |&byte| byte == b':').all(lacks_number)
+}
+
+/// Errors are capitals in every language, as `#N/A` and `#¡REF!` are. A column too narrow shows `###`.
+fn starts_like_error(text: &[u8]) -> bool {
+    matches!(text, [b'#', b'#' | b'A'..=b'Z' | 0x80.., rest @ ..] if !rest.iter().any(u8::is_ascii_lowercase))
+}
+
+/// What `text` was meant as, if a colon and a second sheet's name come before its `!`.
+fn resemblance_of_span(text: &[u8]) -> Option<Invalid> {
+    let name_length = |text: &[u8]| match text.first()? {
+        b'\'' => quoted_length(text),
+        _ => {
+            text.iter().position(|byte| !is_name_byte(byte) && *byte != b'$').filter(|&end| end > 0)
+        }
+    };
+    let (first, rest) = text.split_at(name_length(text)?);
+    let last = rest.strip_prefix(b":")?;
+    let has_quotes = first.starts_with(b"'") || last.starts_with(b"'");
+    let is_range = corner(first, Grid::EXCEL).is_ok();
+    (has_quotes && last[name_length(last)?..].starts_with(b"!")).then_some(if is_range {
+        Invalid::LooksLikeFormula
+    } else {
+        Invalid::SplitSheetSpan
+    })
 }
 
 fn has_delimiter(text: &[u8]) -> bool {

@@ -9,8 +9,8 @@ use clap::CommandFactory;
 
 use super::args::Cli;
 use crate::{
-    Absolute, BadOptions, BadRecord, CellForm, Dialect, Error, FormulaOptions, Invalid, Mode,
-    Notation, OnError, Options,
+    Absolute, BadOptions, BadRecord, CellForm, CellOptions, Dialect, Error, FormulaOptions,
+    Invalid, Mode, Notation, OnError, Options,
 };
 
 /// For options that do not go together.
@@ -18,7 +18,7 @@ pub fn for_options(cause: BadOptions) -> Option<&'static str> {
     Some(match cause {
         BadOptions::RepeatedField { .. } => "give each --field once",
         BadOptions::AppendCount => {
-            "give --append once for each --field, or twice with --to pair and one --field"
+            "give --append once for each --field, or two or three times with --to pair"
         }
         BadOptions::PairFields => "as in --from pair -f row -f col --append=cell",
         BadOptions::ExpandFields => "give --expand one --field, and pipe into a second --expand",
@@ -93,9 +93,12 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         // These are guesses, and are tried first.
         Invalid::LooksLikeFormula => return formula_command(text, options),
         Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {
-            return Some(format!("use {}", Mended::find(text, options.clone())?.flags));
+            match Mended::find(text, options.full_mode(), options) {
+                Some(Mended { flags, .. }) => &format!("use {flags}"),
+                None => &sheet_column(text, is_value, options)?,
+            }
         }
-        Invalid::NotAFormula => match Mended::find(text, options.clone()) {
+        Invalid::NotAFormula => match Mended::find(text, options.mode, options) {
             Some(Mended { flags, .. }) => {
                 &format!("{flags} converts it, --on-error keep copies it")
             }
@@ -124,7 +127,13 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         Invalid::MissingColumn if options.on_error == OnError::Stop => {
             "--on-error blank leaves it empty, and the column is written NAN"
         }
-        Invalid::WrongNotation => "drop --from",
+        Invalid::WrongNotation => match cell_options(options.mode) {
+            CellOptions { to: Some(_), .. } => "to accept both notations, drop --from",
+            CellOptions { from: Some(CellForm::A1), .. } => {
+                "to accept both notations, replace --from with --to r1c1"
+            }
+            _ => "to accept both notations, replace --from with --to a1",
+        },
         Invalid::NoOrigin if table.is_none() => "give --origin",
         Invalid::NoOrigin if has_origin_field(options) => "fill in the row's origin",
         Invalid::NoOrigin => "give --origin or --origin-field",
@@ -158,6 +167,9 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         {
             "--header copies a heading"
         }
+        Invalid::Word if convert_value(options.mode, &text.to_ascii_uppercase()).is_ok() => {
+            "a column of four or more letters is written in capitals"
+        }
         _ => return None,
     };
     Some(hint.to_owned())
@@ -167,6 +179,24 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
 fn convert_value(mode: Mode, value: &[u8]) -> Result<Vec<u8>, Invalid> {
     let mut result = Vec::new();
     mode.converter().convert(value, &mut result).map(|()| result)
+}
+
+fn cell_options(mode: Mode) -> CellOptions {
+    if let Mode::Cell(cell) = mode { cell } else { CellOptions::default() }
+}
+
+/// How to make pairs of `text`, if it is its sheet that has no place in them.
+fn sheet_column(text: &[u8], is_value: bool, options: &Options) -> Option<String> {
+    let cell = CellOptions { names_sheet: true, ..cell_options(options.mode) };
+    let Mended { flags, .. } = Mended::find(text, Mode::Cell(cell), options)?;
+    let start = match &options.table {
+        Some(table) if table.fields.len() > 1 => return None,
+        Some(_) => "",
+        None if is_value => "pipe it into cellflip with -f 1 -d tab, and ",
+        None => "add -f 1 -d tab, and ",
+    };
+    let end = if flags.is_empty() { flags } else { format!(", with {flags}") };
+    Some(format!("{start}give --append three times, for the sheet, the row and the column{end}"))
 }
 
 /// Under `--areas`, a table's row is blamed for its first field that is no area.
@@ -196,8 +226,9 @@ struct Mended {
 }
 
 impl Mended {
-    /// Adds the option that each fault in turn calls for, until `text` converts.
-    fn find(text: &[u8], mut options: Options) -> Option<Self> {
+    /// Adds to `mode` the option that each fault in turn calls for, until `text` converts.
+    fn find(text: &[u8], mode: Mode, options: &Options) -> Option<Self> {
+        let mut options = Options { mode, ..options.clone() };
         if has_origin_field(&options) {
             // The row has an origin, which is no part of `text`.
             mend(&mut options.mode, Invalid::NoOrigin);
@@ -223,7 +254,7 @@ fn mend(mode: &mut Mode, cause: Invalid) -> Option<&'static str> {
         (Mode::Cell(cell), Invalid::LooksLikeList) => (flag, cell.areas) = ("--areas", true),
         (Mode::Cell(cell), Invalid::NoPair) => (flag, cell.expand) = ("--expand", true),
         (Mode::Cell(cell), Invalid::Zero) => (flag, cell.zero_based) = ("--zero-based", true),
-        (Mode::Cell(cell), Invalid::LooksLikePair) => {
+        (Mode::Cell(cell), Invalid::LooksLikePair) if cell.from.is_none() => {
             (flag, cell.from) = ("--from pair", Some(CellForm::Pair));
         }
         (Mode::Formula(formula), Invalid::NotAFormula) => (flag, formula.bare) = ("--bare", true),
@@ -244,18 +275,19 @@ fn formula_command(text: &[u8], options: &Options) -> Option<String> {
     let is_bare = !text.starts_with(b"=") && !text.starts_with(b"{=");
     // Some text is valid in both notations, as `=SUM(C[1],R5)` is, so the likelier goes first.
     let mut targets = [(Notation::R1C1, "r1c1"), (Notation::A1, "a1")];
-    let wants_a1 = matches!(options.mode, Mode::Cell(cell) if cell.to == Some(CellForm::A1));
-    if wants_a1 || text.contains(&b'[') {
+    let CellOptions { from, to, .. } = cell_options(options.mode);
+    let has_offset = text.windows(2).any(|pair| matches!(pair, [b'R' | b'r' | b'C' | b'c', b'[']));
+    if has_offset || (to == Some(CellForm::A1) && !is_bare) {
         targets.reverse();
     }
     // A command that only copies the text is the last choice, and no help with a bare reference.
     let mut last_choice = None;
-    for (to, name) in targets {
+    for (to, name) in targets.into_iter().filter(|&(to, _)| from != Some(to.into())) {
         // `A:C` names a position, as all that `cell` converts does, so it needs no origin.
         let is_position = is_bare && to == Notation::R1C1;
         let mut formula = FormulaOptions::new(to);
         formula.absolute = is_position.then_some(Absolute::All);
-        let Some(mended) = Mended::find(text, Options::new(Mode::Formula(formula))) else {
+        let Some(mended) = Mended::find(text, Mode::Formula(formula), &Options::default()) else {
             continue;
         };
         let absolute = if is_position { " --absolute" } else { "" };

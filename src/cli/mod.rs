@@ -42,6 +42,7 @@ fn run() -> Result<Status> {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             plan::refuse_misspelt_mode(plan::first_file(&arguments).as_ref())?;
+            plan::refuse_early_option(&arguments)?;
             bail!(report::usage(&usage))
         }
         Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),

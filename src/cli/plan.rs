@@ -28,6 +28,8 @@ use {
     crate::workbook::{Question, Request, Style},
 };
 
+const OPTION_FIRST: &str = "a mode's own options, such as --to, go after its name";
+
 pub enum Plan {
     Run(Box<Run>),
     Generate(Generate),
@@ -100,7 +102,7 @@ impl Plan {
             return convert(cell_mode(default_mode.own)?, default_mode.common, None);
         };
         let WithCommon { own, common: before } = default_mode;
-        ensure!(own == CellArgs::default(), "a mode's own options go after its name");
+        ensure!(own == CellArgs::default(), OPTION_FIRST);
         ensure!(before.files.is_empty(), FILE_FIRST);
 
         let mut origin_field = None;
@@ -163,6 +165,20 @@ pub fn first_file(arguments: &[OsString]) -> Option<PathBuf> {
         .ok()?
         .get_one("files")
         .cloned()
+}
+
+/// In `cellflip --to r1c1 formula`, clap takes `--to` for the default mode's, and then misses it.
+pub fn refuse_early_option(arguments: &[OsString]) -> Result<()> {
+    let words = Vec::from_iter(arguments.iter().map(|argument| argument.to_string_lossy()));
+    // After these, a mode's name is a value.
+    let takes_name =
+        |option: &str| ["-e", "-f", "-o", "--value", "--field", "--output"].contains(&option);
+    let mode = words
+        .windows(2)
+        .position(|pair| !takes_name(&pair[0]) && Command::has_subcommand(&pair[1]));
+    let is_to = |word: &str| word.split('=').next() == Some("--to");
+    ensure!(!mode.is_some_and(|at| words[..=at].iter().any(|word| is_to(word))), OPTION_FIRST);
+    Ok(())
 }
 
 /// In `cellflip fromula --origin B2`, the fault is the word that passes for a FILE, and not the option.

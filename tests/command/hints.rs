@@ -24,6 +24,7 @@ fn a_hint_that_says_what_to_type_works_as_it_stands() {
         ("", "A:C", "C1:C3"),
         ("", "Data!3:5", "Data!R3:R5"),
         ("", "$A:$C", "C1:C3"),
+        ("", "[b.xlsx]S!A:C", "[b.xlsx]S!C1:C3"),
         ("", "A1:S!B2", "R1C1:S!R2C2"),
         ("", "R[-1]C", "C4"),
         ("", "R[-1]", "4:4"),
@@ -68,7 +69,18 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip column «¦--zero-based» -e 0", "--zero-based counts from 0", "A"),
     ("cellflip column -q «¦--on-error blank» -e nan", "--on-error blank leaves it empty, and the column is written NAN", ""),
     ("cellflip column -e «NaN¦NAN»", "--on-error blank leaves it empty, and the column is written NAN", "9504"),
-    ("cellflip «--from a1¦» -e R1C1", "drop --from", "A1"),
+    ("cellflip «--from a1¦» --to pair -e R1C2", "to accept both notations, drop --from", "1,2"),
+    ("cellflip «--from a1¦--to r1c1» -e A1 -e R2C2", "to accept both notations, replace --from with --to r1c1", "R1C1\nR2C2"),
+    ("cellflip «--from r1c1¦--to a1» -e R1C1 -e B2", "to accept both notations, replace --from with --to a1", "A1\nB2"),
+    ("cellflip «--from r1c1¦formula --to a1 --bare» -e R5", "use formula --to a1 --bare", "$5:$5"),
+    ("cellflip «--from r1c1¦formula --to a1 --bare» -e C1:C3", "use formula --to a1 --bare", "$A:$C"),
+    ("cellflip «--from r1c1¦formula --to a1 --bare --origin B2» -e RC5", "use formula --to a1 --bare --origin CELL", "$E2"),
+    ("cellflip «--to a1¦formula --to r1c1 --bare --absolute» -e A:C", "use formula --to r1c1 --bare --absolute", "C1:C3"),
+    ("cellflip -e «aaaa1¦AAAA1»", "a column of four or more letters is written in capitals", "R1C18279"),
+    (r"printf 'id,cell\n7,B2\n' | cellflip -f 2 «¦--header»", "--header copies a heading", "id,cell\n7,R2C2"),
+    ("echo S!B3 | cellflip --to pair -f 1 --append --append «¦--append»", "give --append three times, for the sheet, the row and the column", "S!B3,S,3,2"),
+    ("echo S!A1:B1 | cellflip --to pair «¦-f 1 -d tab --append --append --append --expand»", "add -f 1 -d tab, and give --append three times, for the sheet, the row and the column, with --expand", "S!A1:B1\tS\t1\t1\nS!A1:B1\tS\t1\t2"),
+    ("«cellflip -e S!B3¦echo S!B3 | cellflip -f 1 -d tab --append --append --append» --to pair", "pipe it into cellflip with -f 1 -d tab, and give --append three times, for the sheet, the row and the column", "S!B3\tS\t3\t2"),
     // Formulas.
     ("cellflip formula --to a1 «¦--origin B2» -e =RC", "give --origin", "=B2"),
     ("echo B2,=RC | cellflip formula --to a1 -f 2 «¦--origin-field 1»", "give --origin or --origin-field", "B2,=B2"),
@@ -114,7 +126,7 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip --absolute« ¦=»column -e R1C1", "if it is the option's value, write --absolute=column", "$A1"),
     ("echo r,c | cellflip --from pair -f r -f c --append« ¦=»cell", "if it is the option's value, write --append=cell", "r,c,cell"),
     ("echo A1 | cellflip -f 1 «-f 1¦»", "give each --field once", "R1C1"),
-    ("echo A1,B2 | cellflip -f 1 -f 2 --append «¦--append»", "give --append once for each --field, or twice with --to pair and one --field", "A1,B2,R1C1,R2C2"),
+    ("echo A1,B2 | cellflip -f 1 -f 2 --append «¦--append»", "give --append once for each --field, or two or three times with --to pair", "A1,B2,R1C1,R2C2"),
     ("echo row,col | cellflip --from pair -f row -f col «¦--append=cell»", "as in --from pair -f row -f col --append=cell", "row,col,cell"),
     ("echo A1,B2 | cellflip --expand -f 1 «¦| cellflip --expand» -f 2", "give --expand one --field, and pipe into a second --expand", "R1C1,R2C2"),
     ("cellflip --absolute --to «r1c1¦a1» -e A1", "use --absolute with --to a1, or drop it", "$A$1"),
@@ -140,6 +152,11 @@ fn every_other_hint_mends_its_command() {
 const ADVICE: &[(&str, &str, &str)] = &[
     ("cellflip -e \"«Q1 Data¦'Q1 Data'»!A1\"", "needs single quotes", "'Q1 Data'!R1C1"),
     ("cellflip --areas -e \"«Q1 Data¦'Q1 Data'»!A1\"", "quote it all", "'Q1 Data'!R1C1"),
+    ("cellflip -e \"'Week 1«':'¦:»Week 3'!B2\"", "one pair of quotes", "'Week 1:Week 3'!R2C2"),
+    (r#"cellflip -e '«="B2"¦B2»'"#, "remove the = and the quotes", "R2C2"),
+    ("cellflip «--to r1c1 formula¦formula --to r1c1» -e '=$A$1'", "after its name", "=R1C1"),
+    ("cellflip «--to=letters column¦column --to=letters» -e 1", "after its name", "A"),
+    ("echo A1,x >a; echo 'B2;y' >b; cellflip -f 1 a «¦; cellflip -f 1» b", "each file by itself", "R1C1,x\nR2C2;y"),
     ("cellflip --areas -e 'Q1« ¦,»Data!A1'", "or use a comma", "R1C17,Data!R1C1"),
     ("cellflip formula --to a1 -e '=LET(«r,1,r¦x,1,x»+R1C1)'", "rename it", "=LET(x,1,x+$A$1)"),
     ("cellflip formula --to r1c1 -e '=«$Data.¦Data!»$A$1'", "Excel writes Data!A1", "=Data!R1C1"),
@@ -192,7 +209,7 @@ fn each_fixed_hint_in_the_source_is_followed_here() {
     let hints = Vec::from_iter(strings.filter(is_fixed_hint).filter(|text| !flags.contains(text)));
     assert!(hints.len() > 20);
     for hint in hints {
-        assert!(HINTS.iter().any(|&(_, followed, _)| followed == hint), "{hint}");
+        assert!(HINTS.iter().any(|&(_, followed, _)| followed.contains(hint)), "{hint}");
     }
 }
 
@@ -200,9 +217,11 @@ fn each_fixed_hint_in_the_source_is_followed_here() {
 fn no_hint_is_given_that_would_fail() {
     let shell = Shell::new();
     for line in [
-        "cellflip --to pair -e Data!B5",
-        "cellflip --to pair -e Data!A1:B2",
-        "cellflip --to pair -e A1,Data!B2",
+        "echo S!A1,B2 | cellflip --to pair -f 1 -f 2",
+        "cellflip --from a1 -e 'R[-1]C'",
+        "cellflip --from a1 -e 1,2",
+        "cellflip -e '#REF!'",
+        "cellflip -e total",
         "cellflip -e =A1+R1C1",
         "cellflip -e 'R[1.5]C'",
         "cellflip -e ABCD:ABCE",

@@ -85,7 +85,11 @@ impl CellOptions {
             let first = parse::pair(text, self.first_in_pairs(), grid)?;
             return Ok(Area { prefix: b"", notation: Notation::R1C1, first, last: None });
         }
-        self.check(parse::reference(text, grid)?)
+        let area = parse::reference(text, grid).and_then(|area| self.check(area));
+        if area.is_err() && self.from == Some(CellForm::R1C1) && parse::is_r1c1_but_no_cell(text) {
+            return Err(Invalid::LooksLikeFormula);
+        }
+        area
     }
 
     /// Refuses an `area` that the options rule out.
