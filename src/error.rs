@@ -46,7 +46,7 @@ pub enum Error {
         name: String,
     },
     /// The row that should show the delimiter has several.
-    #[error("can't tell the delimiter: the row has {}", NameList(found))]
+    #[error("the delimiter is unclear, as the row has {}", NameList(found))]
     #[non_exhaustive]
     UnclearDelimiter {
         /// Where the row is, from 1.
@@ -85,7 +85,7 @@ pub enum BadOptions {
     #[error("a table needs a field to convert")]
     NoField,
     /// Two of the fields are the same column.
-    #[error("field {field} is to be converted twice")]
+    #[error("field {field} is given twice")]
     #[non_exhaustive]
     RepeatedField {
         /// Which, from 1.

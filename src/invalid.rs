@@ -7,16 +7,16 @@
 #[non_exhaustive]
 pub enum Invalid {
     /// The text is no cell in either notation.
-    #[error("not a cell such as BC23 or R23C55")]
+    #[error("this is not a cell such as BC23 or R23C55")]
     NotACell,
     /// The text is neither column letters nor a column number.
-    #[error("not a column such as BC or 55")]
+    #[error("this is not a column such as BC or 55")]
     NotAColumn,
     /// `nan` or `NaN`, which pandas writes for a gap, where letters stand for a column.
     #[error("this is how pandas writes a missing value")]
     MissingColumn,
     /// The text is not a row number and a column number.
-    #[error("not a pair of row and column such as 23,55")]
+    #[error("this is not a row and a column such as 23,55")]
     NotAPair,
     /// Four or more letters that are not all capitals, as in `Sheet1`.
     #[error("this is a word, not a cell or a column")]
@@ -30,7 +30,7 @@ pub enum Invalid {
         row: u64,
     },
     /// Column letters alone.
-    #[error("column letters with no row")]
+    #[error("these column letters have no row number")]
     MissingRow,
     /// A formula, a relative R1C1 reference, or whole rows or columns, where a cell must be.
     #[error("this is a formula, a relative reference, or whole rows or columns")]
@@ -42,50 +42,54 @@ pub enum Invalid {
     #[error("this is text, and holds no reference; remove the = and the quotes")]
     TextFormula,
     /// Two numbers, where pairs were not asked for.
-    #[error("a pair of numbers, not a cell")]
+    #[error("this is a pair of numbers, not a cell")]
     LooksLikePair,
     /// Several delimited fields, where one value must be.
-    #[error("several fields, not one value")]
+    #[error("this holds several fields, not one value")]
     LooksLikeTableRow,
     /// Several cells or ranges, where [`areas`](crate::CellOptions::areas) were not asked for.
-    #[error("a list of cells or ranges, not one")]
+    #[error("this is a list of several cells or ranges")]
     LooksLikeList,
     /// In a list, `Q1 Data!A1`: the cell `Q1` and another, or one cell on the sheet `Q1 Data`.
-    #[error("text before a space may be part of the sheet's name; quote it all, or use a comma")]
+    #[error(
+        "the text before the space may be part of the sheet's name; quote it all, or use a comma"
+    )]
     UnclearSheet,
     /// A row or column of 0.
     #[error("rows and columns count from 1")]
     Zero,
     /// A row or column past 4,294,967,295.
-    #[error("past the last row or column, number 4294967295")]
+    #[error("this is past the last row or column, which is number 4294967295")]
     TooLarge,
     /// A row or column past Excel's last cell.
-    #[error("beyond Excel's grid, which ends at XFD1048576")]
+    #[error("this is beyond Excel's grid, which ends at XFD1048576")]
     OffGrid,
     /// A cell in another notation than the one that was asked for.
-    #[error("a cell in the other notation than the one named for input")]
+    #[error("this cell is not in the notation that was named for the input")]
     WrongNotation,
     /// A range with one corner in each notation.
     #[error("the corners of the range are in different notations")]
     MixedRange,
     /// What stands before `!` is no sheet name.
-    #[error("not a sheet name before the '!'; one with spaces or signs needs single quotes")]
+    #[error(
+        "the text before the '!' is not a sheet name; a name with spaces or punctuation needs single quotes"
+    )]
     BadSheet,
     /// `'Week 1':'Week 3'!B2`, where each end of a span of sheets has its own quotes.
     #[error("a span of sheets takes one pair of quotes, as in 'Jan:Mar'!")]
     SplitSheetSpan,
     /// A range, a list or a sheet prefix, which a pair can't hold.
-    #[error("a range, a list or a sheet prefix has no pair")]
+    #[error("a pair of numbers can't hold a range, a list or a sheet name")]
     NoPair,
     /// An expanded range has more cells than [`convert_cell`](crate::convert_cell) returns at once.
-    #[error("too many cells for one string: they would take more than 16 MiB")]
+    #[error("the cells are too many for one string: they would take more than 16 MiB")]
     TooManyCells,
     /// The text is not the name of a [`Notation`](crate::Notation).
-    #[error("not a notation: expected a1 or r1c1")]
+    #[error("the notation must be a1 or r1c1")]
     NotANotation,
 
     /// The text does not start with `=` or `{=`.
-    #[error("not a formula: it does not start with '='")]
+    #[error("this is not a formula: it does not start with '='")]
     NotAFormula,
     /// A relative reference, and no cell for it to be relative to.
     #[error("a relative reference needs the cell that the formula stands in")]
@@ -100,13 +104,13 @@ pub enum Invalid {
     #[error("an offset is as large as Excel's grid")]
     OffsetTooLarge,
     /// An R1C1 offset that is not a whole number in brackets.
-    #[error("a malformed offset: expected a whole number in brackets, as in R[-1]C")]
+    #[error("an offset is malformed: it must be a whole number in brackets, as in R[-1]C")]
     MalformedOffset,
     /// An A1 reference in a formula that should be in R1C1.
-    #[error("an A1 reference in R1C1 input")]
+    #[error("the formula has an A1 reference, but is read as R1C1")]
     AlreadyA1,
     /// An R1C1 reference in a formula that should be in A1.
-    #[error("an R1C1 reference in A1 input")]
+    #[error("the formula has an R1C1 reference, but is read as A1")]
     AlreadyR1C1,
     /// LET or LAMBDA declares a name such as `r` or `c`, which R1C1 can't tell from a reference.
     #[error("a name in LET or LAMBDA is also an R1C1 reference; rename it")]
@@ -115,13 +119,15 @@ pub enum Invalid {
     #[error("a range with a cell at only one end is open in Google Sheets, but not in Excel")]
     OpenRange,
     /// R1C1 with another language's letters, such as `Z1S1` or `L(-1)C`.
-    #[error("R1C1 in another language; only R and C, with offsets in square brackets, are read")]
+    #[error(
+        "this is R1C1 in another language; only R and C, with offsets in square brackets, are read"
+    )]
     OtherLanguage,
     /// LibreOffice's `$Data.A1` or `[.C4]`, or any `$` that is no part of a reference.
-    #[error("a sheet or a reference in LibreOffice's syntax, or a stray '$'; Excel writes Data!A1")]
+    #[error("the formula has LibreOffice's syntax, or a stray '$'; Excel writes Data!A1")]
     LibreOffice,
     /// A name such as `Data.A1`, which LibreOffice writes for `Data!A1`, and no dialect that allows it.
-    #[error("a name that ends in a dot and a cell, as in LibreOffice; Excel writes Data!A1")]
+    #[error("a name ends in a dot and a cell, as in LibreOffice; Excel writes Data!A1")]
     DottedCell,
     /// `Q1 Data!A1`, where the cell is likely part of a sheet's name, and no dialect that allows it.
     #[error(
@@ -129,7 +135,7 @@ pub enum Invalid {
     )]
     UnquotedSheet,
     /// A character outside ASCII that is no letter touches a reference, and so would hide it.
-    #[error("U+{:04X} touches a reference, and is none of Excel's signs; retype it", u32::from(*character))]
+    #[error("U+{:04X} touches a reference, and is not one of Excel's operators; retype it", u32::from(*character))]
     #[non_exhaustive]
     LookAlike {
         /// The character.
@@ -163,10 +169,12 @@ pub enum Invalid {
         position: usize,
     },
     /// A parenthesis is still open at the delimiter after an unquoted field.
-    #[error("a parenthesis is open at the delimiter; a formula that holds one needs quotes")]
+    #[error(
+        "a parenthesis is open where the field ends; a formula that holds the delimiter needs quotes"
+    )]
     CutFormula,
     /// A line that is a formula in double quotes, as a CSV file or VBA writes it.
-    #[error("a formula in quotes, as in a CSV file or VBA")]
+    #[error("this formula is in quotes, as in a CSV file or VBA")]
     QuotedFormula,
     /// A string touches another value, as where VBA's `""C""` was copied for `"C"`.
     #[error(
@@ -174,7 +182,9 @@ pub enum Invalid {
     )]
     DoubledQuotes,
     /// The text starts with `<`, where a formula must be.
-    #[error("XML or HTML, not a formula; save it as xlsx, and list that with the workbook mode")]
+    #[error(
+        "this is XML or HTML, not a formula; save it as xlsx, and list that with the workbook mode"
+    )]
     Markup,
     /// A workbook's cell shares a formula, and no earlier cell holds its text.
     #[error("the text of a shared formula is missing")]
@@ -195,7 +205,7 @@ pub enum Invalid {
     #[error("a brace is not closed")]
     UnclosedBrace,
     /// A `)`, `}` or `]` with no partner.
-    #[error("a parenthesis, brace or bracket is closed that was not opened")]
+    #[error("a closing parenthesis, brace or bracket has no opening one")]
     UnopenedBracket,
 
     /// A word has a character that is not on the alphabet board.
@@ -224,7 +234,7 @@ pub enum Invalid {
     },
 
     /// The text is a chess board in none of the forms.
-    #[error("not a board: expected 64 squares, 8 rows, a list or FEN")]
+    #[error("this is not a board, which must be 64 squares, 8 rows, a list or FEN")]
     NotABoard,
     /// An unbroken line of squares that is not 64 long.
     #[error("the board has {squares} squares, not 64")]
@@ -247,7 +257,7 @@ pub enum Invalid {
         rows: usize,
     },
     /// A square holds something that its form does not allow.
-    #[error("row {row}, square {square} is not a piece or an empty square of this form")]
+    #[error("row {row}, square {square} holds a character that this form of board does not allow")]
     BadSquare {
         /// Which row, from 1.
         row: usize,
@@ -267,11 +277,11 @@ pub enum Invalid {
         row: usize,
     },
     /// A board's closing bracket is followed by more than punctuation.
-    #[error("text after the board's closing bracket")]
+    #[error("there is text after the board's closing bracket")]
     TextAfterBoard,
 
     /// A table row ends before a field that is needed.
-    #[error("the row has no field {field}, only {fields}")]
+    #[error("the row has no field {field}, as it ends after field {fields}")]
     MissingField {
         /// The field that is needed, from 1.
         field: usize,
@@ -279,7 +289,7 @@ pub enum Invalid {
         fields: usize,
     },
     /// A table row is wider than the header that named the field.
-    #[error("the row has {fields} fields, and the header only {header}")]
+    #[error("the row has {fields} fields, but the header allows only {header}")]
     ExtraFields {
         /// How many the row has.
         fields: usize,

@@ -31,24 +31,24 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// BC23 <-> R23C55 (the default)
+    /// Convert cells and ranges: BC23 <-> R23C55 (the default mode)
     #[command(after_help = CELL_HELP)]
     Cell(WithCommon<CellArgs>),
-    /// BC <-> 55
+    /// Convert column letters and numbers: BC <-> 55
     #[command(after_help = COLUMN_HELP)]
     Column(WithCommon<ColumnArgs>),
-    /// Every reference in a formula, with Excel's meaning
+    /// Convert every reference in a formula, as Excel does
     #[command(after_help = FORMULA_HELP)]
     Formula(WithCommon<FormulaArgs>),
-    /// List, check and search all that holds a reference in xlsx files
+    /// List, check and search the formulas and other references in xlsx files
     #[cfg(feature = "xlsx")]
     #[command(after_help = WORKBOOK_HELP, mut_args = fit_common)]
     #[command(override_usage = "cellflip workbook [OPTIONS] FILE...")]
     Workbook(WithCommon<WorkbookArgs>),
-    /// A word -> its moves on the alphabet board
+    /// Turn a word into its moves on the alphabet board
     #[command(after_help = PATH_HELP)]
     Path(WithCommon<PathArgs>),
-    /// A chess board -> the number of pawns that the rook can capture
+    /// Count the pawns that the rook can capture on a chess board
     #[command(after_help = ROOK_HELP)]
     Rook(WithCommon<RookArgs>),
     /// Write seeded input for benchmarks
@@ -56,7 +56,7 @@ pub enum Command {
     Generate(Generate),
     /// Print a completion script for a shell
     Completions {
-        /// The shell to complete in
+        /// The shell that will load the script
         shell: Shell,
     },
     /// Print the manual page, as roff
@@ -73,68 +73,68 @@ pub struct WithCommon<Own: Args> {
 
 #[derive(Args, Default, PartialEq)]
 pub struct CellArgs {
-    /// Write this form, whatever the line has; a pair is row,column
+    /// Write every cell in this form; a pair is a row and a column, as in 23,55
     #[arg(long, value_name = "FORM", value_parser = one_of(CELL_FORMS), ignore_case = true)]
     pub to: Option<CellForm>,
-    /// Accept only this form; pairs are read only when named here
+    /// Accept only this form; pairs are read only if you name them here
     #[arg(long, value_name = "FORM", value_parser = one_of(CELL_FORMS), ignore_case = true)]
     pub from: Option<CellForm>,
-    /// Pairs count from 0
+    /// Count the rows and columns of pairs from 0
     #[arg(long)]
     pub zero_based: bool,
-    /// A cell beyond XFD1048576 is invalid
+    /// Refuse cells beyond Excel's last one, XFD1048576
     #[arg(long)]
     pub excel: bool,
     /// Write A1 as $B$2 (all, if PART is left out), B$2 (row), $B2 (column) or B2 (none)
     #[arg(long, value_name = "PART", value_parser = one_of(PARTS), ignore_case = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     pub absolute: Option<Absolute>,
-    /// A range gives each of its cells, row by row; a table's row is repeated
+    /// List each cell of a range, row by row; in a table, repeat the row for each cell
     #[arg(long)]
     pub expand: bool,
-    /// A record may list cells and ranges, with a comma, a semicolon or spaces between them
+    /// Accept lists of cells and ranges, separated by commas, semicolons or spaces
     #[arg(long)]
     pub areas: bool,
 }
 
 #[derive(Args)]
 pub struct ColumnArgs {
-    /// Write this form, whatever the line has
+    /// Write every column in this form
     #[arg(long, value_name = "FORM", value_parser = one_of(COLUMN_FORMS), ignore_case = true)]
     pub to: Option<ColumnForm>,
-    /// Numbers count from 0
+    /// Count column numbers from 0
     #[arg(long)]
     pub zero_based: bool,
-    /// A column beyond XFD is invalid
+    /// Refuse columns beyond Excel's last one, XFD
     #[arg(long)]
     pub excel: bool,
 }
 
 #[derive(Args)]
 pub struct FormulaArgs {
-    /// The notation to write; required, because R5 and C:C are valid in both
+    /// Write this notation; it is required because R5 and C:C are valid in both
     #[arg(long, value_name = "NOTATION", value_parser = one_of(NOTATIONS), ignore_case = true)]
     pub to: Notation,
-    /// The input's notation, which may equal --to [default: the other one]
+    /// Read this notation, which may be the same as --to [default: the other one]
     #[arg(long, value_name = "NOTATION", value_parser = one_of(NOTATIONS), ignore_case = true)]
     pub from: Option<Notation>,
-    /// The cell that the formulas stand in, in either notation
+    /// Resolve relative references from this cell, given in either notation
     #[arg(long, value_name = "CELL", value_parser = origin)]
     pub origin: Option<Cell>,
-    /// With --field: the field that holds each row's origin
+    /// With --field, take each formula's origin from this field of its row
     #[arg(long, value_name = "N|NAME", value_parser = field, conflicts_with = "origin")]
     pub origin_field: Option<Field>,
-    /// Every record is a formula, even with no = at its start
+    /// Treat every record as a formula, even if it does not start with =
     #[arg(long)]
     pub bare: bool,
-    /// A relative R1C1 reference that leaves the grid wraps round, as in defined names
+    /// Wrap a relative R1C1 reference around the grid's edge, as Excel's defined names do
     #[arg(long)]
     pub wrap: bool,
-    /// Make just these parts of every reference absolute; all, if PART is left out
+    /// Make only these parts of every reference absolute; PART is all if you leave it out
     #[arg(long, value_name = "PART", value_parser = one_of(PARTS), ignore_case = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     pub absolute: Option<Absolute>,
-    /// Whose formulas these are: A2:A is an open range in Google Sheets, but not in Excel
+    /// Say which program wrote the formulas: A2:A is an open range in Google Sheets, but not in Excel
     #[arg(long, value_parser = one_of(DIALECTS), ignore_case = true)]
     pub dialect: Option<Dialect>,
 }
@@ -142,7 +142,7 @@ pub struct FormulaArgs {
 #[cfg(feature = "xlsx")]
 #[derive(Args)]
 pub struct WorkbookArgs {
-    /// The notation of the formulas; places are always in A1 [default: a1]
+    /// Write the formulas in this notation; places are always in A1 [default: a1]
     #[arg(long, value_name = "NOTATION", value_parser = one_of(NOTATIONS), ignore_case = true)]
     pub to: Option<Notation>,
     /// List neighbours whose formulas are equal in R1C1 as one range
@@ -167,7 +167,7 @@ pub struct WorkbookArgs {
 fn fit_common(option: clap::Arg) -> clap::Arg {
     match option.get_id().as_str() {
         "files" => option.help("Workbooks, or folders of them; - is standard input"),
-        "output" => option.help("Write to FILE, all or nothing"),
+        "output" => option.help("Write to FILE, but only if the whole run succeeds"),
         "values" | "header" | "field" | "delimiter" | "append" | "no_quotes" | "no_mmap" => {
             option.hide(true)
         }
@@ -177,7 +177,7 @@ fn fit_common(option: clap::Arg) -> clap::Arg {
 
 #[derive(Args)]
 pub struct PathArgs {
-    /// Which way to move first [default: horizontal]
+    /// Choose which way to move first [default: horizontal]
     #[arg(long, value_parser = one_of(ORDERS), ignore_case = true)]
     pub order: Option<Order>,
     /// Turn moves back into the word
@@ -199,50 +199,50 @@ const TUNING: &str = "Tuning";
 // These may stand on either side of the mode's name, so `plan` checks how they combine.
 #[derive(Args, Default, PartialEq)]
 pub struct Common {
-    /// Files to read in order; none or - is standard input
+    /// The files to read, in order; with no FILE, or with -, standard input is read
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
-    /// Convert TEXT instead of reading; repeatable
+    /// Convert TEXT instead of reading input; repeat this for more values
     #[arg(short = 'e', long = "value", value_name = "TEXT", help_heading = IN_AND_OUT)]
     #[arg(allow_hyphen_values = true)]
     pub values: Vec<OsString>,
-    /// Write to FILE, all or nothing; it may be an input
+    /// Write to FILE, but only if the whole run succeeds; FILE may also be an input
     #[arg(short, long, value_name = "FILE", help_heading = IN_AND_OUT)]
     pub output: Option<PathBuf>,
-    /// At an invalid record: stop, drop it, copy it, or leave its place empty [default: stop]
+    /// Stop at an invalid record, or drop it, copy it or leave its place empty [default: stop]
     #[arg(long, value_name = "ACTION", value_parser = one_of(POLICIES), ignore_case = true)]
     #[arg(help_heading = IN_AND_OUT)]
     pub on_error: Option<OnError>,
-    /// Copy the first N lines unconverted; 1 if N is left out
+    /// Copy the first N lines unconverted (1 if you leave N out); 0 makes every line a record
     #[arg(long, value_name = "N", help_heading = IN_AND_OUT)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     pub header: Option<u64>,
-    /// No progress bar, and no reports of invalid records that --on-error goes past
+    /// Hide the progress bar, and the reports of invalid records that --on-error lets pass
     #[arg(short, long, help_heading = IN_AND_OUT)]
     pub quiet: bool,
 
-    /// Convert a column of a CSV or TSV file, by its number from 1 or its name; repeatable
+    /// Convert a column of a CSV or TSV file, given by number (from 1) or by name; repeat this for more
     #[arg(short, long, value_name = "N|NAME", value_parser = field, help_heading = TABLES)]
     pub field: Vec<Field>,
-    /// The character between fields, or "tab" [default: found from the first rows]
+    /// Split fields at this character, or at "tab" [default: found from the first rows]
     #[arg(short, long, value_name = "C", value_parser = delimiter, help_heading = TABLES)]
     pub delimiter: Option<u8>,
-    /// Keep the field, and add the result as a last column, named NAME or "result"; one for each result
+    /// Keep the field, and add its result as a new column, headed NAME or "result"; repeat this for each new column
     #[arg(long, value_name = "NAME", value_parser = column_name, help_heading = TABLES)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = NO_NAME)]
     pub append: Vec<ColumnName>,
-    /// Double quotes are plain text
+    /// Treat double quotes as plain text
     #[arg(long, help_heading = TABLES)]
     pub no_quotes: bool,
 
-    /// The most threads to use [default: the cores available]
+    /// Use at most N threads [default: the cores available]
     #[arg(short = 'j', long, value_name = "N", help_heading = TUNING)]
     pub threads: Option<usize>,
-    /// Read files instead of mapping them
+    /// Read files instead of mapping them into memory
     #[arg(long, help_heading = TUNING)]
     pub no_mmap: bool,
-    /// Use the portable kernel
+    /// Use the portable kernel instead of the CPU's vector instructions
     #[arg(long, help_heading = TUNING)]
     pub no_simd: bool,
     /// Print records, bytes, seconds, throughput, threads and the kernel's share on standard error
@@ -297,7 +297,7 @@ fn origin(text: &str) -> Result<Cell, crate::Invalid> {
 
 fn field(text: &str) -> Result<Field, &'static str> {
     if text.trim().is_empty() {
-        Err("expected a number or a name")
+        Err("a field must be a number or a name")
     } else if text.bytes().all(|byte| byte.is_ascii_digit()) {
         text.parse::<NonZeroUsize>().map(Field::Number).or(Err("fields count from 1"))
     } else {
@@ -310,7 +310,7 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
         b"tab" | br"\t" => Ok(b'\t'),
         b"\"" | b"\r" | b"\n" => Err("a quote or a line end can't be the delimiter"),
         &[byte] => Ok(byte),
-        _ => Err("expected one ASCII character, or \"tab\""),
+        _ => Err("the delimiter must be one ASCII character, or \"tab\""),
     }
 }
 
@@ -330,13 +330,13 @@ Examples:
 
 Options:
   -e, --value <TEXT>       Convert TEXT instead of FILE or standard input
-  -o, --output <FILE>      Write to FILE, all or nothing
+  -o, --output <FILE>      Write to FILE, but only if the whole run succeeds
   -f, --field <N|NAME>     Convert a column of a CSV or TSV file
-      --to <FORM>          Write a1, r1c1 or pair, whatever the line has
+      --to <FORM>          Write every cell as a1, r1c1 or pair
       --header             Copy the first line unconverted
-      --on-error <ACTION>  At an invalid record: stop, skip, keep or blank
+      --on-error <ACTION>  Handle invalid records: stop, skip, keep or blank
 
-cellflip --help has every mode and option. Each mode has a --help of its own.
+cellflip --help lists every mode and option. Each mode has a --help of its own.
 ";
 
 const ROOT_HELP: &str = "\
@@ -346,7 +346,10 @@ Examples:
   cellflip -f cell audit.csv               the column headed \"cell\"; all else is copied
   cellflip formula --help                  each mode has its own help
 
-Exit status: 0 done, 1 invalid input or an odd cell, 2 usage or I/O error.";
+In the cell, path and rook modes, a first line of digits is a count line, as in programming contests.
+It is not printed, and the run fails if a different number of records follows.
+
+The exit status is 0 on success, 1 for invalid input or an odd cell, and 2 for a usage or I/O error.";
 
 const CELL_HELP: &str = "\
 Examples:
@@ -356,7 +359,9 @@ Examples:
   cellflip cell --to a1 --expand -e A1:B2  A1, B1, A2 and B2
   cellflip cell --areas -e 'A1:B2,D4'      R1C1:R2C2,R4C4
   cellflip cell --absolute -e R2C2         $B$2
-  cellflip cell --to a1 --excel cells.txt  all to A1, and all on Excel's grid";
+  cellflip cell --to a1 --excel cells.txt  all to A1, and all on Excel's grid
+
+A first line of digits is a count line, which gives the number of records and is not printed.";
 
 const COLUMN_HELP: &str = "\
 Examples:

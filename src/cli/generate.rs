@@ -24,12 +24,12 @@ const TRICKY_COLUMNS: [u32; 22] = [
 
 #[derive(Args)]
 pub struct Generate {
-    /// What to write
+    /// The kind of record to write
     kind: Kind,
-    /// How many records
+    /// Write this many records
     #[arg(short = 'n', value_name = "N", default_value_t = 1_000_000)]
     count: u64,
-    /// The same seed gives the same records
+    /// Start from this seed; the same seed always gives the same records
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     /// Start with the number of records, as contests do
@@ -39,11 +39,11 @@ pub struct Generate {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Kind {
-    /// Rows and columns uniform to 10^6, notations mixed at random
+    /// Cells in both notations, with rows and columns uniform up to 10^6
     Contest,
-    /// Excel's grid, log-uniform, notations mixed at random
+    /// Cells in both notations, log-uniform over Excel's grid
     Ragged,
-    /// A1, row after row of 40 columns
+    /// A1 cells in reading order, 40 to a row
     Sheet,
     /// Cells within the contest's limits that break careless programs, such as R23 and AZZ1
     Tricky,

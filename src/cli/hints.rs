@@ -1,5 +1,5 @@
-//! What would mend a fault. A hint, when followed, must work. So one that is a guess is first
-//! tried on the record, and is not given if it fails.
+//! The hints that say how to fix a fault. A hint must work when it is followed, so a guess is first
+//! tried on the record, and is left out if it fails.
 
 use std::io;
 use std::path::Path;
@@ -20,7 +20,7 @@ pub fn for_options(cause: BadOptions) -> Option<&'static str> {
         BadOptions::AppendCount => {
             "give --append once for each --field, or two or three times with --to pair"
         }
-        BadOptions::PairFields => "as in --from pair -f row -f col --append=cell",
+        BadOptions::PairFields => "write it as in --from pair -f row -f col --append=cell",
         BadOptions::ExpandFields => "give --expand one --field, and pipe into a second --expand",
         BadOptions::AbsoluteWithoutA1 => "use --absolute with --to a1, or drop it",
         BadOptions::AreasOfPairs => "drop --areas or --from pair",
@@ -44,10 +44,12 @@ pub fn for_foreign_option(option: &str) -> Option<String> {
 /// For a fault of a whole input.
 pub fn for_input(error: &Error) -> Option<String> {
     Some(match error {
-        Error::Count { line: 1, .. } => "--header copies a first line that is no count".into(),
-        Error::Count { line, .. } => format!("--header={line} copies it, if it is no count"),
-        Error::RepeatedName { line: 1, .. } => "give its number, and --header".into(),
-        Error::RepeatedName { .. } => "give its number, and --header=N for the N top rows".into(),
+        Error::Count { line: 1, .. } => "if it is a heading, --header copies it".into(),
+        Error::Count { line, .. } => format!("if it is a heading, --header={line} copies it"),
+        Error::RepeatedName { line: 1, .. } => "give the field's number, and add --header".into(),
+        Error::RepeatedName { .. } => {
+            "give the field's number, and use --header=N to copy the top N rows".into()
+        }
         Error::UnclearDelimiter { .. } => "name one with -d".into(),
         Error::Options(cause) => for_options(*cause)?.into(),
         Error::MissingName { found, .. }
@@ -100,7 +102,7 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         }
         Invalid::NotAFormula => match Mended::find(text, options.mode, options) {
             Some(Mended { flags, .. }) => {
-                &format!("{flags} converts it, --on-error keep copies it")
+                &format!("{flags} converts it, and --on-error keep copies it")
             }
             None => "--on-error keep copies it",
         },
@@ -125,7 +127,7 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         }
         Invalid::Zero if reads_numbers_from_one(options.mode) => "--zero-based counts from 0",
         Invalid::MissingColumn if options.on_error == OnError::Stop => {
-            "--on-error blank leaves it empty, and the column is written NAN"
+            "--on-error blank leaves it empty; if you mean the column, write NAN"
         }
         Invalid::WrongNotation => match cell_options(options.mode) {
             CellOptions { to: Some(_), .. } => "to accept both notations, drop --from",
@@ -137,13 +139,17 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         Invalid::NoOrigin if table.is_none() => "give --origin",
         Invalid::NoOrigin if has_origin_field(options) => "fill in the row's origin",
         Invalid::NoOrigin => "give --origin or --origin-field",
-        Invalid::LeavesGrid => "--wrap lets it wrap round",
+        Invalid::LeavesGrid => "--wrap lets it wrap around to the other edge",
         Invalid::AlreadyA1 | Invalid::AlreadyR1C1 => match options.mode {
-            Mode::Formula(FormulaOptions { from: Some(_), .. }) => "--from may name the wrong one",
+            Mode::Formula(FormulaOptions { from: Some(_), .. }) => {
+                "--from may name the wrong notation"
+            }
             _ => "--to may be the wrong way round",
         },
-        Invalid::OpenRange => "say which with --dialect sheets or --dialect excel",
-        Invalid::DottedCell | Invalid::UnquotedSheet => "if Excel wrote it so, add --dialect excel",
+        Invalid::OpenRange => "choose one with --dialect sheets or --dialect excel",
+        Invalid::DottedCell | Invalid::UnquotedSheet => {
+            "if Excel wrote this formula, add --dialect excel"
+        }
         Invalid::QuotedFormula if is_value => "drop the quotes",
         Invalid::QuotedFormula if table.is_none() => "--field 1 reads it as CSV",
         Invalid::QuotedFormula | Invalid::NeedsQuotes

@@ -214,7 +214,7 @@ fn merge(before: Common, after: Common) -> Result<Common> {
         match (before == T::default(), after == T::default()) {
             (true, _) => Ok(after),
             (false, true) => Ok(before),
-            (false, false) => bail!("{name} stands on both sides of the mode's name"),
+            (false, false) => bail!("{name} is given on both sides of the mode's name"),
         }
     }
     Ok(Common {

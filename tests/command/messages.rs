@@ -6,7 +6,7 @@ use crate::shell::Shell;
 fn a_message_has_the_file_the_line_the_cause_and_the_text() {
     let shell = Shell::new();
     shell.write("in", "A1\nA0\x1b\nB2\n");
-    let message = "cellflip: in:2: not a cell such as BC23 or R23C55: \"A0\\u{1b}\"\n";
+    let message = "cellflip: in:2: this is not a cell such as BC23 or R23C55: \"A0\\u{1b}\"\n";
     assert_eq!(shell.run("cellflip in"), (1, "R1C1\n".into(), message.into()));
     shell.fails("cellflip <in", 1, "<stdin>:2: ");
     shell.fails("cellflip -e A1 -e 7", 1, "<value 2>:1: ");

@@ -93,6 +93,16 @@ fn help_the_manual_and_completions_cover_every_mode() {
 }
 
 #[test]
+fn help_has_the_count_line_and_puts_a_modes_own_options_first() {
+    let shell = Shell::new();
+    assert!(shell.output("cellflip --help").contains("count line"));
+    for (mode, last_own) in [("cell", "--areas"), ("formula", "--dialect"), ("workbook", "--csv")] {
+        let help = shell.output(&format!("cellflip {mode} --help"));
+        assert!(help.find(last_own).unwrap() < help.find("--output").unwrap(), "{help}");
+    }
+}
+
+#[test]
 fn the_short_help_fits_one_screen_and_is_true() {
     let shell = Shell::new();
     let [short, long] = ["cellflip -h", "cellflip --help"].map(|line| shell.output(line));

@@ -253,6 +253,6 @@ impl Destination {
                 Err(_) => return Ok(Self::Path(path)),
             }
         }
-        Err(io::Error::other("too many levels of symbolic links"))
+        Err(io::Error::other("there are too many levels of symbolic links"))
     }
 }
