@@ -66,7 +66,7 @@ pub fn copy_access(old: &File, new: &File) -> io::Result<()> {
     }
 }
 
-fn safe_mode(mode: u32, keeps_group: bool, keeps_acl: bool) -> u32 {
+pub(super) fn safe_mode(mode: u32, keeps_group: bool, keeps_acl: bool) -> u32 {
     if !keeps_acl {
         // The mode does not tell whom the ACL shut out.
         mode & 0o700
@@ -162,12 +162,4 @@ pub fn close(file: File) -> io::Result<()> {
 
 pub fn overwrite(temporary: TempPath, target: &Path) -> io::Result<()> {
     Ok(temporary.persist(target)?)
-}
-
-#[test]
-fn a_file_that_loses_its_group_or_its_acl_opens_to_nobody_new() {
-    assert_eq!(safe_mode(0o2664, true, true), 0o2664);
-    assert_eq!(safe_mode(0o2664, false, true), 0o644);
-    assert_eq!(safe_mode(0o606, false, true), 0o600);
-    assert_eq!(safe_mode(0o664, true, false), 0o600);
 }

@@ -70,16 +70,16 @@ pub fn overwrite(mut temporary: TempPath, target: &Path) -> io::Result<()> {
 }
 
 /// A path in UTF-16, with a NUL at its end.
-struct WidePath(Vec<u16>);
+pub(super) struct WidePath(Vec<u16>);
 
 impl WidePath {
-    fn new(path: &Path) -> io::Result<Self> {
+    pub(super) fn new(path: &Path) -> io::Result<Self> {
         // The canonical form may be of any length, but some RAM disks and mounted drives have none.
         let path = path.canonicalize().or_else(|_| path::absolute(path))?;
         Ok(Self(path.as_os_str().encode_wide().chain([0]).collect()))
     }
 
-    fn replace_with(&self, new: &Self, flags: u32) -> io::Result<()> {
+    pub(super) fn replace_with(&self, new: &Self, flags: u32) -> io::Result<()> {
         // SAFETY: both paths end in a NUL and outlive the call, and the other pointers may be null.
         match unsafe {
             ReplaceFileW(self.0.as_ptr(), new.0.as_ptr(), null(), flags, null(), null())
@@ -90,7 +90,7 @@ impl WidePath {
     }
 
     /// The file's ACL, as words to compare, if it can be read.
-    fn acl(&self) -> Option<Vec<u32>> {
+    pub(super) fn acl(&self) -> Option<Vec<u32>> {
         // A security descriptor is a header of flags and offsets, and then an ACL of up to 64 KiB.
         const HEADER_WORDS: usize = 5;
         const WORDS: usize = HEADER_WORDS + (16 << 10);
@@ -102,19 +102,4 @@ impl WidePath {
         };
         (is_read != 0).then(|| descriptor.split_off(HEADER_WORDS))
     }
-}
-
-#[test]
-fn new_files_in_one_folder_have_one_acl_and_can_do_without_setting_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let [old, new] = ["old", "new"].map(|name| {
-        fs::write(folder.path().join(name), name).unwrap();
-        WidePath::new(&folder.path().join(name)).unwrap()
-    });
-    assert!(old.acl().is_some_and(|acl| acl[0] != 0) && old.acl() == new.acl());
-    old.replace_with(&new, REPLACEFILE_IGNORE_ACL_ERRORS).unwrap();
-    assert_eq!(fs::read(folder.path().join("old")).unwrap(), b"new");
-
-    // What is not there has no canonical form.
-    assert!(WidePath::new(&folder.path().join("new")).unwrap().acl().is_none());
 }
