@@ -63,7 +63,7 @@ impl Options {
     ///
     /// See [`BadOptions`].
     pub fn validate(&self) -> Result<(), BadOptions> {
-        let cell = if let Mode::Cell(cell) = self.mode { cell } else { CellOptions::default() };
+        let cell = self.mode.cell_options();
         if cell.absolute.is_some() && !cell.may_write_a1() {
             Err(BadOptions::AbsoluteWithoutA1)
         } else if cell.areas && cell.from == Some(CellForm::Pair) {

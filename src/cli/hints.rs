@@ -129,7 +129,7 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         Invalid::MissingColumn if options.on_error == OnError::Stop => {
             "--on-error blank leaves it empty; if you mean the column, write NAN"
         }
-        Invalid::WrongNotation => match cell_options(options.mode) {
+        Invalid::WrongNotation => match options.mode.cell_options() {
             CellOptions { to: Some(_), .. } => "to accept both notations, drop --from",
             CellOptions { from: Some(CellForm::A1), .. } => {
                 "to accept both notations, replace --from with --to r1c1"
@@ -187,13 +187,9 @@ fn convert_value(mode: Mode, value: &[u8]) -> Result<Vec<u8>, Invalid> {
     mode.converter().convert(value, &mut result).map(|()| result)
 }
 
-fn cell_options(mode: Mode) -> CellOptions {
-    if let Mode::Cell(cell) = mode { cell } else { CellOptions::default() }
-}
-
 /// How to make pairs of `text`, if it is its sheet that has no place in them.
 fn sheet_column(text: &[u8], is_value: bool, options: &Options) -> Option<String> {
-    let cell = CellOptions { names_sheet: true, ..cell_options(options.mode) };
+    let cell = CellOptions { names_sheet: true, ..options.mode.cell_options() };
     let Mended { flags, .. } = Mended::find(text, Mode::Cell(cell), options)?;
     let start = match &options.table {
         Some(table) if table.fields.len() > 1 => return None,
@@ -207,7 +203,7 @@ fn sheet_column(text: &[u8], is_value: bool, options: &Options) -> Option<String
 
 /// Under `--areas`, a table's row is blamed for its first field that is no area.
 fn is_row_read_as_list(text: &[u8], mode: Mode) -> bool {
-    let Mode::Cell(mut cell) = mode else { return false };
+    let mut cell = mode.cell_options();
     std::mem::take(&mut cell.areas)
         && convert_value(Mode::Cell(cell), text) == Err(Invalid::LooksLikeTableRow)
 }
@@ -281,7 +277,7 @@ fn formula_command(text: &[u8], options: &Options) -> Option<String> {
     let is_bare = !text.starts_with(b"=") && !text.starts_with(b"{=");
     // Some text is valid in both notations, as `=SUM(C[1],R5)` is, so the likelier goes first.
     let mut targets = [(Notation::R1C1, "r1c1"), (Notation::A1, "a1")];
-    let CellOptions { from, to, .. } = cell_options(options.mode);
+    let CellOptions { from, to, .. } = options.mode.cell_options();
     let has_offset = text.windows(2).any(|pair| matches!(pair, [b'R' | b'r' | b'C' | b'c', b'[']));
     if has_offset || (to == Some(CellForm::A1) && !is_bare) {
         targets.reverse();

@@ -47,6 +47,11 @@ impl Mode {
         }
     }
 
+    /// Its options if it converts cells, and otherwise those that ask for nothing.
+    pub(crate) fn cell_options(self) -> CellOptions {
+        if let Self::Cell(cell) = self { cell } else { CellOptions::default() }
+    }
+
     /// How the mode's records stand in a file that is not a table.
     pub(crate) fn lines(self) -> Lines {
         Lines {
