@@ -59,7 +59,8 @@ pub fn compound(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
 
 /// Reads a cell or a range with no prefix.
 pub fn corners(body: &[u8], grid: Grid) -> Result<Area<'static>, Invalid> {
-    let colon = memchr(b':', body);
+    // The text is too short for `memchr` to pay for its call.
+    let colon = body.iter().position(|&byte| byte == b':');
     let (first, notation) = corner(&body[..colon.unwrap_or(body.len())], grid)?;
     let last = match colon.map(|colon| corner(&body[colon + 1..], grid)).transpose()? {
         Some((_, other)) if other != notation => return Err(Invalid::MixedRange),

@@ -135,30 +135,36 @@ fn by_copying(
 /// Appends the cells of `area`, each with an LF, if it is small and each number fits in a word.
 pub fn push_if_small(area: &Area<'_>, form: Form, out: &mut Vec<u8>) -> bool {
     const ZZZZZ: u32 = 12_356_630;
-    let (range, first) = (area.range(), form.first());
-    if !is_small(range) || range.bottom_right().row().max(range.bottom_right().column()) > ZZZZZ {
+    let range = area.range();
+    let (first, last) = (range.top_left(), range.bottom_right());
+    if !is_small(range) || last.row().max(last.column()) > ZZZZZ {
         return false;
     }
-    let number = |index: u32| Chars::decimal((index - 1 + first).into());
+    let number = |index: u32| Chars::decimal((index - 1 + form.first()).into());
+    let mut columns = [Chars { word: 0, length: 0 }; FEW_CELLS];
+    let columns = &mut columns[..=(last.column() - first.column()) as usize];
+    for (column, index) in columns.iter_mut().zip(first.column()..) {
+        *column = if form.has_letters() { Chars::letters(index.into()) } else { number(index) };
+    }
+    // Each of a cell's two numbers may have a sign before it.
+    let signs = match form {
+        Form::A1(absolute) => [(b'$', absolute.fixes_column()), (b'$', absolute.fixes_row())],
+        Form::R1C1 => [(b'R', true), (b'C', true)],
+        _ => [(b',', false), (b',', true)],
+    };
     append(out, FEW_CELLS * (area.prefix.len() + "R12356630C12356630\n".len()), |out| {
-        for cell in range.cells() {
-            let row = number(cell.row());
-            let parts = match form {
-                Form::A1(absolute) => [
-                    (b'$', absolute.fixes_column(), Chars::letters(cell.column().into())),
-                    (b'$', absolute.fixes_row(), row),
-                ],
-                Form::R1C1 => [(b'R', true, row), (b'C', true, number(cell.column()))],
-                _ => [(b',', false, row), (b',', true, number(cell.column()))],
-            };
-            if !area.prefix.is_empty() {
-                out.push_slice(area.prefix);
+        for row in (first.row()..last.row() + 1).map(number) {
+            for &column in &*columns {
+                let parts = if form.has_letters() { [column, row] } else { [row, column] };
+                if !area.prefix.is_empty() {
+                    out.push_slice(area.prefix);
+                }
+                for (&(sign, has_sign), &Chars { word, length }) in signs.iter().zip(&parts) {
+                    out.push_block(&[sign], has_sign.into());
+                    out.push_block(&word.to_le_bytes(), length);
+                }
+                out.push_byte(b'\n');
             }
-            for (sign, has_sign, Chars { word, length }) in parts {
-                out.push_block(&[sign], has_sign.into());
-                out.push_block(&word.to_le_bytes(), length);
-            }
-            out.push_byte(b'\n');
         }
     });
     true

@@ -85,11 +85,10 @@ impl CellOptions {
             let first = parse::pair(text, self.first_in_pairs(), grid)?;
             return Ok(Area { prefix: b"", notation: Notation::R1C1, first, last: None });
         }
-        let area = parse::reference(text, grid).and_then(|area| self.check(area));
-        if area.is_err() && self.from == Some(CellForm::R1C1) && parse::is_r1c1_but_no_cell(text) {
+        if self.from == Some(CellForm::R1C1) && parse::is_r1c1_but_no_cell(text) {
             return Err(Invalid::LooksLikeFormula);
         }
-        area
+        self.check(parse::reference(text, grid)?)
     }
 
     /// Refuses an `area` that the options rule out.
