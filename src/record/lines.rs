@@ -107,7 +107,7 @@ impl Framing for Lines {
         fast_path.lines(bytes, cursor, out);
     }
 
-    #[inline]
+    #[inline(always)]
     fn next<'a>(&self, bytes: &'a [u8], (): &'a mut ()) -> Record<'a, &'a [u8]> {
         let (length, lines) = match self.grouping.map(|grouping| grouping.first(bytes)) {
             Some(group) => (group.length, group.lines),
@@ -120,7 +120,7 @@ impl Framing for Lines {
         Record { text, length, lines, content: if is_ignored { b"" } else { value } }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write<'a>(
         &self,
         &Record { text, lines, content: value, .. }: &Record<'a, Self::Content<'a>>,

@@ -275,7 +275,7 @@ impl Framing for Rows {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next<'a>(&self, bytes: &'a [u8], buffers: &'a mut RowBuffers) -> Record<'a, Fields<'a>> {
         let RowBuffers { values, unescaped } = buffers;
         values.clear();
@@ -307,7 +307,7 @@ impl Framing for Rows {
         Record { text: &bytes[..row.end], length: row.length, lines: row.lines, content }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write<'a>(
         &self,
         Record { text, content: fields, .. }: &Record<'a, Self::Content<'a>>,
