@@ -33,7 +33,11 @@ pub fn items(list: &[u8]) -> impl Iterator<Item = Result<Item<'_>, Invalid>> {
 fn split_item(text: &[u8]) -> (&[u8], &[u8]) {
     // A quoted sheet's name, or a workbook's in brackets, may hold what would end an item.
     let enclosed = match text.first() {
-        Some(b'\'') => quoted_length(text),
+        // A span whose ends have quotes of their own is one invalid area, and is reported as that.
+        Some(b'\'') => quoted_length(text).and_then(|first| match &text[first..] {
+            [b':', b'\'', ..] => Some(first + 1 + quoted_length(&text[first + 1..])?),
+            _ => Some(first),
+        }),
         Some(b'[') => memchr(b']', text),
         _ => Some(0),
     };

@@ -202,7 +202,7 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
     } else if has_delimiter(body) {
         Some(Invalid::LooksLikeTableRow)
     } else if !body.contains(&b'\'')
-        && body.split(|byte| b":!".contains(byte)).any(starts_like_error)
+        && body.split(|byte| b":! ".contains(byte)).any(starts_like_error)
     {
         Some(Invalid::ErrorValue)
     } else if let Some(cause) = resemblance_of_span(body) {

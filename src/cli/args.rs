@@ -346,8 +346,8 @@ Examples:
   cellflip -f cell audit.csv               the column headed \"cell\"; all else is copied
   cellflip formula --help                  each mode has its own help
 
-In the cell, path and rook modes, a first line of digits is a count line, as in programming contests.
-It is not printed, and the run fails if a different number of records follows.
+In the cell, path and rook modes, a first line of digits is a count line, as in contests. It is not
+printed, and the run fails if a different number of records follows.
 
 The exit status is 0 on success, 1 for invalid input or an odd cell, and 2 for a usage or I/O error.";
 

@@ -58,7 +58,7 @@ fn what_is_no_cell_is_refused_with_its_cause() {
         (Invalid::Zero, &["A0", "R0C1", "R1C0"]),
         (Invalid::TooLarge, &["A4294967296", "MWLQKWV1", "R1C18446744073709551617"]),
         (Invalid::MixedRange, &["A1:R2C2"]),
-        (Invalid::ErrorValue, &["#REF!", "#N/A", "#DIV/0!", "#¡REF!", "###", "#NAME?"]),
+        (Invalid::ErrorValue, &["#REF!", "#N/A", "#DIV/0!", "#¡REF!", "###", "#NAME?", "A1 #REF!"]),
         (Invalid::ErrorValue, &["Data!#REF!", "'a b'!#REF!", "#REF!A1", "A1:#REF!", "#REF!#REF!"]),
         (Invalid::SplitSheetSpan, &["'Week 1':'Week 3'!B2", "Jan:'a b'!B2", "'a b':Mar!B2"]),
         (Invalid::TextFormula, &[r#"="B2""#, r#"="a ""b""""#]),
@@ -179,6 +179,8 @@ fn a_list_with_any_fault_is_invalid_and_none_of_it_is_written() {
         (Invalid::NotACell, &["A1,", ",A1", "A1,,B2", "A1, ;B2", "7,BC23"][..]),
         (Invalid::Zero, &["A1:B2,B0"]),
         (Invalid::Word, &["A1 total"]),
+        (Invalid::ErrorValue, &["A1,#REF!"]),
+        (Invalid::SplitSheetSpan, &["A1,'a b':'c d'!B2"]),
         (Invalid::BadSheet, &["A1,'a b!B2", "A1,[b S!B2"]),
         (Invalid::UnclearSheet, &["Q1 Data!A1", "My Data!A1", "S!A1 B2  'a b'!C3"]),
     ] {
