@@ -152,7 +152,7 @@ impl CsvDialect {
 
     /// Splits the first row of `bytes`, and hands `visit` each field with its index. Fields from a
     /// stray quote on are not visited.
-    #[inline]
+    #[inline(always)]
     pub fn split(&self, bytes: &[u8], mut visit: impl FnMut(usize, Span)) -> Row {
         let (mut start, mut fields, mut lines, mut has_stray_quote) = (0, 0, 1, false);
         let mut scanner = Scanner::default();

@@ -108,7 +108,7 @@ impl Rows {
     }
 
     /// Appends the row, with what `convert` appends for each binding as its result.
-    #[inline]
+    #[inline(always)]
     fn write_row<'a>(
         &self,
         fields: &Fields<'a>,
