@@ -7,7 +7,9 @@ use super::sink::Sink;
 use crate::error::Error;
 use crate::input::{Chunk, Reading, Source};
 use crate::options::Options;
-use crate::record::{Convert, Converted, Framing, Job, Lookahead, Preamble, Scratch};
+use crate::record::{
+    Convert, Converted, Framing, Job, Lookahead, Preamble, SEARCHED_ROWS, Scratch,
+};
 use crate::simd::Instructions;
 
 /// Smaller writes cost a file system more, and larger chunks fall out of a core's L2 cache.
@@ -74,7 +76,7 @@ impl<'a> Engine<'a> {
         if let Some(table) = table {
             let rows = preamble.before_rows(table, *header, self.instructions, &mut tables)?;
             if may_have_heading && !table.has_names() {
-                preamble.refuse_heading(&rows, &*self.mode, *on_error)?;
+                preamble.refuse_heading(&rows, &*self.mode, *on_error, SEARCHED_ROWS)?;
             }
             self.read_records(&rows, preamble.lines, source, sink)?;
             sink.end_table(rows.layout.newline);
@@ -84,7 +86,7 @@ impl<'a> Engine<'a> {
             let may_count = *count_line && *header == 0 && mode.has_count_line();
             let count = preamble.before_lines(mode.lines(), *header, may_count)?;
             if may_have_heading && count.is_none() {
-                preamble.refuse_heading(&mode.lines(), &*self.mode, *on_error)?;
+                preamble.refuse_heading(&mode.lines(), &*self.mode, *on_error, u64::MAX)?;
             }
             self.read_records(&mode.lines(), preamble.lines, source, sink)?;
             count.map_or(Ok(()), |count| count.check(sink.summary.records - records_before))

@@ -125,6 +125,7 @@ fn a_heading_is_invalid_only_as_the_first_record() {
         (&Options { header: 1, ..Options::default() }, "x\ncol1\n", "x\nR1C2430\n"),
         (&Options { refuse_heading: false, ..Options::default() }, "col1\n", "R1C2430\n"),
         (&second, "id,A1\n", "id,R1C1\n"),
+        (&second, &("x,\n".repeat(20) + "x,col1"), &("x,\n".repeat(20) + "x,R1C2430")),
         (&table(Field::Name("at".into())), "at\ncol1\n", "at\nR1C2430\n"),
     ] {
         assert_eq!(converted(input, options), expected);

@@ -24,5 +24,5 @@ pub use peel::peel;
 pub use policy::{Filler, OnError, REPORTED};
 pub use preamble::{BOM, Lookahead, Preamble};
 pub use table::dialect::{CsvDialect, quote_from};
-pub use table::header::EarlierTables;
+pub use table::header::{EarlierTables, SEARCHED_ROWS};
 pub use table::{Field, Table};

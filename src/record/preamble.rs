@@ -127,15 +127,17 @@ impl<'a> Preamble<'a> {
     }
 
     /// Copies blank records, and then applies `on_error` to the first other one if it is a heading or
-    /// is otherwise invalid. A valid one is left unread, so the rule costs the rest nothing.
+    /// is otherwise invalid. A valid one is left unread, so the rule costs the rest nothing. It gives up
+    /// after `most` records.
     pub fn refuse_heading<F: Framing>(
         &mut self,
         framing: &F,
         mode: &dyn Convert,
         on_error: OnError,
+        most: u64,
     ) -> Result<(), Error> {
         let (mut bytes, mut out, mut buffers) = (Vec::new(), Vec::new(), F::Buffers::default());
-        loop {
+        for _ in 0..most {
             let mut search = F::Search::default();
             let find_end = |unread: &[u8]| {
                 let is_whole = framing.has_record(unread, &mut search);
@@ -162,9 +164,10 @@ impl<'a> Preamble<'a> {
             self.input.consume(bytes.len());
             (self.lines, self.rows) = (self.lines + record.lines, self.rows + 1);
             if !matches!(outcome, Outcome::Blank) {
-                return Ok(());
+                break;
             }
         }
+        Ok(())
     }
 
     /// Consumes a UTF-8 byte order mark, and returns it or nothing.

@@ -14,8 +14,8 @@ use crate::record::framing::without_end;
 use crate::record::preamble::Preamble;
 use crate::simd::Instructions;
 
-/// How far down a header with the field's name is looked for.
-const SEARCHED_ROWS: u64 = 20;
+/// How far down a header is looked for.
+pub const SEARCHED_ROWS: u64 = 20;
 
 /// What the earlier inputs of a run have written, which later ones join to make one table.
 #[derive(Default)]
