@@ -23,7 +23,6 @@ pub struct Rows {
 }
 
 /// A field that a binding reads.
-#[derive(Clone)]
 struct Value {
     /// Where it is in the row, trimmed.
     span: Span,
@@ -43,9 +42,8 @@ pub struct Fields<'a> {
     /// The row with its line end.
     bytes: &'a [u8],
     row: Row,
-    /// Where the fields that the header allows end. Only empty ones should follow.
-    allowed_end: usize,
-    is_too_wide: bool,
+    /// Where the fields that the header allows end. `None` if the row has too many.
+    allowed_end: Option<usize>,
     buffers: &'a RowBuffers,
 }
 
@@ -67,7 +65,22 @@ impl Rows {
         }
     }
 
+    /// Where the header's fields end in a wider `row`, if only the spare, empty ones follow them.
+    #[cold]
+    fn end_before_spare_fields(&self, row: &[u8]) -> Option<usize> {
+        let Layout { dialect, most_fields, spare_fields, .. } = self.layout;
+        let (mut end, mut are_empty) = (None, true);
+        let Row { fields, .. } = dialect.split(row, |index, span| {
+            if index >= most_fields {
+                end.get_or_insert(span.start - 1);
+                are_empty &= span.trimmed(row).text.is_empty();
+            }
+        });
+        end.filter(|_| are_empty && fields - most_fields <= spare_fields)
+    }
+
     /// Appends the bare result of one binding.
+    #[inline(always)]
     fn convert<'a>(
         &self,
         fields: &Fields<'a>,
@@ -120,7 +133,7 @@ impl Rows {
         let (mut copied, mut outcome) = (0, Outcome::Blank);
         if layout.appends {
             copied = row.end;
-            out.extend_from_slice(&bytes[..fields.allowed_end]);
+            out.extend_from_slice(&bytes[..fields.allowed_end.unwrap_or(copied)]);
             out.extend(repeat_n(layout.dialect.delimiter, layout.width.saturating_sub(row.fields)));
         }
         for (index, (&binding, [value, _])) in
@@ -279,31 +292,36 @@ impl Framing for Rows {
     fn next<'a>(&self, bytes: &'a [u8], buffers: &'a mut RowBuffers) -> Record<'a, Fields<'a>> {
         let RowBuffers { values, unescaped } = buffers;
         values.clear();
-        values.resize(self.layout.bindings.len(), [None, None]);
+        // Most fields are only passed over, and one bit tells which.
+        let (bit, mut wanted) = (|field: usize| 1u64 << (field % 64), 0);
+        for binding in &self.layout.bindings {
+            values.push([None, None]);
+            wanted |= bit(binding.field) | binding.second_field().map_or(0, bit);
+        }
         unescaped.clear();
-        let Layout { most_fields, spare_fields, .. } = self.layout;
-        let (mut allowed_end, mut has_extra_text) = (None, false);
-        let row = self.layout.dialect.split(bytes, |index, span| {
-            if index >= most_fields {
-                allowed_end.get_or_insert(span.start - 1);
-                has_extra_text |= !span.trimmed(bytes).text.is_empty();
-            }
-            for (binding, values) in self.layout.bindings.iter().zip(&mut *values) {
-                for (field, value) in
-                    [Some(binding.field), binding.second_field()].into_iter().zip(values)
-                {
-                    if field == Some(index) {
-                        let (span, start) = (span.trimmed(bytes), unescaped.len());
-                        span.unescape(bytes, unescaped);
-                        *value = Some(Value { span, unescaped: start..unescaped.len() });
+        let row = self.layout.dialect.split(
+            bytes,
+            #[inline(always)]
+            |index, span| {
+                if wanted & bit(index) == 0 {
+                    return;
+                }
+                for (binding, values) in self.layout.bindings.iter().zip(&mut *values) {
+                    for (field, value) in
+                        [Some(binding.field), binding.second_field()].into_iter().zip(values)
+                    {
+                        if field == Some(index) {
+                            let (span, start) = (span.trimmed(bytes), unescaped.len());
+                            span.unescape(bytes, unescaped);
+                            *value = Some(Value { span, unescaped: start..unescaped.len() });
+                        }
                     }
                 }
-            }
-        });
-        let is_too_wide = has_extra_text || row.fields.saturating_sub(spare_fields) > most_fields;
-        let allowed_end = allowed_end.unwrap_or(row.end);
-        let content =
-            Fields { bytes: &bytes[..row.length], row, allowed_end, is_too_wide, buffers };
+            },
+        );
+        let is_wide = row.fields > self.layout.most_fields;
+        let allowed_end = if is_wide { self.end_before_spare_fields(bytes) } else { Some(row.end) };
+        let content = Fields { bytes: &bytes[..row.length], row, allowed_end, buffers };
         Record { text: &bytes[..row.end], length: row.length, lines: row.lines, content }
     }
 
@@ -324,15 +342,19 @@ impl Framing for Rows {
         // In these rows no field can be trusted to be the one that was meant, so none is touched.
         let outcome = if row.has_stray_quote {
             stray_quote
-        } else if fields.is_too_wide {
+        } else if fields.allowed_end.is_none() {
             let cause = Invalid::ExtraFields { fields: row.fields, header: layout.most_fields };
             self.invalid_row(fields, cause)
         } else if row.fields == 1 && trim(text).is_empty() {
             Outcome::Blank
         } else {
-            return self.write_row(fields, filler, out, |index, out| {
-                self.convert(fields, index, mode, out)
-            });
+            return self.write_row(
+                fields,
+                filler,
+                out,
+                #[inline(always)]
+                |index, out| self.convert(fields, index, mode, out),
+            );
         };
         out.extend_from_slice(fields.bytes);
         outcome
