@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use memchr::{memchr, memrchr2};
+use memchr::memrchr2;
 
 use super::dialect::{Row, Scanner, Span, escape_from, quote_from};
 use super::fast::Batch;

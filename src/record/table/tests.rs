@@ -334,7 +334,8 @@ fn an_invalid_value_is_settled_without_its_row() {
         spare_fields: 0,
         newline: b"\n",
     };
-    let (mut kernel, mut out) = (CellOptions::default().fast_path(Instructions::Portable), Vec::new());
+    let (mut kernel, mut out) =
+        (CellOptions::default().fast_path(Instructions::Portable), Vec::new());
     let rows = rows::Rows { layout, instructions: Instructions::Portable };
     let input = b"1,n/a\n2,A1\n3,\"?\"\n";
     rows.fast_records(&mut *kernel, input, &mut Settling, &mut Default::default(), &mut out);
