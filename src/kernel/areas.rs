@@ -18,7 +18,7 @@ use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::windows::for_each_window;
 use crate::record::{BATCH, Offsets, RowMask, batch_blocks};
-use crate::simd::Cpu;
+use crate::simd::{Cpu, run_on};
 
 /// The whole lines at the start of a text whose items fit in one batch.
 #[derive(Clone, Copy)]
@@ -63,14 +63,11 @@ impl Areas {
         out: &mut Vec<u8>,
     ) -> Option<Piece> {
         let cpu = kernel.cpu();
-        let kinds = cpu.run(
-            #[inline(always)]
-            || {
-                let found = self.find::<false>(cpu, task, text, is_trimmed);
-                let found = found.or_else(|| self.find::<true>(cpu, task, text, is_trimmed))?;
-                self.split(cpu, text, found)
-            },
-        )?;
+        let kinds = run_on!(cpu, {
+            let found = self.find::<false>(cpu, task, text, is_trimmed);
+            let found = found.or_else(|| self.find::<true>(cpu, task, text, is_trimmed))?;
+            self.split(cpu, text, found)
+        })?;
         self.results.clear();
         kernel.convert(
             text,
@@ -80,15 +77,12 @@ impl Areas {
             &mut self.results,
         );
         self.results.extend([0; LONGEST]);
-        cpu.run(
-            #[inline(always)]
-            || {
-                let blanks = self.judge(kernel, kinds);
-                self.merge(text, out);
-                let (lines, length) = (self.last.count(), self.bounds[self.cells.count] as usize);
-                Some(Piece { lines, blanks, length, has_declined: !self.declined.is_empty() })
-            },
-        )
+        run_on!(cpu, {
+            let blanks = self.judge(kernel, kinds);
+            self.merge(text, out);
+            let (lines, length) = (self.last.count(), self.bounds[self.cells.count] as usize);
+            Some(Piece { lines, blanks, length, has_declined: !self.declined.is_empty() })
+        })
     }
 
     /// Finds where items end. Most of the work is for `PREFIXES`; without it, a `!` gives `None`.

@@ -9,7 +9,7 @@ use crate::bytes::mask::BLOCK;
 use crate::record::{
     BATCH, Cursor, FastPath, Results, Spans, Tail, Taken, Values, batch_blocks, run_by_run,
 };
-use crate::simd::Cpu;
+use crate::simd::{Cpu, run_on};
 
 pub struct Batches<K> {
     converter: Converter<K>,
@@ -115,17 +115,11 @@ impl<K: Kernel> FastPath for Batches<K> {
     }
 
     fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
-        _ = self.converter.cpu().run(
-            #[inline(always)]
-            || self.convert_lines(lines, cursor, out),
-        );
+        _ = run_on!(self.converter.cpu(), self.convert_lines(lines, cursor, out));
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        self.converter.cpu().run(
-            #[inline(always)]
-            || self.convert_values(values, results),
-        );
+        run_on!(self.converter.cpu(), self.convert_values(values, results));
     }
 }
 

@@ -9,7 +9,7 @@ use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::{unwrap_value, unwrapped_range};
 use crate::record::{BATCH, MARGIN, Offsets, RowMask, Spans, peel, without_end};
-use crate::simd::Cpu;
+use crate::simd::{Cpu, run_on};
 
 /// How many values at the start of a batch are looked at, to guess whether it is plain.
 const SAMPLED: usize = 2;
@@ -98,9 +98,9 @@ impl<K: Kernel> Converter<K> {
             self.values =
                 Offsets { starts: *records.starts, ends: *records.ends, count: records.count };
         }
-        cpu.run(
-            #[inline(always)]
-            || match self.task.input {
+        run_on!(
+            cpu,
+            match self.task.input {
                 Input::Cells { .. }
                     if self.may_have_areas(&bytes[self.values.spans().extent()]) =>
                 {
@@ -108,7 +108,7 @@ impl<K: Kernel> Converter<K> {
                 }
                 Input::Cells { .. } => self.convert_cells(bytes, out),
                 _ => self.convert_numbers(bytes, out),
-            },
+            }
         );
         self.lengths.declined_and_blank(cpu, records.count)
     }
@@ -240,14 +240,11 @@ pub fn is_worth_second_pass(declined: RowMask, count: usize) -> bool {
 /// Fills `values` with what is left of `lines` without their ends, and spaces and quotes round them.
 #[inline(always)]
 fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Offsets) {
-    cpu.run(
-        #[inline(always)]
-        || {
-            for index in peel(cpu, bytes, lines, true, values).doubtful {
-                let line = lines.get(index);
-                let value = unwrapped_range(without_end(&bytes[line.clone()]));
-                values.set(index, line.start + value.start..line.start + value.end);
-            }
-        },
-    );
+    run_on!(cpu, {
+        for index in peel(cpu, bytes, lines, true, values).doubtful {
+            let line = lines.get(index);
+            let value = unwrapped_range(without_end(&bytes[line.clone()]));
+            values.set(index, line.start + value.start..line.start + value.end);
+        }
+    });
 }

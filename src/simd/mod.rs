@@ -61,7 +61,17 @@ macro_rules! with_cpu {
         }
     };
 }
-pub(crate) use with_cpu;
+
+/// Evaluates `work` in [`Cpu::run`]. It is inlined there, or it would be built without the instructions.
+macro_rules! run_on {
+    ($cpu:expr, $work:expr) => {
+        $cpu.run(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(crate) use {run_on, with_cpu};
 
 /// The layer on a CPU that has no vector kernel.
 #[cfg(not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))))]

@@ -11,7 +11,7 @@ use std::ops::{BitAnd, BitOr, Not};
 use super::skeleton::{GROUP, LEAD, Skeleton};
 use crate::bytes::appender::seldom;
 use crate::bytes::mask::BLOCK;
-use crate::simd::Cpu;
+use crate::simd::{Cpu, run_on};
 
 const BLOCKS: usize = GROUP / BLOCK;
 
@@ -161,29 +161,17 @@ impl Scanner {
         self.groups.resize(self.groups.len().max(count), Classes::default());
         self.picks.resize(self.picks.len().max(count * GROUP + BLOCK), 0);
         let groups = &mut self.groups[..count];
-        cpu.run(
-            #[inline(always)]
-            || find_strings::<R1C1>(cpu, skeleton, groups),
-        );
-        cpu.run(
-            #[inline(always)]
-            || classify::<R1C1>(cpu, &skeleton.bytes, groups),
-        );
-        cpu.run(
-            #[inline(always)]
-            || {
-                let mut carries = Default::default();
-                for group in &mut *groups {
-                    // The compiler must take one group at a time, or it gathers each mask from several.
-                    std::hint::black_box(());
-                    (group.picked, group.faults) = group.apply_rules::<R1C1>(&mut carries);
-                }
-            },
-        );
-        cpu.run(
-            #[inline(always)]
-            || pick(cpu, skeleton, groups, &mut self.picks),
-        )
+        run_on!(cpu, find_strings::<R1C1>(cpu, skeleton, groups));
+        run_on!(cpu, classify::<R1C1>(cpu, &skeleton.bytes, groups));
+        run_on!(cpu, {
+            let mut carries = Default::default();
+            for group in &mut *groups {
+                // The compiler must take one group at a time, or it gathers each mask from several.
+                std::hint::black_box(());
+                (group.picked, group.faults) = group.apply_rules::<R1C1>(&mut carries);
+            }
+        });
+        run_on!(cpu, pick(cpu, skeleton, groups, &mut self.picks))
     }
 }
 

@@ -36,7 +36,7 @@ use crate::record::{
     without_end,
 };
 use crate::simd::lanes::lanes;
-use crate::simd::{Cpu, Instructions, Simd, Vector, with_cpu};
+use crate::simd::{Cpu, Instructions, Simd, Vector, run_on, with_cpu};
 
 /// So many picks go through each stage before the next, so that the CPU can overlap them.
 const PICKS: usize = 64;
@@ -164,10 +164,7 @@ impl Batch {
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     fn convert<const R1C1: bool>(&mut self, values: Values<'_>, results: &mut Results) {
         let cpu = self.cpu;
-        cpu.run(
-            #[inline(always)]
-            || self.skeleton.fill(values),
-        );
+        run_on!(cpu, self.skeleton.fill(values));
         let bad = self.read_origins(values) & !values.first.blank(cpu);
         self.skeleton.declined |= bad;
         let count =
@@ -187,10 +184,8 @@ impl Batch {
                 self.convert_picks::<R1C1>(picks.clone(), &mut formula, &mut stage);
                 let mut at = 0;
                 loop {
-                    (at, copied) = cpu.run(
-                        #[inline(always)]
-                        || self.merge(picks.clone(), &stage, at, copied, &mut ends, out),
-                    );
+                    (at, copied) =
+                        run_on!(cpu, self.merge(picks.clone(), &stage, at, copied, &mut ends, out));
                     let Some(&end) = self.scanner.picks[picks.clone()].get(at) else { break };
                     let index = usize::from(stage.formulas[at]);
                     let [row, column] = self.origins[index];

@@ -14,7 +14,7 @@ use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::BLOCK;
 use crate::record::batch::{BATCH, MARGIN, Offsets, Results, RowMask, Tail, Values};
 use crate::record::convert::{Cursor, FastPath, Taken, run_by_run};
-use crate::simd::Cpu;
+use crate::simd::{Cpu, run_on};
 
 /// A batch of rows. Its buffers are kept from chunk to chunk.
 #[derive(Default)]
@@ -52,10 +52,7 @@ impl Batch {
         let (mut at, mut tail) = (0, Tail::default());
         loop {
             let bytes = tail.pad(&chunk[at..]);
-            cpu.run(
-                #[inline(always)]
-                || self.index.find(cpu, layout, bytes),
-            );
+            run_on!(cpu, self.index.find(cpu, layout, bytes));
             let (index, rows) = (&self.index, self.index.rows);
             if rows == 0 {
                 at = cursor.fall_back(out)?;
@@ -63,10 +60,7 @@ impl Batch {
             }
             let (mut declined, mut blank) = (RowMask::default(), RowMask::all(0..rows));
             for (&binding, column) in layout.bindings.iter().zip(&mut self.columns) {
-                let mut gathered = cpu.run(
-                    #[inline(always)]
-                    || column.gather(cpu, layout, binding, index, bytes),
-                );
+                let mut gathered = run_on!(cpu, column.gather(cpu, layout, binding, index, bytes));
                 declined |= gathered.declined;
                 let escaped = gathered.escaped;
                 if !fast_path.takes_doubled_quotes() {
@@ -83,17 +77,12 @@ impl Batch {
                     let emptied = column.settle(rows, bytes, cursor, &mut self.spare);
                     gathered.quoted = gathered.quoted & !emptied;
                 }
-                declined |= cpu.run(
-                    #[inline(always)]
-                    || column.prepare_results(cpu, layout, binding, gathered.quoted),
-                );
+                declined |=
+                    run_on!(cpu, column.prepare_results(cpu, layout, binding, gathered.quoted));
                 blank = blank & column.blank;
             }
             run_by_run(rows, declined, cursor, out, |run, out| {
-                cpu.run(
-                    #[inline(always)]
-                    || self.scatter(layout, bytes, run.clone(), out),
-                );
+                run_on!(cpu, self.scatter(layout, bytes, run.clone(), out));
                 let (start, end) = (index.row_start(run.start), index.row_start(run.end));
                 let lines = if index.has_breaks {
                     memchr_iter(b'\n', &bytes[start..end]).count()

@@ -8,7 +8,7 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::dialect::{CsvDialect, QUOTE};
 use crate::bytes::mask::BLOCK;
-use crate::simd::Cpu;
+use crate::simd::{Cpu, run_on};
 
 /// A bit for each byte of a block that is of each kind.
 #[derive(Clone, Copy)]
@@ -142,35 +142,28 @@ pub fn first_quote(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Option<u
         cpu.prefetch(*block, 4096);
         cpu.byte_mask(block, QUOTE) == 0
     };
-    let plain = BLOCK
-        * cpu.run(
-            #[inline(always)]
-            || blocks.iter().take_while(is_plain).count(),
-        );
+    let plain = BLOCK * run_on!(cpu, blocks.iter().take_while(is_plain).count());
     Some(plain + memchr::memchr(QUOTE, &bytes[plain..])?)
 }
 
 /// Where the last row that the masks can find in `bytes` ends.
 #[inline(always)]
 pub fn whole_rows(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> usize {
-    cpu.run(
-        #[inline(always)]
-        || {
-            let (mut block_end, mut end) = (0, 0);
-            for_each_block(
-                cpu,
-                dialect,
-                bytes,
-                #[inline(always)]
-                |Stops { row_ends, .. }| {
-                    block_end += BLOCK;
-                    if row_ends != 0 {
-                        end = block_end - row_ends.leading_zeros() as usize;
-                    }
-                    Continue(())
-                },
-            );
-            end
-        },
-    )
+    run_on!(cpu, {
+        let (mut block_end, mut end) = (0, 0);
+        for_each_block(
+            cpu,
+            dialect,
+            bytes,
+            #[inline(always)]
+            |Stops { row_ends, .. }| {
+                block_end += BLOCK;
+                if row_ends != 0 {
+                    end = block_end - row_ends.leading_zeros() as usize;
+                }
+                Continue(())
+            },
+        );
+        end
+    })
 }
