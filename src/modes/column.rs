@@ -2,15 +2,12 @@
 
 use std::num::NonZeroU32;
 
-use memchr::memchr;
-use memchr::memmem::Finder;
-
 use crate::address::axis::{Grid, push_letters};
 use crate::address::cell::Form;
 use crate::address::parse;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Input, Task};
-use crate::record::{Convert, Cursor, FastPath, MARGIN, Results, Values};
+use crate::record::{Convert, FastPath};
 use crate::simd::Instructions;
 
 /// A way to write a column.
@@ -64,51 +61,7 @@ impl Convert for ColumnOptions {
             takes_ranges: false,
             takes_lists: false,
         };
-        let gaps = Gaps { finders: parse::GAPS.map(Finder::new), spoilt: Vec::new() };
-        Box::new(DeclineGaps { kernel: kernel::fast_path(task, instructions), gaps })
-    }
-}
-
-/// A kernel would read `nan` as a column, so it is given a copy of the text that has `?an` instead.
-/// It declines that, and the readable code then sees the original.
-struct DeclineGaps {
-    kernel: Box<dyn FastPath>,
-    gaps: Gaps,
-}
-
-struct Gaps {
-    finders: [Finder<'static>; 2],
-    spoilt: Vec<u8>,
-}
-
-impl Gaps {
-    fn spoil<'a>(&'a mut self, text: &'a [u8]) -> &'a [u8] {
-        // Most text has no small `a` at all, which is the quickest thing to look for.
-        let Some(from) = memchr(b'a', text).map(|at| at.saturating_sub(1)) else { return text };
-        self.spoilt.clear();
-        for at in self.finders.iter().flat_map(|finder| finder.find_iter(&text[from..])) {
-            if self.spoilt.is_empty() {
-                self.spoilt.extend_from_slice(text);
-            }
-            self.spoilt[from + at] = b'?';
-        }
-        if self.spoilt.is_empty() { text } else { &self.spoilt }
-    }
-}
-
-impl FastPath for DeclineGaps {
-    fn name(&self) -> &'static str {
-        self.kernel.name()
-    }
-
-    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
-        self.kernel.lines(self.gaps.spoil(lines), cursor, out);
-    }
-
-    fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        let end = values.bytes.len().min(values.first.spans().extent().end + MARGIN);
-        let bytes = self.gaps.spoil(&values.bytes[..end]);
-        self.kernel.values(Values { bytes, ..values }, results);
+        kernel::fast_path(task, instructions)
     }
 }
 

@@ -29,6 +29,8 @@ mod group;
 mod respell;
 mod rules;
 mod split;
+#[cfg(test)]
+mod tests;
 mod write;
 mod zero_based;
 
