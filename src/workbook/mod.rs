@@ -140,7 +140,7 @@ impl Entries<'_> {
             }
             let Some(section) = self.sections.next() else { return Ok(None) };
             let open = |path| self.zip.inflate(path);
-            self.reader = Some(SectionReader::new(self.catalog, section, open)?);
+            self.reader = Some(SectionReader::new(self.catalog, section, true, open)?);
         }
     }
 }

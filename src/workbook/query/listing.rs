@@ -51,7 +51,8 @@ impl<'a> Listing<'a> {
             return Ok(());
         }
         let (sheets, to) = (&*self.catalog.sheets, self.request.to);
-        let reader = SectionReader::new(self.catalog, section, |path| self.zip.inflate(path));
+        let open = |path| self.zip.inflate(path);
+        let reader = SectionReader::new(self.catalog, section, self.request.simd, open);
         let reader = reader.map_err(Error::Read)?;
         // Formulas are compared in R1C1.
         match self.request.question {

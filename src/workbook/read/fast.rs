@@ -1,33 +1,76 @@
-//! The fast twin of the XML parser, for one cell as Excel writes it:
-//! `<c r="B2" s="1"><f t="shared" si="0">A1</f><v>7</v></c>`. It declines all else.
-
-use std::borrow::Cow;
-
-use memchr::memchr2;
-use quick_xml::escape::unescape;
+//! The fast twin of the XML parser, for the cells of a sheet as Excel writes them. It declines all else.
+//!
+//! ```text
+//! <c r="A2"><v>7</v></c><c r="B2" s="1"/><c r="C2"><f>A2*2</f><v>14</v></c>
+//! ^ skip_values starts here,                       ^ stops at a tag that no value has,
+//!                                        ^ and goes back to its cell, which take_cell reads.
+//! ```
 
 use super::cells::{FormulaTag, holds_number};
 use super::xml::Element;
-use crate::address::axis::Grid;
-use crate::address::cell::Cell;
-use crate::address::fast::read_a1;
-use crate::bytes::is_number;
+use crate::address::fast::MOST_DIGITS;
+use crate::bytes::mask::BLOCK;
+use crate::bytes::word::Chars;
+use crate::simd::Cpu;
+
+/// The length of the cells at the start of `bytes` that have no formula. It leaves at least one cell
+/// with an `r` to be read, so that any cell after it can count from there.
+///
+/// It makes sure that no formula can hide there: each tag must be whole, and be `<c r=`, `<v>` or an end
+/// tag of one letter. It does not read the addresses, or check that the tags pair up.
+#[inline(always)]
+pub fn skip_values(cpu: impl Cpu, bytes: &[u8]) -> usize {
+    let (mut start, mut last_cell, mut in_tags, mut in_quotes) = (0, 0, 0u64, 0u64);
+    while let Some(window) = bytes[start..].first_chunk::<{ BLOCK + 4 }>() {
+        let (mut cells, mut others) = ([0; BLOCK], [0; BLOCK]);
+        for at in 0..BLOCK {
+            let is = |offset: usize, byte: u8| window[at + offset] == byte;
+            let is_cell = is(0, b'<') & is(1, b'c') & is(2, b' ') & is(3, b'r') & is(4, b'=');
+            let is_known = is_cell | is(1, b'v') & is(2, b'>') | is(1, b'/') & is(3, b'>');
+            let is_other = is(0, b'<') & !is_known | is_left_to_parser(window[at]);
+            (cells[at], others[at]) = (u8::from(is_cell) * u8::MAX, u8::from(is_other) * u8::MAX);
+        }
+        let block = &window.as_chunks::<BLOCK>().0[0];
+        let (opens, closes) = (cpu.byte_mask(block, b'<'), cpu.byte_mask(block, b'>'));
+        // The last bit of each mask says whether the next block starts inside.
+        in_tags = cpu.between_pairs(opens | closes) ^ (in_tags >> 63).wrapping_neg();
+        in_quotes =
+            cpu.between_pairs(cpu.byte_mask(block, b'"')) ^ (in_quotes >> 63).wrapping_neg();
+        let broken = opens & !in_tags | closes & in_tags | (opens | closes) & in_quotes;
+        let stops = cpu.byte_mask(&others, u8::MAX) | broken;
+        let passed = cpu.byte_mask(&cells, u8::MAX) & !stops & stops.wrapping_sub(1);
+        last_cell = passed.checked_ilog2().map_or(last_cell, |at| start + at as usize);
+        if stops != 0 {
+            break;
+        }
+        start += BLOCK;
+    }
+    last_cell
+}
+
+/// An apostrophe may quote an attribute, and what is not ASCII must be checked to be UTF-8.
+#[inline(always)]
+fn is_left_to_parser(byte: u8) -> bool {
+    (byte == b'\'') | !byte.is_ascii()
+}
 
 pub struct WholeCell<'a> {
-    pub cell: Cell,
-    /// The tag and the text of its `f`.
-    pub formula: Option<(FormulaTag, Cow<'a, str>)>,
+    pub row: u32,
+    pub column: u32,
+    /// The tag of its `f`.
+    pub formula: Option<FormulaTag>,
     /// Its attributes after `r`, and the text of its `v`. Both are ASCII, with no escapes in the text.
     attributes: &'a [u8],
     value: &'a [u8],
-    pub length: usize,
+    /// What follows the cell.
+    pub rest: &'a [u8],
 }
 
 impl<'a> WholeCell<'a> {
     /// Its value if that is a number, or else nothing.
     #[inline]
     pub fn number(&self) -> &'a str {
-        let text = |ascii| str::from_utf8(ascii).unwrap_or_default();
+        let text = |ascii| as_text(ascii).unwrap_or_default();
         // Most numbers have no type, and then no `t` is in their tag.
         let has_type = self.attributes.contains(&b't');
         if !has_type || holds_number(&Element::of_attributes(text(self.attributes))) {
@@ -38,80 +81,136 @@ impl<'a> WholeCell<'a> {
     }
 }
 
-#[inline]
-pub fn take_cell(bytes: &[u8]) -> Option<WholeCell<'_>> {
-    let name = bytes.strip_prefix(b"<c r=\"")?;
-    let a1 = read_a1(name.first_chunk()?)?;
-    let cell = Cell::new(a1.row.digits_value() as u32, a1.column.letters_value() as u32)
-        .filter(|cell| cell.is_on(Grid::EXCEL))?;
-
-    let attributes = name[a1.length..].strip_prefix(b"\"")?;
-    let (length, is_empty, mut rest) = split_attributes(attributes)?;
-    let (attributes, mut formula, mut value) = (&attributes[..length], None, &b""[..]);
+/// Reads the cell that `bytes` starts with, perhaps as the first of the next row. It fills `text` with
+/// the cell's formula.
+#[inline(always)]
+pub fn take_cell<'a>(cpu: impl Cpu, bytes: &'a [u8], text: &mut String) -> Option<WholeCell<'a>> {
+    let name = after_row_break(cpu, bytes).unwrap_or(bytes).strip_prefix(b"<c r=\"")?;
+    let letters = Chars::read(name, 0, 0, b'A', b'Z', 3)?;
+    let (row, after_name) = split_number(&name[letters.length..]).filter(|&(row, _)| row > 0)?;
+    let (attributes, is_empty, mut rest) = split_attributes(cpu, after_name)?;
+    let (mut formula, mut value) = (None, &b""[..]);
     if !is_empty {
-        if let Some((tag, text, after)) = split_formula(rest) {
-            (formula, rest) = (Some((tag, text)), after);
+        if let Some(after_name) = rest.strip_prefix(b"<f") {
+            let (tag, is_empty, after_tag) = split_formula_tag(cpu, after_name)?;
+            text.clear();
+            formula = Some(tag);
+            rest = if is_empty { after_tag } else { read_formula(cpu, after_tag, text)? };
         }
-        (value, rest) = split_value(rest).unwrap_or((value, rest));
+        (value, rest) = split_value(cpu, rest)?;
         rest = rest.strip_prefix(b"</c>")?;
     }
-    Some(WholeCell { cell, formula, attributes, value, length: bytes.len() - rest.len() })
+    let column = name[..letters.length]
+        .iter()
+        .fold(0, |column, letter| 26 * column + u32::from(letter & 0x1f));
+    Some(WholeCell { row, column, formula, attributes, value, rest })
 }
 
-/// Returns the length of the attributes, whether the element is empty, and what follows the tag.
+/// Passes over the end of one row and the start of the next. To the parser, the same row is still open.
 #[inline(always)]
-fn split_attributes(bytes: &[u8]) -> Option<(usize, bool, &[u8])> {
-    let mut is_quoted = false;
-    for (at, &byte) in bytes.iter().enumerate() {
-        match byte {
-            b'"' => is_quoted = !is_quoted,
-            b'>' if !is_quoted => {
-                let is_empty = bytes[..at].ends_with(b"/");
-                return Some((at - usize::from(is_empty), is_empty, &bytes[at + 1..]));
-            }
-            b'\'' | b'<' | 0x80.. => return None,
-            _ => {}
+fn after_row_break(cpu: impl Cpu, bytes: &[u8]) -> Option<&[u8]> {
+    let (_, after_number) = split_number(bytes.strip_prefix(b"</row><row r=\"")?)?;
+    let (_, is_empty, rest) = split_attributes(cpu, after_number)?;
+    (!is_empty).then_some(rest)
+}
+
+/// Splits off the number that ends an attribute, and its quote.
+#[inline(always)]
+fn split_number(bytes: &[u8]) -> Option<(u32, &[u8])> {
+    let digits = Chars::read(bytes, 0, 0, b'0', b'9', MOST_DIGITS)?;
+    Some((digits.digits_value() as u32, bytes[digits.length..].strip_prefix(b"\"")?))
+}
+
+/// Splits `bytes` before the first that `is_stop`. It declines if that is among the last few.
+#[inline(always)]
+fn split_before(
+    cpu: impl Cpu,
+    bytes: &[u8],
+    is_stop: impl Fn(u8) -> bool,
+) -> Option<(&[u8], &[u8])> {
+    let mut start = 0;
+    loop {
+        match cpu.mask::<32>(bytes[start..].first_chunk()?, &is_stop) {
+            0 => start += 32,
+            stops => return bytes.split_at_checked(start + stops.trailing_zeros() as usize),
         }
     }
-    None
 }
 
+/// Returns the rest of a tag's attributes, whether the element is empty, and what follows the tag.
 #[inline(always)]
-fn split_formula(bytes: &[u8]) -> Option<(FormulaTag, Cow<'_, str>, &[u8])> {
-    let attributes = bytes.strip_prefix(b"<f")?;
-    let (length, is_empty, rest) = split_attributes(attributes)?;
-    let tag = formula_tag(&attributes[..length])?;
-    if is_empty {
-        return Some((tag, "".into(), rest));
+fn split_attributes(cpu: impl Cpu, bytes: &[u8]) -> Option<(&[u8], bool, &[u8])> {
+    if let [b'>', rest @ ..] = bytes {
+        return Some((b"", false, rest));
     }
-    // XML reads a CR as an LF, which is left to the parser.
-    let (text, rest) = rest.split_at(memchr2(b'<', b'\r', rest)?);
-    Some((tag, unescape(str::from_utf8(text).ok()?).ok()?, rest.strip_prefix(b"</f>")?))
+    // A `<` shows that the tag is broken. It might have taken in a formula's.
+    let is_stop = |byte| (byte == b'>') | (byte == b'<') | is_left_to_parser(byte);
+    let (inside, rest) = split_before(cpu, bytes, is_stop)?;
+    // A `>` in quotes does not end the tag.
+    let is_quoted = inside.iter().fold(false, |is_quoted, &byte| is_quoted ^ (byte == b'"'));
+    let (attributes, rest) = (inside.strip_suffix(b"/"), rest.strip_prefix(b">")?);
+    (!is_quoted).then_some((attributes.unwrap_or(inside), attributes.is_some(), rest))
 }
 
-/// Nearly every `f` has no attributes, or those of a cell that only shares a formula.
+/// The same for an `f`. Nearly each has no attributes, or those of a cell that only shares a formula.
 #[inline(always)]
-fn formula_tag(attributes: &[u8]) -> Option<FormulaTag> {
-    if attributes.is_empty() {
-        return Some(FormulaTag::Plain);
-    }
-    let digits =
-        attributes.strip_prefix(b" t=\"shared\" si=\"").and_then(|rest| rest.strip_suffix(b"\""));
-    // Nine digits can't overflow.
-    if let Some(digits) = digits.filter(|digits| digits.len() <= 9 && is_number(digits)) {
-        let number = digits.iter().fold(0, |number, digit| 10 * number + u32::from(digit - b'0'));
-        return Some(FormulaTag::Shared { number: Some(number), range: None });
+fn split_formula_tag(cpu: impl Cpu, bytes: &[u8]) -> Option<(FormulaTag, bool, &[u8])> {
+    if let [b'>', rest @ ..] = bytes {
+        return Some((FormulaTag::Plain, false, rest));
+    } else if let Some(digits) = bytes.strip_prefix(b" t=\"shared\" si=\"")
+        && let Some((number, [b'/', b'>', rest @ ..])) = split_number(digits)
+    {
+        return Some((FormulaTag::Shared { number: Some(number), range: None }, true, rest));
     }
     // With no space, the element has a longer name.
-    let attributes = str::from_utf8(attributes).ok().filter(|text| text.starts_with(' '))?;
-    FormulaTag::read(&Element::of_attributes(attributes)).ok()
+    let (attributes, is_empty, rest) = split_attributes(cpu, bytes).filter(|_| bytes[0] == b' ')?;
+    let tag = FormulaTag::read(&Element::of_attributes(as_text(attributes)?)).ok()?;
+    Some((tag, is_empty, rest))
 }
 
+/// Appends the text of an `f` to `text`, and returns what follows its end tag.
 #[inline(always)]
-fn split_value(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let Some(rest) = bytes.strip_prefix(b"<v>") else {
-        return Some((b"", bytes.strip_prefix(b"<v/>").or(bytes.strip_prefix(b"<v />"))?));
+fn read_formula<'a>(cpu: impl Cpu, mut bytes: &'a [u8], text: &mut String) -> Option<&'a [u8]> {
+    loop {
+        let (piece, rest) = split_before(cpu, bytes, ends_plain_text)?;
+        text.push_str(as_text(piece)?);
+        let character;
+        (character, bytes) = match rest {
+            [b'&', b'l', b't', b';', rest @ ..] => ('<', rest),
+            [b'&', b'g', b't', b';', rest @ ..] => ('>', rest),
+            [b'&', b'a', b'm', b'p', b';', rest @ ..] => ('&', rest),
+            [b'&', b'q', b'u', b'o', b't', b';', rest @ ..] => ('"', rest),
+            [b'&', b'a', b'p', b'o', b's', b';', rest @ ..] => ('\'', rest),
+            _ => return rest.strip_prefix(b"</f>"),
+        };
+        text.push(character);
+    }
+}
+
+/// XML reads a CR as an LF, which is left to the parser.
+#[inline(always)]
+fn ends_plain_text(byte: u8) -> bool {
+    (byte == b'<') | (byte == b'&') | (byte == b'\r')
+}
+
+/// Splits off the text of a `v`, if there is one.
+#[inline(always)]
+fn split_value(cpu: impl Cpu, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let Some(text) = bytes.strip_prefix(b"<v>") else {
+        let after_empty = bytes.strip_prefix(b"<v/>").or(bytes.strip_prefix(b"<v />"));
+        return Some((b"", after_empty.unwrap_or(bytes)));
     };
-    let end = rest.iter().position(|byte| matches!(byte, b'<' | b'&' | b'\r' | 0x80..))?;
-    Some((&rest[..end], rest[end..].strip_prefix(b"</v>")?))
+    let (value, rest) = split_before(cpu, text, |byte| ends_plain_text(byte) | !byte.is_ascii())?;
+    Some((value, rest.strip_prefix(b"</v>")?))
+}
+
+/// Nearly all is ASCII, and a few bytes are checked for that sooner than for UTF-8.
+#[inline(always)]
+#[expect(unsafe_code, reason = "text that has just been checked")]
+fn as_text(bytes: &[u8]) -> Option<&str> {
+    match bytes.is_ascii() {
+        // SAFETY: all ASCII is UTF-8.
+        true => Some(unsafe { str::from_utf8_unchecked(bytes) }),
+        false => str::from_utf8(bytes).ok(),
+    }
 }

@@ -10,6 +10,8 @@ mod fast;
 mod overlays;
 mod parts;
 mod sheet;
+#[cfg(test)]
+mod tests;
 mod xml;
 mod zip;
 
@@ -36,16 +38,17 @@ pub struct SectionReader<'a> {
 }
 
 impl<'a> SectionReader<'a> {
-    /// `open` inflates the part at a path.
+    /// `open` inflates the part at a path. Without `simd` it uses only what every CPU has.
     pub fn new(
         catalog: &'a Catalog,
         section: usize,
+        simd: bool,
         open: impl FnOnce(&'a str) -> io::Result<Reader<'a>>,
     ) -> io::Result<Self> {
         let mut this = Self { catalog, section, sheet: None, has_ended: false };
         if let Some(path) = &catalog.sections[section].path {
             let xml = open(path).and_then(Xml::new).map_err(|error| this.in_sheet(error))?;
-            this.sheet = Some(SheetReader::new(xml, section, catalog));
+            this.sheet = Some(SheetReader::new(xml, section, catalog, simd));
         }
         Ok(this)
     }

@@ -5,10 +5,11 @@ use std::io;
 
 use super::catalog::{Catalog, Detail};
 use super::cells::{CellEntries, FormulaTag, holds_number, read_range};
-use super::fast::take_cell;
+use super::fast::{skip_values, take_cell};
 use super::overlays::Overlays;
 use super::xml::{Node, Xml};
 use crate::address::range::CellRange;
+use crate::simd::{Baseline, Cpu, Simd};
 use crate::workbook::entry::EntryBatch;
 use crate::workbook::refusal::{check_memory, damaged, out_of_place};
 
@@ -24,6 +25,7 @@ pub struct SheetReader<'a> {
     xml: Xml<'a>,
     sheet: usize,
     catalog: &'a Catalog,
+    simd: Option<Simd>,
     /// How many of the open elements lead to a cell's formula.
     on_path: usize,
     cells: CellEntries,
@@ -40,11 +42,12 @@ pub struct SheetReader<'a> {
 }
 
 impl<'a> SheetReader<'a> {
-    pub fn new(xml: Xml<'a>, sheet: usize, catalog: &'a Catalog) -> Self {
+    pub fn new(xml: Xml<'a>, sheet: usize, catalog: &'a Catalog, simd: bool) -> Self {
         Self {
             xml,
             sheet,
             catalog,
+            simd: Simd::detect().filter(|_| simd),
             on_path: 0,
             cells: CellEntries::new(sheet),
             wants_value: false,
@@ -79,7 +82,15 @@ impl<'a> SheetReader<'a> {
             return Ok(batch.get(0).is_some());
         }
         while !self.has_ended && batch.bytes() < BATCH_BYTES {
-            if self.take_whole_cells(batch)? == 0 {
+            let taken = match self.simd {
+                _ if self.on_path != ROW_DEPTH || self.xml.depth() != ROW_DEPTH => 0,
+                Some(cpu) => cpu.run(
+                    #[inline(always)]
+                    || self.take_whole_cells(cpu, batch),
+                )?,
+                None => self.take_whole_cells(Baseline, batch)?,
+            };
+            if taken == 0 {
                 self.take_node(batch)?;
             }
             check_memory(self.remembered())?;
@@ -147,28 +158,28 @@ impl<'a> SheetReader<'a> {
         Ok(())
     }
 
-    /// The fast path: it takes cells until one is declined, or the batch is full. Returns how many
-    /// bytes they had.
-    #[inline]
-    fn take_whole_cells(&mut self, batch: &mut EntryBatch) -> io::Result<usize> {
-        if self.on_path != ROW_DEPTH || self.xml.depth() != ROW_DEPTH {
-            return Ok(0);
-        }
-        let (unread, mut length) = (self.xml.unread(), 0);
+    /// The fast path, inside a row: it takes cells until one is declined, or the batch is full. Returns
+    /// how many bytes they had.
+    #[inline(always)]
+    fn take_whole_cells(&mut self, cpu: impl Cpu, batch: &mut EntryBatch) -> io::Result<usize> {
+        let unread = self.xml.unread();
+        let mut rest = unread;
         while batch.bytes() < BATCH_BYTES
-            && let Some(found) = take_cell(&unread[length..])
+            && let Some(found) = take_cell(cpu, rest, &mut self.formula)
         {
-            (self.cells.row, self.cells.column) = (found.cell.row(), found.cell.column());
-            let has_formula = match &found.formula {
-                Some((tag, text)) => self.cells.push_formula(tag, text, batch)?,
-                None => false,
-            };
-            self.fast_formulas += u64::from(has_formula);
-            if self.catalog.detail == Detail::Numbers && !has_formula {
+            (self.cells.row, self.cells.column, rest) = (found.row, found.column, found.rest);
+            if let Some(tag) = &found.formula
+                && self.cells.push_formula(tag, &self.formula, batch)?
+            {
+                self.fast_formulas += 1;
+            } else if self.catalog.detail == Detail::Numbers {
                 self.cells.push_number(found.number(), batch)?;
+            } else {
+                // Formulas mostly stand side by side, so it is only after a value that skipping pays.
+                rest = &rest[skip_values(cpu, rest)..];
             }
-            length += found.length;
         }
+        let length = unread.len() - rest.len();
         self.xml.skip(length);
         Ok(length)
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
 
+use memchr::memchr;
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
@@ -90,7 +91,7 @@ impl<'a> Xml<'a> {
         if self.last == Last::Tag { self.parser.get_ref().get_ref().buffer() } else { b"" }
     }
 
-    /// Passes over `length` unread bytes, which are whole elements.
+    /// Passes over `length` unread bytes, after which elements of the same names are open.
     #[inline]
     pub fn skip(&mut self, length: usize) {
         self.parser.get_mut().set_limit(NODE_LIMIT);
@@ -262,7 +263,7 @@ pub fn push_formula(info: EntryInfo, stored: &str, batch: &mut EntryBatch) {
 }
 
 /// A formula with no `=` and no escapes, and whether it is too long to have been read whole.
-#[inline]
+#[inline(always)]
 pub fn formula_text(stored: &str) -> (Cow<'_, str>, Option<Invalid>) {
     // Excel stores no `=`, but several libraries do.
     let text = stored.trim_ascii_start().strip_prefix('=').unwrap_or(stored);
@@ -272,11 +273,14 @@ pub fn formula_text(stored: &str) -> (Cow<'_, str>, Option<Invalid>) {
 }
 
 /// Undoes the workbook's own escapes, such as `_x000D_`. Each stands for a UTF-16 code unit.
-#[inline]
+#[inline(always)]
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    if !text.as_bytes().contains(&b'_') || !text.contains("_x") {
-        return text.into();
-    }
+    let has_none =
+        text.is_empty() || memchr(b'_', text.as_bytes()).is_none() || !text.contains("_x");
+    if has_none { text.into() } else { replace_escapes(text) }
+}
+
+fn replace_escapes(text: &str) -> Cow<'_, str> {
     let (mut units, mut rest) = (Vec::new(), text);
     while let Some(character) = rest.chars().next() {
         match code_unit(rest) {
