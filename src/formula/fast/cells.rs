@@ -5,6 +5,7 @@
 
 use std::array::from_fn;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::address::axis::{Absolute, Grid};
 use crate::address::cell::Notation;
@@ -261,7 +262,13 @@ const ABSOLUTE: usize = 1;
 const NEGATIVE: usize = 2;
 
 impl Layouts {
-    pub fn new(to: Notation) -> Box<Self> {
+    /// They are made only once, as that takes longer than to list a small workbook.
+    pub fn of(to: Notation) -> &'static Self {
+        static MADE: [OnceLock<Box<Layouts>>; 2] = [const { OnceLock::new() }; 2];
+        MADE[to as usize].get_or_init(|| Self::new(to))
+    }
+
+    fn new(to: Notation) -> Box<Self> {
         let mut layouts = Box::new(Self { shuffles: [[0; _]; _], lengths: [0; _] });
         let part = |bits: usize, letter: u8, places: Range<u8>| {
             let (is_absolute, places) = (bits & ABSOLUTE != 0, places.skip(bits >> 2));

@@ -47,7 +47,7 @@ pub struct Batch {
     instructions: Instructions,
     skeleton: Skeleton,
     scanner: Scanner,
-    layouts: Box<Layouts>,
+    layouts: &'static Layouts,
     /// The row and the column of each formula. Zeros stand for none, and for a bad one.
     origins: [[u32; 2]; 256],
     /// Those of a batch of lines.
@@ -73,7 +73,7 @@ impl Batch {
             instructions,
             skeleton: Skeleton::new(options),
             scanner,
-            layouts: Layouts::new(options.to),
+            layouts: Layouts::of(options.to),
             origins: [[0; 2]; _],
             results,
         })
