@@ -3,8 +3,10 @@
 use std::num::NonZeroU32;
 
 use super::reference::{Axis, Candidate, Coordinates, Found, split_colon};
-use crate::address::axis::{Label, index, push_letters};
-use crate::bytes::push_number;
+use crate::address::axis::{Label, index};
+use crate::address::cell::Cell;
+use crate::bytes::push_prefix;
+use crate::bytes::word::Chars;
 
 /// A row or a column.
 #[derive(Clone, Copy)]
@@ -68,12 +70,27 @@ pub fn push(reference: Coordinates<Part>, out: &mut Vec<u8>) {
 }
 
 #[inline]
-fn push_part(axis: Axis, part: Part, out: &mut Vec<u8>) {
+pub fn push_part(axis: Axis, part: Part, out: &mut Vec<u8>) {
     if part.is_absolute {
         out.push(b'$');
     }
-    match axis {
-        Axis::Row => push_number(out, part.index.get()),
-        Axis::Column => push_letters(out, part.index),
-    }
+    push_index(axis, part.index, out);
+}
+
+/// `index` is on Excel's grid, so it fits in one word.
+#[inline(always)]
+pub fn push_index(axis: Axis, index: NonZeroU32, out: &mut Vec<u8>) {
+    let Chars { word, length } = match (axis, index.get()) {
+        (Axis::Row, row) => Chars::decimal(row.into()),
+        (Axis::Column, column @ ..=26) => return out.push(b'A' - 1 + column as u8),
+        (Axis::Column, column) => Chars::letters(column.into()),
+    };
+    push_prefix(out, &word.to_le_bytes(), length);
+}
+
+/// Appends a cell of Excel's grid.
+#[inline(always)]
+pub fn push_cell(cell: Cell, out: &mut Vec<u8>) {
+    push_index(Axis::Column, cell.column, out);
+    push_index(Axis::Row, cell.row, out);
 }

@@ -19,6 +19,7 @@ pub mod stored;
 mod tests;
 mod token;
 
+pub use self::a1::push_cell;
 use self::convert::Rules;
 pub use self::options::{Dialect, FormulaOptions};
 use crate::address::parse;

@@ -3,9 +3,10 @@
 use std::io;
 
 use super::request::{Question, Request, Style};
-use crate::address::cell::Notation;
 use crate::address::range::CellRange;
+use crate::bytes::word::run_length;
 use crate::error::Error;
+use crate::formula::push_cell;
 use crate::pipeline::{Sink, Turn};
 use crate::record::{Converted, CsvDialect, quote_from};
 use crate::workbook::place::{Place, is_unprintable};
@@ -64,12 +65,15 @@ impl<'a> Printer<'a> {
         Line { sheet, location, formula, note }: Line<'_>,
     ) -> Result<(), Error> {
         let (style, out) = (self.request.style, &mut self.output.out);
-        for field in self.label.into_iter().chain([sheet.unwrap_or_default().as_bytes()]) {
-            style.push_field(field, out);
-        }
+        self.label.inspect(|label| style.push_field(label, out));
+        style.push_field(sheet.unwrap_or_default().as_bytes(), out);
         match location {
             Location::Cells(cells) => {
-                cells.push(Notation::A1.form(), out);
+                push_cell(cells.top_left(), out);
+                if cells.top_left() != cells.bottom_right() {
+                    out.push(b':');
+                    push_cell(cells.bottom_right(), out);
+                }
                 out.push(style.delimiter());
             }
             Location::Of(place) => style.push_field(place.exact().as_bytes(), out),
@@ -116,7 +120,7 @@ impl Style {
     }
 
     /// Appends a field and the delimiter after it.
-    #[inline]
+    #[inline(always)]
     fn push_field(self, text: &[u8], out: &mut Vec<u8>) {
         match self {
             Self::Table(delimiter) => push_table_field(text, delimiter, out),
@@ -142,10 +146,14 @@ fn push_table_field(text: &[u8], delimiter: u8, out: &mut Vec<u8>) {
     }
 }
 
-/// It has no early exit, so that it is compiled to vector instructions.
-#[inline]
+/// It tests eight bytes at a time. The last eight may overlap those before.
+#[inline(always)]
 fn is_printable_ascii(text: &[u8]) -> bool {
-    text.iter().fold(true, |is_so, byte| is_so & (b' '..=b'~').contains(byte))
+    let are_so = |bytes: &[u8; 8]| run_length(u64::from_le_bytes(*bytes), b' ', b'~') == 8;
+    match text.last_chunk() {
+        Some(last) => are_so(last) && text.as_chunks().0.iter().all(are_so),
+        None => text.iter().all(|byte| (b' '..=b'~').contains(byte)),
+    }
 }
 
 /// A path may have bytes that are not UTF-8. They are copied, so that it still names its file.
