@@ -7,6 +7,7 @@ use crate::address::axis::{Label, index};
 use crate::address::cell::Cell;
 use crate::bytes::push_prefix;
 use crate::bytes::word::Chars;
+use crate::simd::{Baseline, Cpu};
 
 /// A row or a column.
 #[derive(Clone, Copy)]
@@ -55,6 +56,16 @@ fn part(axis: Axis, text: &[u8]) -> Option<(Part, &[u8])> {
 
 #[inline]
 pub fn push(reference: Coordinates<Part>, out: &mut Vec<u8>) {
+    push_with(reference, out, push_part);
+}
+
+/// The same, with each row and column left to `push_part`.
+#[inline]
+pub fn push_with(
+    reference: Coordinates<Part>,
+    out: &mut Vec<u8>,
+    mut push_part: impl FnMut(Axis, Part, &mut Vec<u8>),
+) {
     match reference {
         Coordinates::Cell { row, column } => {
             push_part(Axis::Column, column, out);
@@ -93,4 +104,34 @@ pub fn push_index(axis: Axis, index: NonZeroU32, out: &mut Vec<u8>) {
 pub fn push_cell(cell: Cell, out: &mut Vec<u8>) {
     push_index(Axis::Column, cell.column, out);
     push_index(Axis::Row, cell.row, out);
+}
+
+/// Whether converting a formula from A1 to A1 is sure to succeed and to change nothing. It would
+/// change `a1` and `A01`. The formula is the first `length` bytes of `text`, from its `=` on, and the
+/// answer may be no if `text` ends soon after it.
+#[inline]
+pub fn is_canonical(text: &[u8], length: usize) -> bool {
+    const STEP: usize = 32;
+    let mut in_string = 0u64;
+    // Each window has a byte before its step, and one after it.
+    for start in (1..length).step_by(STEP) {
+        let Some(window) = text[start - 1..].first_chunk::<{ STEP + 2 }>() else { return false };
+        let mut doubts = [0; STEP];
+        for (at, doubt) in doubts.iter_mut().enumerate() {
+            let (before, byte, after) = (window[at], window[at + 1], window[at + 2]);
+            let is_leading_zero =
+                !before.is_ascii_digit() & (byte == b'0') & after.is_ascii_digit();
+            let may_change = byte.is_ascii_lowercase() | is_leading_zero;
+            let may_be_r1c1 = (before.is_ascii_digit() | (before == b'R')) & (byte == b'C');
+            let may_stay_open = (byte == b'\'') | (byte == b'[');
+            *doubt = u8::from(may_change | may_be_r1c1 | may_stay_open).wrapping_neg();
+        }
+        let own = !u64::MAX.unbounded_shl((length - start) as u32);
+        let quotes = Baseline.byte_mask::<STEP>(&window[1..].as_chunks().0[0], b'"');
+        in_string = Baseline.between_pairs(quotes & own) ^ (in_string >> 63).wrapping_neg();
+        if Baseline.byte_mask(&doubts, u8::MAX) & own & !in_string != 0 {
+            return false;
+        }
+    }
+    in_string >> 63 == 0
 }

@@ -21,10 +21,14 @@ impl Axis {
         }
     }
 
-    /// The origin's row or column.
+    /// The cell's row or column.
+    pub fn index(self, cell: Cell) -> u32 {
+        if self == Self::Row { cell.row() } else { cell.column() }
+    }
+
+    /// The same for an origin, which may be missing.
     pub fn of(self, origin: Option<Cell>) -> Result<i64, Invalid> {
-        let origin = origin.ok_or(Invalid::NoOrigin)?;
-        Ok(i64::from(if self == Self::Row { origin.row() } else { origin.column() }))
+        Ok(self.index(origin.ok_or(Invalid::NoOrigin)?).into())
     }
 }
 

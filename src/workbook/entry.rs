@@ -8,8 +8,10 @@ use super::refusal::OVERHEAD;
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
-use crate::formula::stored;
+use crate::formula::{Template, is_canonical, push_cell, stored};
 use crate::invalid::Invalid;
+use crate::record::{BATCH, Convert, FastPath, LONGEST_LINE, Offsets, Results, RowMask, Values};
+use crate::simd::Instructions;
 
 /// What an entry's text is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +31,18 @@ pub struct Shared {
     pub text: String,
     /// The cell that holds the text, which need not be the first of those that share it.
     pub cell: Cell,
+    template: Option<Template>,
+}
+
+impl Shared {
+    pub fn new(text: &str, cell: Cell, sheets: &SheetNames) -> Self {
+        Self { text: text.to_owned(), cell, template: Template::read(text, sheets, cell) }
+    }
+
+    /// What it counts for against the limit on memory.
+    pub fn bytes(&self) -> usize {
+        OVERHEAD + self.text.len() + self.template.as_ref().map_or(0, Template::bytes)
+    }
 }
 
 /// All that is known of an entry but its own text.
@@ -87,6 +101,7 @@ impl<'a> EntryRef<'a> {
     }
 
     /// Fills `out` with the text as Excel shows it in the notation `to`, once it is copied to `cell`.
+    #[inline]
     pub fn convert(
         self,
         sheets: &SheetNames,
@@ -94,9 +109,14 @@ impl<'a> EntryRef<'a> {
         cell: Cell,
         out: &mut Vec<u8>,
     ) -> Result<(), Invalid> {
-        self.info.fault.map_or(Ok(()), Err)?;
-        if matches!(self.info.kind, Kind::Number | Kind::Path) {
+        if let Some(cause) = self.info.fault {
+            return Err(cause);
+        } else if matches!(self.info.kind, Kind::Number | Kind::Path) {
             self.copy(out);
+            return Ok(());
+        }
+        let template = self.info.shared.as_ref().and_then(|shared| shared.template.as_ref());
+        if template.and_then(|it| self.wrap(out, |out| it.push(to, cell, out))).is_some() {
             return Ok(());
         }
         self.wrap(out, |out| {
@@ -125,6 +145,7 @@ impl<'a> EntryRef<'a> {
 #[derive(Clone, Default)]
 pub struct EntryBatch {
     entries: Vec<(EntryInfo, Range<usize>)>,
+    /// Each has a `=` before it, so that a formula can be listed from here.
     texts: String,
 }
 
@@ -139,9 +160,11 @@ impl EntryBatch {
         self.entries.len() * OVERHEAD + self.texts.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, info: EntryInfo, text: &str) {
-        self.entries.push((info, self.texts.len()..self.texts.len() + text.len()));
+        let start = self.texts.len() + 1;
+        self.entries.push((info, start..start + text.len()));
+        self.texts.push('=');
         self.texts.push_str(text);
     }
 
@@ -151,7 +174,84 @@ impl EntryBatch {
         Some(EntryRef::new(info, &self.texts[text.clone()]))
     }
 
+    /// Where an entry is in `texts`, with its `=`, if it is a formula that stands where it was written.
+    #[inline]
+    fn plain_formula(&self, index: usize) -> Option<Range<usize>> {
+        let (EntryInfo { kind, shared, fault, .. }, text) = &self.entries[index];
+        let is_plain = *kind == Kind::Formula && shared.is_none() && fault.is_none();
+        (is_plain && text.len() < LONGEST_LINE).then(|| text.start - 1..text.end)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = EntryRef<'_>> {
         (0..).map_while(|index| self.get(index))
+    }
+}
+
+/// The fast twin of [`EntryRef::convert`], for formulas that stand where they were written. It copies
+/// those that need no change, and gives the rest to the fast path of `formula`, many at a time.
+pub struct PlainFormulas {
+    to: Notation,
+    fast_path: Box<dyn FastPath>,
+    /// A table of cells and their formulas, as the fast path takes it.
+    table: Vec<u8>,
+    results: Results,
+    /// The entry of each result, and how many of them have been asked for.
+    indexes: Vec<usize>,
+    taken: usize,
+}
+
+impl PlainFormulas {
+    pub fn new(to: Notation, simd: bool) -> Self {
+        let (table, results, indexes, taken) = Default::default();
+        Self {
+            to,
+            fast_path: stored::options(to).fast_path(Instructions::detect(simd)),
+            table,
+            results,
+            indexes,
+            taken,
+        }
+    }
+
+    /// An entry's converted formula, unless it is declined. All of a batch must be asked for, in order.
+    #[inline]
+    pub fn convert<'a>(&'a mut self, batch: &'a EntryBatch, index: usize) -> Option<&'a [u8]> {
+        if index == 0 || self.taken == BATCH {
+            self.convert_from(batch, index);
+        }
+        debug_assert!(self.indexes.get(self.taken).is_none_or(|&next| index <= next));
+        if self.indexes.get(self.taken) != Some(&index) {
+            return Some(&batch.texts.as_bytes()[batch.plain_formula(index)?]);
+        }
+        self.taken += 1;
+        Some(&self.results.text()[self.results.get(self.taken - 1)?])
+    }
+
+    /// Converts the next formulas that can't simply be copied, as many as the fast path takes at once.
+    #[inline(never)]
+    fn convert_from(&mut self, batch: &EntryBatch, first: usize) {
+        let Self { to, fast_path, table, results, indexes, taken } = self;
+        let (texts, [origins, formulas]) = (batch.texts.as_bytes(), &mut <[Offsets; 2]>::default());
+        let wanted = (first..batch.entries.len())
+            .filter_map(|index| Some((index, batch.plain_formula(index)?)))
+            .filter(|(_, at)| *to != Notation::A1 || !is_canonical(&texts[at.start..], at.len()));
+        table.clear();
+        indexes.clear();
+        for (row, (index, formula)) in (0..BATCH).zip(wanted) {
+            indexes.push(index);
+            // The fast path reads a cell backwards, so something must end it.
+            table.push(b'\n');
+            let start = table.len();
+            push_cell(batch.entries[index].0.origin, table);
+            origins.set(row, start..table.len());
+            formulas.set(row, table.len()..table.len() + formula.len());
+            table.extend_from_slice(&texts[formula]);
+        }
+        (origins.count, formulas.count, *taken) = (indexes.len(), indexes.len(), 0);
+        if !indexes.is_empty() {
+            let (second, escaped) = (Some(&*origins), RowMask::default());
+            results.clear();
+            fast_path.values(Values { bytes: table, first: formulas, second, escaped }, results);
+        }
     }
 }

@@ -24,6 +24,8 @@ mod place;
 mod query;
 mod read;
 mod refusal;
+#[cfg(test)]
+mod tests;
 
 pub use self::place::Place;
 pub use self::query::{Question, Request, Style, Target, WorkbookFile};

@@ -13,7 +13,7 @@ use crate::address::cell::Notation;
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 use crate::record::Filler;
-use crate::workbook::entry::{EntryBatch, EntryRef, Kind};
+use crate::workbook::entry::{EntryBatch, EntryRef, Kind, PlainFormulas};
 use crate::workbook::place::Place;
 use crate::workbook::read::{Archive, Catalog, SectionReader};
 use crate::workbook::refusal::check_memory;
@@ -77,7 +77,8 @@ impl<'a> Listing<'a> {
     ) -> Result<(), Error> {
         let (sheets, on_error) = (&*self.catalog.sheets, self.request.on_error);
         let mut readers = self.search.as_ref().map(Readers::new);
-        let (mut batch, mut formula, mut counted) = (EntryBatch::default(), Vec::new(), (0, 0));
+        let mut plain = PlainFormulas::new(notation, self.request.simd);
+        let (mut batch, mut buffer, mut counted) = (EntryBatch::default(), Vec::new(), (0, 0));
         while reader.fill(&mut batch).map_err(Error::Read)? {
             let mut remembered = self.catalog.remembered;
             if let Some(sheet) = &reader.sheet {
@@ -87,8 +88,10 @@ impl<'a> Listing<'a> {
                 printer.output.fast_records += counted.1 - before.1;
                 remembered = sheet.remembered();
             }
-            for entry in batch.iter() {
-                let fault = entry.convert(sheets, notation, entry.info.origin, &mut formula).err();
+            for (index, entry) in batch.iter().enumerate() {
+                let fast = plain.convert(&batch, index);
+                let convert = |out| entry.convert(sheets, notation, entry.info.origin, out).err();
+                let fault = if fast.is_some() { None } else { convert(&mut buffer) };
                 if let Some(cause) = fault {
                     if on_error.stops_at(cause) {
                         answer.break_off(&mut |line: Line<'_>| printer.print(line))?;
@@ -104,16 +107,17 @@ impl<'a> Listing<'a> {
                 let mut note = None;
                 match (fault, on_error.filler(), &mut readers) {
                     (Some(_), None, _) => continue,
-                    (Some(_), Some(Filler::Original), _) => entry.copy(&mut formula),
-                    (Some(_), Some(Filler::Nothing), _) => formula.clear(),
-                    (None, _, Some(readers)) => match readers.judge(entry, &formula) {
+                    (Some(_), Some(Filler::Original), _) => entry.copy(&mut buffer),
+                    (Some(_), Some(Filler::Nothing), _) => buffer.clear(),
+                    (None, _, Some(readers)) => match readers.judge(entry, fast.unwrap_or(&buffer))
+                    {
                         Some(doubt) => note = doubt,
                         None => continue,
                     },
                     (None, _, None) => {}
                 }
                 let notation = fault.is_none().then_some(notation);
-                let listed = Listed { entry, formula: &formula, notation, note };
+                let listed = Listed { entry, formula: fast.unwrap_or(&buffer), notation, note };
                 answer.add(listed, &mut |line: Line<'_>| printer.print(line))?;
                 check_memory(remembered + answer.remembered()).map_err(Error::Read)?;
             }

@@ -9,10 +9,11 @@ use crate::address::axis::Grid;
 use crate::address::cell::{Cell, Notation};
 use crate::address::parse;
 use crate::address::range::CellRange;
+use crate::address::sheet::SheetNames;
 use crate::invalid::Invalid;
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind, Shared};
 use crate::workbook::place::Place;
-use crate::workbook::refusal::{OVERHEAD, damaged};
+use crate::workbook::refusal::damaged;
 
 /// What the tag of an `f` says.
 pub enum FormulaTag {
@@ -74,7 +75,8 @@ pub fn holds_number(element: &Element<'_>) -> bool {
     matches!(element.attribute("t").ok().flatten().as_deref(), None | Some("n" | "d"))
 }
 
-pub struct CellEntries {
+pub struct CellEntries<'a> {
+    sheets: &'a SheetNames,
     sheet: usize,
     /// Those of the last row and cell. One with no `r` follows them.
     pub row: u32,
@@ -82,14 +84,14 @@ pub struct CellEntries {
     pub shared: SharedFormulas,
 }
 
-impl CellEntries {
-    pub fn new(sheet: usize) -> Self {
-        Self { sheet, row: 0, column: 0, shared: SharedFormulas::default() }
+impl<'a> CellEntries<'a> {
+    pub fn new(sheets: &'a SheetNames, sheet: usize) -> Self {
+        Self { sheets, sheet, row: 0, column: 0, shared: SharedFormulas::default() }
     }
 
     /// Adds the last cell's formula, and returns whether it is one. The other cells of an array may
     /// have an `f` with nothing in it.
-    #[inline]
+    #[inline(always)]
     pub fn push_formula(
         &mut self,
         tag: &FormulaTag,
@@ -124,7 +126,7 @@ impl CellEntries {
                 if fault.is_none() && (range.is_some() || self.shared.get(number).is_none()) =>
             {
                 let last_row = range.map_or(u32::MAX, |range| range.bottom_right().row());
-                self.shared.insert(number, Shared { text: text.to_string(), cell }, last_row);
+                self.shared.insert(number, Shared::new(&text, cell, self.sheets), last_row);
             }
             _ => {}
         }
@@ -150,10 +152,15 @@ fn on_grid(row: u32, column: u32) -> io::Result<Cell> {
     cell.ok_or_else(|| damaged(format_args!("row {row}, column {column} is off the grid")))
 }
 
+/// Few rows share more formulas than this.
+const LATEST: usize = 32;
+
 /// The formulas that later cells may share, each with the last row of its range.
 #[derive(Default)]
 pub struct SharedFormulas {
     by_number: HashMap<u32, (Arc<Shared>, u32)>,
+    /// The latest of them, each at its number's remainder. Nearly all are found here, with no hashing.
+    latest: [Option<(u32, Arc<Shared>)>; LATEST],
     /// What they count for against the limit on memory.
     pub bytes: usize,
     /// What they counted for when those whose range had passed were last dropped.
@@ -161,22 +168,26 @@ pub struct SharedFormulas {
 }
 
 impl SharedFormulas {
+    #[inline]
     fn get(&self, number: u32) -> Option<&Arc<Shared>> {
-        self.by_number.get(&number).map(|(formula, _)| formula)
+        match &self.latest[number as usize % LATEST] {
+            Some((latest, formula)) if *latest == number => Some(formula),
+            _ => self.by_number.get(&number).map(|(formula, _)| formula),
+        }
     }
 
     fn insert(&mut self, number: u32, formula: Shared, last_row: u32) {
         /// None is dropped until they count for this much, since some writers give too small a range.
-        const KEPT_BYTES: usize = 4 << 20;
-        let bytes = |formula: &Shared| OVERHEAD + formula.text.len();
+        const KEPT_BYTES: usize = 6 << 20;
         if self.bytes > KEPT_BYTES + 2 * self.bytes_left {
             self.by_number.retain(|_, &mut (_, last_row)| last_row >= formula.cell.row());
-            self.bytes_left = self.by_number.values().map(|(kept, _)| bytes(kept)).sum();
-            self.bytes = self.bytes_left;
+            self.bytes_left = self.by_number.values().map(|(kept, _)| kept.bytes()).sum();
+            (self.bytes, self.latest) = (self.bytes_left, Default::default());
         }
-        self.bytes += bytes(&formula);
-        let old = self.by_number.insert(number, (formula.into(), last_row));
-        self.bytes -= old.map_or(0, |(old, _)| bytes(&old));
+        self.bytes += formula.bytes();
+        let (_, formula) = self.latest[number as usize % LATEST].insert((number, formula.into()));
+        let old = self.by_number.insert(number, (Arc::clone(formula), last_row));
+        self.bytes -= old.map_or(0, |(old, _)| old.bytes());
     }
 }
 
@@ -184,7 +195,8 @@ impl SharedFormulas {
 fn only_formulas_whose_range_has_passed_are_dropped() {
     let mut shared = SharedFormulas::default();
     for row in 1..=200_000 {
-        let formula = Shared { text: "A1".repeat(30), cell: Cell::new(row, 1).unwrap() };
+        let formula =
+            Shared::new(&"A1".repeat(30), Cell::new(row, 1).unwrap(), &Default::default());
         shared.insert(row, formula, if row == 1 { 200_000 } else { row });
     }
     assert!(shared.get(1).and(shared.get(200_000)).is_some() && shared.by_number.len() < 30_000);

@@ -28,7 +28,7 @@ pub struct SheetReader<'a> {
     simd: Option<Simd>,
     /// How many of the open elements lead to a cell's formula.
     on_path: usize,
-    cells: CellEntries,
+    cells: CellEntries<'a>,
     /// Whether the open cell's value is wanted, as far as is known.
     wants_value: bool,
     formula: String,
@@ -49,7 +49,7 @@ impl<'a> SheetReader<'a> {
             catalog,
             simd: Simd::detect().filter(|_| simd),
             on_path: 0,
-            cells: CellEntries::new(sheet),
+            cells: CellEntries::new(&catalog.sheets, sheet),
             wants_value: false,
             formula: String::new(),
             value: String::new(),
