@@ -1,15 +1,24 @@
-//! Holds the fast twins of `stored::convert` against it.
+//! Holds the fast twins of `stored::convert` against it, and checks how the threads share a workbook.
 
+#[path = "../../tests/library/workbooks/pack.rs"]
+mod pack;
+
+use std::collections::HashSet;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::thread::{self, ThreadId};
 
 use bstr::ByteSlice;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::entry::{EntryBatch, EntryInfo, EntryRef, Kind, PlainFormulas, Shared};
+use super::{Question, Request};
 use crate::address::sheet::SheetNames;
 use crate::formula::stored;
 use crate::harness;
+use crate::pipeline::Sink;
 use crate::testing::{now_and_then_damaged, seeded};
 use crate::{Cell, Invalid, Notation};
 
@@ -118,6 +127,68 @@ proptest! {
                     }
                 }
             }
+        }
+    }
+}
+
+/// A file that notes the threads that read it.
+struct Watched<'a> {
+    file: Cursor<&'a [u8]>,
+    readers: &'a mut HashSet<ThreadId>,
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.readers.insert(thread::current().id());
+        self.file.read(buffer)
+    }
+}
+
+impl Seek for Watched<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+/// Its sheets each have more XML than is worth a thread.
+fn large_workbook(names: &[&str]) -> Vec<u8> {
+    let row =
+        |row| format!(r#"<row r="{row}"><c r="B{row}"><f>A{row}*2</f><v>{row}</v></c></row>"#);
+    let rows = String::from_iter((1..20_000).map(row));
+    let sheets = Vec::from_iter(names.iter().map(|&name| (name, rows.as_bytes())));
+    pack::zip(&pack::parts(&sheets), true)
+}
+
+fn on_threads(threads: usize) -> Request {
+    let request = Request::new(Question::Entries { reads: None, group: false }, Notation::R1C1);
+    Request { threads: NonZeroUsize::new(threads), ..request }
+}
+
+#[test]
+fn a_second_thread_inflates_a_lone_sheet() {
+    let workbook = large_workbook(&["S"]);
+    for threads in [1, 2] {
+        let (mut readers, mut out, mut observer) = (HashSet::new(), io::sink(), ());
+        let file = Watched { file: Cursor::new(&workbook), readers: &mut readers };
+        let mut sink = Sink::new(&mut out, &mut observer);
+        on_threads(threads).list_one(file, None, &mut sink).unwrap();
+        assert_eq!((readers.len(), sink.threads), (threads, threads));
+    }
+}
+
+#[test]
+fn lines_and_damage_are_the_same_on_any_number_of_threads() {
+    for names in [&["S"][..], &["S", "T", "U"]] {
+        let whole = large_workbook(names);
+        let mut damaged = whole.clone();
+        damaged[whole.len() * 7 / 8] ^= 0x55;
+        for (workbook, is_whole) in [(whole, true), (damaged, false)] {
+            let [one, others @ ..] = [1, 2, 3, 8].map(|threads| {
+                let (out, summary, _) = harness::list(&workbook, &on_threads(threads));
+                (out, summary.map_err(|error| error.to_string()))
+            });
+            assert!(one.1.is_ok() == is_whole && !one.0.is_empty());
+            assert!(others.iter().all(|other| *other == one), "{names:?}, {is_whole}");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::ops::Range;
+use std::thread;
 
 use super::answer::{Answer, Each, Listed};
 use super::groups::Groups;
@@ -9,14 +10,17 @@ use super::odd::OddCells;
 use super::printer::{Line, Printer};
 use super::reads::{Readers, Search};
 use super::request::{Question, Request};
-use crate::address::cell::Notation;
+use crate::address::cell::Notation::{self, R1C1};
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 use crate::record::Filler;
 use crate::workbook::entry::{EntryBatch, EntryRef, Kind, PlainFormulas};
 use crate::workbook::place::Place;
-use crate::workbook::read::{Archive, Catalog, SectionReader};
+use crate::workbook::read::{Archive, Catalog, SectionReader, inflate_ahead};
 use crate::workbook::refusal::check_memory;
+
+/// Less XML than this is listed sooner than threads start.
+pub const XML_WORTH_THREADS: u64 = 1 << 20;
 
 /// What the sections of one workbook share.
 pub struct Listing<'a> {
@@ -45,26 +49,38 @@ impl<'a> Listing<'a> {
         self.catalog.sections.iter().filter_map(|section| self.zip.size(section.path.as_ref()?))
     }
 
+    /// With `has_spare_thread`, a large sheet is inflated on that one.
+    ///
     /// A formula that ends the run is no error here: it is in the printer's output, after its lines.
-    pub fn list(&self, section: usize, printer: &mut Printer<'_>) -> Result<(), Error> {
+    pub fn list(
+        &self,
+        section: usize,
+        has_spare_thread: bool,
+        printer: &mut Printer<'_>,
+    ) -> Result<(), Error> {
         if printer.output.fatal.is_some() {
             return Ok(());
         }
-        let (sheets, to) = (&*self.catalog.sheets, self.request.to);
-        let open = |path| self.zip.inflate(path);
-        let reader = SectionReader::new(self.catalog, section, self.request.simd, open);
-        let reader = reader.map_err(Error::Read)?;
-        // Formulas are compared in R1C1.
-        match self.request.question {
-            Question::Odd => self.ask(OddCells::new(sheets, to), Notation::R1C1, reader, printer),
-            Question::Entries { group: true, .. } => {
-                self.ask(Groups::new(sheets, to), Notation::R1C1, reader, printer)
+        let (zip, sheets, to) = (self.zip, &*self.catalog.sheets, self.request.to);
+        thread::scope(|scope| {
+            let open = |path| match has_spare_thread && zip.size(path) >= Some(XML_WORTH_THREADS) {
+                true => inflate_ahead(zip, path, scope),
+                false => zip.inflate(path),
+            };
+            let reader = SectionReader::new(self.catalog, section, self.request.simd, open);
+            let reader = reader.map_err(Error::Read)?;
+            // Formulas are compared in R1C1.
+            match self.request.question {
+                Question::Odd => self.ask(OddCells::new(sheets, to), R1C1, reader, printer),
+                Question::Entries { group: true, .. } => {
+                    self.ask(Groups::new(sheets, to), R1C1, reader, printer)
+                }
+                Question::Entries { ref reads, .. } => {
+                    let notation = if reads.is_some() { R1C1 } else { to };
+                    self.ask(Each::new(sheets, to), notation, reader, printer)
+                }
             }
-            Question::Entries { ref reads, .. } => {
-                let notation = if reads.is_some() { Notation::R1C1 } else { to };
-                self.ask(Each::new(sheets, to), notation, reader, printer)
-            }
-        }
+        })
     }
 
     /// Gives `answer` each entry, with its formula in `notation`.

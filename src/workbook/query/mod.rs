@@ -16,7 +16,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::sync::Arc;
 
-use self::listing::Listing;
+use self::listing::{Listing, XML_WORTH_THREADS};
 use self::printer::Printer;
 pub use self::request::{Question, Request, Style, Target};
 use super::read::{Catalog, Detail, Zip};
@@ -25,9 +25,6 @@ use crate::address::sheet::SheetNames;
 use crate::error::{Error, excerpt};
 use crate::pipeline::{Runner, Sink, Turn};
 use crate::record::Converted;
-
-/// A workbook with less XML than this is listed sooner than threads start.
-const XML_WORTH_THREADS: u64 = 1 << 20;
 
 /// A file that should be a workbook.
 pub trait WorkbookFile: Send {
@@ -50,19 +47,6 @@ struct Findings {
     has_target: bool,
     /// The first few different names of sheets.
     sheets: Vec<String>,
-}
-
-/// One of several files, on its way through the runner.
-struct FileTask<F> {
-    file: Option<F>,
-    output: Converted,
-    outcome: Option<Result<Arc<SheetNames>, Error>>,
-}
-
-impl<F> Default for FileTask<F> {
-    fn default() -> Self {
-        Self { file: None, output: Converted::default(), outcome: None }
-    }
 }
 
 impl Request {
@@ -109,11 +93,12 @@ impl Request {
         findings: &mut Findings,
         sink: &mut Sink<'_>,
     ) -> Result<(), Error> {
+        type Task<F> = (Option<F>, Converted, Option<Result<Arc<SheetNames>, Error>>);
         let deliver = |file: &F, output: &mut Converted, sink: &mut Sink<'_>| {
             sink.observer.begin_input(&file.name(), None);
             sink.deliver(output)
         };
-        let list = |FileTask { file, output, outcome }: &mut FileTask<F>, turn: &dyn Turn| {
+        let list = |(file, output, outcome): &mut Task<F>, turn: &dyn Turn| {
             let Some(file) =
                 file.as_ref().filter(|file| !file.may_block() || turn.wait().is_continue())
             else {
@@ -123,18 +108,16 @@ impl Request {
             let printer = &mut Printer::new(self, file.label(), output, turn, deliver);
             *outcome = Some(file.open().map_err(Error::Read).and_then(|opened| {
                 self.with_listing(opened, |listing| {
-                    listing.sections().try_for_each(|section| listing.list(section, printer))
+                    listing.sections().try_for_each(|section| listing.list(section, false, printer))
                 })
             }));
         };
         Runner::new(self.threads).run(
             sink,
             0,
-            |task: &mut FileTask<F>, _| {
-                files.next().map(|file| task.file = Some(file)).and(Some(0))
-            },
+            |task: &mut Task<F>, _| files.next().map(|file| task.0 = Some(file)).and(Some(0)),
             || list,
-            |FileTask { file, output, outcome }, sink| {
+            |(file, output, outcome), sink| {
                 let (Some(file), Some(outcome)) = (file.take(), outcome.take()) else {
                     return Ok(());
                 };
@@ -153,16 +136,23 @@ impl Request {
     ) -> Result<Arc<SheetNames>, Error> {
         type Task = (usize, Converted, Option<Error>);
         self.with_listing(file, |listing| {
-            let is_large = listing.sheet_sizes().fold(0, u64::saturating_add) >= XML_WORTH_THREADS;
+            let total = listing.sheet_sizes().fold(0, u64::saturating_add);
+            let largest = listing.sheet_sizes().max().unwrap_or(0);
+            // If the sheets can't keep more than half the threads busy, the other half inflate for them.
+            let mut runner = Runner::new(self.threads);
+            let is_halved =
+                largest >= XML_WORTH_THREADS && total / largest <= runner.threads as u64 / 2;
+            runner.threads >>= u8::from(is_halved);
+            sink.threads = sink.threads.max(if is_halved { 2 * runner.threads } else { 1 });
             let mut sections = listing.sections();
             let list = |(section, output, error): &mut Task, turn: &dyn Turn| {
                 let deliver = &|output: &mut _, sink: &mut Sink<'_>| sink.deliver(output);
                 let printer = &mut Printer::new(self, label, output, turn, deliver);
-                *error = listing.list(*section, printer).err();
+                *error = listing.list(*section, is_halved, printer).err();
             };
-            Runner::new(self.threads).run(
+            runner.run(
                 sink,
-                usize::from(!is_large),
+                usize::from(total < XML_WORTH_THREADS),
                 |task: &mut Task, _| sections.next().map(|section| task.0 = section).and(Some(0)),
                 || list,
                 |(_, output, error), sink| {

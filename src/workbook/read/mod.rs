@@ -22,7 +22,7 @@ pub use self::catalog::{Catalog, Detail};
 use self::sheet::SheetReader;
 use self::xml::Xml;
 pub use self::xml::is_number;
-pub use self::zip::{Archive, Zip, zip_bytes};
+pub use self::zip::{Archive, Zip, inflate_ahead, zip_bytes};
 use super::entry::EntryBatch;
 use super::refusal::{refused, within};
 use crate::input::decode::Reader;

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::{self, Scope};
 
 use flate2::{CrcReader, bufread::DeflateDecoder};
 use percent_encoding::percent_decode_str;
@@ -14,6 +17,8 @@ use crate::workbook::refusal::{OVERHEAD, check_memory, damaged, refused};
 
 /// A small workbook fits in this whole, so it is read from its file only once.
 const READ_SIZE: usize = 32 << 10;
+/// A part is inflated in pieces of this size on any thread, so that damage always shows at the same place.
+const PIECE_SIZE: usize = 256 << 10;
 
 /// The zip file that `input` holds, perhaps in gzip. Any other format is refused by its name.
 pub fn zip_bytes(input: Reader<'_>) -> io::Result<Decoded<'_>> {
@@ -127,7 +132,49 @@ impl<R: Read + Seek + Send> Archive for Zip<R> {
             }
         };
         let bytes = CrcReader::new(bytes.take(expected.uncompressed_size));
-        Ok(Box::new(Checked { bytes, checksum: expected.crc }))
+        let capacity = expected.uncompressed_size.clamp(1, PIECE_SIZE as u64) as usize;
+        Ok(Box::new(BufReader::with_capacity(capacity, Checked { bytes, checksum: expected.crc })))
+    }
+}
+
+/// As [`Archive::inflate`], but another thread does the work, a few pieces ahead. That thread ends once
+/// the reader is dropped.
+pub fn inflate_ahead<'a>(
+    zip: &'a dyn Archive,
+    path: &str,
+    scope: &'a Scope<'a, '_>,
+) -> io::Result<Reader<'a>> {
+    const PIECES_AHEAD: usize = 3;
+    let ((empty, to_fill), (filled, full)) = (channel::<Vec<u8>>(), channel());
+    let mut part = zip.inflate(path)?;
+    let inflate = move || {
+        to_fill.iter().try_for_each(|mut piece| filled.send((part.read(&mut piece), piece)).ok())
+    };
+    if thread::Builder::new().spawn_scoped(scope, inflate).is_err() {
+        return zip.inflate(path);
+    }
+    (0..PIECES_AHEAD).for_each(|_| _ = empty.send(vec![0; PIECE_SIZE]));
+    Ok(Box::new(Pieces { empty, full, piece: vec![0; PIECE_SIZE], unread: 0..0 }))
+}
+
+/// Reads what another thread has inflated, and hands each buffer back to it.
+struct Pieces {
+    empty: Sender<Vec<u8>>,
+    full: Receiver<(io::Result<usize>, Vec<u8>)>,
+    piece: Vec<u8>,
+    unread: Range<usize>,
+}
+
+impl Read for Pieces {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.is_empty() {
+            let (length, piece) = self.full.recv().map_err(io::Error::other)?;
+            _ = self.empty.send(std::mem::replace(&mut self.piece, piece));
+            self.unread = 0..length?;
+        }
+        (&self.piece[self.unread.clone()])
+            .read(buffer)
+            .inspect(|length| self.unread.start += length)
     }
 }
 
