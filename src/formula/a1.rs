@@ -119,10 +119,11 @@ pub fn is_canonical(text: &[u8], length: usize) -> bool {
         let mut doubts = [0; STEP];
         for (at, doubt) in doubts.iter_mut().enumerate() {
             let (before, byte, after) = (window[at], window[at + 1], window[at + 2]);
-            let is_leading_zero =
-                !before.is_ascii_digit() & (byte == b'0') & after.is_ascii_digit();
-            let may_change = byte.is_ascii_lowercase() | is_leading_zero;
-            let may_be_r1c1 = (before.is_ascii_digit() | (before == b'R')) & (byte == b'C');
+            // Unlike `is_ascii_digit`, this is sure to have no branch, so all are tested at once.
+            let is_digit = |byte: u8| byte.wrapping_sub(b'0') < 10;
+            let is_leading_zero = !is_digit(before) & (byte == b'0') & is_digit(after);
+            let may_change = (byte.wrapping_sub(b'a') < 26) | is_leading_zero;
+            let may_be_r1c1 = (is_digit(before) | (before == b'R')) & (byte == b'C');
             let may_stay_open = (byte == b'\'') | (byte == b'[');
             *doubt = u8::from(may_change | may_be_r1c1 | may_stay_open).wrapping_neg();
         }
