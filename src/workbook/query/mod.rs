@@ -139,9 +139,10 @@ impl Request {
             let total = listing.sheet_sizes().fold(0, u64::saturating_add);
             let largest = listing.sheet_sizes().max().unwrap_or(0);
             // If the sheets can't keep more than half the threads busy, the other half inflate for them.
+            // More than a few sheets would only wait for their turn to write, with more buffers.
             let mut runner = Runner::new(self.threads);
-            let is_halved =
-                largest >= XML_WORTH_THREADS && total / largest <= runner.threads as u64 / 2;
+            let few = (runner.threads as u64 / 2).min(3);
+            let is_halved = largest >= XML_WORTH_THREADS && total / largest <= few;
             runner.threads >>= u8::from(is_halved);
             sink.threads = sink.threads.max(if is_halved { 2 * runner.threads } else { 1 });
             let mut sections = listing.sections();
