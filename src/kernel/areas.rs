@@ -13,7 +13,7 @@
 
 use std::ops::Range;
 
-use super::task::{Kernel, LONGEST, Lengths, Spelling, Task};
+use super::task::{Cells, Kernel, LONGEST, Lengths, Spelling, Task};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::windows::for_each_window;
@@ -64,18 +64,15 @@ impl Areas {
     ) -> Option<Piece> {
         let cpu = kernel.cpu();
         let kinds = run_on!(cpu, {
-            let found = self.find::<false>(cpu, task, text, is_trimmed);
-            let found = found.or_else(|| self.find::<true>(cpu, task, text, is_trimmed))?;
+            let found = match self.find::<false>(cpu, task, text, is_trimmed) {
+                None => self.find::<true>(cpu, task, text, is_trimmed)?,
+                Some(found) => found,
+            };
             self.split(cpu, text, found)
         })?;
         self.results.clear();
-        kernel.convert(
-            text,
-            self.cells.spans(),
-            Spelling::Any,
-            &mut self.lengths,
-            &mut self.results,
-        );
+        let cells = Cells { bytes: text, spans: self.cells.spans(), spelling: Spelling::Any };
+        kernel.convert(cells, &mut self.lengths, &mut self.results);
         self.results.extend([0; LONGEST]);
         run_on!(cpu, {
             let blanks = self.judge(kernel, kinds);
@@ -95,7 +92,7 @@ impl Areas {
         is_trimmed: bool,
     ) -> Option<Found> {
         let (mut items, mut marks, mut after, mut inner) = (0, 0, 1, 0);
-        let mut prefixes = Prefixes { starts_item: 1, ..Prefixes::default() };
+        let mut prefixes = Prefixes { is_trimmed, starts_item: 1, ..Prefixes::default() };
         for block in batch_blocks(text) {
             if items >= BATCH {
                 break;
@@ -107,7 +104,7 @@ impl Areas {
             }
             if PREFIXES {
                 let found;
-                (signs, found) = prefixes.read(cpu, block, line_ends, signs, is_trimmed);
+                (signs, found) = prefixes.read(cpu, block, line_ends, signs);
                 marks += cpu.offsets::<4>(found, after, &mut self.marks[marks..]);
                 items += cpu.offsets::<4>(line_ends | signs, after, &mut self.bounds[1 + items..]);
             } else if task.takes_prefixes && cpu.byte_mask(block, b'!') != 0 {
@@ -150,11 +147,8 @@ impl Areas {
 
     /// Declines each line that has a faulty item, and returns how many lines are blank.
     #[inline(always)]
-    fn judge(
-        &mut self,
-        kernel: &impl Kernel,
-        Kinds { before_colon, before_space, prefixed }: Kinds,
-    ) -> usize {
+    fn judge(&mut self, kernel: &impl Kernel, kinds: Kinds) -> usize {
+        let Kinds { before_colon, before_space, prefixed } = kinds;
         let (count, last) = (self.cells.count, self.last);
         let (declined, blank) = self.lengths.declined_and_blank(kernel.cpu(), count);
         let (first, second_corner) = (!(!last).successors(), before_colon.successors());
@@ -201,7 +195,7 @@ impl Areas {
         );
     }
 
-    /// Lengths how much was appended for each line of the last piece.
+    /// Notes how much was appended for each line of the last piece.
     #[inline(always)]
     pub fn measure(&self, lengths: &mut [u32]) {
         let mut sizes = [0; BATCH];
@@ -235,10 +229,11 @@ struct Kinds {
     prefixed: RowMask,
 }
 
-/// Reads `Data!`, `'Q1 Data'!` and `[b.xlsx]Data!` with masks. Each field is what one block says of the
-/// first byte of the next, as that byte's bit.
+/// Reads `Data!`, `'Q1 Data'!` and `[b.xlsx]Data!` with masks.
 #[derive(Default)]
 struct Prefixes {
+    is_trimmed: bool,
+    /// Each of the rest is what one block says of the first byte of the next, as that byte's bit.
     starts_item: u64,
     is_second: u64,
     follows_opening_quote: u64,
@@ -259,7 +254,6 @@ impl Prefixes {
         block: &[u8; BLOCK],
         line_ends: u64,
         signs: u64,
-        is_trimmed: bool,
     ) -> (u64, u64) {
         let quotes = cpu.byte_mask(block, b'\'');
         let mut quoted = cpu.between_pairs(quotes) ^ self.is_quoted.wrapping_neg();
@@ -278,7 +272,7 @@ impl Prefixes {
         let unquoted = starts & !quotes | self.in_workbook | self.follows_workbook | self.in_name;
         let after_names = match unquoted {
             0 => 0,
-            _ => self.read_unquoted(cpu, block, starts & !quotes, quotes | ends, is_trimmed),
+            _ => self.read_unquoted(cpu, block, starts & !quotes, quotes | ends),
         };
 
         let prefix_ends = (after_quotes | after_names) & cpu.byte_mask(block, b'!');
@@ -293,7 +287,6 @@ impl Prefixes {
         block: &[u8; BLOCK],
         starts: u64,
         stops: u64,
-        is_trimmed: bool,
     ) -> u64 {
         let (openers, closers) = (cpu.byte_mask(block, b'['), cpu.byte_mask(block, b']'));
         let workbooks = past(starts & openers, !(closers | stops), &mut self.in_workbook);
@@ -305,7 +298,7 @@ impl Prefixes {
                 | (byte == b'.')
                 | !byte.is_ascii()
         });
-        if !is_trimmed {
+        if !self.is_trimmed {
             // A no-break space has 0xa0 for its second byte, and an ideographic one has 0x80.
             names &=
                 !(next(starts, &mut self.is_second) & cpu.mask(block, |byte| byte | 0x20 == 0xa0));

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Range};
 
 use super::converter::{Converter, is_worth_second_pass};
-use super::task::{Input, Kernel, Spelling, Task};
+use super::task::{Cells, Input, Kernel, Spelling, Task};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::record::{
@@ -48,15 +48,15 @@ impl<K: Kernel> Batches<K> {
                 at = cursor.fall_back(out)?;
                 continue;
             }
-            let (declined, blank) =
-                match areas.map(|_| converter.lengths.declined_and_blank(cpu, lines.count)) {
-                    None => converter.convert(bytes, lines, Spelling::PlainLine, out),
-                    Some((declined, _)) if is_worth_second_pass(declined, lines.count) => {
-                        out.truncate(start);
-                        converter.convert_any(bytes, lines, true, out)
-                    }
-                    Some(outcome) => outcome,
-                };
+            let records = Cells { bytes, spans: lines, spelling: Spelling::PlainLine };
+            let (declined, blank) = match areas.map(|_| converter.declined_and_blank(lines.count)) {
+                None => converter.convert(records, out),
+                Some((declined, _)) if is_worth_second_pass(declined, lines.count) => {
+                    out.truncate(start);
+                    converter.convert_any(records, out)
+                }
+                Some(outcome) => outcome,
+            };
             let taken = |run: Range<usize>| Taken {
                 lines: run.len(),
                 records: run.len() - blank.within(run.clone()),
@@ -86,27 +86,6 @@ impl<K: Kernel> Batches<K> {
             at += lines.extent().end;
         }
     }
-
-    #[inline(always)]
-    fn convert_values(
-        &mut self,
-        Values { bytes, first, second, .. }: Values<'_>,
-        results: &mut Results,
-    ) {
-        results.fill(
-            first.count,
-            #[inline(always)]
-            |text, ends| {
-                let start = text.len() as u32;
-                if let (Some(columns), Input::Pairs { .. }) = (second, self.converter.task.input) {
-                    self.converter.convert_apart(bytes, [first, columns], text);
-                } else {
-                    self.converter.convert(bytes, first.spans(), Spelling::Plain, text);
-                }
-                self.converter.lengths.find_ends(start, ends);
-            },
-        );
-    }
 }
 
 impl<K: Kernel> FastPath for Batches<K> {
@@ -119,7 +98,20 @@ impl<K: Kernel> FastPath for Batches<K> {
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        run_on!(self.converter.cpu(), self.convert_values(values, results));
+        let (Values { bytes, first, second, .. }, converter) = (values, &mut self.converter);
+        results.fill(first.count, |text, ends| {
+            let start = text.len() as u32;
+            let records = Cells { bytes, spans: first.spans(), spelling: Spelling::Plain };
+            run_on!(converter.cpu(), {
+                match (second, converter.task.input) {
+                    (Some(columns), Input::Pairs { .. }) => {
+                        converter.convert_apart(bytes, [first, columns], text)
+                    }
+                    _ => _ = converter.convert(records, text),
+                }
+                converter.lengths.find_ends(start, ends);
+            });
+        });
     }
 }
 

@@ -4,7 +4,7 @@ use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::areas::{Areas, Piece};
 use super::pairs::{self, Joined};
-use super::task::{Input, Kernel, Lengths, Spelling, Task, WINDOW};
+use super::task::{Cells, Input, Kernel, Lengths, Spelling, Task, WINDOW};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::{unwrap_value, unwrapped_range};
@@ -57,78 +57,59 @@ impl<K: Kernel> Converter<K> {
         Some(piece)
     }
 
-    /// Converts `records`, which are whole lines or are trimmed, as `plain` says. Returns those that are
+    /// Converts `records`, which are whole lines or are trimmed, as their plain spelling says. Returns those that are
     /// declined, and those that are blank.
     ///
     /// A wrong guess costs one pass through the kernel, so no mix of lines is much slower than another.
     #[inline(always)]
-    pub fn convert(
-        &mut self,
-        bytes: &[u8],
-        records: Spans<'_>,
-        plain: Spelling,
-        out: &mut Vec<u8>,
-    ) -> (RowMask, RowMask) {
-        if self.was_plain || self.looks_plain(bytes, records) {
+    pub fn convert(&mut self, records: Cells<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
+        if self.was_plain || self.looks_plain(records.bytes, records.spans) {
             let start = out.len();
-            self.kernel.convert(bytes, records, plain, &mut self.lengths, out);
-            let (declined, blank) = self.lengths.declined_and_blank(self.cpu(), records.count);
+            self.kernel.convert(records, &mut self.lengths, out);
+            let (declined, blank) = self.declined_and_blank(records.spans.count);
             self.was_plain = (declined | blank).is_empty();
-            if !is_worth_second_pass(declined, records.count) {
+            if !is_worth_second_pass(declined, records.spans.count) {
                 return (declined, blank);
             }
             out.truncate(start);
         }
-        self.convert_any(bytes, records, plain == Spelling::PlainLine, out)
+        self.convert_any(records, out)
     }
 
     /// The same with no guess, for records of every spelling.
     #[inline(always)]
-    pub fn convert_any(
-        &mut self,
-        bytes: &[u8],
-        records: Spans<'_>,
-        are_lines: bool,
-        out: &mut Vec<u8>,
-    ) -> (RowMask, RowMask) {
-        let cpu = self.cpu();
-        if are_lines {
+    pub fn convert_any(&mut self, records: Cells<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
+        let (cpu, Cells { bytes, spans: records, spelling }) = (self.cpu(), records);
+        if spelling == Spelling::PlainLine {
             trim_lines(cpu, bytes, records, &mut self.values);
         } else {
             self.values =
                 Offsets { starts: *records.starts, ends: *records.ends, count: records.count };
         }
-        run_on!(
-            cpu,
-            match self.task.input {
-                Input::Cells { .. }
-                    if self.may_have_areas(&bytes[self.values.spans().extent()]) =>
-                {
-                    self.convert_areas(bytes, out)
-                }
-                Input::Cells { .. } => self.convert_cells(bytes, out),
-                _ => self.convert_numbers(bytes, out),
-            }
-        );
-        self.lengths.declined_and_blank(cpu, records.count)
+        if !matches!(self.task.input, Input::Cells { .. }) {
+            run_on!(cpu, self.convert_numbers(bytes, out));
+        } else if self.may_have_areas(&bytes[self.values.spans().extent()]) {
+            run_on!(cpu, self.convert_areas(bytes, out));
+        } else {
+            self.convert_cells(bytes, out);
+        }
+        self.declined_and_blank(records.count)
+    }
+
+    /// Those of the `count` records of the last batch.
+    #[inline(always)]
+    pub fn declined_and_blank(&self, count: usize) -> (RowMask, RowMask) {
+        self.lengths.declined_and_blank(self.cpu(), count)
     }
 
     /// Converts pairs whose rows and columns stand apart.
     #[inline(always)]
-    pub fn convert_apart(
-        &mut self,
-        bytes: &[u8],
-        [rows, columns]: [&Offsets; 2],
-        out: &mut Vec<u8>,
-    ) {
-        let start = out.len();
-        self.join_and_convert(bytes, [rows, columns], out);
-        if is_worth_second_pass(
-            self.lengths.declined_and_blank(self.cpu(), rows.count).0,
-            rows.count,
-        ) {
+    pub fn convert_apart(&mut self, bytes: &[u8], numbers: [&Offsets; 2], out: &mut Vec<u8>) {
+        let (start, count) = (out.len(), numbers[0].count);
+        self.join_and_convert(bytes, numbers, out);
+        if is_worth_second_pass(self.declined_and_blank(count).0, count) {
             out.truncate(start);
-            self.convert_without_point_zeros(bytes, [rows.clone(), columns.clone()], out);
+            self.convert_floats(bytes, numbers.map(Offsets::clone), out);
         }
     }
 
@@ -161,7 +142,8 @@ impl<K: Kernel> Converter<K> {
 
     #[inline(always)]
     fn convert_cells(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        self.kernel.convert(bytes, self.values.spans(), Spelling::Any, &mut self.lengths, out);
+        let cells = Cells { bytes, spans: self.values.spans(), spelling: Spelling::Any };
+        self.kernel.convert(cells, &mut self.lengths, out);
     }
 
     /// Copies the values to lines of their own, and converts those.
@@ -205,7 +187,7 @@ impl<K: Kernel> Converter<K> {
             pairs::drop_parentheses(bytes, &mut self.values);
             if has_points {
                 let numbers = pairs::split(self.cpu(), bytes, &self.values);
-                return self.convert_without_point_zeros(bytes, numbers, out);
+                return self.convert_floats(bytes, numbers, out);
             }
         } else if has_points {
             pairs::drop_point_zeros(bytes, &mut self.values);
@@ -213,21 +195,21 @@ impl<K: Kernel> Converter<K> {
         self.convert_cells(bytes, out);
     }
 
+    /// Converts pairs whose numbers may end in `.0`.
     #[inline(always)]
-    fn convert_without_point_zeros(
-        &mut self,
-        bytes: &[u8],
-        mut numbers: [Offsets; 2],
-        out: &mut Vec<u8>,
-    ) {
+    fn convert_floats(&mut self, bytes: &[u8], mut numbers: [Offsets; 2], out: &mut Vec<u8>) {
         numbers.iter_mut().for_each(|numbers| pairs::drop_point_zeros(bytes, numbers));
         self.join_and_convert(bytes, numbers.each_ref(), out);
     }
 
     #[inline(always)]
     fn join_and_convert(&mut self, bytes: &[u8], numbers: [&Offsets; 2], out: &mut Vec<u8>) {
-        let (bytes, pairs) = self.joined.join(bytes, numbers);
-        self.kernel.convert(bytes, pairs, Spelling::Plain, &mut self.lengths, out);
+        let (bytes, spans) = self.joined.join(bytes, numbers);
+        self.kernel.convert(
+            Cells { bytes, spans, spelling: Spelling::Plain },
+            &mut self.lengths,
+            out,
+        );
     }
 }
 

@@ -1,13 +1,13 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
+use super::task::{Cells, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
 use crate::address::cell::Form;
 use crate::address::fast::{
     A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
 };
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::Chars;
-use crate::record::{BATCH, RowMask, Spans};
+use crate::record::{BATCH, RowMask};
 use crate::simd::Baseline;
 
 /// Where a result is written. Each piece is stored as a whole word.
@@ -148,14 +148,8 @@ impl Kernel for Portable {
         RowMask::of(Baseline, &self.has_digits, 1, BATCH)
     }
 
-    fn convert(
-        &mut self,
-        bytes: &[u8],
-        cells: Spans<'_>,
-        spelling: Spelling,
-        lengths: &mut Lengths,
-        out: &mut Vec<u8>,
-    ) {
+    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+        let Cells { bytes, spans: cells, spelling } = cells;
         append(out, cells.count * LONGEST, |out| {
             for index in 0..cells.count.min(BATCH) {
                 let (cell, start) = (cells.get(index), out.length());

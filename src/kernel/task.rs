@@ -54,6 +54,14 @@ pub enum Spelling {
     Any,
 }
 
+/// What a kernel is given at once.
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    pub bytes: &'a [u8],
+    pub spans: Spans<'a>,
+    pub spelling: Spelling,
+}
+
 /// A kernel reads this many bytes from the start of a cell, however short it is.
 pub const WINDOW: usize = MARGIN;
 /// Kernels take rows of up to seven digits, and columns up to this.
@@ -102,15 +110,8 @@ pub trait Kernel: Send + 'static {
     fn cpu(&self) -> Self::Cpu;
 
     /// Appends the result of each of `cells` with an LF, unless it declines the cell. An empty one is
-    /// a blank. It may decline all if `bytes` ends within a [`WINDOW`] of the start of one.
-    fn convert(
-        &mut self,
-        bytes: &[u8],
-        cells: Spans<'_>,
-        spelling: Spelling,
-        lengths: &mut Lengths,
-        out: &mut Vec<u8>,
-    );
+    /// a blank. It may decline all if the bytes end within a [`WINDOW`] of the start of one.
+    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>);
 
     /// Those of the cells that it last converted. The other bits may be junk.
     fn read_as_r1c1(&self) -> RowMask;

@@ -28,11 +28,11 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
-use super::task::{Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
+use super::task::{Cells, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
 use crate::address::cell::Form;
 use crate::bytes::appender::append;
 use crate::bytes::word::splat;
-use crate::record::{BATCH, RowMask, Spans};
+use crate::record::{BATCH, RowMask};
 use crate::simd::{Avx512, Cpu};
 
 const LANES: usize = 8;
@@ -51,8 +51,8 @@ const MIXED: Notations = 0x100;
 struct Group {
     /// First the front and the back, then the row and the column, and last the results.
     halves: [Lanes; 2],
-    head_size: Lanes,
-    tail_size: Lanes,
+    /// Those of the head, which is all before the tail, and of the tail.
+    sizes: [Lanes; 2],
     is_r1c1: u8,
     is_good: u8,
     is_blank: u8,
@@ -100,42 +100,27 @@ impl WideKernel {
             // The row is never parsed, so it may have only as many digits as always fit the grid.
             before_row: u64::MAX >> (8 * grid.rows.ilog10().min(7)),
         };
-        let (zero, [is_r1c1, is_good, is_blank]) = (lanes(0), [0; 3]);
-        let group = Group {
-            halves: [zero; 2],
-            head_size: zero,
-            tail_size: zero,
-            is_r1c1,
-            is_good,
-            is_blank,
-        };
+        let zeros = [lanes(0); 2];
+        let group = Group { halves: zeros, sizes: zeros, is_r1c1: 0, is_good: 0, is_blank: 0 };
         Some(Self { cpu, rules, groups: [group; _] })
     }
 
-    #[target_feature(
-        enable = "avx512bw,avx512cd,avx512dq,avx512vl,avx512bitalg,avx512vbmi2,popcnt"
-    )]
-    fn run_steps(
-        &mut self,
-        bytes: &[u8],
-        cells: Spans<'_>,
-        spelling: Spelling,
-        lengths: &mut Lengths,
-        out: &mut Vec<u8>,
-    ) {
-        let (rules, groups) = (self.rules, &mut self.groups[..cells.count.div_ceil(LANES)]);
-        let Some(notations) = load(bytes, cells, spelling, groups) else {
+    #[target_feature(enable = "avx512cd,avx512dq,avx512vl,avx512bitalg,avx512vbmi2,popcnt")]
+    fn run_steps(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+        let (rules, count) = (self.rules, cells.spans.count);
+        let groups = &mut self.groups[..count.div_ceil(LANES)];
+        let Some(notations) = load(cells, groups) else {
             return lengths.0.fill(0);
         };
         // The output is seldom in the L1 cache. This fetches it while the lanes are busy.
         (0..groups.len() + 2).for_each(|line| self.cpu.prefetch(out, out.len() + 64 * line));
         let flips = rules.writes_letters == [0, u8::MAX];
-        match (if flips { notations } else { MIXED }, spelling == Spelling::Any) {
-            (ALL_A1, false) => rules.convert::<ALL_A1, false>(groups, cells.count),
-            (ALL_A1, true) => rules.convert::<ALL_A1, true>(groups, cells.count),
-            (ALL_R1C1, false) => rules.convert::<ALL_R1C1, false>(groups, cells.count),
-            (_, false) => rules.convert::<MIXED, false>(groups, cells.count),
-            (_, true) => rules.convert::<MIXED, true>(groups, cells.count),
+        match (if flips { notations } else { MIXED }, cells.spelling == Spelling::Any) {
+            (ALL_A1, false) => rules.convert::<ALL_A1, false>(groups, count),
+            (ALL_A1, true) => rules.convert::<ALL_A1, true>(groups, count),
+            (ALL_R1C1, false) => rules.convert::<ALL_R1C1, false>(groups, count),
+            (_, false) => rules.convert::<MIXED, false>(groups, count),
+            (_, true) => rules.convert::<MIXED, true>(groups, count),
         }
 
         // The lengths come before the text. Loads of many of these at once would wait for its stores.
@@ -159,7 +144,7 @@ impl WideKernel {
 impl Rules {
     /// Turns the first `count` cells of `groups` into their results, and the rest into zeros.
     #[inline]
-    #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2")]
+    #[target_feature(enable = "avx512dq,avx512vl,avx512vbmi2")]
     fn convert<const N: Notations, const ANY: bool>(self, groups: &mut [Group], count: usize) {
         groups.iter_mut().for_each(|group| self.read::<N, ANY>(group));
         if let Some(last) = groups.get_mut(count / LANES) {
@@ -172,9 +157,9 @@ impl Rules {
     /// Checks each cell, and finds its row's digits and its column's value. With `ANY`, it also takes `$` and
     /// small letters.
     #[inline]
-    #[target_feature(enable = "avx512bw,avx512dq,avx512vl,avx512vbmi2")]
+    #[target_feature(enable = "avx512dq,avx512vl,avx512vbmi2")]
     fn read<const N: Notations, const ANY: bool>(self, group: &mut Group) {
-        let Group { halves: [front, back], head_size, tail_size, .. } = *group;
+        let Group { halves: [front, back], sizes: [head_size, tail_size], .. } = *group;
         let is_r1c1 = known::<N>(group.is_r1c1);
         let tail = _mm512_andnot_si512(_mm512_srlv_epi64(lanes(u64::MAX), tail_size), back);
         let from_mark = _mm512_srlv_epi64(back, _mm512_sub_epi64(lanes(56), tail_size));
@@ -191,10 +176,11 @@ impl Rules {
         };
         let (skips_first, skips_mark) = (is_r1c1 | is_dollar(2), is_r1c1 | is_dollar(0));
         let capitals = if ANY { _mm512_andnot_si512(lanes(0x0020_0020), seams) } else { seams };
-        let bad_seams = _mm512_subs_epu8(
-            _mm512_sub_epi8(capitals, lanes(u32::from_le_bytes(*b"C1R1").into())),
-            pick(!0xf700, !0xf7ff_f7ff),
-        );
+        // How far each may be past its least. In A1, the letters are checked with the body.
+        let span = |spans: [u8; 4]| u64::MAX << 32 | u64::from(u32::from_le_bytes(spans));
+        let from_least = _mm512_sub_epi8(capitals, lanes(u32::from_le_bytes(*b"C1R1").into()));
+        let bad_seams =
+            _mm512_subs_epu8(from_least, pick(span([255, 8, 255, 255]), span([0, 8, 0, 8])));
 
         let mut room = _mm512_sub_epi64(lanes(64), head_size);
         room = _mm512_mask_add_epi64(room, skips_first, room, lanes(8));
@@ -214,7 +200,8 @@ impl Rules {
         let letters = _mm512_and_si512(body, bytes(0x1f));
         let places = _mm512_mask_and_epi64(letters, is_r1c1, tail, bytes(0x0f));
         let twos = _mm512_maddubs_epi16(places, pick(words(1 << 8 | 26), words(1 << 8 | 10)));
-        let fours = _mm512_madd_epi16(twos, pick(0x0001_02a4_0001_02a4, 0x0001_0064_0001_0064));
+        let weights = |base: u64| (1 << 16 | base.pow(2)) * (1 << 32 | 1);
+        let fours = _mm512_madd_epi16(twos, pick(weights(26), weights(10)));
         let high = _mm512_mul_epu32(fours, pick(26u64.pow(4), 10u64.pow(4)));
         let column = _mm512_add_epi64(high, _mm512_srli_epi64::<32>(fours));
         let row = _mm512_mask_blend_epi64(is_r1c1, tail, body);
@@ -232,7 +219,7 @@ impl Rules {
 
     /// Lays the results out in 16 bytes each, with zeros for the bytes to drop.
     #[inline]
-    #[target_feature(enable = "avx512bw,avx512dq,avx512vbmi2")]
+    #[target_feature(enable = "avx512dq,avx512vbmi2")]
     fn spell<const N: Notations>(self, group: &mut Group) {
         let Group { halves: [row, column], is_good, is_blank, .. } = *group;
         let is_r1c1 = known::<N>(group.is_r1c1);
@@ -291,13 +278,9 @@ impl Rules {
 /// Gives each group its cells, split before their tails. `None` if there are none, or one starts too near the
 /// end of `text`. This is the only code of the kernel that reads the input.
 #[inline]
-#[target_feature(enable = "avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi2")]
-fn load(
-    text: &[u8],
-    cells: Spans<'_>,
-    spelling: Spelling,
-    groups: &mut [Group],
-) -> Option<Notations> {
+#[target_feature(enable = "avx512cd,avx512dq,avx512vl,avx512vbmi2")]
+fn load(cells: Cells<'_>, groups: &mut [Group]) -> Option<Notations> {
+    let Cells { bytes: text, spans: cells, spelling } = cells;
     let starts = &cells.starts[..groups.len() * LANES];
     if starts.iter().copied().reduce(u32::max)? as usize + LONGEST > text.len() {
         return None;
@@ -337,12 +320,13 @@ fn load(
         }
         let back = back_of(sizes);
         let no_digits = _mm512_subs_epu8(_mm512_xor_si512(back, bytes(b'0')), bytes(9));
-        group.tail_size = _mm512_and_si512(_mm512_lzcnt_epi64(no_digits), lanes(0x78));
-        group.head_size = _mm512_sub_epi64(_mm512_cvtepu32_epi64(sizes), group.tail_size);
+        let tail_size = _mm512_and_si512(_mm512_lzcnt_epi64(no_digits), lanes(0x78));
+        let head_size = _mm512_sub_epi64(_mm512_cvtepu32_epi64(sizes), tail_size);
         // Only in R1C1 does a head of three bytes or more have no letter for its second.
         let no_letter = _mm512_testn_epi64_mask(front, lanes(0x40 << 8));
-        group.is_r1c1 = _mm512_mask_cmpgt_epi64_mask(no_letter, group.head_size, lanes(16));
-        (group.halves, group.is_blank) = ([front, back], _mm256_testn_epi32_mask(sizes, sizes));
+        group.is_r1c1 = _mm512_mask_cmpgt_epi64_mask(no_letter, head_size, lanes(16));
+        (group.halves, group.sizes) = ([front, back], [head_size, tail_size]);
+        group.is_blank = _mm256_testn_epi32_mask(sizes, sizes);
         (any, all) = (any | group.is_r1c1, all & group.is_r1c1);
     }
     Some(if any == 0 || all == u8::MAX { any.into() } else { MIXED })
@@ -382,15 +366,8 @@ impl Kernel for WideKernel {
         RowMask::from_bytes(self.groups.each_ref().map(|group| group.is_r1c1))
     }
 
-    fn convert(
-        &mut self,
-        bytes: &[u8],
-        cells: Spans<'_>,
-        spelling: Spelling,
-        lengths: &mut Lengths,
-        out: &mut Vec<u8>,
-    ) {
+    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
-        unsafe { self.run_steps(bytes, cells, spelling, lengths, out) }
+        unsafe { self.run_steps(cells, lengths, out) }
     }
 }

@@ -40,9 +40,9 @@ use self::columns::Columns;
 use self::group::{Group, LANES};
 use self::rules::{ALL_A1, ALL_R1C1, Limits, MIXED, Notations};
 use self::write::Layouts;
-use super::task::{Input, Kernel, Lengths, Spelling, Task};
+use super::task::{Cells, Input, Kernel, Lengths, Spelling, Task};
 use crate::address::cell::Form;
-use crate::record::{BATCH, RowMask, Spans};
+use crate::record::{BATCH, RowMask};
 use crate::simd::Simd;
 
 pub struct VectorKernel {
@@ -68,14 +68,8 @@ impl VectorKernel {
 
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     #[allow(clippy::redundant_closure, reason = "a function that enables features is no `Fn`")]
-    fn run_stages(
-        &mut self,
-        bytes: &[u8],
-        cells: Spans<'_>,
-        spelling: Spelling,
-        lengths: &mut Lengths,
-        out: &mut Vec<u8>,
-    ) {
+    fn run_stages(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+        let Cells { bytes, spans: cells, spelling } = cells;
         let groups = &mut self.groups[..cells.count.div_ceil(LANES)];
         if !split::split(bytes, cells, spelling == Spelling::PlainLine, groups) {
             return lengths.0.fill(0);
@@ -141,15 +135,8 @@ impl Kernel for VectorKernel {
     }
 
     #[allow(unused_unsafe, reason = "NEON needs no detection")]
-    fn convert(
-        &mut self,
-        bytes: &[u8],
-        cells: Spans<'_>,
-        spelling: Spelling,
-        lengths: &mut Lengths,
-        out: &mut Vec<u8>,
-    ) {
+    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
-        unsafe { self.run_stages(bytes, cells, spelling, lengths, out) }
+        unsafe { self.run_stages(cells, lengths, out) }
     }
 }
