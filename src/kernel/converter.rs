@@ -44,8 +44,9 @@ impl<K: Kernel> Converter<K> {
     /// trimming. It notes their lengths only if some are declined.
     #[inline(always)]
     pub fn convert_bare_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Option<Piece> {
-        let sample =
-            bytes.get(..BLOCK).filter(|sample| !self.was_plain && self.may_have_areas(sample));
+        // Where ranges are declined, this pass would mostly be followed by another.
+        let is_worth_trying = !self.was_plain && self.task.takes_ranges;
+        let sample = bytes.get(..BLOCK).filter(|text| is_worth_trying && self.may_have_areas(text));
         let first = &bytes[..sample.and_then(|_| memchr(b'\n', bytes))?];
         if first.ends_with(b"\r") || unwrap_value(first).len() < first.len() {
             return None;
@@ -136,7 +137,8 @@ impl<K: Kernel> Converter<K> {
 
     #[inline(always)]
     fn may_have_areas(&self, text: &[u8]) -> bool {
-        (self.task.takes_prefixes && memchr2(b'!', b':', text).is_some())
+        let colon = if self.task.takes_ranges { b':' } else { b'!' };
+        (self.task.takes_prefixes && memchr2(b'!', colon, text).is_some())
             || (self.task.takes_lists && memchr3(b',', b';', b' ', text).is_some())
     }
 
