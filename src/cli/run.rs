@@ -104,7 +104,7 @@ fn convert(
             "{name}: the file shrank or its device failed while it was being read"
         )));
         let source = input.open(engine.reading(), plan.may_map);
-        sink.observer.begin_input(&name, source.as_ref().ok().and_then(|source| source.size()));
+        sink.observer.begin_input(&name, source.as_ref().ok().and_then(|source| source.size));
         let mut source = source.map_err(|error| match input {
             InputArg::File(path) if error.kind() == ErrorKind::NotFound => {
                 let hint = hints::for_missing_file(path, options.mode, plan.may_take_values);

@@ -1,87 +1,14 @@
 //! What the operating system knows about an open file.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::ops::Range;
+use std::io::{self, Read, Write};
 #[cfg(unix)]
 pub use std::os::fd::AsFd as OsStream;
 #[cfg(windows)]
 pub use std::os::windows::io::AsHandle as OsStream;
-use std::sync::Arc;
 
 #[cfg(unix)]
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-use super::stream::Readiness;
-
-/// A file that fails, instead of ending early, if it shrinks.
-#[derive(Clone)]
-pub struct Watched {
-    file: Arc<File>,
-    /// From the position to the size that a regular file had when it was opened.
-    extent: Option<Range<u64>>,
-}
-
-impl Watched {
-    pub fn new(file: File) -> io::Result<Self> {
-        let position = is_regular_file(&file).then(|| (&file).stream_position().ok()).flatten();
-        let extent = match position {
-            Some(start) => Some(start..file.metadata()?.len()),
-            None => {
-                widen_pipe(&file);
-                None
-            }
-        };
-        Ok(Self { file: Arc::new(file), extent })
-    }
-
-    pub fn file(&self) -> &File {
-        &self.file
-    }
-
-    pub fn extent(&self) -> Option<Range<u64>> {
-        self.extent.clone()
-    }
-
-    /// `None` for a size of 0 too, which the files in `/proc` have whatever they hold.
-    pub fn remaining(&self) -> Option<u64> {
-        self.extent().filter(|extent| !extent.is_empty()).map(|extent| extent.end - extent.start)
-    }
-
-    /// Leaves a shared descriptor where reading would have.
-    pub fn skip_to_end(&self) -> io::Result<()> {
-        self.extent()
-            .map_or(Ok(()), |extent| self.file().seek(SeekFrom::Start(extent.end)).map(drop))
-    }
-
-    fn check_size(&self) -> io::Result<()> {
-        match self.extent() {
-            Some(extent) if self.file.metadata()?.len() < extent.end => {
-                Err(io::Error::other("the file shrank while it was being read"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn readiness(&self) -> Readiness {
-        match self.extent {
-            Some(_) => Readiness::Always,
-            None => {
-                let file = Arc::clone(&self.file);
-                Readiness::Ask(Box::new(move || is_readable(&file)))
-            }
-        }
-    }
-}
-
-impl Read for Watched {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match Blocking(self.file()).read(buffer)? {
-            0 => self.check_size().map(|()| 0),
-            length => Ok(length),
-        }
-    }
-}
 
 /// Waits for a stream that is set not to block. That setting is shared with whoever opened it, so it
 /// is not ours to change.
@@ -139,7 +66,7 @@ pub fn is_regular_file(file: &File) -> bool {
 
 /// Whether a read of `file` is sure to return at once.
 #[cfg(unix)]
-fn is_readable(file: &File) -> bool {
+pub fn is_readable(file: &File) -> bool {
     let mut asked = [PollFd::new(file, PollFlags::IN)];
     // macOS answers NVAL for a terminal.
     poll(&mut asked, Some(&Timespec::default())).is_ok()
@@ -147,7 +74,7 @@ fn is_readable(file: &File) -> bool {
 }
 
 #[cfg(not(unix))]
-fn is_readable(_: &File) -> bool {
+pub fn is_readable(_: &File) -> bool {
     false
 }
 

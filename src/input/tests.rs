@@ -114,12 +114,12 @@ mod files {
     use std::fs::File;
     use std::io::{Seek, SeekFrom, Write};
 
-    use crate::input::{Backing, Reading, Source};
+    use crate::input::{Reading, Source};
 
     fn open(file: &File, may_map: bool) -> Source<'static> {
         let reading = Reading { chunk_size: 100, keep_line_ends: false };
         let source = Source::from_file(file.try_clone().unwrap(), may_map, reading).unwrap();
-        assert_eq!(matches!(source.0, Backing::Mapped(_)), may_map);
+        assert_eq!(source.unread.mapping.is_some(), may_map);
         source
     }
 

@@ -103,7 +103,7 @@ impl<'a> Engine<'a> {
         sink.lines = lines_before;
         sink.flush()?;
         let worth_threads = CHUNKS_WORTH_THREADS * self.chunk_size;
-        let is_large = source.size().is_some_and(|size| size >= worth_threads as u64);
+        let is_large = source.size.is_some_and(|size| size >= worth_threads as u64);
         let (mode, instructions, fast_paths) = (&*self.mode, self.instructions, self.fast_paths);
         let (on_error, describes_all) = (self.options.on_error, sink.observer.hears_all());
         let job = &Job { framing, mode, on_error, describes_all };
@@ -147,7 +147,7 @@ impl Task {
             } else if framing.is_too_long(unread, &search) {
                 // It is refused without being read to its end.
                 break (unread.len(), true);
-            } else if source.may_block() {
+            } else if (source.may_block)() {
                 // An earlier chunk may yet end the run, which a blocked thread would hold up.
                 turn.wait().continue_value()?;
             }
