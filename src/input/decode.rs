@@ -19,13 +19,6 @@ pub enum Format {
     Refused(&'static str),
 }
 
-impl Format {
-    /// Whether it is the container of a workbook: zip for xlsx, xlsb and ods, and OLE for xls.
-    fn may_be_workbook(self) -> bool {
-        self == Self::Zip || self == XLS
-    }
-}
-
 const XLS: Format = Format::Refused(
     "this is an xls workbook or an encrypted one; save it as xlsx, with no password",
 );
@@ -93,12 +86,8 @@ pub fn is_plain(head: &[u8], keep_line_ends: bool) -> bool {
 }
 
 pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {
-    let (mut format, mut reader) = sniff(raw)?;
-    let (is_compressed, keeps_size) =
-        (format == Format::Gzip, matches!(format, Format::Plain | Format::Zip));
-    if is_compressed {
-        (format, reader) = sniff(gunzip(reader))?;
-    }
+    let (format, mut reader, is_compressed) = unpack(raw)?;
+    let keeps_size = !is_compressed && matches!(format, Format::Plain | Format::Zip);
     let refuse = |message| Err(io::Error::new(ErrorKind::InvalidData, message));
     match format {
         Format::Plain | Format::Zip => {}
@@ -108,22 +97,25 @@ pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {
     }
     let is_zip = format == Format::Zip;
     if !keep_line_ends && !is_zip {
-        reader = Box::new(LineEnds::new(reader));
+        reader = Box::new(LineEnds { reader, has_lf_ends: false, crs: 0, follows_cr: false });
     }
     Ok(Decoded { reader, is_compressed, is_zip, keeps_size })
 }
 
 /// Whether `raw` starts like a workbook or another zip file, or like gzip of one.
 pub fn holds_workbook(raw: impl Read + Send) -> bool {
-    let sniffed = match sniff(Box::new(raw)) {
-        Ok((Format::Gzip, reader)) => sniff(gunzip(reader)),
-        other => other,
-    };
-    sniffed.is_ok_and(|(format, _)| format.may_be_workbook())
+    // Zip holds xlsx, xlsb and ods, and xls has a container of its own.
+    unpack(Box::new(raw)).is_ok_and(|(format, ..)| format == Format::Zip || format == XLS)
 }
 
-fn gunzip(reader: Reader<'_>) -> Reader<'_> {
-    Box::new(Gunzip(MultiGzDecoder::new(Patient(reader))))
+/// Takes off one layer of gzip. Returns the format within, its reader, and whether there was a layer.
+fn unpack(raw: Reader<'_>) -> io::Result<(Format, Reader<'_>, bool)> {
+    let (outer, reader) = sniff(raw)?;
+    if outer != Format::Gzip {
+        return Ok((outer, reader, false));
+    }
+    let (inner, reader) = sniff(Box::new(Gunzip(MultiGzDecoder::new(Patient(reader)))))?;
+    Ok((inner, reader, true))
 }
 
 /// Reads until the format is known, and returns a reader that starts from the beginning.
@@ -161,9 +153,11 @@ struct Gunzip<R>(MultiGzDecoder<R>);
 impl<R: Read> Read for Gunzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).map_err(|error| match error.kind() {
-            kind
-            @ (ErrorKind::UnexpectedEof | ErrorKind::InvalidInput | ErrorKind::InvalidData) => {
-                io::Error::new(kind, format!("the gzip data is cut off or damaged: {error}"))
+            ErrorKind::UnexpectedEof | ErrorKind::InvalidInput | ErrorKind::InvalidData => {
+                io::Error::new(
+                    error.kind(),
+                    format!("the gzip data is cut off or damaged: {error}"),
+                )
             }
             _ => error,
         })
@@ -186,10 +180,6 @@ struct LineEnds<R> {
 }
 
 impl<R> LineEnds<R> {
-    fn new(reader: R) -> Self {
-        Self { reader, has_lf_ends: false, crs: 0, follows_cr: false }
-    }
-
     /// A CR becomes an LF at once, and an LF after it is dropped, so that a line is never kept
     /// waiting to see what follows. Returns how many bytes are left.
     fn translate(&mut self, bytes: &mut [u8]) -> usize {
@@ -246,13 +236,8 @@ enum Sequel {
 
 impl<R: Read> Utf16<R> {
     fn new(reader: R, encoding: &'static Encoding) -> Self {
-        Self {
-            reader,
-            decoder: encoding.new_decoder_without_bom_handling(),
-            raw: vec![0; READ_SIZE],
-            decoded: Cursor::default(),
-            state: Sequel::More,
-        }
+        let (decoder, raw) = (encoding.new_decoder_without_bom_handling(), vec![0; READ_SIZE]);
+        Self { reader, decoder, raw, decoded: Cursor::default(), state: Sequel::More }
     }
 
     fn decode_more(&mut self) -> io::Result<()> {
