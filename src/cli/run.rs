@@ -17,9 +17,6 @@ use crate::{Error, Mode, Notation, Options};
 pub fn run(plan: &Run) -> Result<Status> {
     let started = Instant::now();
     let (mut output, output_name) = Output::open(plan.output.as_deref(), &plan.inputs)?;
-    if plan.inputs.iter().any(InputArg::may_pause) {
-        output.expect_pauses();
-    }
     let progress = Progress::start_if_welcome(plan.quiet, &plan.inputs, output.file());
     let (mut reporter, backlog) = (Reporter::new(plan, progress), output.backlog());
     let mut sink = Sink::new(&mut output, &mut reporter);

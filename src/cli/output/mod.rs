@@ -42,7 +42,15 @@ impl Output {
     /// Opens the `path` of `-o`, or standard output. Also returns what messages call it.
     pub fn open(path: Option<&Path>, inputs: &[InputArg]) -> Result<(Self, String)> {
         let name = path.map_or_else(|| "<stdout>".to_owned(), printable);
-        let output = path.map_or_else(Self::stdout, Self::create).context(name.clone())?;
+        let output = match path.filter(|path| path.as_os_str() != "-") {
+            Some(path) => Self::follow(path),
+            None => Self::stdout(),
+        };
+        let mut output = output.context(name.clone())?;
+        if let Writer::Gzip { flushes, .. } = &mut output.writer {
+            // If an input may keep the run waiting, the reader of a FIFO needs each answer at once.
+            *flushes = output.replacement.is_none() && inputs.iter().any(InputArg::may_pause);
+        }
         refuse_feedback(inputs, output.file())?;
         Ok((output, name))
     }
@@ -56,14 +64,26 @@ impl Output {
         })
     }
 
-    fn create(path: &Path) -> io::Result<Self> {
-        let target = match Destination::of(path)? {
-            Destination::Stdout => return Self::stdout(),
+    /// Follows symbolic links one by one, as the last may lead to a file that is not there yet.
+    fn follow(path: &Path) -> io::Result<Self> {
+        const MOST_LINKS: usize = 40;
+        let mut target = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            // What a process already has open, such as `/dev/fd/3`, is written, and never replaced.
             #[cfg(unix)]
-            Destination::Descriptor(file) => return Ok(Self::new(file, None, false)),
-            Destination::Path(target) => target,
-        };
-        let is_gzip = has_extension(path, "gz") || has_extension(&target, "gz");
+            if let Some(file) = system::open_descriptor(folder_of(&target), &target) {
+                return Ok(Self::new(file?, None, false));
+            }
+            let Ok(link) = fs::read_link(&target) else {
+                let is_gzip = has_extension(path, "gz") || has_extension(&target, "gz");
+                return Self::create(target, is_gzip);
+            };
+            target = folder_of(&target).join(link);
+        }
+        Err(io::Error::other("there are too many levels of symbolic links"))
+    }
+
+    fn create(target: PathBuf, is_gzip: bool) -> io::Result<Self> {
         // Opening first refuses a read-only file, which a rename would replace all the same.
         let old = match OpenOptions::new().write(true).open(&target) {
             Ok(file) if !is_regular_file(&file) => return Ok(Self::new(file, None, is_gzip)),
@@ -103,13 +123,6 @@ impl Output {
     pub fn backlog(&self) -> Option<Arc<Backlog>> {
         let Writer::Gzip { gzip, .. } = &self.writer else { return None };
         Some(gzip.backlog())
-    }
-
-    /// Says that an input may keep the run waiting, so a reader of a FIFO needs each answer at once.
-    pub fn expect_pauses(&mut self) {
-        if let Writer::Gzip { flushes, .. } = &mut self.writer {
-            *flushes = self.replacement.is_none();
-        }
     }
 
     /// Whether a file that holds something is to be replaced.
@@ -178,15 +191,9 @@ impl Replacement {
             options.write(true).create_new(true).open(path)
         };
         // A rename is atomic only within one file system, so the new file starts beside the old.
-        let made = tempfile::Builder::new().prefix(".cellflip-").make_in(folder, create).map_err(
-            |error| {
-                io::Error::new(
-                    error.kind(),
-                    format!("can't make a file in the folder {folder:?}: {error}"),
-                )
-            },
-        )?;
-        let (file, temporary) = made.into_parts();
+        let made = tempfile::Builder::new().prefix(".cellflip-").make_in(folder, create);
+        let name_folder = |error| format!("can't make a file in the folder {folder:?}: {error}");
+        let (file, temporary) = made.map_err(name_folder).map_err(io::Error::other)?.into_parts();
         if let Some(old) = old {
             system::copy_access(&old, &file)?;
         }
@@ -226,35 +233,4 @@ fn refuse_feedback(inputs: &[InputArg], output: &File) -> Result<()> {
 /// In any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-/// What the path of `-o` leads to.
-enum Destination {
-    Stdout,
-    /// What a process already has open, such as `/dev/fd/3`. It is written, and never replaced.
-    #[cfg(unix)]
-    Descriptor(File),
-    Path(PathBuf),
-}
-
-impl Destination {
-    /// Follows symbolic links one by one, as the last may lead to a file that is not there yet.
-    fn of(path: &Path) -> io::Result<Self> {
-        const MOST_LINKS: usize = 40;
-        if path.as_os_str() == "-" {
-            return Ok(Self::Stdout);
-        }
-        let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
-            #[cfg(unix)]
-            if let Some(file) = system::open_descriptor(folder_of(&path), &path) {
-                return file.map(Self::Descriptor);
-            }
-            match fs::read_link(&path) {
-                Ok(link) => path = folder_of(&path).join(link),
-                Err(_) => return Ok(Self::Path(path)),
-            }
-        }
-        Err(io::Error::other("there are too many levels of symbolic links"))
-    }
 }
