@@ -29,7 +29,7 @@ use self::plan::Plan;
 /// Runs the command. It is no part of the API.
 pub fn main() -> ExitCode {
     signals::install();
-    run().unwrap_or_else(|failure| messages::report(&failure)).into()
+    ExitCode::from(run().unwrap_or_else(|failure| messages::report(&failure)) as u8)
 }
 
 fn run() -> Result<Status> {

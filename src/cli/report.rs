@@ -1,12 +1,15 @@
 //! Words what goes wrong in a run, and what is said of it at its end.
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, IsTerminal};
 
 use clap::error::{ContextKind, ErrorKind};
+use indicatif::ProgressBar;
 
 use super::hints;
 use super::inputs::InputArg;
-use super::messages::{Progress, Status, say, with_hint};
+use super::messages::{self, Status, say, with_hint};
 use super::plan::{Job, Run};
 use crate::pipeline::Observer;
 use crate::{BadRecord, Error, OnError, Summary};
@@ -14,19 +17,24 @@ use crate::{BadRecord, Error, OnError, Summary};
 /// Says each fault as it is met, and works out the exit status.
 pub struct Reporter<'a> {
     plan: &'a Run,
-    progress: Option<Progress>,
+    progress: Option<ProgressBar>,
     /// The name of the current input.
     input: String,
     status: Status,
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(plan: &'a Run, progress: Option<Progress>) -> Self {
+    pub fn new(plan: &'a Run, output: &File) -> Self {
+        // A bar would be in the way of results on the screen, and of typing.
+        let is_in_the_way = || output.is_terminal() || plan.inputs.iter().any(InputArg::is_typed);
+        let has_bar = !plan.quiet && io::stderr().is_terminal() && !is_in_the_way();
+        let progress = has_bar.then(messages::start_progress);
         Self { plan, progress, input: String::new(), status: Status::Done }
     }
 
     /// Wipes the progress bar, and returns the worst status of the faults.
     pub fn finish(self) -> Status {
+        self.progress.inspect(ProgressBar::finish_and_clear);
         self.status
     }
 
@@ -59,7 +67,7 @@ impl<'a> Reporter<'a> {
 impl Observer for Reporter<'_> {
     fn begin_input(&mut self, name: &str, size: Option<u64>) {
         if let Some(progress) = self.progress.as_ref().filter(|_| name != self.input) {
-            progress.begin_input(name.to_owned(), size);
+            messages::restart_progress(progress, name, size);
         }
         name.clone_into(&mut self.input);
     }
@@ -91,7 +99,7 @@ impl Observer for Reporter<'_> {
     }
 
     fn advanced(&mut self, bytes: u64) {
-        self.progress.iter().for_each(|progress| progress.advance(bytes));
+        self.progress.iter().for_each(|progress| progress.inc(bytes));
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 use super::inputs::InputArg;
-use super::messages::{self, Progress, Status, say, with_hint};
+use super::messages::{self, Status, say, with_hint};
 use super::output::Output;
 use super::plan::{Job, Run};
 use super::report::{self, Reporter};
@@ -17,8 +17,7 @@ use crate::{Error, Mode, Notation, Options};
 pub fn run(plan: &Run) -> Result<Status> {
     let started = Instant::now();
     let (mut output, output_name) = Output::open(plan.output.as_deref(), &plan.inputs)?;
-    let progress = Progress::start_if_welcome(plan.quiet, &plan.inputs, output.file());
-    let (mut reporter, backlog) = (Reporter::new(plan, progress), output.backlog());
+    let (mut reporter, backlog) = (Reporter::new(plan, output.file()), output.backlog());
     let mut sink = Sink::new(&mut output, &mut reporter);
     sink.backlog = backlog;
     let (outcome, kernel, on_error) = match &plan.job {
