@@ -51,9 +51,8 @@ pub type Outcome = (Vec<u8>, Result<Summary, Error>, u64);
 fn observe(run: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>) -> Outcome {
     let (mut out, mut observer) = (Vec::new(), ());
     let mut sink = Sink::new(&mut out, &mut observer);
-    let (result, fast_records) = (run(&mut sink).map(|()| sink.summary.clone()), sink.fast_records);
-    drop(sink);
-    (out, result, fast_records)
+    let (result, totals) = (run(&mut sink), sink.finish());
+    (out, result.map(|()| totals.summary), totals.fast_records)
 }
 
 /// Converts `input` in chunks of about `chunk_size` bytes.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 use clap::error::{ContextKind, ErrorKind};
 use indicatif::ProgressBar;
@@ -11,7 +12,7 @@ use super::hints;
 use super::inputs::InputArg;
 use super::messages::{self, Status, say, with_hint};
 use super::plan::{Job, Run};
-use crate::pipeline::Observer;
+use crate::pipeline::{Observer, Totals};
 use crate::{BadRecord, Error, OnError, Summary};
 
 /// Says each fault as it is met, and works out the exit status.
@@ -129,14 +130,9 @@ pub fn invalid_total(summary: &Summary, on_error: OnError) -> String {
     format!("{} of {} invalid and {fate}", summary.invalid, count(summary.records, "record"))
 }
 
-pub fn stats(
-    summary: &Summary,
-    seconds: f64,
-    threads: usize,
-    fast_records: u64,
-    kernel: &str,
-) -> String {
-    let Summary { records, bytes, .. } = *summary;
+pub fn stats(totals: &Totals, time: Duration, kernel: &str) -> String {
+    let Totals { summary: Summary { records, bytes, .. }, fast_records, threads, .. } = *totals;
+    let seconds = time.as_secs_f64();
     let millions_a_second = |count: u64| count as f64 / seconds / 1e6;
     // The share is rounded down, so that 100% means all.
     let share = (fast_records as f64 / records.max(1) as f64 * 1000.0).floor() / 10.0;
@@ -147,6 +143,6 @@ pub fn stats(
         count(bytes, "byte"),
         millions_a_second(records),
         millions_a_second(bytes),
-        count(threads as u64, "thread"),
+        count(threads.max(1) as u64, "thread"),
     )
 }

@@ -30,9 +30,7 @@ pub fn run(plan: &Run) -> Result<Status> {
             (list(plan, request, *has_labels, &mut sink), request.kernel(), request.on_error)
         }
     };
-    let Sink { fast_records, threads, has_results, .. } = sink;
-    let summary = std::mem::take(&mut sink.summary);
-    drop(sink);
+    let totals = sink.finish();
 
     let is_whole = outcome.is_ok();
     let mut write_error = None;
@@ -42,11 +40,11 @@ pub fn run(plan: &Run) -> Result<Status> {
         Err(error) => reporter.input_failed(error),
     }
     let mut status = reporter.finish();
-    if is_whole && summary.invalid > 0 && !plan.quiet {
-        say(report::invalid_total(&summary, on_error));
+    if is_whole && totals.summary.invalid > 0 && !plan.quiet {
+        say(report::invalid_total(&totals.summary, on_error));
     }
     // `cellflip -o FILE` is easily typed for converting FILE in place.
-    let had_no_input = plan.lacks_inputs && summary.bytes == 0 && stdio::stdin_is_device();
+    let had_no_input = plan.lacks_inputs && totals.summary.bytes == 0 && stdio::stdin_is_device();
     if is_whole && had_no_input && output.replaces_data() {
         bail!(
             "{output_name}: there was no input, so the file was left as it is \
@@ -58,20 +56,14 @@ pub fn run(plan: &Run) -> Result<Status> {
         output.abandon();
     }
     // Odd cells are no failure, as their list is what was asked for. So the output was kept.
-    if has_results && plan.job.finds_faults() {
+    if totals.has_results && plan.job.finds_faults() {
         status = status.max(Status::InvalidInput);
     }
     if let Some(error) = write_error {
         // When the reader goes away, this is `Done`, and what was found still counts.
         status = status.max(messages::report(&anyhow::Error::new(error).context(output_name)));
     } else if is_whole && plan.stats {
-        say(report::stats(
-            &summary,
-            started.elapsed().as_secs_f64(),
-            threads,
-            fast_records,
-            kernel,
-        ));
+        say(report::stats(&totals, started.elapsed(), kernel));
     }
     Ok(status)
 }

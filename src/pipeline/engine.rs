@@ -69,7 +69,7 @@ impl<'a> Engine<'a> {
         let Options { mode, on_error, header, count_line, table, .. } = self.options;
         let may_have_heading =
             self.options.refuse_heading && *header == 0 && mode.may_misread_heading();
-        let records_before = sink.summary.records;
+        let records_before = sink.totals.summary.records;
         let mut tables = std::mem::take(&mut sink.tables);
         let mut ends = (&mut *source, &mut *sink);
         let mut preamble = Preamble::new(&mut ends);
@@ -89,7 +89,7 @@ impl<'a> Engine<'a> {
                 preamble.refuse_heading(&mode.lines(), &*self.mode, *on_error, u64::MAX)?;
             }
             self.read_records(&mode.lines(), preamble.lines, source, sink)?;
-            count.map_or(Ok(()), |count| count.check(sink.summary.records - records_before))
+            count.map_or(Ok(()), |count| count.check(sink.totals.summary.records - records_before))
         }
     }
 
@@ -178,7 +178,7 @@ impl Lookahead for (&mut Source<'_>, &mut Sink<'_>) {
     }
 
     fn consume(&mut self, length: usize) {
-        self.1.summary.bytes += length as u64;
+        self.1.totals.summary.bytes += length as u64;
         self.0.consume(length);
     }
 

@@ -12,8 +12,7 @@ use std::io::{Read, Write};
 pub use self::engine::Engine;
 pub use self::gzip::{Backlog, Gzip};
 pub use self::runner::{Runner, Turn};
-use self::sink::EveryInvalid;
-pub use self::sink::{Observer, Sink, Summary};
+pub use self::sink::{Observer, Sink, Summary, Totals};
 use crate::error::{BadRecord, Error};
 use crate::input::Source;
 use crate::options::Options;
@@ -66,9 +65,9 @@ pub fn convert_and_report(
     input: impl Read + Send,
     output: impl Write + Send,
     options: &Options,
-    report: impl FnMut(&BadRecord) + Send,
+    mut report: impl FnMut(&BadRecord) + Send,
 ) -> Result<Summary, Error> {
-    convert_observed(input, output, options, &mut EveryInvalid(report))
+    convert_observed(input, output, options, &mut report)
 }
 
 fn convert_observed(
@@ -81,5 +80,5 @@ fn convert_observed(
     let engine = Engine::new(options);
     let mut source = Source::from_reader(input, engine.reading()).map_err(Error::Read)?;
     let mut sink = Sink::new(&mut output, observer);
-    engine.run(&mut source, &mut sink).map(|()| sink.summary)
+    engine.run(&mut source, &mut sink).map(|()| sink.finish().summary)
 }

@@ -98,7 +98,7 @@ impl Runner {
             None => work(worker),
         }
         let (sink, result) = &mut *lock(&outlet);
-        sink.threads = sink.threads.max(helpers.map_or(1, |_| self.threads));
+        sink.totals.threads = sink.totals.threads.max(helpers.map_or(1, |_| self.threads));
         std::mem::replace(result, Ok(()))
     }
 

@@ -21,6 +21,18 @@ pub struct Summary {
     pub first_invalid: Vec<BadRecord>,
 }
 
+/// What a run did, over all its inputs.
+#[derive(Default)]
+pub struct Totals {
+    pub summary: Summary,
+    /// How many records a fast path took. Unlike the summary, this depends on where chunks end.
+    pub fast_records: u64,
+    /// Whether any task has had output.
+    pub has_results: bool,
+    /// The most threads that have run tasks at once.
+    pub threads: usize,
+}
+
 /// Hears of a run while it goes on.
 pub trait Observer: Send {
     /// Whether it is to hear of every invalid record, and not only of the first ten.
@@ -43,16 +55,14 @@ pub trait Observer: Send {
 
 impl Observer for () {}
 
-/// Hands each invalid record to a function.
-pub(super) struct EveryInvalid<F>(pub F);
-
-impl<F: FnMut(&BadRecord) + Send> Observer for EveryInvalid<F> {
+/// A function hears of every invalid record.
+impl<F: FnMut(&BadRecord) + Send> Observer for F {
     fn hears_all(&self) -> bool {
         true
     }
 
     fn invalid_record(&mut self, record: &BadRecord) {
-        self.0(record);
+        self(record);
     }
 }
 
@@ -63,13 +73,7 @@ pub struct Sink<'a> {
     pub observer: &'a mut dyn Observer,
     /// Work that the writer leaves to the threads, which they do outside its lock.
     pub backlog: Option<Arc<Backlog>>,
-    pub summary: Summary,
-    /// How many records a fast path took. Unlike the summary, this depends on where chunks end.
-    pub fast_records: u64,
-    /// Whether any task has had output.
-    pub has_results: bool,
-    /// How many threads have run.
-    pub threads: usize,
+    pub totals: Totals,
     /// How many lines of the current input are done.
     pub(super) lines: u64,
     pub(super) tables: EarlierTables,
@@ -81,21 +85,22 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(writer: &'a mut (dyn Write + Send), observer: &'a mut dyn Observer) -> Self {
-        let (backlog, summary, fast_records, has_results, lines, last, owed) = Default::default();
-        let writer = BufWriter::new(writer);
+        let (backlog, totals, lines, tables, last, owed) = Default::default();
         Self {
-            writer,
+            writer: BufWriter::new(writer),
             observer,
             backlog,
-            summary,
-            fast_records,
-            has_results,
-            threads: 1,
+            totals,
             lines,
-            tables: EarlierTables::default(),
+            tables,
             last,
             owed,
         }
+    }
+
+    /// Lets go of the writer and the observer.
+    pub fn finish(self) -> Totals {
+        self.totals
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
@@ -121,26 +126,27 @@ impl<'a> Sink<'a> {
     /// Writes `chunk`, reports its invalid records, adds up its totals, and leaves it empty. It fails
     /// if the chunk has the record that ends the run.
     pub fn deliver(&mut self, chunk: &mut Converted) -> Result<(), Error> {
-        self.has_results |= !chunk.out.is_empty();
+        self.totals.has_results |= !chunk.out.is_empty();
         self.write(&chunk.out)?;
         self.flush()?;
+        let Totals { summary, fast_records, .. } = &mut self.totals;
         // A message counts lines from 1 in the input, and not from 0 in the chunk.
         let in_input =
             |record: BadRecord| BadRecord { line: self.lines + 1 + record.line, ..record };
         for record in chunk.described.drain(..).map(in_input) {
-            if self.summary.first_invalid.len() < REPORTED {
+            if summary.first_invalid.len() < REPORTED {
                 self.observer.invalid_record(&record);
-                self.summary.first_invalid.push(record);
+                summary.first_invalid.push(record);
             } else if self.observer.hears_all() {
                 self.observer.invalid_record(&record);
             }
         }
         let fatal = chunk.fatal.take().map(in_input);
         self.lines += chunk.lines;
-        self.fast_records += chunk.fast_records;
-        self.summary.records += chunk.records;
-        self.summary.invalid += chunk.invalid;
-        self.summary.bytes += chunk.bytes;
+        *fast_records += chunk.fast_records;
+        summary.records += chunk.records;
+        summary.invalid += chunk.invalid;
+        summary.bytes += chunk.bytes;
         self.observer.advanced(chunk.bytes);
         chunk.clear();
         fatal.map_or(Ok(()), |record| Err(Error::Record(record)))

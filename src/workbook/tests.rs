@@ -172,7 +172,7 @@ fn a_second_thread_inflates_a_lone_sheet() {
         let file = Watched { file: Cursor::new(&workbook), readers: &mut readers };
         let mut sink = Sink::new(&mut out, &mut observer);
         on_threads(threads).list_one(file, None, &mut sink).unwrap();
-        assert_eq!((readers.len(), sink.threads), (threads, threads));
+        assert_eq!((readers.len(), sink.totals.threads), (threads, threads));
     }
 }
 

@@ -144,7 +144,8 @@ impl Request {
             let few = (runner.threads as u64 / 2).min(3);
             let is_halved = largest >= XML_WORTH_THREADS && total / largest <= few;
             runner.threads >>= u8::from(is_halved);
-            sink.threads = sink.threads.max(if is_halved { 2 * runner.threads } else { 1 });
+            sink.totals.threads =
+                sink.totals.threads.max(if is_halved { 2 * runner.threads } else { 1 });
             let mut sections = listing.sections();
             let list = |(section, output, error): &mut Task, turn: &dyn Turn| {
                 let deliver = &|output: &mut _, sink: &mut Sink<'_>| sink.deliver(output);
