@@ -1,6 +1,5 @@
 //! The command line, as it was typed, and its help.
 
-use std::convert::Infallible;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -229,9 +228,9 @@ pub struct Common {
     #[arg(short, long, value_name = "C", value_parser = delimiter, help_heading = TABLES)]
     pub delimiter: Option<u8>,
     /// Keep the field, and add its result as a new column, headed NAME or "result"; repeat this for each new column
-    #[arg(long, value_name = "NAME", value_parser = column_name, help_heading = TABLES)]
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = NO_NAME)]
-    pub append: Vec<ColumnName>,
+    pub append: Vec<String>,
     /// Treat double quotes as plain text
     #[arg(long, help_heading = TABLES)]
     pub no_quotes: bool,
@@ -250,16 +249,8 @@ pub struct Common {
     pub stats: bool,
 }
 
-/// The name of a new column, if one was given.
-#[derive(Clone, PartialEq)]
-pub struct ColumnName(pub Option<String>);
-
-/// No argument can hold a NUL.
-const NO_NAME: &str = "\0";
-
-fn column_name(text: &str) -> Result<ColumnName, Infallible> {
-    Ok(ColumnName((text != NO_NAME).then(|| text.to_owned())))
-}
+/// The value of an `--append` that gives no name. No argument can hold a NUL.
+pub const NO_NAME: &str = "\0";
 
 type Choices<T> = &'static [(&'static str, T)];
 

@@ -41,8 +41,7 @@ fn run() -> Result<Status> {
     let cli = match args::Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
-            plan::refuse_misspelt_mode(plan::first_file(&arguments).as_ref())?;
-            plan::refuse_early_option(&arguments)?;
+            plan::refuse_misread(&arguments)?;
             bail!(report::usage(&usage))
         }
         Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),

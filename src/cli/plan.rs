@@ -9,8 +9,7 @@ use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 
 use super::args::{
-    CellArgs, Cli, ColumnArgs, ColumnName, Command, Common, FormulaArgs, PARTS, PathArgs,
-    WithCommon,
+    CellArgs, Cli, ColumnArgs, Command, Common, FormulaArgs, NO_NAME, PARTS, PathArgs, WithCommon,
 };
 use super::generate::Generate;
 use super::hints;
@@ -41,14 +40,8 @@ pub enum Plan {
 pub struct Run {
     pub job: Job,
     pub inputs: Vec<InputArg>,
-    pub output: Option<PathBuf>,
-    /// Whether standard input is read only because no FILE and no `-e` was given.
-    pub lacks_inputs: bool,
-    /// Whether the options would allow `-e` in the place of each FILE.
-    pub may_take_values: bool,
-    pub may_map: bool,
-    pub stats: bool,
-    pub quiet: bool,
+    /// From both sides of the mode's name.
+    pub common: Common,
 }
 
 pub enum Job {
@@ -68,18 +61,6 @@ impl Job {
             #[cfg(feature = "xlsx")]
             Self::List { request, .. } => matches!(request.question, Question::Odd),
         }
-    }
-}
-
-impl Run {
-    fn plan(job: Job, inputs: Vec<InputArg>, common: Common) -> Plan {
-        let may_take_values = common.field.is_empty() && common.header.is_none();
-        let lacks_inputs = common.files.is_empty() && common.values.is_empty();
-        let Common { output, no_mmap, stats, quiet, .. } = common;
-        let may_map = !no_mmap;
-        let run =
-            Self { job, inputs, output, lacks_inputs, may_take_values, may_map, stats, quiet };
-        Plan::Run(Box::new(run))
     }
 }
 
@@ -157,18 +138,12 @@ fn refuse_detached_value(arguments: &[OsString], may_name_mode: bool) -> Result<
     Ok(())
 }
 
-/// The FILE that comes first in `arguments`, even if they can't all be parsed.
-pub fn first_file(arguments: &[OsString]) -> Option<PathBuf> {
-    Cli::command()
-        .ignore_errors(true)
-        .try_get_matches_from(arguments)
-        .ok()?
-        .get_one("files")
-        .cloned()
-}
+/// Finds the real fault in `arguments` that clap has refused, where clap would blame another.
+pub fn refuse_misread(arguments: &[OsString]) -> Result<()> {
+    let matches = Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok();
+    refuse_misspelt_mode(matches.as_ref().and_then(|matches| matches.get_one("files")))?;
 
-/// In `cellflip --to r1c1 formula`, clap takes `--to` for the default mode's, and then misses it.
-pub fn refuse_early_option(arguments: &[OsString]) -> Result<()> {
+    // In `cellflip --to r1c1 formula`, clap takes `--to` for the default mode's, and then misses it.
     let words = Vec::from_iter(arguments.iter().map(|argument| argument.to_string_lossy()));
     // After these, a mode's name is a value.
     let takes_name =
@@ -182,7 +157,7 @@ pub fn refuse_early_option(arguments: &[OsString]) -> Result<()> {
 }
 
 /// In `cellflip fromula --origin B2`, the fault is the word that passes for a FILE, and not the option.
-pub fn refuse_misspelt_mode(first_file: Option<&PathBuf>) -> Result<()> {
+fn refuse_misspelt_mode(first_file: Option<&PathBuf>) -> Result<()> {
     if let Some(file) = first_file
         && let Some(hint) = hints::for_misspelt_mode(file)
     {
@@ -196,16 +171,8 @@ fn cell_mode(own: CellArgs) -> Result<Mode> {
     let has_pairs = [to, from].contains(&Some(CellForm::Pair));
     ensure!(has_pairs || !zero_based, "--zero-based needs --to pair or --from pair");
     let names_sheet = false;
-    Ok(Mode::Cell(CellOptions {
-        from,
-        to,
-        zero_based,
-        excel,
-        absolute,
-        expand,
-        areas,
-        names_sheet,
-    }))
+    let cell = CellOptions { from, to, zero_based, excel, absolute, expand, areas, names_sheet };
+    Ok(Mode::Cell(cell))
 }
 
 /// Joins the common options from the two sides of the mode's name.
@@ -257,7 +224,7 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
     } else {
         InputArg::from_operands(&common.files)
     };
-    Ok(Run::plan(Job::Convert(options), inputs, common))
+    Ok(Plan::Run(Box::new(Run { job: Job::Convert(options), inputs, common })))
 }
 
 #[cfg(feature = "xlsx")]
@@ -298,32 +265,29 @@ fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
         },
     };
     let has_labels = with_filename || inputs.len() > 1 || inputs.iter().any(InputArg::is_folder);
-    Ok(Run::plan(Job::List { request, has_labels }, inputs, common))
+    Ok(Plan::Run(Box::new(Run { job: Job::List { request, has_labels }, inputs, common })))
 }
 
 fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> {
-    let Some(field) = common.field.first() else {
+    if common.field.is_empty() {
         ensure!(common.delimiter.is_none(), "--delimiter needs --field");
         ensure!(common.append.is_empty(), "--append needs --field");
         ensure!(!common.no_quotes, "--no-quotes needs --field");
         ensure!(origin_field.is_none(), "--origin-field needs --field");
         return Ok(None);
-    };
-    let mut table = Table::new(field.clone());
-    table.fields = common.field.clone();
-    table.origin_field = origin_field;
-    table.delimiter = common.delimiter;
-    table.quotes = !common.no_quotes;
+    }
+    let (fields, delimiter, quotes) = (common.field.clone(), common.delimiter, !common.no_quotes);
+    let mut table = Table { fields, origin_field, delimiter, appends: Vec::new(), quotes };
 
     let has_header = table.has_names() || common.header.is_some_and(|rows| rows > 0);
-    for ColumnName(name) in &common.append {
-        ensure!(has_header || name.is_none(), "--append=NAME needs --header or --field NAME");
+    for name in &common.append {
+        let is_named = name != NO_NAME;
+        ensure!(has_header || !is_named, "--append=NAME needs --header or --field NAME");
         ensure!(
-            !has_header || name.is_some() || common.append.len() == 1,
+            !has_header || is_named || common.append.len() == 1,
             "under a header, each of several new columns needs a name: --append=NAME"
         );
+        table.appends.push(if is_named { name } else { "result" }.to_owned());
     }
-    let name = |name: &ColumnName| name.0.as_deref().unwrap_or("result").to_owned();
-    table.appends = common.append.iter().map(name).collect();
     Ok(Some(table))
 }

@@ -28,7 +28,7 @@ impl<'a> Reporter<'a> {
     pub fn new(plan: &'a Run, output: &File) -> Self {
         // A bar would be in the way of results on the screen, and of typing.
         let is_in_the_way = || output.is_terminal() || plan.inputs.iter().any(InputArg::is_typed);
-        let has_bar = !plan.quiet && io::stderr().is_terminal() && !is_in_the_way();
+        let has_bar = !plan.common.quiet && io::stderr().is_terminal() && !is_in_the_way();
         let progress = has_bar.then(messages::start_progress);
         Self { plan, progress, input: String::new(), status: Status::Done }
     }
@@ -74,7 +74,7 @@ impl Observer for Reporter<'_> {
     }
 
     fn invalid_record(&mut self, record: &BadRecord) {
-        if !self.plan.quiet {
+        if !self.plan.common.quiet {
             self.say_record(record);
         }
     }
@@ -94,7 +94,7 @@ impl Observer for Reporter<'_> {
             _ => (None, Status::Trouble),
         };
         self.status = self.status.max(status);
-        if status != Status::Done || !self.plan.quiet {
+        if status != Status::Done || !self.plan.common.quiet {
             self.say(line, with_hint(&error, hints::for_input(&error)));
         }
     }

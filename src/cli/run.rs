@@ -16,18 +16,18 @@ use crate::{Error, Mode, Notation, Options};
 
 pub fn run(plan: &Run) -> Result<Status> {
     let started = Instant::now();
-    let (mut output, output_name) = Output::open(plan.output.as_deref(), &plan.inputs)?;
+    let (mut output, output_name) = Output::open(plan.common.output.as_deref(), &plan.inputs)?;
     let (mut reporter, backlog) = (Reporter::new(plan, output.file()), output.backlog());
     let mut sink = Sink::new(&mut output, &mut reporter);
     sink.backlog = backlog;
-    let (outcome, kernel, on_error) = match &plan.job {
+    let (outcome, kernel) = match &plan.job {
         Job::Convert(options) => {
             let engine = Engine::new(options);
-            (convert(plan, options, &engine, &mut sink), engine.kernel(), options.on_error)
+            (convert(plan, options, &engine, &mut sink), engine.kernel())
         }
         #[cfg(feature = "xlsx")]
         Job::List { request, has_labels } => {
-            (list(plan, request, *has_labels, &mut sink), request.kernel(), request.on_error)
+            (list(plan, request, *has_labels, &mut sink), request.kernel())
         }
     };
     let totals = sink.finish();
@@ -40,11 +40,12 @@ pub fn run(plan: &Run) -> Result<Status> {
         Err(error) => reporter.input_failed(error),
     }
     let mut status = reporter.finish();
-    if is_whole && totals.summary.invalid > 0 && !plan.quiet {
-        say(report::invalid_total(&totals.summary, on_error));
+    if is_whole && totals.summary.invalid > 0 && !plan.common.quiet {
+        say(report::invalid_total(&totals.summary, plan.common.on_error.unwrap_or_default()));
     }
     // `cellflip -o FILE` is easily typed for converting FILE in place.
-    let had_no_input = plan.lacks_inputs && totals.summary.bytes == 0 && stdio::stdin_is_device();
+    let lacks_inputs = plan.common.files.is_empty() && plan.common.values.is_empty();
+    let had_no_input = lacks_inputs && totals.summary.bytes == 0 && stdio::stdin_is_device();
     if is_whole && had_no_input && output.replaces_data() {
         bail!(
             "{output_name}: there was no input, so the file was left as it is \
@@ -62,7 +63,7 @@ pub fn run(plan: &Run) -> Result<Status> {
     if let Some(error) = write_error {
         // When the reader goes away, this is `Done`, and what was found still counts.
         status = status.max(messages::report(&anyhow::Error::new(error).context(output_name)));
-    } else if is_whole && plan.stats {
+    } else if is_whole && plan.common.stats {
         say(report::stats(&totals, started.elapsed(), kernel));
     }
     Ok(status)
@@ -76,13 +77,13 @@ fn convert(
 ) -> Result<(), Error> {
     let reads_a1 = |formula: crate::FormulaOptions| formula.input_notation() == Notation::A1;
     if matches!(options.mode, Mode::Formula(formula) if formula.wrap && reads_a1(formula))
-        && !plan.quiet
+        && !plan.common.quiet
     {
         say("--wrap has no effect: only R1C1 input can leave the grid");
     }
     for input in &plan.inputs {
         let name = input.name();
-        if input.is_typed() && !plan.quiet {
+        if input.is_typed() && !plan.common.quiet {
             let end = if cfg!(windows) { "Ctrl-Z" } else { "Ctrl-D" };
             say(format_args!(
                 "waiting for input: type lines and end with {end}, or see cellflip --help"
@@ -91,11 +92,12 @@ fn convert(
         signals::set_bus_error_message(&messages::line(format_args!(
             "{name}: the file shrank or its device failed while it was being read"
         )));
-        let source = input.open(engine.reading(), plan.may_map);
+        let source = input.open(engine.reading(), !plan.common.no_mmap);
         sink.observer.begin_input(&name, source.as_ref().ok().and_then(|source| source.size));
         let mut source = source.map_err(|error| match input {
             InputArg::File(path) if error.kind() == ErrorKind::NotFound => {
-                let hint = hints::for_missing_file(path, options.mode, plan.may_take_values);
+                let may_be_value = plan.common.field.is_empty() && plan.common.header.is_none();
+                let hint = hints::for_missing_file(path, options.mode, may_be_value);
                 Error::Read(std::io::Error::other(with_hint(error, hint)))
             }
             _ => Error::Read(error),
@@ -118,7 +120,7 @@ fn list(
 ) -> Result<(), Error> {
     let files =
         plan.inputs.iter().flat_map(|input| super::workbooks::workbooks_in(input, has_labels));
-    if request.list_files(files, has_labels, sink)? == 0 && !plan.quiet {
+    if request.list_files(files, has_labels, sink)? == 0 && !plan.common.quiet {
         say("no workbook was found");
     }
     Ok(())
