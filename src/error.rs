@@ -117,7 +117,8 @@ pub enum BadOptions {
 /// let error: Box<dyn std::error::Error> = record.into();
 /// assert_eq!(error.to_string(), r#"rows and columns count from 1: "A0""#);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}: \"{excerpt}\"")]
 #[non_exhaustive]
 pub struct BadRecord {
     /// The line that it starts on, from 1. In a workbook, its row.
@@ -140,14 +141,6 @@ impl BadRecord {
         Self { line, cell: None, cause, excerpt: excerpt(text), text: kept.into() }
     }
 }
-
-impl fmt::Display for BadRecord {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: \"{}\"", self.cause, self.excerpt)
-    }
-}
-
-impl std::error::Error for BadRecord {}
 
 /// The start of `text`, safe to show on one line of a terminal.
 pub(crate) fn excerpt(text: &[u8]) -> String {
