@@ -3,7 +3,7 @@
 //! A layer that has read but has nothing to give yet returns `Interrupted` instead of reading
 //! again, so that its caller decides when to wait.
 
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_16BE, UTF_16LE};
 use flate2::read::MultiGzDecoder;
@@ -88,18 +88,21 @@ pub fn is_plain(head: &[u8], keep_line_ends: bool) -> bool {
 pub fn open(raw: Reader<'_>, keep_line_ends: bool) -> io::Result<Decoded<'_>> {
     let (format, mut reader, is_compressed) = unpack(raw)?;
     let keeps_size = !is_compressed && matches!(format, Format::Plain | Format::Zip);
-    let refuse = |message| Err(io::Error::new(ErrorKind::InvalidData, message));
     match format {
         Format::Plain | Format::Zip => {}
-        Format::Utf16(encoding) => reader = Box::new(Utf16::new(reader, encoding)),
-        Format::Gzip => return refuse("this is gzip inside gzip; pipe it through zcat"),
-        Format::Refused(message) => return refuse(message),
+        Format::Utf16(encoding) => reader = utf16(reader, encoding),
+        Format::Gzip => return Err(invalid_data("this is gzip inside gzip; pipe it through zcat")),
+        Format::Refused(message) => return Err(invalid_data(message)),
     }
     let is_zip = format == Format::Zip;
     if !keep_line_ends && !is_zip {
         reader = Box::new(LineEnds { reader, has_lf_ends: false, crs: 0, follows_cr: false });
     }
     Ok(Decoded { reader, is_compressed, is_zip, keeps_size })
+}
+
+fn invalid_data(message: &str) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, message)
 }
 
 /// Whether `raw` starts like a workbook or another zip file, or like gzip of one.
@@ -215,61 +218,47 @@ impl<R: Read> Read for LineEnds<R> {
     }
 }
 
-const READ_SIZE: usize = 64 << 10;
-
 /// Reads UTF-16 as UTF-8. The byte order mark is carried over, and damage is an error.
+fn utf16<'a>(raw: Reader<'a>, encoding: &'static Encoding) -> Reader<'a> {
+    const READ_SIZE: usize = 64 << 10;
+    let raw = BufReader::with_capacity(READ_SIZE, raw);
+    let decoder = encoding.new_decoder_without_bom_handling();
+    Box::new(BufReader::new(Utf16 { raw, decoder, sequel: Sequel::More }))
+}
+
+/// It needs a buffer round it, as each read must have room for a whole character.
 struct Utf16<R> {
-    reader: R,
+    raw: R,
     decoder: Decoder,
-    raw: Vec<u8>,
-    decoded: Cursor<Vec<u8>>,
-    state: Sequel,
+    sequel: Sequel,
 }
 
 /// What follows the decoded bytes.
-#[derive(PartialEq)]
 enum Sequel {
     More,
     End,
     Damage,
 }
 
-impl<R: Read> Utf16<R> {
-    fn new(reader: R, encoding: &'static Encoding) -> Self {
-        let (decoder, raw) = (encoding.new_decoder_without_bom_handling(), vec![0; READ_SIZE]);
-        Self { reader, decoder, raw, decoded: Cursor::default(), state: Sequel::More }
-    }
-
-    fn decode_more(&mut self) -> io::Result<()> {
-        let length = self.reader.read(&mut self.raw)?;
-        self.decoded.set_position(0);
-        let text = self.decoded.get_mut();
-        // Two bytes give at most three, and a few more may be left from the read before.
-        text.resize(length * 2 + 16, 0);
-        let (result, _, written) =
-            self.decoder.decode_to_utf8_without_replacement(&self.raw[..length], text, length == 0);
-        text.truncate(written);
-        self.state = match result {
-            DecoderResult::InputEmpty if length > 0 => Sequel::More,
-            DecoderResult::InputEmpty => Sequel::End,
-            DecoderResult::Malformed(..) | DecoderResult::OutputFull => Sequel::Damage,
-        };
-        Ok(())
-    }
-}
-
-impl<R: Read> Read for Utf16<R> {
+impl<R: BufRead> Read for Utf16<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let is_drained = self.decoded.position() == self.decoded.get_ref().len() as u64;
-        if is_drained && self.state == Sequel::More {
-            self.decode_more()?;
+        let mut length = 0;
+        if let Sequel::More = self.sequel {
+            let raw = self.raw.fill_buf()?;
+            let (result, used, written) =
+                self.decoder.decode_to_utf8_without_replacement(raw, buffer, raw.is_empty());
+            self.sequel = match result {
+                DecoderResult::Malformed(..) => Sequel::Damage,
+                DecoderResult::InputEmpty if raw.is_empty() => Sequel::End,
+                _ => Sequel::More,
+            };
+            self.raw.consume(used);
+            length = written;
         }
-        match (self.decoded.read(buffer)?, &self.state) {
+        match (length, &self.sequel) {
             (0, Sequel::More) => Err(ErrorKind::Interrupted.into()),
-            (0, Sequel::Damage) => {
-                Err(io::Error::new(ErrorKind::InvalidData, "the UTF-16 text is cut off or damaged"))
-            }
-            (length, _) => Ok(length),
+            (0, Sequel::Damage) => Err(invalid_data("the UTF-16 text is cut off or damaged")),
+            _ => Ok(length),
         }
     }
 }
