@@ -95,15 +95,13 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         // These are guesses, and are tried first.
         Invalid::LooksLikeFormula => return formula_command(text, options),
         Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {
-            match Mended::find(text, options.full_mode(), options) {
-                Some(Mended { flags, .. }) => &format!("use {flags}"),
+            match find_flags(text, options.full_mode(), options) {
+                Some((flags, _)) => &format!("use {flags}"),
                 None => &sheet_column(text, is_value, options)?,
             }
         }
-        Invalid::NotAFormula => match Mended::find(text, options.mode, options) {
-            Some(Mended { flags, .. }) => {
-                &format!("{flags} converts it, and --on-error keep copies it")
-            }
+        Invalid::NotAFormula => match find_flags(text, options.mode, options) {
+            Some((flags, _)) => &format!("{flags} converts it, and --on-error keep copies it"),
             None => "--on-error keep copies it",
         },
         Invalid::LooksLikeTableRow | Invalid::MissingField { .. } if table.is_some() => {
@@ -190,7 +188,7 @@ fn convert_value(mode: Mode, value: &[u8]) -> Result<Vec<u8>, Invalid> {
 /// How to make pairs of `text`, if it is its sheet that has no place in them.
 fn sheet_column(text: &[u8], is_value: bool, options: &Options) -> Option<String> {
     let cell = CellOptions { names_sheet: true, ..options.mode.cell_options() };
-    let Mended { flags, .. } = Mended::find(text, Mode::Cell(cell), options)?;
+    let (flags, _) = find_flags(text, Mode::Cell(cell), options)?;
     let start = match &options.table {
         Some(table) if table.fields.len() > 1 => return None,
         Some(_) => "",
@@ -220,30 +218,22 @@ fn reads_numbers_from_one(mode: Mode) -> bool {
     }
 }
 
-/// A value that converts once some options are added.
-struct Mended {
-    /// Those options, as they are typed.
-    flags: String,
-    result: Vec<u8>,
-}
-
-impl Mended {
-    /// Adds to `mode` the option that each fault in turn calls for, until `text` converts.
-    fn find(text: &[u8], mode: Mode, options: &Options) -> Option<Self> {
-        let mut options = Options { mode, ..options.clone() };
-        if has_origin_field(&options) {
-            // The row has an origin, which is no part of `text`.
-            mend(&mut options.mode, Invalid::NoOrigin);
-        }
-        let mut flags = Vec::new();
-        loop {
-            match convert_value(options.mode, text) {
-                Ok(_) if text.is_empty() || options.validate().is_err() => return None,
-                Ok(result) => return Some(Self { flags: flags.join(" "), result }),
-                Err(cause) => {
-                    let flag = mend(&mut options.mode, cause);
-                    flags.push(flag.filter(|flag| !flags.contains(flag))?);
-                }
+/// Adds to `mode` the option that each fault in turn calls for, until `text` converts. Returns those
+/// options as they are typed, and the result.
+fn find_flags(text: &[u8], mode: Mode, options: &Options) -> Option<(String, Vec<u8>)> {
+    let mut options = Options { mode, ..options.clone() };
+    if has_origin_field(&options) {
+        // The row has an origin, which is no part of `text`.
+        mend(&mut options.mode, Invalid::NoOrigin);
+    }
+    let mut flags = Vec::new();
+    loop {
+        match convert_value(options.mode, text) {
+            Ok(_) if text.is_empty() || options.validate().is_err() => return None,
+            Ok(result) => return Some((flags.join(" "), result)),
+            Err(cause) => {
+                let flag = mend(&mut options.mode, cause);
+                flags.push(flag.filter(|flag| !flags.contains(flag))?);
             }
         }
     }
@@ -289,13 +279,14 @@ fn formula_command(text: &[u8], options: &Options) -> Option<String> {
         let is_position = is_bare && to == Notation::R1C1;
         let mut formula = FormulaOptions::new(to);
         formula.absolute = is_position.then_some(Absolute::All);
-        let Some(mended) = Mended::find(text, Mode::Formula(formula), &Options::default()) else {
+        let Some((flags, result)) = find_flags(text, Mode::Formula(formula), &Options::default())
+        else {
             continue;
         };
         let absolute = if is_position { " --absolute" } else { "" };
-        let command = format!("use formula --to {name} {}{absolute}", mended.flags);
+        let command = format!("use formula --to {name} {flags}{absolute}");
         let command = Some(command.trim_end().to_owned());
-        if mended.result != text {
+        if result != text {
             return command;
         }
         last_choice = last_choice.or(command);
