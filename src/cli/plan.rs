@@ -53,17 +53,6 @@ pub enum Job {
     },
 }
 
-impl Job {
-    /// Whether each line of the output is a fault that was found.
-    pub fn finds_faults(&self) -> bool {
-        match self {
-            Self::Convert(_) => false,
-            #[cfg(feature = "xlsx")]
-            Self::List { request, .. } => matches!(request.question, Question::Odd),
-        }
-    }
-}
-
 impl Plan {
     /// `arguments` are what clap parsed.
     pub fn new(Cli { command, default_mode }: Cli, arguments: &[OsString]) -> Result<Self> {

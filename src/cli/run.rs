@@ -12,6 +12,8 @@ use super::plan::{Job, Run};
 use super::report::{self, Reporter};
 use super::{hints, signals, stdio};
 use crate::pipeline::{Engine, Observer, Sink};
+#[cfg(feature = "xlsx")]
+use crate::workbook::{Question, Request};
 use crate::{Error, Mode, Notation, Options};
 
 pub fn run(plan: &Run) -> Result<Status> {
@@ -57,7 +59,10 @@ pub fn run(plan: &Run) -> Result<Status> {
         output.abandon();
     }
     // Odd cells are no failure, as their list is what was asked for. So the output was kept.
-    if totals.has_results && plan.job.finds_faults() {
+    #[cfg(feature = "xlsx")]
+    if let Job::List { request: Request { question: Question::Odd, .. }, .. } = plan.job
+        && totals.has_results
+    {
         status = status.max(Status::InvalidInput);
     }
     if let Some(error) = write_error {
@@ -112,12 +117,7 @@ fn convert(
 }
 
 #[cfg(feature = "xlsx")]
-fn list(
-    plan: &Run,
-    request: &crate::workbook::Request,
-    has_labels: bool,
-    sink: &mut Sink<'_>,
-) -> Result<(), Error> {
+fn list(plan: &Run, request: &Request, has_labels: bool, sink: &mut Sink<'_>) -> Result<(), Error> {
     let files =
         plan.inputs.iter().flat_map(|input| super::workbooks::workbooks_in(input, has_labels));
     if request.list_files(files, has_labels, sink)? == 0 && !plan.common.quiet {
