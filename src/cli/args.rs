@@ -147,7 +147,7 @@ pub struct WorkbookArgs {
     /// List neighbours whose formulas are equal in R1C1 as one range
     #[arg(long, conflicts_with = "odd")]
     pub group: bool,
-    /// List only the cells that break a filled row or column; the status is 1 if there are any
+    /// List only the cells that do not fit their neighbours; the status is 1 if there are any
     #[arg(long, conflicts_with = "reads")]
     pub odd: bool,
     /// List only what reads PLACE: Inputs!C4, a range, rows, columns, or Inputs! for a sheet
@@ -371,7 +371,7 @@ Each line has a sheet, a place and a formula, with tabs between them. The places
 formats, validations, sparklines, tables, charts, pivot tables, names and links.
 
 Examples:
-  cellflip workbook --odd book.xlsx                the cells that break a filled row or column
+  cellflip workbook --odd book.xlsx                the cells that do not fit their neighbours
   cellflip workbook --reads 'Inputs!C4' book.xlsx  what a change to that cell touches
   cellflip workbook --group book.xlsx              each filled range on one line
   cellflip workbook models | grep -F '#REF!'       broken references in a whole folder";

@@ -8,7 +8,7 @@ use super::task::{Cells, Input, Kernel, Lengths, Spelling, Task, WINDOW};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::{unwrap_value, unwrapped_range};
-use crate::record::{BATCH, MARGIN, Offsets, RowMask, Spans, peel, without_end};
+use crate::record::{BATCH, MARGIN, Offsets, RowMask, Spans, first_line, peel, without_end};
 use crate::simd::{Cpu, run_on};
 
 /// How many values at the start of a batch are looked at, to guess whether it is plain.
@@ -152,23 +152,11 @@ impl<K: Kernel> Converter<K> {
     #[inline(always)]
     fn convert_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         let Self { task, kernel, lengths, values, lines, areas, .. } = self;
-        lines.clear();
-        append(
-            lines,
-            values.spans().extent().len() + BATCH,
-            #[inline(always)]
-            |lines| {
-                for index in 0..values.count.min(BATCH) {
-                    lines.push_range::<MARGIN>(bytes, values.get(index));
-                    lines.push_byte(b'\n');
-                }
-            },
-        );
-        lengths.0.fill(0);
-        // A field with a line break in it would pass for two values.
+        join::<false>(bytes, values, lines);
         if memchr_iter(b'\n', lines).count() > values.count {
-            return;
+            join::<true>(bytes, values, lines);
         }
+        lengths.0.fill(0);
         lines.extend([0; BLOCK + MARGIN]);
         let (mut done, mut at) = (0, 0);
         while done < values.count {
@@ -176,7 +164,7 @@ impl<K: Kernel> Converter<K> {
                 areas.measure(&mut lengths.0[done..][..piece.lines]);
                 (done, at) = (done + piece.lines, at + piece.length);
             } else {
-                (done, at) = (done + 1, at + values.get(done).len() + 1);
+                (done, at) = (done + 1, at + first_line(&lines[at..]).1);
             }
         }
     }
@@ -213,6 +201,22 @@ impl<K: Kernel> Converter<K> {
             out,
         );
     }
+}
+
+/// Fills `lines` with the `values`. One with a line break would pass for two, so if there are `BREAKS`,
+/// a `?` stands for it and is declined.
+#[inline(always)]
+fn join<const BREAKS: bool>(bytes: &[u8], values: &Offsets, lines: &mut Vec<u8>) {
+    lines.clear();
+    append(lines, values.spans().extent().len() + BATCH, |lines| {
+        for value in (0..values.count.min(BATCH)).map(|index| values.get(index)) {
+            match BREAKS && bytes[value.clone()].contains(&b'\n') {
+                true => lines.push_byte(b'?'),
+                false => lines.push_range::<MARGIN>(bytes, value),
+            }
+            lines.push_byte(b'\n');
+        }
+    });
 }
 
 /// A second pass about doubles the cost of a line, and the readable parser costs over ten times that.

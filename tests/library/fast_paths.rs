@@ -97,6 +97,8 @@ fn every_spelling_of_a_cell_alone_and_mixed() {
 fn a_declined_record_costs_only_itself() {
     assert_fast_but_for(1, Options::default(), "BC23\nA01\n$B$2\nR1C1\n");
     assert_fast_but_for(1, keeping(Options::default()), "S!A1\ndon't\n'a b'!B2\n");
+    let rows = "1,S!A1\n2,\n3,\"'a\nb'!A1\"\n";
+    assert_fast_but_for(1, in_table(Options::default(), |_| {}), rows);
     assert_fast_but_for(1, in_table(Options::default(), |_| {}), "1,BC23\n2,A01\n3,$B$2\n");
 }
 
