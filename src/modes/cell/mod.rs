@@ -223,12 +223,11 @@ impl Convert for CellOptions {
             takes_ranges: !has_pairs && !self.expand,
             takes_lists: !has_pairs && !self.expand && self.areas,
         };
-        let (kernel, options) = (kernel::fast_path(task, instructions), *self);
+        let kernel = kernel::fast_path(task, instructions);
         if !self.expand || self.from == Some(CellForm::Pair) {
             return kernel;
         }
-        let take = move |line: &[u8], out: &mut Vec<u8>| options.push_small_range(line, out);
-        Box::new(expand::SmallRanges { kernel, take })
+        Box::new(expand::SmallRanges { kernel, options: *self })
     }
 }
 
