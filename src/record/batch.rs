@@ -128,11 +128,13 @@ pub struct Results {
     text: Vec<u8>,
     /// A 0, and then where each result ends.
     bounds: Vec<u32>,
+    /// The text that [`Self::rewrite`] last replaced, kept for its memory.
+    spare: Vec<u8>,
 }
 
 impl Default for Results {
     fn default() -> Self {
-        Self { text: Vec::new(), bounds: vec![0] }
+        Self { text: Vec::new(), bounds: vec![0], spare: Vec::new() }
     }
 }
 
@@ -149,24 +151,16 @@ impl Results {
         &mut self.text
     }
 
-    /// Where a result is in the text, without its LF. `None` if the value was declined.
+    /// A result without its LF. It is empty if the value was declined.
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Option<Range<usize>> {
-        let Range { start, end } = self.extent(index..index + 1);
-        (start < end).then(|| start..end - 1)
+    pub(super) fn get(&self, index: usize) -> &[u8] {
+        self.text[self.extent(index..index + 1)].split_last().map_or(&[], |(_, result)| result)
     }
 
     /// Where the results at `indexes` are in the text, with their LFs.
     #[inline(always)]
     pub fn extent(&self, indexes: Range<usize>) -> Range<usize> {
         self.bounds[indexes.start] as usize..self.bounds[indexes.end] as usize
-    }
-
-    /// The same for each result, without its LF. None of them was declined.
-    #[inline(always)]
-    pub(super) fn places(&self, indexes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let (starts, ends) = (&self.bounds[indexes.clone()], &self.bounds[1..][indexes]);
-        starts.iter().zip(ends).map(|(&start, &end)| start as usize..end as usize - 1)
     }
 
     /// The length of each, with its LF.
@@ -200,52 +194,54 @@ impl Results {
         write(&mut self.text, &mut self.bounds[first..]);
     }
 
-    /// Takes back the results of `rows`.
-    pub fn decline(&mut self, rows: RowMask) {
-        let Some(first) = { rows }.next() else { return };
-        let mut start = self.bounds[first] as usize;
-        for index in first..self.count() {
-            let (end, to) = (self.bounds[index + 1] as usize, self.bounds[index]);
-            let kept = start..if rows.has(index) { start } else { end };
-            (self.bounds[index + 1], start) = (to + kept.len() as u32, end);
-            self.text.copy_within(kept, to as usize);
-        }
-        self.text.truncate(self.bounds[self.count()] as usize);
-    }
-
-    /// Gives each of `rows`, which were declined, another try with `write`, as in [`Self::push`].
-    pub(super) fn fill_in(
-        &mut self,
-        rows: RowMask,
-        spare: &mut Self,
-        mut write: impl FnMut(usize, &mut Vec<u8>) -> bool,
-    ) {
-        spare.clear();
-        let mut next = 0;
-        for row in rows.chain([self.count()]) {
-            let run = self.extent(next..row);
-            let shift = (spare.text.len() - run.start) as u32;
-            spare.text.extend_from_slice(&self.text[run]);
-            spare.bounds.extend(self.bounds[next + 1..=row].iter().map(|end| end + shift));
-            if row < self.count() {
-                spare.push(|out| write(row, out));
-            }
-            next = row + 1;
-        }
-        std::mem::swap(self, spare);
-    }
-
     /// Adds what `write` appends if it returns true, or else a declined value.
     #[inline(always)]
     pub fn push(&mut self, write: impl FnOnce(&mut Vec<u8>) -> bool) {
-        let start = self.text.len();
-        if write(&mut self.text) {
-            self.text.push(b'\n');
-        } else {
-            self.text.truncate(start);
-        }
-        self.bounds.push(self.text.len() as u32);
+        self.bounds.push(try_result(&mut self.text, write));
     }
+
+    /// Takes back the results of `rows`.
+    pub fn decline(&mut self, rows: RowMask) {
+        self.rewrite(rows, |_, _| false);
+    }
+
+    /// Replaces the result of each of `rows` with what `write` appends, as in [`Self::push`].
+    pub(super) fn rewrite(
+        &mut self,
+        rows: RowMask,
+        mut write: impl FnMut(usize, &mut Vec<u8>) -> bool,
+    ) {
+        if rows.is_empty() {
+            return;
+        }
+        let (count, Self { text, bounds, spare: old }) = (self.count(), self);
+        std::mem::swap(text, old);
+        text.clear();
+        // The first result that is yet to be copied, and where it is in the old text.
+        let (mut next, mut start) = (0, 0);
+        for row in rows.chain([count]) {
+            let (kept, shift) =
+                (&mut bounds[next + 1..=row], (text.len() as u32).wrapping_sub(start));
+            text.extend_from_slice(&old[start as usize..*kept.last().unwrap_or(&start) as usize]);
+            kept.iter_mut().for_each(|end| *end = end.wrapping_add(shift));
+            next = row + 1;
+            if let Some(end) = bounds.get_mut(next) {
+                start = std::mem::replace(end, try_result(text, |out| write(row, out)));
+            }
+        }
+    }
+}
+
+/// Keeps what `write` appends, with an LF, if it returns true. Returns where `text` then ends.
+#[inline(always)]
+fn try_result(text: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> bool) -> u32 {
+    let start = text.len();
+    if write(text) {
+        text.push(b'\n');
+    } else {
+        text.truncate(start);
+    }
+    text.len() as u32
 }
 
 /// A bit for each record. As an iterator it gives their indexes, in order.

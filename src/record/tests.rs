@@ -30,6 +30,28 @@ proptest! {
     #![proptest_config(seeded(256))]
 
     #[test]
+    fn rewriting_some_results_leaves_the_others(
+        entries in prop::collection::vec(
+            (prop::option::of("a{0,3}"), prop::option::of(prop::option::of("b{0,5}"))),
+            0..=BATCH,
+        ),
+    ) {
+        let write = |result: &Option<String>, out: &mut Vec<u8>| {
+            out.extend(result.as_deref().unwrap_or("junk").bytes());
+            result.is_some()
+        };
+        let (mut results, mut expected, mut rows): (Results, Results, RowMask) = Default::default();
+        for (row, (old, new)) in entries.iter().enumerate() {
+            results.push(|out| write(old, out));
+            expected.push(|out| write(new.as_ref().unwrap_or(old), out));
+            rows.set(row, new.is_some());
+        }
+        results.rewrite(rows, |row, out| write(entries[row].1.as_ref().unwrap(), out));
+        prop_assert_eq!(results.text(), expected.text());
+        prop_assert!(results.lengths().eq(expected.lengths()));
+    }
+
+    #[test]
     fn what_is_peeled_without_doubt_is_what_trimming_leaves(
         lines in prop::collection::vec("\"? {0,12}[aB2\"!é\u{a0}\t\r ]{0,4}[B2 ]{0,4} {0,20}\"?\r?\n", 1..BATCH),
     ) {

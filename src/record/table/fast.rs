@@ -22,7 +22,6 @@ pub struct Batch {
     index: Index,
     /// One for each binding.
     columns: Vec<Column>,
-    spare: Results,
 }
 
 #[derive(Default)]
@@ -74,7 +73,7 @@ impl Batch {
                 );
                 if layout.has_one_value() && cursor.can_settle() {
                     let rows = column.results.declined(cpu) & !(declined | escaped);
-                    let emptied = column.settle(rows, bytes, cursor, &mut self.spare);
+                    let emptied = column.settle(rows, bytes, cursor);
                     gathered.quoted = gathered.quoted & !emptied;
                 }
                 declined |=
@@ -122,22 +121,22 @@ impl Batch {
                     // The usual cases have loops of their own, which keep all in registers.
                     // In them all loads come before the stores: see `Appender::push_blocks`.
                     [column] if column.quoted.is_empty() && !has_halves && !drops_fields => {
-                        let text = column.results.text();
-                        if layout.appends {
-                            for (row, result) in rows.clone().zip(column.results.places(rows)) {
-                                let row_end = self.index.row_end(row, bytes);
-                                copy_to(out, row_end..row_end);
-                                out.push_byte(delimiter);
-                                out.push_range::<MARGIN>(text, result);
-                            }
-                        } else {
+                        let (text, lengths) =
+                            (column.results.text(), &column.lengths[rows.clone()]);
+                        let mut at = column.results.extent(rows.clone()).start;
+                        if !layout.appends {
                             let Offsets { starts, ends, .. } = &column.first;
                             let places = [&starts[rows.clone()], &ends[rows.clone()]];
-                            let results = &text[column.results.extent(rows.clone()).start..];
-                            let lengths = &column.lengths[rows.clone()];
-                            out.merge::<MARGIN>(bytes, start, places, results, lengths);
+                            out.merge::<MARGIN>(bytes, start, places, &text[at..], lengths);
                             return out
                                 .push_range::<BLOCK>(bytes, ends[rows.end - 1] as usize..end);
+                        }
+                        for (row, &length) in rows.zip(lengths) {
+                            let row_end = self.index.row_end(row, bytes);
+                            copy_to(out, row_end..row_end);
+                            out.push_byte(delimiter);
+                            out.push_range::<MARGIN>(text, at..at + length as usize - 1);
+                            at += length as usize;
                         }
                     }
                     columns if layout.appends => {
@@ -196,15 +195,9 @@ impl Column {
     /// Has the chunk loop convert the values of `rows`, which is far cheaper than for it to split the
     /// rows again. Returns those that are left empty.
     #[inline(never)]
-    fn settle(
-        &mut self,
-        rows: RowMask,
-        bytes: &[u8],
-        cursor: &mut dyn Cursor,
-        spare: &mut Results,
-    ) -> RowMask {
+    fn settle(&mut self, rows: RowMask, bytes: &[u8], cursor: &mut dyn Cursor) -> RowMask {
         let mut emptied = RowMask::default();
-        self.results.fill_in(rows, spare, |row, out| {
+        self.results.rewrite(rows, |row, out| {
             let (value, start) = (&bytes[self.first.get(row)], out.len());
             // A result with a CR is given quotes, but a field that is kept is not.
             if value.contains(&b'\r') {
@@ -246,7 +239,7 @@ impl Column {
         } else if memchr3(delimiter, b'\r', quote, results.text()).is_some() {
             let are_enclosed = if layout.appends { self.quoted } else { quoted_fields };
             for row in RowMask::all(0..results.count()) & !are_enclosed {
-                let result = &results.text()[results.get(row).unwrap_or_default()];
+                let result = results.get(row);
                 if layout.dialect.needs_quotes(result, layout.appends) {
                     self.quoted.set(row, true);
                     if !layout.dialect.quotes || memchr(QUOTE, result).is_some() {

@@ -372,7 +372,7 @@ impl Framing for Rows {
             out.extend_from_slice(self.layout.newline);
         }
         let paste = |_, out: &mut Vec<u8>| {
-            out.extend_from_slice(&results.text()[results.get(index).unwrap_or_default()]);
+            out.extend_from_slice(results.get(index));
             Outcome::Converted(b"")
         };
         if let Outcome::Invalid(cause, _) = self.write_row(fields, Filler::Nothing, out, paste) {
