@@ -137,7 +137,7 @@ impl FastPath for PathOptions {
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        value_by_value(values, results, |_, value, out| self.convert(value, out).is_ok());
+        value_by_value(values, results, |value, out| self.convert(value, out).is_ok());
     }
 }
 

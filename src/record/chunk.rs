@@ -115,6 +115,36 @@ impl<F: Framing> Job<'_, F> {
         walk.outlet.converted.out = out;
         walk.outlet.converted.bytes += bytes.len() as u64;
     }
+
+    /// Writes `record` again for each further result of its `value`.
+    #[inline(never)]
+    fn expand(
+        &self,
+        record: &Record<'_, F::Content<'_>>,
+        value: &[u8],
+        results: &mut Results,
+        outlet: &mut Outlet<'_>,
+        out: &mut Vec<u8>,
+    ) -> ControlFlow<()> {
+        results.clear();
+        self.mode.expand(value, results, &mut |results| {
+            let mut written = 0;
+            while written < results.count() {
+                match self.framing.repeat(record, results, written, out) {
+                    Ok(count) => written += count,
+                    Err(cause) => {
+                        // Some of its rows are out, so no policy can be applied to it.
+                        let line = outlet.converted.lines;
+                        outlet.converted.fatal = Some(BadRecord::new(line, cause, value));
+                        return Break(());
+                    }
+                }
+                outlet.write_if_full(out)?;
+            }
+            results.clear();
+            Continue(())
+        })
+    }
 }
 
 /// Where a chunk's totals go, and its output if there is too much to wait until the chunk is done.
@@ -223,37 +253,5 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
                 out.extend_from_slice(value);
             }
         }
-    }
-}
-
-impl<F: Framing> Job<'_, F> {
-    /// Writes `record` again for each further result of its `value`.
-    #[inline(never)]
-    fn expand(
-        &self,
-        record: &Record<'_, F::Content<'_>>,
-        value: &[u8],
-        results: &mut Results,
-        outlet: &mut Outlet<'_>,
-        out: &mut Vec<u8>,
-    ) -> ControlFlow<()> {
-        results.clear();
-        self.mode.expand(value, results, &mut |results| {
-            let mut written = 0;
-            while written < results.count() {
-                match self.framing.repeat(record, results, written, out) {
-                    Ok(count) => written += count,
-                    Err(cause) => {
-                        // Some of its rows are out, so no policy can be applied to it.
-                        let line = outlet.converted.lines;
-                        outlet.converted.fatal = Some(BadRecord::new(line, cause, value));
-                        return Break(());
-                    }
-                }
-                outlet.write_if_full(out)?;
-            }
-            results.clear();
-            Continue(())
-        })
     }
 }

@@ -86,7 +86,7 @@ impl FastPath for NoFastPath {
     fn lines(&mut self, _: &[u8], _: &mut dyn Cursor, _: &mut Vec<u8>) {}
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        value_by_value(values, results, |_, _, _| false);
+        value_by_value(values, results, |_, _| false);
     }
 }
 
@@ -173,17 +173,16 @@ pub fn line_by_line(
     }
 }
 
-/// Drives a fast path that takes one value at a time. `take` gets the value's index, and says
-/// whether it appended a result.
+/// Drives a fast path that takes one value at a time. `take` says whether it appended a result.
 #[inline(always)]
 pub fn value_by_value(
     values: Values<'_>,
     results: &mut Results,
-    mut take: impl FnMut(usize, &[u8], &mut Vec<u8>) -> bool,
+    mut take: impl FnMut(&[u8], &mut Vec<u8>) -> bool,
 ) {
     for index in 0..values.first.count {
         let value = &values.bytes[values.first.get(index)];
-        results.push(|out| value.is_empty() || take(index, value, out));
+        results.push(|out| value.is_empty() || take(value, out));
     }
 }
 

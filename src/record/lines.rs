@@ -1,5 +1,6 @@
 //! Records that are whole lines. Each gives one line of output.
 
+use bstr::ByteSlice;
 use memchr::{memchr, memrchr};
 
 use super::batch::Results;
@@ -123,7 +124,7 @@ impl Framing for Lines {
     #[inline(always)]
     fn write<'a>(
         &self,
-        &Record { text, lines, content: value, .. }: &Record<'a, Self::Content<'a>>,
+        &Record { text, content: value, .. }: &Record<'a, Self::Content<'a>>,
         mode: &dyn Convert,
         filler: Filler,
         out: &mut Vec<u8>,
@@ -141,14 +142,9 @@ impl Framing for Lines {
         out.truncate(start);
         match filler {
             Filler::Nothing => out.push(b'\n'),
-            Filler::Original if lines == 1 => {
-                out.extend_from_slice(text);
-                out.push(b'\n');
-            }
             Filler::Original => {
-                for line in text.split_inclusive(|&byte| byte == b'\n') {
-                    let has_end = line.ends_with(b"\n");
-                    out.extend_from_slice(if has_end { without_end(line) } else { line });
+                for line in text.lines() {
+                    out.extend_from_slice(line);
                     out.push(b'\n');
                 }
             }

@@ -3,13 +3,11 @@
 
 use std::ops::ControlFlow::Continue;
 
-use memchr::memchr;
-
 use super::chunk::{Converted, Job, Scratch};
 use super::convert::Convert;
-use super::framing::{Framing, Outcome, is_over_limit, without_end};
+use super::framing::{Framing, is_over_limit, without_end};
 use super::lines::Lines;
-use super::policy::{Filler, OnError};
+use super::policy::OnError;
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 
@@ -104,18 +102,18 @@ impl<'a> Preamble<'a> {
         expected: bool,
     ) -> Result<Option<CountLine>, Error> {
         self.take_bom()?;
-        let mut line = Vec::new();
-        while self.lines < header && self.peek_line(&mut line)? {
+        let (mut line, single) = (Vec::new(), &Lines { grouping: None, ..framing });
+        while self.lines < header && self.peek_record(single, &mut line)? {
             self.input.write(without_end(&line))?;
             self.input.write(b"\n")?;
-            self.consume_line(&line);
+            self.consume(&line, 1);
         }
-        while expected && self.peek_line(&mut line)? {
+        while expected && self.peek_record(single, &mut line)? {
             let value = framing.value(without_end(&line));
             if !value.iter().all(u8::is_ascii_digit) {
                 break;
             }
-            self.consume_line(&line);
+            self.consume(&line, 1);
             if !value.is_empty() {
                 let count = String::from_utf8_lossy(value).parse().ok();
                 return Ok(Some(CountLine { line: self.lines, digits: excerpt(value), count }));
@@ -136,34 +134,24 @@ impl<'a> Preamble<'a> {
         on_error: OnError,
         most: u64,
     ) -> Result<(), Error> {
-        let (mut bytes, mut out, mut buffers) = (Vec::new(), Vec::new(), F::Buffers::default());
-        for _ in 0..most {
-            let mut search = F::Search::default();
-            let find_end = |unread: &[u8]| {
-                let is_whole = framing.has_record(unread, &mut search);
-                is_whole.then(|| framing.next(unread, &mut buffers).length)
-            };
-            if !self.peek(&mut bytes, find_end)? {
-                return Ok(());
-            }
+        let (mut bytes, mut scratch) = (Vec::new(), Scratch::new(None));
+        let end = self.rows.saturating_add(most);
+        while self.rows < end && self.peek_record(framing, &mut bytes)? {
             let mode = &FirstRecord { mode, row: self.rows + 1 };
-            let record = framing.next(&bytes, &mut buffers);
-            out.clear();
-            let outcome = framing.write(&record, mode, Filler::Nothing, &mut out);
-            match outcome {
-                Outcome::Converted(_) => return Ok(()),
-                Outcome::Blank => self.input.write(&out)?,
-                Outcome::Invalid(..) => {
-                    let job = Job { framing, mode, on_error, describes_all: false };
-                    let (mut converted, scratch) = (Converted::default(), &mut Scratch::new(None));
-                    job.convert(&bytes, &mut converted, scratch, &mut |_| Continue(()));
-                    // The bytes are counted as they are consumed.
-                    self.input.deliver(self.lines, &mut Converted { bytes: 0, ..converted })?;
-                }
+            let job = Job { framing, mode, on_error, describes_all: false };
+            let mut record = Converted::default();
+            job.convert(&bytes, &mut record, &mut scratch, &mut |_| Continue(()));
+            let (lines, is_invalid) = (record.lines, record.invalid > 0 || record.fatal.is_some());
+            if is_invalid {
+                // The bytes are counted as they are consumed.
+                self.input.deliver(self.lines, &mut Converted { bytes: 0, ..record })?;
+            } else if record.records == 0 {
+                self.input.write(&record.out)?;
+            } else {
+                break;
             }
-            self.input.consume(bytes.len());
-            (self.lines, self.rows) = (self.lines + record.lines, self.rows + 1);
-            if !matches!(outcome, Outcome::Blank) {
+            self.consume(&bytes, lines);
+            if is_invalid {
                 break;
             }
         }
@@ -179,17 +167,20 @@ impl<'a> Preamble<'a> {
         Ok(bom)
     }
 
-    fn peek_line(&mut self, line: &mut Vec<u8>) -> Result<bool, Error> {
-        let mut searched = 0;
-        self.peek(line, |bytes| {
-            let from = std::mem::replace(&mut searched, bytes.len());
-            memchr(b'\n', &bytes[from..]).map(|end| from + end + 1)
+    fn peek_record<F: Framing>(
+        &mut self,
+        framing: &F,
+        record: &mut Vec<u8>,
+    ) -> Result<bool, Error> {
+        let (mut search, mut buffers) = Default::default();
+        self.peek(record, |bytes| {
+            framing.has_record(bytes, &mut search).then(|| framing.next(bytes, &mut buffers).length)
         })
     }
 
-    fn consume_line(&mut self, line: &[u8]) {
-        self.input.consume(line.len());
-        (self.lines, self.rows) = (self.lines + 1, self.rows + 1);
+    fn consume(&mut self, row: &[u8], lines: u64) {
+        self.input.consume(row.len());
+        (self.lines, self.rows) = (self.lines + lines, self.rows + 1);
     }
 
     /// Copies the next record to `record`, reading until `find_end` knows where it ends.

@@ -60,7 +60,7 @@ impl FastPath for RookOptions {
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        value_by_value(values, results, |_, value, out| {
+        value_by_value(values, results, |value, out| {
             let whole = fast::take_board(value).filter(|&(_, length)| length == value.len());
             whole.map(|(board, _)| self.push(board.captures(), out)).is_some()
         });
