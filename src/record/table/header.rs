@@ -17,6 +17,9 @@ use crate::simd::Instructions;
 /// How far down a header is looked for.
 pub const SEARCHED_ROWS: u64 = 20;
 
+const USUAL_DELIMITERS: &[u8] = b"\t,;|";
+const NEWLINES: [&[u8]; 3] = [b"\r\n", b"\n", b"\r"];
+
 /// What the earlier inputs of a run have written, which later ones join to make one table.
 #[derive(Default)]
 pub struct EarlierTables {
@@ -64,23 +67,23 @@ impl Preamble<'_> {
         earlier.has_bytes |= !bom.is_empty() || !top.row.is_empty();
         let named = top.find_names()?;
         // Only an empty input lacks the names, and it needs no bindings.
-        let lacks_names = named.names.is_empty() && table.has_names();
-        let bindings =
-            if lacks_names { Vec::new() } else { table.bindings(|field| named.index(field))? };
-        let last = top.read_header(header, named.names.len())?;
-        let width = last.names.len().max(named.names.len());
+        let lacks_names = named.is_empty() && table.has_names();
+        let index = |field: &Field| index_of(field, &named, top.preamble.lines + 1);
+        let bindings = if lacks_names { Vec::new() } else { table.bindings(index)? };
+        let last = top.read_header(header, named.len())?;
+        let width = last.len().max(named.len());
         if !std::mem::replace(&mut top.is_copied, true) {
             top.held.clear();
         }
         if top.survey_first_row()? || width > 0 {
-            let names = if table.has_names() { named.names } else { last.names };
-            earlier.join(top.dialect().delimiter, names)?;
+            let names = if table.has_names() { named } else { last };
+            earlier.join(top.survey.dialect().delimiter, names)?;
         }
         top.flush()?;
 
         let (most_fields, spare_fields) = top.bounds(width);
         let layout = Layout {
-            dialect: top.dialect(),
+            dialect: top.survey.dialect(),
             bindings,
             appends: !table.appends.is_empty(),
             width,
@@ -92,29 +95,21 @@ impl Preamble<'_> {
     }
 }
 
-/// The header row that holds the fields' names. It is empty if no name or no row was given.
-#[derive(Default)]
-struct HeaderRow {
-    line: u64,
-    names: Vec<String>,
+fn positions(names: &[String], name: &str) -> impl Iterator<Item = usize> {
+    let wanted = fold(name);
+    (0..names.len()).filter(move |&index| fold(&names[index]) == wanted)
 }
 
-impl HeaderRow {
-    fn positions(&self, name: &str) -> impl Iterator<Item = usize> {
-        let wanted = fold(name);
-        (0..self.names.len()).filter(move |&index| fold(&self.names[index]) == wanted)
-    }
-
-    fn index(&self, field: &Field) -> Result<usize, Error> {
-        let name = match field {
-            Field::Number(number) => return Ok(number.get() - 1),
-            Field::Name(name) => name.clone(),
-        };
-        match self.positions(&name).take(2).collect::<Vec<_>>()[..] {
-            [index] => Ok(index),
-            [] => Err(Error::MissingName { name, found: self.names.clone() }),
-            _ => Err(Error::RepeatedName { line: self.line, name }),
-        }
+/// Where `field` is, below a header that has `names` on this `line`.
+fn index_of(field: &Field, names: &[String], line: u64) -> Result<usize, Error> {
+    let name = match field {
+        Field::Number(number) => return Ok(number.get() - 1),
+        Field::Name(name) => name.clone(),
+    };
+    match positions(names, &name).take(2).collect::<Vec<_>>()[..] {
+        [index] => Ok(index),
+        [] => Err(Error::MissingName { name, found: names.to_vec() }),
+        _ => Err(Error::RepeatedName { line, name }),
     }
 }
 
@@ -136,20 +131,10 @@ struct Top<'a, 'b> {
 }
 
 impl Top<'_, '_> {
-    fn dialect(&self) -> CsvDialect {
-        let delimiter = self.survey.delimiter.unwrap_or(b',');
-        CsvDialect { delimiter, line_end: self.survey.line_end(), quotes: self.table.quotes }
-    }
-
-    /// The delimiter, or those that it may still turn out to be.
-    fn delimiters(&self) -> &[u8] {
-        self.survey.delimiter.as_ref().map_or(USUAL_DELIMITERS, std::slice::from_ref)
-    }
-
     /// A title or a header with a stray quote would take the rows below with it, unconverted.
     fn refuse_stray_quote(&self) -> Result<(), Error> {
-        let readings = self.delimiters().iter().map(|&delimiter| {
-            CsvDialect { delimiter, ..self.dialect() }.split(&self.row, |_, _| {})
+        let readings = self.survey.delimiters().iter().map(|&delimiter| {
+            CsvDialect { delimiter, ..self.survey.dialect() }.split(&self.row, |_, _| {})
         });
         // The delimiter may be unknown still, so the reading that takes in most of the row decides.
         match readings.max_by_key(|row| (row.length, !row.has_stray_quote)) {
@@ -162,7 +147,9 @@ impl Top<'_, '_> {
 
     fn peek(&mut self) -> Result<bool, Error> {
         let found = self.preamble.peek(&mut self.row, self.survey.row_length())?;
-        self.survey.learn_newline(&self.row);
+        // The first row's line end decides for the whole table.
+        let newline = NEWLINES.into_iter().find(|end| self.row.ends_with(end));
+        self.survey.newline = self.survey.newline.or(newline);
         Ok(found)
     }
 
@@ -170,7 +157,7 @@ impl Top<'_, '_> {
     fn hold(&mut self) {
         self.held.extend_from_slice(&self.row);
         self.preamble.input.consume(self.row.len());
-        self.preamble.lines += self.dialect().count_line_ends(&self.row);
+        self.preamble.lines += self.survey.dialect().count_line_ends(&self.row);
     }
 
     fn flush(&mut self) -> Result<(), Error> {
@@ -197,21 +184,20 @@ impl Top<'_, '_> {
         Ok(())
     }
 
-    /// Holds the rows above the one with every name, and leaves that one to be read again.
-    fn find_names(&mut self) -> Result<HeaderRow, Error> {
+    /// Holds the rows above the one with every name, and leaves that one to be read again. Returns
+    /// its names, or none if no name or no row was given.
+    fn find_names(&mut self) -> Result<Vec<String>, Error> {
         let wanted = Vec::from_iter(self.table.names());
-        let has = |read: &HeaderRow, name| read.positions(name).next().is_some();
-        let likeness = |read: &HeaderRow| {
-            (wanted.iter().filter(|name| has(read, name)).count(), read.names.len())
-        };
-        let mut likeliest = HeaderRow::default();
+        let has = |read: &[String], name| positions(read, name).next().is_some();
+        let likeness =
+            |read: &[String]| (wanted.iter().filter(|name| has(read, name)).count(), read.len());
+        let mut likeliest = Vec::new();
         while !wanted.is_empty() && self.preamble.rows < SEARCHED_ROWS && self.peek()? {
             self.refuse_stray_quote()?;
             let mut readings: Vec<_> =
-                self.delimiters().iter().map(|&d| (d, self.names(d))).collect();
+                self.survey.delimiters().iter().map(|&d| (d, self.names(d))).collect();
             // Every delimiter finds a name that is alone in its row. That makes it a comma.
-            readings
-                .sort_by_key(|(delimiter, read)| (Reverse(read.names.len()), *delimiter != b','));
+            readings.sort_by_key(|(delimiter, read)| (Reverse(read.len()), *delimiter != b','));
             for (delimiter, read) in readings {
                 if likeness(&read).0 == wanted.len() {
                     self.survey.delimiter = Some(delimiter);
@@ -225,28 +211,28 @@ impl Top<'_, '_> {
         }
         match wanted.iter().find(|name| !has(&likeliest, name)) {
             Some(&name) if self.preamble.rows > 0 => {
-                Err(Error::MissingName { name: name.to_owned(), found: likeliest.names })
+                Err(Error::MissingName { name: name.to_owned(), found: likeliest })
             }
-            _ => Ok(HeaderRow::default()),
+            _ => Ok(Vec::new()),
         }
     }
 
-    fn names(&self, delimiter: u8) -> HeaderRow {
+    fn names(&self, delimiter: u8) -> Vec<String> {
         let mut names = Vec::new();
-        CsvDialect { delimiter, ..self.dialect() }.split(&self.row, |_, span| {
+        CsvDialect { delimiter, ..self.survey.dialect() }.split(&self.row, |_, span| {
             let mut name = Vec::new();
             span.unescape(&self.row, &mut name);
             names.push(String::from_utf8_lossy(trim(&name)).into_owned());
         });
         names.resize(names.len().max(1), String::new());
-        HeaderRow { line: self.preamble.lines + 1, names }
+        names
     }
 
-    /// Reads the rest of the header, and returns its last row. New columns go after the last of that
-    /// row's fields, or of the `named` ones if they are more.
-    fn read_header(&mut self, rows: u64, named: usize) -> Result<HeaderRow, Error> {
+    /// Reads the rest of the header, and returns the names in its last row. New columns go after the
+    /// last of those, or of the `named` ones if they are more.
+    fn read_header(&mut self, rows: u64, named: usize) -> Result<Vec<String>, Error> {
         let rows = rows.max(self.preamble.rows + u64::from(self.table.has_names()));
-        let mut last = HeaderRow::default();
+        let mut last = Vec::new();
         while self.preamble.rows < rows && self.peek()? {
             self.preamble.rows += 1;
             let is_last = self.preamble.rows == rows;
@@ -254,13 +240,14 @@ impl Top<'_, '_> {
                 self.choose_delimiter()?;
             }
             self.refuse_stray_quote()?;
-            let row = self.dialect().split(&self.row, |_, _| {});
-            last = self.names(self.dialect().delimiter);
+            let dialect = self.survey.dialect();
+            let row = dialect.split(&self.row, |_, _| {});
+            last = self.names(dialect.delimiter);
             self.hold();
             if is_last && !self.table.appends.is_empty() {
                 let line_end = self.held.split_off(self.held.len() - (row.length - row.end));
                 let padding = named.saturating_sub(row.fields);
-                self.held.extend(std::iter::repeat_n(self.dialect().delimiter, padding));
+                self.held.extend(std::iter::repeat_n(dialect.delimiter, padding));
                 self.table.appends.iter().try_for_each(|name| self.append_name(name))?;
                 self.held.extend(line_end);
             }
@@ -270,7 +257,7 @@ impl Top<'_, '_> {
     }
 
     fn append_name(&mut self, name: &str) -> Result<(), Error> {
-        let dialect = self.dialect();
+        let dialect = self.survey.dialect();
         self.held.push(dialect.delimiter);
         let start = self.held.len();
         self.held.extend_from_slice(name.as_bytes());
@@ -295,7 +282,7 @@ impl Top<'_, '_> {
         // Only names and new columns depend on the header's own width.
         let is_loose = !self.table.has_names() && self.table.appends.is_empty();
         let mut filled = 0;
-        let first = self.dialect().split(&self.row, |index, span| {
+        let first = self.survey.dialect().split(&self.row, |index, span| {
             if !span.trimmed(&self.row).text.is_empty() {
                 filled = index + 1;
             }
@@ -313,9 +300,15 @@ impl Top<'_, '_> {
         }
     }
 
+    /// Settles on the one delimiter that the row has outside quotes. A tab beats any other.
     fn choose_delimiter(&mut self) -> Result<(), Error> {
-        let found = self.survey.delimiters_in(&self.row);
-        if found.len() > 1 {
+        let mut found = Vec::new();
+        self.survey.walk(&mut Scanner::default(), &self.row, |delimiter| {
+            if !found.contains(&delimiter) {
+                found.push(delimiter);
+            }
+        });
+        if self.survey.delimiter.is_none() && found.len() > 1 {
             let found = found.into_iter().map(|byte| char::from(byte).to_string()).collect();
             return Err(Error::UnclearDelimiter { line: self.preamble.lines + 1, found });
         }
@@ -323,8 +316,6 @@ impl Top<'_, '_> {
         Ok(())
     }
 }
-
-const USUAL_DELIMITERS: &[u8] = b"\t,;|";
 
 /// What is known of a table's dialect so far. It takes a first look at a row, while the delimiter or
 /// the line end is still unknown.
@@ -335,19 +326,23 @@ struct Survey {
     quotes: bool,
 }
 
-#[derive(Default)]
-struct Probe {
-    scanner: Scanner,
-    has_tab: bool,
-}
-
 impl Survey {
+    fn dialect(&self) -> CsvDialect {
+        let line_end = if self.newline == Some(b"\r") { b'\r' } else { b'\n' };
+        CsvDialect { delimiter: self.delimiter.unwrap_or(b','), line_end, quotes: self.quotes }
+    }
+
+    /// The delimiter, or those that it may still turn out to be.
+    fn delimiters(&self) -> &[u8] {
+        self.delimiter.as_ref().map_or(USUAL_DELIMITERS, std::slice::from_ref)
+    }
+
     /// Gives the length of the first row with its line end, or `None` until that has arrived. Each
     /// call has more bytes than the last.
-    fn row_length(self) -> impl FnMut(&[u8]) -> Option<usize> {
-        let (mut probe, mut end) = (Probe::default(), None);
+    fn row_length(mut self) -> impl FnMut(&[u8]) -> Option<usize> {
+        let (mut scanner, mut end) = (Scanner::default(), None);
         move |bytes| {
-            end = end.or_else(|| self.walk(&mut probe, bytes, |_| {}));
+            end = end.or_else(|| self.walk(&mut scanner, bytes, |_| {}));
             match (self.newline, &bytes[end?..]) {
                 (None, [b'\r']) => None,
                 (None, [b'\r', b'\n', ..]) => Some(end? + 2),
@@ -356,45 +351,24 @@ impl Survey {
         }
     }
 
-    /// Lets the first row's line end decide for the whole table.
-    fn learn_newline(&mut self, row: &[u8]) {
-        let newlines: [&[u8]; 3] = [b"\r\n", b"\n", b"\r"];
-        self.newline = self.newline.or(newlines.into_iter().find(|end| row.ends_with(end)));
-    }
-
-    /// The byte that ends each row.
-    fn line_end(&self) -> u8 {
-        if self.newline == Some(b"\r") { b'\r' } else { b'\n' }
-    }
-
-    /// The delimiters that `row` has outside quotes: only the tab, if it has one.
-    fn delimiters_in(&self, row: &[u8]) -> Vec<u8> {
-        let mut found = Vec::new();
-        self.walk(&mut Probe::default(), row, |delimiter| {
-            if !found.contains(&delimiter) {
-                found.push(delimiter);
-            }
-        });
-        if found.contains(&b'\t') { vec![b'\t'] } else { found }
-    }
-
     /// Visits the delimiters of the first row, and returns where a line end stops it.
-    fn walk(&self, probe: &mut Probe, bytes: &[u8], mut visit: impl FnMut(u8)) -> Option<usize> {
-        let ends_row =
-            |byte| byte == b'\n' || (byte == b'\r' && matches!(self.newline, None | Some(b"\r")));
+    fn walk(
+        &mut self,
+        scanner: &mut Scanner,
+        bytes: &[u8],
+        mut visit: impl FnMut(u8),
+    ) -> Option<usize> {
+        let cr_ends_row = matches!(self.newline, None | Some(b"\r"));
+        let ends_row = |byte| byte == b'\n' || (byte == b'\r' && cr_ends_row);
         loop {
-            let delimiters = match &self.delimiter {
-                Some(delimiter) => std::slice::from_ref(delimiter),
-                // A tab settles it, so the `,"` in a formula opens no field.
-                None if probe.has_tab => b"\t",
-                None => USUAL_DELIMITERS,
-            };
-            let is_stop = |byte| ends_row(byte) || delimiters.contains(&byte);
-            let stop = probe.scanner.next_stop(bytes, self.quotes, is_stop)?;
+            let is_stop = |byte| ends_row(byte) || self.delimiters().contains(&byte);
+            let stop = scanner.next_stop(bytes, self.quotes, is_stop)?;
             if ends_row(bytes[stop]) {
                 return Some(stop);
+            } else if bytes[stop] == b'\t' {
+                // A tab settles it, so the `,"` in a formula opens no field.
+                self.delimiter = Some(b'\t');
             }
-            probe.has_tab |= bytes[stop] == b'\t';
             visit(bytes[stop]);
         }
     }
