@@ -79,7 +79,7 @@ impl<'a> Engine<'a> {
                 preamble.refuse_heading(&rows, &*self.mode, *on_error, SEARCHED_ROWS)?;
             }
             self.read_records(&rows, preamble.lines, source, sink)?;
-            sink.end_table(rows.layout.newline);
+            sink.end_table(rows.newline);
             sink.tables = tables;
             Ok(())
         } else {

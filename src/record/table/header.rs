@@ -5,7 +5,6 @@ use std::io;
 
 use super::dialect::{CsvDialect, QUOTE, Row, Scanner};
 use super::layout::Layout;
-use super::rows::Rows;
 use super::{Field, Table};
 use crate::bytes::{trim, unwrap_value};
 use crate::error::{BadRecord, Error, NameList};
@@ -57,7 +56,7 @@ impl Preamble<'_> {
         header: u64,
         instructions: Instructions,
         earlier: &mut EarlierTables,
-    ) -> Result<Rows, Error> {
+    ) -> Result<Layout, Error> {
         let survey = Survey { delimiter: table.delimiter, newline: None, quotes: table.quotes };
         let bom = self.take_bom()?;
         let held = if earlier.has_bytes { Vec::new() } else { bom.to_vec() };
@@ -82,7 +81,7 @@ impl Preamble<'_> {
         top.flush()?;
 
         let (most_fields, spare_fields) = top.bounds(width);
-        let layout = Layout {
+        Ok(Layout {
             dialect: top.survey.dialect(),
             bindings,
             appends: !table.appends.is_empty(),
@@ -90,8 +89,8 @@ impl Preamble<'_> {
             most_fields,
             spare_fields,
             newline: top.survey.newline.unwrap_or(b"\n"),
-        };
-        Ok(Rows { layout, instructions })
+            instructions,
+        })
     }
 }
 

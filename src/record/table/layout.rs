@@ -4,6 +4,7 @@
 use super::dialect::CsvDialect;
 use super::{Field, Table};
 use crate::error::{BadOptions, Error};
+use crate::simd::Instructions;
 
 pub struct Layout {
     pub dialect: CsvDialect,
@@ -18,6 +19,8 @@ pub struct Layout {
     pub spare_fields: usize,
     /// The first row's line end, for ending a last row that has none.
     pub newline: &'static [u8],
+    /// What rows are found with.
+    pub instructions: Instructions,
 }
 
 impl Layout {

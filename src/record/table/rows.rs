@@ -15,12 +15,7 @@ use crate::record::batch::Results;
 use crate::record::convert::{Convert, Cursor, FastPath};
 use crate::record::framing::{Framing, Outcome, Record};
 use crate::record::policy::Filler;
-use crate::simd::{Instructions, with_cpu};
-
-pub struct Rows {
-    pub layout: Layout,
-    pub(super) instructions: Instructions,
-}
+use crate::simd::with_cpu;
 
 /// A field that a binding reads.
 struct Value {
@@ -53,11 +48,11 @@ impl<'a> Fields<'a> {
     }
 }
 
-impl Rows {
+impl Layout {
     /// Blames the whole row, unless it holds only delimiters and spaces.
     fn invalid_row<'a>(&self, fields: &Fields<'a>, cause: Invalid) -> Outcome<'a> {
         let text = &fields.bytes[..fields.row.end];
-        let mut pieces = text.split(|&byte| byte == self.layout.dialect.delimiter);
+        let mut pieces = text.split(|&byte| byte == self.dialect.delimiter);
         if pieces.all(|piece| trim(piece).is_empty()) {
             Outcome::Blank
         } else {
@@ -68,7 +63,7 @@ impl Rows {
     /// Where the header's fields end in a wider `row`, if only the spare, empty ones follow them.
     #[cold]
     fn end_before_spare_fields(&self, row: &[u8]) -> Option<usize> {
-        let Layout { dialect, most_fields, spare_fields, .. } = self.layout;
+        let Layout { dialect, most_fields, spare_fields, .. } = *self;
         let (mut end, mut are_empty) = (None, true);
         let Row { fields, .. } = dialect.split(row, |index, span| {
             if index >= most_fields {
@@ -88,8 +83,7 @@ impl Rows {
         mode: &dyn Convert,
         out: &mut Vec<u8>,
     ) -> Outcome<'a> {
-        let (binding, [first, second]) =
-            (self.layout.bindings[index], &fields.buffers.values[index]);
+        let (binding, [first, second]) = (self.bindings[index], &fields.buffers.values[index]);
         let missing = |field: usize| {
             let cause = Invalid::MissingField { field: field + 1, fields: fields.row.fields };
             self.invalid_row(fields, cause)
@@ -129,19 +123,18 @@ impl Rows {
         out: &mut Vec<u8>,
         mut convert: impl FnMut(usize, &mut Vec<u8>) -> Outcome<'a>,
     ) -> Outcome<'a> {
-        let (Fields { bytes, row, buffers, .. }, layout) = (fields, &self.layout);
+        let Fields { bytes, row, buffers, .. } = fields;
         let (mut copied, mut outcome) = (0, Outcome::Blank);
-        if layout.appends {
+        if self.appends {
             copied = row.end;
             out.extend_from_slice(&bytes[..fields.allowed_end.unwrap_or(copied)]);
-            out.extend(repeat_n(layout.dialect.delimiter, layout.width.saturating_sub(row.fields)));
+            out.extend(repeat_n(self.dialect.delimiter, self.width.saturating_sub(row.fields)));
         }
-        for (index, (&binding, [value, _])) in
-            layout.bindings.iter().zip(&buffers.values).enumerate()
+        for (index, (&binding, [value, _])) in self.bindings.iter().zip(&buffers.values).enumerate()
         {
             let span = value.as_ref().map(|value| &value.span);
-            if layout.appends {
-                out.push(layout.dialect.delimiter);
+            if self.appends {
+                out.push(self.dialect.delimiter);
             } else if let Some(span) = span {
                 out.extend_from_slice(&bytes[copied..span.text.start]);
                 copied = span.text.end;
@@ -177,7 +170,7 @@ impl Rows {
         mut start: usize,
         out: &mut Vec<u8>,
     ) -> Result<(), Invalid> {
-        let Layout { dialect, appends, .. } = self.layout;
+        let Layout { dialect, appends, .. } = *self;
         if span.is_quoted && !appends {
             // The field's own quotes are among the bytes that are copied round the result.
             escape_from(start, out);
@@ -198,7 +191,7 @@ impl Rows {
 
     /// Makes new fields of the result that starts at `start`: a name if it has one, and two numbers.
     fn split_result(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let dialect = self.layout.dialect;
+        let dialect = self.dialect;
         // The numbers move aside while what is before them is quoted.
         let mut numbers = [0; "4294967295,4294967295".len()];
         let digits = out[start..].rsplit(|&byte| byte == b',').take(2).map(<[u8]>::len);
@@ -223,10 +216,10 @@ impl Rows {
 
     /// Appends what stands for a binding that has no result: the `kept` field, or nothing.
     fn fill(&self, binding: Binding, row: &[u8], kept: Option<&Span>, out: &mut Vec<u8>) {
-        out.extend(repeat_n(self.layout.dialect.delimiter, binding.columns - 1));
+        out.extend(repeat_n(self.dialect.delimiter, binding.columns - 1));
         let Some(span) = kept.filter(|_| binding.is_one_to_one()) else { return };
         let start = out.len();
-        if !self.layout.appends {
+        if !self.appends {
             return out.extend_from_slice(&row[span.text.clone()]);
         }
         span.unescape(row, out);
@@ -234,25 +227,25 @@ impl Rows {
             quote_from(start, out);
         } else {
             // With quotes off, what is kept is copied as it is.
-            _ = self.layout.dialect.quote_if_needed(true, start, out);
+            _ = self.dialect.quote_if_needed(true, start, out);
         }
     }
 }
 
-impl Framing for Rows {
+impl Framing for Layout {
     type Content<'a> = Fields<'a>;
     type Buffers = RowBuffers;
     type Batch = Batch;
     type Search = Scanner;
 
     fn has_record(&self, bytes: &[u8], scanner: &mut Scanner) -> bool {
-        let dialect = &self.layout.dialect;
+        let dialect = &self.dialect;
         std::iter::from_fn(|| dialect.next_stop(scanner, bytes))
             .any(|stop| bytes[stop] != dialect.delimiter)
     }
 
     fn cut(&self, bytes: &[u8]) -> usize {
-        let dialect = self.layout.dialect;
+        let dialect = self.dialect;
         let mut cut = dialect.late_row_end(bytes).unwrap_or(0);
         loop {
             // Every line end before the next quote ends a row. Counting quotes would not do from
@@ -280,11 +273,10 @@ impl Framing for Rows {
         batch: &mut Batch,
         out: &mut Vec<u8>,
     ) {
-        let layout = &self.layout;
         // A name may hold commas and quotes, which the fast path would not tell from its own.
-        if layout.bindings.iter().all(|binding| binding.columns <= 2) {
+        if self.bindings.iter().all(|binding| binding.columns <= 2) {
             _ = with_cpu!(self.instructions, |cpu| batch
-                .convert(cpu, layout, fast_path, bytes, cursor, out));
+                .convert(cpu, self, fast_path, bytes, cursor, out));
         }
     }
 
@@ -294,19 +286,19 @@ impl Framing for Rows {
         values.clear();
         // Most fields are only passed over, and one bit tells which.
         let (bit, mut wanted) = (|field: usize| 1u64 << (field % 64), 0);
-        for binding in &self.layout.bindings {
+        for binding in &self.bindings {
             values.push([None, None]);
             wanted |= bit(binding.field) | binding.second_field().map_or(0, bit);
         }
         unescaped.clear();
-        let row = self.layout.dialect.split(
+        let row = self.dialect.split(
             bytes,
             #[inline(always)]
             |index, span| {
                 if wanted & bit(index) == 0 {
                     return;
                 }
-                for (binding, values) in self.layout.bindings.iter().zip(&mut *values) {
+                for (binding, values) in self.bindings.iter().zip(&mut *values) {
                     for (field, value) in
                         [Some(binding.field), binding.second_field()].into_iter().zip(values)
                     {
@@ -319,7 +311,7 @@ impl Framing for Rows {
                 }
             },
         );
-        let is_wide = row.fields > self.layout.most_fields;
+        let is_wide = row.fields > self.most_fields;
         let allowed_end = if is_wide { self.end_before_spare_fields(bytes) } else { Some(row.end) };
         let content = Fields { bytes: &bytes[..row.length], row, allowed_end, buffers };
         Record { text: &bytes[..row.end], length: row.length, lines: row.lines, content }
@@ -333,9 +325,9 @@ impl Framing for Rows {
         filler: Filler,
         out: &mut Vec<u8>,
     ) -> Outcome<'a> {
-        let (row, layout) = (fields.row, &self.layout);
+        let row = fields.row;
         let stray_quote = Outcome::Invalid(Invalid::StrayQuote { lines: row.lines }, text);
-        if row.has_stray_quote && !layout.appends && row.fields <= layout.most_fields {
+        if row.has_stray_quote && !self.appends && row.fields <= self.most_fields {
             // The fields before the quote are still the ones that were meant.
             return self.write_row(fields, filler, out, |_, _| stray_quote);
         }
@@ -343,7 +335,7 @@ impl Framing for Rows {
         let outcome = if row.has_stray_quote {
             stray_quote
         } else if fields.allowed_end.is_none() {
-            let cause = Invalid::ExtraFields { fields: row.fields, header: layout.most_fields };
+            let cause = Invalid::ExtraFields { fields: row.fields, header: self.most_fields };
             self.invalid_row(fields, cause)
         } else if row.fields == 1 && trim(text).is_empty() {
             Outcome::Blank
@@ -369,7 +361,7 @@ impl Framing for Rows {
     ) -> Result<usize, Invalid> {
         let start = out.len();
         if !fields.row.is_whole {
-            out.extend_from_slice(self.layout.newline);
+            out.extend_from_slice(self.newline);
         }
         let paste = |_, out: &mut Vec<u8>| {
             out.extend_from_slice(results.get(index));

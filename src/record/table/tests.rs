@@ -333,12 +333,12 @@ fn an_invalid_value_is_settled_without_its_row() {
         most_fields: usize::MAX,
         spare_fields: 0,
         newline: b"\n",
+        instructions: Instructions::Portable,
     };
     let (mut kernel, mut out) =
         (CellOptions::default().fast_path(Instructions::Portable), Vec::new());
-    let rows = rows::Rows { layout, instructions: Instructions::Portable };
     let input = b"1,n/a\n2,A1\n3,\"?\"\n";
-    rows.fast_records(&mut *kernel, input, &mut Settling, &mut Default::default(), &mut out);
+    layout.fast_records(&mut *kernel, input, &mut Settling, &mut Default::default(), &mut out);
     assert_eq!(out, b"1,!\n2,R1C1\n3,\"!\"\n");
 }
 
