@@ -1,11 +1,8 @@
 //! Paths on the alphabet board of LeetCode 1138, whose rows are `abcde` to `uvwxy`, and then `z`.
 
-use crate::bytes::push_prefix;
+use crate::bytes::{push_prefix, split_run};
 use crate::invalid::Invalid;
-use crate::record::{
-    Convert, Cursor, FastPath, LONGEST_LINE, Results, Values, line_by_line, line_end_length,
-    value_by_value,
-};
+use crate::record::{Convert, FastPath, OneByOne};
 use crate::simd::Instructions;
 
 const WIDTH: usize = 5;
@@ -121,23 +118,14 @@ impl Convert for PathOptions {
     }
 
     fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
-        Box::new(*self)
-    }
-}
-
-impl FastPath for PathOptions {
-    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
         if self.decode {
-            return;
+            return Box::new(OneByOne(|text: &_, out: &mut _| {
+                let (moves, _) = split_run(text, u8::is_ascii_graphic);
+                push_word(moves, out).ok().map(|()| moves.len())
+            }));
         }
-        line_by_line(lines, cursor, out, |rest, out| {
-            let letters = push_moves(&rest[..rest.len().min(LONGEST_LINE)], self.order, out);
-            line_end_length(&rest[letters..]).filter(|_| letters > 0).map(|end| letters + end)
-        });
-    }
-
-    fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        value_by_value(values, results, |value, out| self.convert(value, out).is_ok());
+        let order = self.order;
+        Box::new(OneByOne(move |text: &_, out: &mut _| Some(push_moves(text, order, out))))
     }
 }
 

@@ -86,7 +86,7 @@ impl FastPath for NoFastPath {
     fn lines(&mut self, _: &[u8], _: &mut dyn Cursor, _: &mut Vec<u8>) {}
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        value_by_value(values, results, |_, _| false);
+        OneByOne(|_: &_, _: &mut _| None).values(values, results);
     }
 }
 
@@ -145,53 +145,37 @@ pub fn run_by_run(
     ControlFlow::Continue(())
 }
 
-/// Drives a fast path that takes one line at a time. `take` gets the rest of the chunk, appends a
-/// result, and returns the length of the first line with its line end.
-#[inline(always)]
-pub fn line_by_line(
-    lines: &[u8],
-    cursor: &mut dyn Cursor,
-    out: &mut Vec<u8>,
-    mut take: impl FnMut(&[u8], &mut Vec<u8>) -> Option<usize>,
-) {
-    let mut at = 0;
-    loop {
-        let (mut count, mut end) = (0, out.len());
-        while end < OUTPUT_LIMIT
-            && let Some(length) = take(&lines[at..], out)
-        {
-            out.push(b'\n');
-            (at, count, end) = (at + length, count + 1, out.len());
-        }
-        out.truncate(end);
-        if cursor.accept(Taken { lines: count, records: count, end: at }, out).is_break() {
-            return;
-        } else if end < OUTPUT_LIMIT {
-            let ControlFlow::Continue(next) = cursor.fall_back(out) else { return };
-            at = next;
+/// A fast path that takes one value at a time. Its function appends the result for the value that
+/// a text starts with, and returns that value's length.
+pub struct OneByOne<T>(pub T);
+
+impl<T: Fn(&[u8], &mut Vec<u8>) -> Option<usize> + Send> FastPath for OneByOne<T> {
+    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
+        let mut rest = lines;
+        loop {
+            let (mut count, mut kept) = (0, out.len());
+            while kept < OUTPUT_LIMIT
+                && let Some(length @ 1..) = self.0(&rest[..rest.len().min(LONGEST_LINE)], out)
+                && let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = &rest[length..]
+            {
+                out.push(b'\n');
+                (rest, count, kept) = (after, count + 1, out.len());
+            }
+            out.truncate(kept);
+            let end = lines.len() - rest.len();
+            if cursor.accept(Taken { lines: count, records: count, end }, out).is_break() {
+                return;
+            } else if kept < OUTPUT_LIMIT {
+                let ControlFlow::Continue(next) = cursor.fall_back(out) else { return };
+                rest = &lines[next..];
+            }
         }
     }
-}
 
-/// Drives a fast path that takes one value at a time. `take` says whether it appended a result.
-#[inline(always)]
-pub fn value_by_value(
-    values: Values<'_>,
-    results: &mut Results,
-    mut take: impl FnMut(&[u8], &mut Vec<u8>) -> bool,
-) {
-    for index in 0..values.first.count {
-        let value = &values.bytes[values.first.get(index)];
-        results.push(|out| value.is_empty() || take(value, out));
-    }
-}
-
-/// The length of the LF or CRLF that `bytes` starts with.
-#[inline(always)]
-pub fn line_end_length(bytes: &[u8]) -> Option<usize> {
-    match bytes {
-        [b'\n', ..] => Some(1),
-        [b'\r', b'\n', ..] => Some(2),
-        _ => None,
+    fn values(&mut self, values: Values<'_>, results: &mut Results) {
+        for index in 0..values.first.count {
+            let value = &values.bytes[values.first.get(index)];
+            results.push(|out| value.is_empty() || self.0(value, out) == Some(value.len()));
+        }
     }
 }

@@ -15,8 +15,7 @@ mod tests;
 pub use batch::{BATCH, MARGIN, Offsets, Results, RowMask, Spans, Tail, Values, batch_blocks};
 pub use chunk::{Converted, Job, Scratch};
 pub use convert::{
-    Convert, Cursor, FastPath, LONGEST_LINE, NoFastPath, Taken, WriteResults, line_by_line,
-    line_end_length, run_by_run, value_by_value,
+    Convert, Cursor, FastPath, LONGEST_LINE, NoFastPath, OneByOne, Taken, WriteResults, run_by_run,
 };
 pub use framing::{Framing, RECORD_LIMIT, without_end};
 pub use lines::{Grouping, Lines, OpenGroup, first_line};

@@ -11,9 +11,7 @@ pub use self::board::Captures;
 pub use self::grouping::Boards;
 use crate::bytes::push_number;
 use crate::invalid::Invalid;
-use crate::record::{
-    Convert, Cursor, FastPath, Results, Values, line_by_line, line_end_length, value_by_value,
-};
+use crate::record::{Convert, FastPath, OneByOne};
 use crate::simd::Instructions;
 
 /// Options for counting a rook's captures.
@@ -46,24 +44,15 @@ impl Convert for RookOptions {
     }
 
     fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
-        Box::new(*self)
-    }
-}
-
-impl FastPath for RookOptions {
-    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
-        line_by_line(lines, cursor, out, |rest, out| {
-            let (board, length) = fast::take_board(rest)?;
-            self.push(board.captures(), out);
-            Some(length + line_end_length(&rest[length..])?)
-        });
-    }
-
-    fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        value_by_value(values, results, |value, out| {
-            let whole = fast::take_board(value).filter(|&(_, length)| length == value.len());
-            whole.map(|(board, _)| self.push(board.captures(), out)).is_some()
-        });
+        let options = *self;
+        Box::new(OneByOne(
+            #[inline(always)]
+            move |text: &_, out: &mut _| {
+                let (board, length) = fast::take_board(text)?;
+                options.push(board.captures(), out);
+                Some(length)
+            },
+        ))
     }
 }
 
