@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use memchr::memrchr2;
+use memchr::{memrchr_iter, memrchr2};
 
 use super::dialect::{Row, Scanner, Span, escape_from, quote_from};
 use super::fast::Batch;
@@ -40,12 +40,6 @@ pub struct Fields<'a> {
     /// Where the fields that the header allows end. `None` if the row has too many.
     allowed_end: Option<usize>,
     buffers: &'a RowBuffers,
-}
-
-impl<'a> Fields<'a> {
-    fn text(&self, value: &Value) -> &'a [u8] {
-        &self.buffers.unescaped[value.unescaped.clone()]
-    }
 }
 
 impl Layout {
@@ -89,7 +83,8 @@ impl Layout {
             self.invalid_row(fields, cause)
         };
         let Some(first) = first else { return missing(binding.field) };
-        let (text, second) = (fields.text(first), second.as_ref().map(|value| fields.text(value)));
+        let text_of = |value: &Value| &fields.buffers.unescaped[value.unescaped.clone()];
+        let (text, second) = (text_of(first), second.as_ref().map(text_of));
         let may_be_cut = !first.span.is_quoted && binding.field + 1 < fields.row.fields;
         let result = match (binding.second, second) {
             // An empty field stays so, whatever its context. Half a value is the mode's to refuse.
@@ -191,26 +186,18 @@ impl Layout {
 
     /// Makes new fields of the result that starts at `start`: a name if it has one, and two numbers.
     fn split_result(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let dialect = self.dialect;
-        // The numbers move aside while what is before them is quoted.
-        let mut numbers = [0; "4294967295,4294967295".len()];
-        let digits = out[start..].rsplit(|&byte| byte == b',').take(2).map(<[u8]>::len);
-        let numbers = &mut numbers[..digits.sum::<usize>() + 1];
-        let name_end = out.len() - numbers.len();
-        numbers.copy_from_slice(&out[name_end..]);
-        out.truncate(name_end);
-        if name_end > start {
-            out.pop();
-            dialect.quote_name(start, out)?;
-            out.push(dialect.delimiter);
+        let end = out.len();
+        let mut commas = memrchr_iter(b',', &out[start..]).map(|at| start + at);
+        let mut from = start;
+        // The fields are written after the result, which then makes way for them.
+        for to in [Some(end), commas.next(), commas.next()].into_iter().flatten().rev() {
+            let field = out.len();
+            out.extend_from_within(from..to);
+            self.dialect.quote_name(field, out)?;
+            out.extend((to < end).then_some(self.dialect.delimiter));
+            from = to + 1;
         }
-        for number in numbers.split(|&byte| byte == b',') {
-            let start = out.len();
-            out.extend_from_slice(number);
-            dialect.quote_if_needed(true, start, out)?;
-            out.push(dialect.delimiter);
-        }
-        out.pop();
+        out.drain(start..end);
         Ok(())
     }
 
