@@ -2,12 +2,12 @@
 //!
 //! Its loops have a fixed length and no early exit, so the compiler turns them into vector code.
 
-use super::board::Board;
+use super::Board;
 use crate::bytes::mask::byte_mask;
 
 /// The board that `rest` starts with, and its length.
 #[inline(always)]
-pub fn take_board(rest: &[u8]) -> Option<(Board, usize)> {
+pub(super) fn take_board(rest: &[u8]) -> Option<(Board, usize)> {
     Some(match *rest.first_chunk()? {
         [b'[', _, b'"', _, _, _, b' '] => Spaced::take(rest, &const { Spaced::template(b'"') })?,
         [b'[', _, b'"', ..] => Compact::take(rest, &const { Compact::template(b'"') })?,

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use memchr::memchr;
 
-use super::board::Board;
+use super::Board;
 use crate::bytes::{is_padding, split_run};
 use crate::invalid::Invalid;
 
@@ -35,7 +35,7 @@ pub fn starts_with_fen(text: &[u8]) -> bool {
 
 /// Reads a board in any form. Rows may have `/` between them too, so text that fails as FEN is
 /// blamed as FEN only if it has a digit.
-pub fn board(text: &[u8]) -> Result<Board, Invalid> {
+pub(super) fn board(text: &[u8]) -> Result<Board, Invalid> {
     let field = first_field(text);
     let fen = if field.contains(&b'/') { fen(field) } else { Err(Invalid::NotABoard) };
     let is_bad_fen = || field.contains(&b'/') && field.iter().any(u8::is_ascii_digit);
