@@ -105,29 +105,9 @@ impl Cell {
 
     #[inline]
     pub(crate) fn push(self, form: Form, out: &mut Vec<u8>) {
-        match form {
-            Form::A1(absolute) => {
-                if absolute.fixes_column() {
-                    out.push(b'$');
-                }
-                push_letters(out, self.column);
-                if absolute.fixes_row() {
-                    out.push(b'$');
-                }
-                return push_number(out, self.row());
-            }
-            Form::R1C1 => {
-                out.push(b'R');
-                push_number(out, self.row());
-                out.push(b'C');
-            }
-            Form::Pair { first } => {
-                push_number(out, self.row() - 1 + first);
-                out.push(b',');
-            }
-            Form::Letters | Form::Number { .. } => {}
-        }
+        form.push_before_column(self.row, out);
         form.push_column(self.column, out);
+        form.push_after_column(self.row, out);
     }
 }
 
@@ -137,7 +117,8 @@ impl fmt::Display for Cell {
     }
 }
 
-/// A way to write a cell, or only its column.
+/// Each form is a column with something before it and something after it. So the cells of one row
+/// differ only in the middle.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     A1(Absolute),
@@ -167,11 +148,38 @@ impl Form {
     }
 
     #[inline]
+    pub fn push_before_column(self, row: NonZeroU32, out: &mut Vec<u8>) {
+        match self {
+            Self::A1(absolute) if absolute.fixes_column() => out.push(b'$'),
+            Self::R1C1 => {
+                out.push(b'R');
+                push_number(out, row.get());
+                out.push(b'C');
+            }
+            Self::Pair { first } => {
+                push_number(out, row.get() - 1 + first);
+                out.push(b',');
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
     pub fn push_column(self, column: NonZeroU32, out: &mut Vec<u8>) {
         if self.has_letters() {
             push_letters(out, column);
         } else {
             push_number(out, column.get() - 1 + self.first());
+        }
+    }
+
+    #[inline]
+    pub fn push_after_column(self, row: NonZeroU32, out: &mut Vec<u8>) {
+        if let Self::A1(absolute) = self {
+            if absolute.fixes_row() {
+                out.push(b'$');
+            }
+            push_number(out, row.get());
         }
     }
 }

@@ -3,11 +3,11 @@
 //! The cells of a row differ only in their column, and every row has the same columns. So the fast
 //! path spells each piece once, and then only copies. [`CellRange::cells`] is its readable twin.
 
+use std::num::NonZeroU32;
 use std::ops::ControlFlow::{self, Continue};
-use std::ops::Range;
 
 use super::CellOptions;
-use crate::address::cell::Form;
+use crate::address::cell::{Cell, Form};
 use crate::address::parse::Area;
 use crate::address::range::CellRange;
 use crate::bytes::appender::append;
@@ -18,12 +18,33 @@ use crate::record::{Cursor, FastPath, Results, Taken, Values, WriteResults, firs
 const RESULT_BYTES: usize = 16 << 10;
 /// A wider range has its columns spelt again for each row, this many at a time.
 const KEPT_COLUMNS: usize = 256;
-/// A range of up to this many cells is small.
+/// Up to this many cells are spelt sooner one by one.
 const FEW_CELLS: usize = 16;
-/// A sheet prefix of up to this many bytes is copied as one block.
-const LONGEST_PREFIX: usize = 64;
+/// Room for a sheet prefix of a usual length, and the row.
+const HEAD: usize = 64;
 
-const NOTHING: Chars = Chars { word: 0, length: 0 };
+/// Up to `N` bytes, which are copied as one block.
+#[derive(Clone, Copy)]
+struct Piece<const N: usize> {
+    bytes: [u8; N],
+    length: u8,
+}
+
+impl<const N: usize> Piece<N> {
+    const EMPTY: Self = Self { bytes: [0; N], length: 0 };
+
+    /// Takes what `write` appends to `scratch`, which must fit.
+    #[inline(always)]
+    fn spell(scratch: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) -> Self {
+        let (start, mut bytes) = (scratch.len(), [0; N]);
+        write(scratch);
+        let length = (scratch.len() - start) as u8;
+        scratch.extend_from_slice(&bytes);
+        bytes.copy_from_slice(&scratch[start..][..N]);
+        scratch.truncate(start);
+        Self { bytes, length }
+    }
+}
 
 /// Adds the cells of `area` to `results`, which go to `write` whenever they are full.
 pub fn push_cells(
@@ -49,13 +70,11 @@ pub fn push_cells(
 }
 
 pub(super) fn is_worth_copying(range: CellRange, prefix: &[u8]) -> bool {
-    !is_small(range) && fits_in_blocks(range, prefix)
-}
-
-fn fits_in_blocks(range: CellRange, prefix: &[u8]) -> bool {
-    const ZZZZZ: u32 = 12_356_630;
-    let last = range.bottom_right();
-    last.row() <= 99_999_999 && last.column() <= ZZZZZ && prefix.len() <= LONGEST_PREFIX
+    let (first, last) = (range.top_left(), range.bottom_right());
+    !is_small(range)
+        && first.row < last.row
+        && first.column < last.column
+        && prefix.len() + "R4294967295C".len() <= HEAD
 }
 
 fn is_small(range: CellRange) -> bool {
@@ -68,22 +87,45 @@ fn write_if_full(results: &mut Results, write: WriteResults<'_>) -> ControlFlow<
 
 fn by_copying(
     area: &Area<'_>,
-    mut skips_first: bool,
+    skips_first: bool,
     form: Form,
     results: &mut Results,
     write: WriteResults<'_>,
 ) -> ControlFlow<()> {
-    let (first, last) = (area.range().top_left(), area.range().bottom_right());
-    let (mut columns, mut kept_from) = ([NOTHING; KEPT_COLUMNS], None);
-    for row in first.row()..last.row() + 1 {
-        for from in (first.column()..last.column() + 1).step_by(KEPT_COLUMNS) {
-            let columns = &mut columns[..KEPT_COLUMNS.min((last.column() + 1 - from) as usize)];
-            if kept_from.replace(from) != Some(from) {
-                spell_columns(from, form, columns);
-            }
-            let columns = &columns[std::mem::take(&mut skips_first).into()..];
-            results.fill(columns.len(), |text, ends| {
-                push_rows(area.prefix, row..row + 1, columns, form, text, ends);
+    let (first, Cell { row: last_row, column: last_column }) =
+        (area.range().top_left(), area.range().bottom_right());
+    let (mut columns, mut kept_from) = ([Piece::<15>::EMPTY; KEPT_COLUMNS], None);
+    for row in (first.row()..=last_row.get()).filter_map(NonZeroU32::new) {
+        for from in
+            (first.column()..=last_column.get()).step_by(KEPT_COLUMNS).filter_map(NonZeroU32::new)
+        {
+            let count = ((last_column.get() - from.get()) as usize).min(KEPT_COLUMNS - 1) + 1;
+            let skipped = usize::from(skips_first && Cell { row, column: from } == first);
+            results.fill(count - skipped, |text, ends| {
+                if kept_from.replace(from) != Some(from) {
+                    for (column, offset) in columns[..count].iter_mut().zip(0..) {
+                        *column = Piece::spell(text, |out| {
+                            form.push_column(from.saturating_add(offset), out)
+                        });
+                    }
+                }
+                let head = Piece::<HEAD>::spell(text, |out| {
+                    out.extend_from_slice(area.prefix);
+                    form.push_before_column(row, out);
+                });
+                let tail = Piece::<16>::spell(text, |out| {
+                    form.push_after_column(row, out);
+                    out.push(b'\n');
+                });
+                let longest = usize::from(head.length + columns[count - 1].length + tail.length);
+                append(text, count * longest, |out| {
+                    for (column, end) in columns[skipped..count].iter().zip(ends) {
+                        out.push_block(&head.bytes, head.length.into());
+                        out.push_block(&column.bytes, column.length.into());
+                        out.push_block(&tail.bytes, tail.length.into());
+                        *end = out.length() as u32;
+                    }
+                });
             });
             write_if_full(results, write)?;
         }
@@ -91,79 +133,42 @@ fn by_copying(
     Continue(())
 }
 
-/// Appends the cells of `area`, each with an LF, if it is small and its pieces fit in blocks.
+/// Appends the cells of `area`, each with an LF, if it is small and each number fits in a word.
 pub fn push_if_small(area: &Area<'_>, form: Form, out: &mut Vec<u8>) -> bool {
+    const ZZZZZ: u32 = 12_356_630;
     let range = area.range();
-    if !is_small(range) || !fits_in_blocks(range, area.prefix) {
+    let (first, last) = (range.top_left(), range.bottom_right());
+    if !is_small(range) || last.row().max(last.column()) > ZZZZZ {
         return false;
     }
-    let (first, last) = (range.top_left(), range.bottom_right());
-    let columns = &mut [NOTHING; FEW_CELLS][..=(last.column() - first.column()) as usize];
-    spell_columns(first.column(), form, columns);
-    push_rows(area.prefix, first.row()..last.row() + 1, columns, form, out, &mut [0; FEW_CELLS]);
-    true
-}
-
-#[inline(always)]
-fn spell_number(index: u32, form: Form) -> Chars {
-    Chars::decimal((index - 1 + form.first()).into())
-}
-
-#[inline(always)]
-fn spell_columns(first: u32, form: Form, columns: &mut [Chars]) {
-    for (column, index) in columns.iter_mut().zip(first..) {
-        *column = if form.has_letters() {
-            Chars::letters(index.into())
-        } else {
-            spell_number(index, form)
-        };
+    let number = |index: u32| Chars::decimal((index - 1 + form.first()).into());
+    let mut columns = [Chars { word: 0, length: 0 }; FEW_CELLS];
+    let columns = &mut columns[..=(last.column() - first.column()) as usize];
+    for (column, index) in columns.iter_mut().zip(first.column()..) {
+        *column = if form.has_letters() { Chars::letters(index.into()) } else { number(index) };
     }
-}
-
-/// Joins `parts` into one block, and gives their length.
-#[inline(always)]
-fn join<const N: usize>(parts: [Chars; N]) -> ([u8; 16], usize) {
-    let add = |rest: u128, part: &Chars| rest << (8 * part.length) | u128::from(part.word);
-    (parts.iter().rfold(0, add).to_le_bytes(), parts.iter().map(|part| part.length).sum())
-}
-
-/// Appends the cell at each of `columns` in each of `rows`, with an LF. `ends` gets where the
-/// cells of the last row end.
-#[inline(always)]
-fn push_rows(
-    prefix: &[u8],
-    rows: Range<u32>,
-    columns: &[Chars],
-    form: Form,
-    out: &mut Vec<u8>,
-    ends: &mut [u32],
-) {
-    let sign = |byte: u8| Chars { word: byte.into(), length: 1 };
-    let dollar = |is_absolute| if is_absolute { sign(b'$') } else { NOTHING };
-    let mut block = [0; LONGEST_PREFIX];
-    block[..prefix.len()].copy_from_slice(prefix);
-    let longest = prefix.len() + "R99999999C12356630\n".len();
-    append(out, rows.len() * columns.len() * longest, |out| {
-        for row in rows.map(|row| spell_number(row, form)) {
-            let (before, after) = match form {
-                Form::A1(absolute) => (
-                    join([dollar(absolute.fixes_column())]),
-                    join([dollar(absolute.fixes_row()), row, sign(b'\n')]),
-                ),
-                Form::R1C1 => (join([sign(b'R'), row, sign(b'C')]), join([sign(b'\n')])),
-                _ => (join([row, sign(b',')]), join([sign(b'\n')])),
-            };
-            for (column, end) in columns.iter().zip(&mut *ends) {
-                if !prefix.is_empty() {
-                    out.push_block(&block, prefix.len());
+    // Each of a cell's two numbers may have a sign before it.
+    let signs = match form {
+        Form::A1(absolute) => [(b'$', absolute.fixes_column()), (b'$', absolute.fixes_row())],
+        Form::R1C1 => [(b'R', true), (b'C', true)],
+        _ => [(b',', false), (b',', true)],
+    };
+    append(out, FEW_CELLS * (area.prefix.len() + "R12356630C12356630\n".len()), |out| {
+        for row in (first.row()..last.row() + 1).map(number) {
+            for &column in &*columns {
+                let parts = if form.has_letters() { [column, row] } else { [row, column] };
+                if !area.prefix.is_empty() {
+                    out.push_slice(area.prefix);
                 }
-                out.push_block(&before.0, before.1);
-                out.push_block(&column.word.to_le_bytes(), column.length);
-                out.push_block(&after.0, after.1);
-                *end = out.length() as u32;
+                for (&(sign, has_sign), &Chars { word, length }) in signs.iter().zip(&parts) {
+                    out.push_block(&[sign], has_sign.into());
+                    out.push_block(&word.to_le_bytes(), length);
+                }
+                out.push_byte(b'\n');
             }
         }
     });
+    true
 }
 
 /// The fast path of lines that are expanded. The kernel takes single cells, and each line that it

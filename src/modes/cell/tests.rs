@@ -268,9 +268,9 @@ proptest! {
 
     #[test]
     fn expanding_gives_the_cells_of_the_range(
-        (row, rows) in (prop_oneof![1..120u32, 99_999_996..100_000_001u32, u32::MAX - 3..], 0..5u32),
-        (column, columns) in (prop_oneof![1..750u32, 12_356_000..12_356_631u32, u32::MAX - 300..], prop_oneof![0..3u32, 250..600u32]),
-        prefix in "(|S!|'a{58,64}'!)",
+        (row, rows) in (prop_oneof![1..120u32, u32::MAX - 3..], 0..5u32),
+        (column, columns) in (prop_oneof![1..750u32, u32::MAX - 300..], prop_oneof![0..3u32, 250..600u32]),
+        prefix in "(|S!|'a{45,55}'!)",
         to in prop::sample::select(vec![Notation::A1, Notation::R1C1]),
     ) {
         let first = Cell::new(row, column).unwrap();
