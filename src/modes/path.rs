@@ -1,6 +1,6 @@
 //! Paths on the alphabet board of LeetCode 1138, whose rows are `abcde` to `uvwxy`, and then `z`.
 
-use crate::bytes::{push_prefix, split_run};
+use crate::bytes::push_prefix;
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath, OneByOne};
 use crate::simd::Instructions;
@@ -83,33 +83,38 @@ fn push_moves(text: &[u8], order: Order, out: &mut Vec<u8>) -> usize {
     text.len()
 }
 
-fn push_word(moves: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
+/// Appends the letters that `moves` pick, up to a byte that is no move on the board. Returns how
+/// many moves were made up to the last pick, and how many in all.
+#[inline(always)]
+fn push_word(moves: &[u8], out: &mut Vec<u8>) -> (usize, usize) {
     let (mut at, mut last_pick) = (0, 0);
-    for (position, step) in (1..).zip(moves) {
+    for (index, step) in moves.iter().enumerate() {
         at = match step.to_ascii_uppercase() {
             b'!' => {
                 out.push(b'a' + at as u8);
-                last_pick = position;
+                last_pick = index + 1;
                 at
             }
             b'U' if at >= WIDTH => at - WIDTH,
             b'D' if at + WIDTH <= Z => at + WIDTH,
             b'L' if at % WIDTH > 0 => at - 1,
             b'R' if at % WIDTH < WIDTH - 1 && at != Z => at + 1,
-            b'U' | b'D' | b'L' | b'R' => return Err(Invalid::LeavesBoard { position }),
-            _ => return Err(Invalid::NotAMove { position }),
+            _ => return (last_pick, index),
         };
     }
-    if last_pick < moves.len() {
-        return Err(Invalid::TrailingMoves { position: last_pick + 1 });
-    }
-    Ok(())
+    (last_pick, moves.len())
 }
 
 impl Convert for PathOptions {
     fn convert(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
         if self.decode {
-            return push_word(text, out);
+            let (last_pick, made) = push_word(text, out);
+            return match text.get(made).map(u8::to_ascii_uppercase) {
+                Some(b'U' | b'D' | b'L' | b'R') => Err(Invalid::LeavesBoard { position: made + 1 }),
+                Some(_) => Err(Invalid::NotAMove { position: made + 1 }),
+                None if last_pick < made => Err(Invalid::TrailingMoves { position: last_pick + 1 }),
+                None => Ok(()),
+            };
         }
         match push_moves(text, self.order, out) {
             letters if letters == text.len() => Ok(()),
@@ -119,10 +124,7 @@ impl Convert for PathOptions {
 
     fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
         if self.decode {
-            return Box::new(OneByOne(|text: &_, out: &mut _| {
-                let (moves, _) = split_run(text, u8::is_ascii_graphic);
-                push_word(moves, out).ok().map(|()| moves.len())
-            }));
+            return Box::new(OneByOne(|text: &_, out: &mut _| Some(push_word(text, out).0)));
         }
         let order = self.order;
         Box::new(OneByOne(move |text: &_, out: &mut _| Some(push_moves(text, order, out))))

@@ -124,7 +124,7 @@ impl Framing for Lines {
     #[inline(always)]
     fn write<'a>(
         &self,
-        &Record { text, content: value, .. }: &Record<'a, Self::Content<'a>>,
+        &Record { text, lines, content: value, .. }: &Record<'a, Self::Content<'a>>,
         mode: &dyn Convert,
         filler: Filler,
         out: &mut Vec<u8>,
@@ -142,6 +142,10 @@ impl Framing for Lines {
         out.truncate(start);
         match filler {
             Filler::Nothing => out.push(b'\n'),
+            Filler::Original if lines == 1 => {
+                out.extend_from_slice(text);
+                out.push(b'\n');
+            }
             Filler::Original => {
                 for line in text.lines() {
                     out.extend_from_slice(line);
