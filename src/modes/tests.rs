@@ -156,4 +156,10 @@ proptest! {
     fn the_fast_path_changes_nothing(text in "([a-zA-Z]{0,9}[ \"@`{\\[\r1é]?\r?\n?){0,40}") {
         assert_fast_path_changes_nothing(Mode::Path(PathOptions::default()), text.as_bytes());
     }
+
+    #[test]
+    fn the_fast_path_of_moves_changes_nothing(text in "(([RRDDrdUL]{0,3}!){0,3}[ \"R\r1é]?\r?\n?){0,40}") {
+        let options = PathOptions { decode: true, ..PathOptions::default() };
+        assert_fast_path_changes_nothing(Mode::Path(options), text.as_bytes());
+    }
 }
