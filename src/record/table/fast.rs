@@ -72,7 +72,8 @@ impl Batch {
                     &mut column.results,
                 );
                 if layout.has_one_value() && cursor.can_settle() {
-                    let rows = column.results.declined(cpu) & !(declined | escaped);
+                    // A fast path may decline a blank value, which must not count as invalid.
+                    let rows = column.results.declined(cpu) & !(declined | escaped | column.blank);
                     let emptied = column.settle(rows, bytes, cursor);
                     gathered.quoted = gathered.quoted & !emptied;
                 }

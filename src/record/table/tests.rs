@@ -342,6 +342,15 @@ fn an_invalid_value_is_settled_without_its_row() {
     assert_eq!(out, b"1,!\n2,R1C1\n3,\"!\"\n");
 }
 
+#[test]
+fn a_blank_field_among_invalid_lists_is_not_counted() {
+    let lists = CellOptions { areas: true, ..CellOptions::default() };
+    let options = Options { on_error: OnError::Keep, ..several(&["cell"], &[], lists) };
+    let rows = "1,?\n".repeat(BATCH) + &"2,\"A1\n\"\n3,\n4,A1 B2\n".repeat(BATCH);
+    let (_, summary) = convert_every_way(format!("id,cell\n{rows}").as_bytes(), &options);
+    assert_eq!(summary.unwrap().invalid, 2 * BATCH as u64);
+}
+
 /// Where the masks say that fields end.
 fn stops(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Vec<usize> {
     let mut masks = Vec::new();
