@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
-use memchr::{memrchr_iter, memrchr2};
+use memchr::memrchr2;
 
 use super::dialect::{Row, Scanner, Span, escape_from, quote_from};
 use super::fast::Batch;
@@ -186,18 +186,26 @@ impl Layout {
 
     /// Makes new fields of the result that starts at `start`: a name if it has one, and two numbers.
     fn split_result(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let end = out.len();
-        let mut commas = memrchr_iter(b',', &out[start..]).map(|at| start + at);
-        let mut from = start;
-        // The fields are written after the result, which then makes way for them.
-        for to in [Some(end), commas.next(), commas.next()].into_iter().flatten().rev() {
-            let field = out.len();
-            out.extend_from_within(from..to);
-            self.dialect.quote_name(field, out)?;
-            out.extend((to < end).then_some(self.dialect.delimiter));
-            from = to + 1;
+        let dialect = self.dialect;
+        // The numbers move aside while what is before them is quoted.
+        let mut numbers = [0; "4294967295,4294967295".len()];
+        let digits = out[start..].rsplit(|&byte| byte == b',').take(2).map(<[u8]>::len);
+        let numbers = &mut numbers[..digits.sum::<usize>() + 1];
+        let name_end = out.len() - numbers.len();
+        numbers.copy_from_slice(&out[name_end..]);
+        out.truncate(name_end);
+        if name_end > start {
+            out.pop();
+            dialect.quote_name(start, out)?;
+            out.push(dialect.delimiter);
         }
-        out.drain(start..end);
+        for number in numbers.split(|&byte| byte == b',') {
+            let start = out.len();
+            out.extend_from_slice(number);
+            dialect.quote_if_needed(true, start, out)?;
+            out.push(dialect.delimiter);
+        }
+        out.pop();
         Ok(())
     }
 
