@@ -21,7 +21,6 @@ mod token;
 
 pub use self::a1::{is_canonical, push_cell};
 use self::convert::Rules;
-pub use self::convert::Template;
 pub use self::options::{Dialect, FormulaOptions};
 use crate::address::parse;
 use crate::invalid::Invalid;

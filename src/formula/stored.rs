@@ -11,6 +11,7 @@ use super::options::{Dialect, FormulaOptions};
 pub use super::reference::{Axis, Coordinates};
 use super::token::split_sheet;
 pub use super::token::{Kind, Token, Tokens, Written};
+use crate::address::axis::index;
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
 use crate::address::sheet::{SheetNames, unquoted};
@@ -48,6 +49,73 @@ pub fn convert(
         }
     }
     Ok(())
+}
+
+/// A workbook's formula, read once for all the cells that share it. It is a fast twin of
+/// [`convert`].
+#[derive(Default)]
+pub struct Template {
+    /// Without its relative rows and columns.
+    a1: Vec<u8>,
+    /// Where each of those belongs, and how far it is from the formula's cell.
+    holes: Vec<(usize, Axis, i32)>,
+    r1c1: Vec<u8>,
+}
+
+impl Template {
+    /// `formula` stands in `cell`. It is declined if it is malformed.
+    pub fn read(formula: &str, sheets: &SheetNames, cell: Cell) -> Option<Self> {
+        let options = FormulaOptions { origin: Some(cell), ..FormulaOptions::new(Notation::R1C1) };
+        let rules = Rules { options, copied_from: None };
+        let Self { mut a1, mut holes, mut r1c1 } = Self::default();
+        let mut push_part = |axis: Axis, part: a1::Part, a1: &mut Vec<u8>| match part.is_absolute {
+            true => a1::push_part(axis, part, a1),
+            false => {
+                holes.push((a1.len(), axis, part.index.get() as i32 - axis.index(cell) as i32))
+            }
+        };
+        for Token { kind, start, end, .. } in Tokens::stored(formula, Dialect::Excel, sheets) {
+            match kind {
+                Kind::Cell(Written::A1(found)) | Kind::Lines(Written::A1(found)) => {
+                    a1::push_with(found, &mut a1, &mut push_part);
+                    rules.push(Written::A1(found), &mut r1c1).ok()?;
+                }
+                Kind::Fault(_) => return None,
+                _ => {
+                    a1.extend_from_slice(&formula.as_bytes()[start..end]);
+                    r1c1.extend_from_slice(&formula.as_bytes()[start..end]);
+                }
+            }
+        }
+        holes.shrink_to_fit();
+        Some(Self { a1, holes, r1c1 })
+    }
+
+    /// How much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.a1.capacity() + self.r1c1.capacity() + size_of_val(&self.holes[..])
+    }
+
+    /// Appends the formula as it is in `cell`. It declines if a reference would wrap round the grid.
+    #[inline]
+    pub fn push(&self, to: Notation, cell: Cell, out: &mut Vec<u8>) -> Option<()> {
+        let mut copied = 0;
+        for &(at, axis, offset) in &self.holes {
+            let moved =
+                index(axis.index(cell).wrapping_add_signed(offset).into(), axis.size()).ok()?;
+            if to == Notation::A1 {
+                // Most gaps are empty, or are one sign.
+                match &self.a1[std::mem::replace(&mut copied, at)..at] {
+                    [] => {}
+                    &[sign] => out.push(sign),
+                    gap => out.extend_from_slice(gap),
+                }
+                a1::push_index(axis, moved, out);
+            }
+        }
+        out.extend_from_slice(if to == Notation::A1 { &self.a1[copied..] } else { &self.r1c1 });
+        Some(())
+    }
 }
 
 /// Rows, columns or offsets, from the first to the last. It is empty if they are the wrong way round.

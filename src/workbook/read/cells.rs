@@ -158,7 +158,7 @@ const LATEST: usize = 32;
 /// The formulas that later cells may share, each with the last row of its range.
 #[derive(Default)]
 pub struct SharedFormulas {
-    by_number: HashMap<u32, (Arc<Shared>, u32)>,
+    pub(super) by_number: HashMap<u32, (Arc<Shared>, u32)>,
     /// The latest of them, each at its number's remainder. Nearly all are found here, with no hashing.
     latest: [Option<(u32, Arc<Shared>)>; LATEST],
     /// What they count for against the limit on memory.
@@ -169,14 +169,14 @@ pub struct SharedFormulas {
 
 impl SharedFormulas {
     #[inline]
-    fn get(&self, number: u32) -> Option<&Arc<Shared>> {
+    pub fn get(&self, number: u32) -> Option<&Arc<Shared>> {
         match &self.latest[number as usize % LATEST] {
             Some((latest, formula)) if *latest == number => Some(formula),
             _ => self.by_number.get(&number).map(|(formula, _)| formula),
         }
     }
 
-    fn insert(&mut self, number: u32, formula: Shared, last_row: u32) {
+    pub fn insert(&mut self, number: u32, formula: Shared, last_row: u32) {
         /// None is dropped until they count for this much, since some writers give too small a range.
         const KEPT_BYTES: usize = 6 << 20;
         if self.bytes > KEPT_BYTES + 2 * self.bytes_left {
@@ -189,15 +189,4 @@ impl SharedFormulas {
         let old = self.by_number.insert(number, (Arc::clone(formula), last_row));
         self.bytes -= old.map_or(0, |(old, _)| old.bytes());
     }
-}
-
-#[test]
-fn only_formulas_whose_range_has_passed_are_dropped() {
-    let mut shared = SharedFormulas::default();
-    for row in 1..=200_000 {
-        let formula =
-            Shared::new(&"A1".repeat(30), Cell::new(row, 1).unwrap(), &Default::default());
-        shared.insert(row, formula, if row == 1 { 200_000 } else { row });
-    }
-    assert!(shared.get(1).and(shared.get(200_000)).is_some() && shared.by_number.len() < 30_000);
 }

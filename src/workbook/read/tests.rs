@@ -1,7 +1,11 @@
-//! What the fast reader takes. The library's tests hold it against the XML parser.
+//! What the fast reader takes, and which shared formulas are kept. The library's tests hold the fast
+//! reader against the XML parser.
 
+use super::cells::SharedFormulas;
 use super::fast::{skip_values, take_cell};
+use crate::Cell;
 use crate::simd::{Baseline, Cpu, Simd};
+use crate::workbook::entry::Shared;
 
 const MARGIN: &str = "<row/><row/><row/><row/><row/><row/><row/><row/><row/><row/><row/><row/>";
 
@@ -35,4 +39,15 @@ fn a_cell_is_taken_with_the_row_break_before_it() {
     let found = take_cell(Baseline, xml.as_bytes(), &mut text).unwrap();
     assert_eq!((found.row, found.column, found.rest), (12, 28, MARGIN.as_bytes()));
     assert_eq!((&*text, found.number()), ("A1<>\"é\"", "1"));
+}
+
+#[test]
+fn only_formulas_whose_range_has_passed_are_dropped() {
+    let mut shared = SharedFormulas::default();
+    for row in 1..=200_000 {
+        let formula =
+            Shared::new(&"A1".repeat(30), Cell::new(row, 1).unwrap(), &Default::default());
+        shared.insert(row, formula, if row == 1 { 200_000 } else { row });
+    }
+    assert!(shared.get(1).and(shared.get(200_000)).is_some() && shared.by_number.len() < 30_000);
 }
