@@ -19,14 +19,8 @@ use crate::invalid::Invalid;
 
 /// The options that a workbook's formulas are converted with.
 pub fn options(to: Notation) -> FormulaOptions {
-    let dialect = Some(Dialect::Excel);
-    FormulaOptions {
-        from: Some(Notation::A1),
-        bare: true,
-        wrap: true,
-        dialect,
-        ..FormulaOptions::new(to)
-    }
+    let (from, dialect) = (Some(Notation::A1), Some(Dialect::Excel));
+    FormulaOptions { from, dialect, bare: true, wrap: true, ..FormulaOptions::new(to) }
 }
 
 /// Appends `formula` in the notation `to`, as it is once it has been copied from one cell to another.
@@ -37,13 +31,22 @@ pub fn convert(
     [from, cell]: [Cell; 2],
     out: &mut Vec<u8>,
 ) -> Result<(), Invalid> {
-    let rules = Rules {
-        options: FormulaOptions { origin: Some(cell), ..options(to) },
-        copied_from: Some(from),
-    };
+    let options = FormulaOptions { origin: Some(cell), ..options(to) };
+    let rules = Rules { options, copied_from: Some(from) };
+    replace_references(formula, sheets, out, |found, out| rules.push(Written::A1(found), out))
+}
+
+/// Appends `formula`, with each of its references left to `push`.
+#[inline]
+fn replace_references(
+    formula: &str,
+    sheets: &SheetNames,
+    out: &mut Vec<u8>,
+    mut push: impl FnMut(Coordinates<Part>, &mut Vec<u8>) -> Result<(), Invalid>,
+) -> Result<(), Invalid> {
     for Token { kind, start, end, .. } in Tokens::stored(formula, Dialect::Excel, sheets) {
         match kind {
-            Kind::Cell(written) | Kind::Lines(written) => rules.push(written, out)?,
+            Kind::Cell(Written::A1(found)) | Kind::Lines(Written::A1(found)) => push(found, out)?,
             Kind::Fault(cause) => return Err(cause),
             _ => out.extend_from_slice(&formula.as_bytes()[start..end]),
         }
@@ -51,8 +54,7 @@ pub fn convert(
     Ok(())
 }
 
-/// A workbook's formula, read once for all the cells that share it. It is a fast twin of
-/// [`convert`].
+/// A workbook's formula, read once for all the cells that share it. It is a fast twin of [`convert`].
 #[derive(Default)]
 pub struct Template {
     /// Without its relative rows and columns.
@@ -67,26 +69,22 @@ impl Template {
     pub fn read(formula: &str, sheets: &SheetNames, cell: Cell) -> Option<Self> {
         let options = FormulaOptions { origin: Some(cell), ..FormulaOptions::new(Notation::R1C1) };
         let rules = Rules { options, copied_from: None };
-        let Self { mut a1, mut holes, mut r1c1 } = Self::default();
-        let mut push_part = |axis: Axis, part: a1::Part, a1: &mut Vec<u8>| match part.is_absolute {
-            true => a1::push_part(axis, part, a1),
-            false => {
-                holes.push((a1.len(), axis, part.index.get() as i32 - axis.index(cell) as i32))
-            }
+        let (Self { mut a1, mut holes, mut r1c1 }, mut copied) = (Self::default(), 0);
+        let push = |found, a1: &mut Vec<u8>| {
+            // What stands between the references is the same in both notations.
+            r1c1.extend_from_slice(&a1[copied..]);
+            a1::push_with(found, a1, |axis, part, a1| {
+                let offset = part.index.get() as i32 - axis.index(cell) as i32;
+                match part.is_absolute {
+                    true => a1::push_part(axis, part, a1),
+                    false => holes.push((a1.len(), axis, offset)),
+                }
+            });
+            copied = a1.len();
+            rules.push(Written::A1(found), &mut r1c1)
         };
-        for Token { kind, start, end, .. } in Tokens::stored(formula, Dialect::Excel, sheets) {
-            match kind {
-                Kind::Cell(Written::A1(found)) | Kind::Lines(Written::A1(found)) => {
-                    a1::push_with(found, &mut a1, &mut push_part);
-                    rules.push(Written::A1(found), &mut r1c1).ok()?;
-                }
-                Kind::Fault(_) => return None,
-                _ => {
-                    a1.extend_from_slice(&formula.as_bytes()[start..end]);
-                    r1c1.extend_from_slice(&formula.as_bytes()[start..end]);
-                }
-            }
-        }
+        replace_references(formula, sheets, &mut a1, push).ok()?;
+        r1c1.extend_from_slice(&a1[copied..]);
         holes.shrink_to_fit();
         Some(Self { a1, holes, r1c1 })
     }

@@ -8,8 +8,8 @@ use super::xml::{Element, Node, Xml, push_formula};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
-use crate::formula::stored::read_area;
-use crate::formula::{Dialect, FormulaOptions, convert_formula};
+use crate::formula::stored::{self, read_area};
+use crate::formula::{FormulaOptions, convert_formula};
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
 use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::damaged;
@@ -193,12 +193,6 @@ fn source_text(element: &Element<'_>) -> io::Result<String> {
 
 /// `A1:D9` as `$A$1:$D$9`. A malformed text stays as it is, and is reported when it is listed.
 fn absolute(area: &str) -> String {
-    let options = FormulaOptions {
-        from: Some(Notation::A1),
-        bare: true,
-        absolute: Some(Absolute::All),
-        dialect: Some(Dialect::Excel),
-        ..FormulaOptions::new(Notation::A1)
-    };
+    let options = FormulaOptions { absolute: Some(Absolute::All), ..stored::options(Notation::A1) };
     convert_formula(area, &options).unwrap_or_else(|_| area.to_owned())
 }
