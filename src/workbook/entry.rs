@@ -175,11 +175,11 @@ impl EntryBatch {
         Some(EntryRef::new(info, &self.texts[text.clone()]))
     }
 
-    /// Where an entry is in `texts`, with its `=`, if it is a formula that stands where it was written.
+    /// Where an entry is in `texts`, with its `=`, if it is a cell's own formula.
     #[inline]
     fn plain_formula(&self, index: usize) -> Option<Range<usize>> {
-        let (EntryInfo { kind, shared, fault, .. }, text) = &self.entries[index];
-        let is_plain = *kind == Kind::Formula && shared.is_none() && fault.is_none();
+        let (EntryInfo { kind, place, shared, fault, .. }, text) = &self.entries[index];
+        let is_plain = matches!((kind, place, shared, fault), (Kind::Formula, None, None, None));
         (is_plain && text.len() < LONGEST_LINE).then(|| text.start - 1..text.end)
     }
 
@@ -188,68 +188,66 @@ impl EntryBatch {
     }
 }
 
-/// The fast twin of [`EntryRef::convert`], for formulas that stand where they were written. It copies
-/// those that need no change, and gives the rest to the fast path of `formula`, many at a time.
+/// The fast twin of [`EntryRef::convert`], for formulas that a cell has to itself. It copies those that
+/// need no change, and gives the rest to the fast path of `formula`, many at a time.
 pub struct PlainFormulas {
     to: Notation,
     fast_path: Box<dyn FastPath>,
     /// A table of cells and their formulas, as the fast path takes it.
     table: Vec<u8>,
-    results: Results,
-    /// The entry of each result, and how many of them have been asked for.
+    /// The entries that can't simply be copied, and the results of each [`BATCH`] of them.
     indexes: Vec<usize>,
-    taken: usize,
+    results: Vec<Results>,
 }
 
 impl PlainFormulas {
     pub fn new(to: Notation, simd: bool) -> Self {
-        let (table, results, indexes, taken) = Default::default();
-        Self {
-            to,
-            fast_path: stored::options(to).fast_path(Instructions::detect(simd)),
-            table,
-            results,
-            indexes,
-            taken,
-        }
+        let fast_path = stored::options(to).fast_path(Instructions::detect(simd));
+        Self { to, fast_path, table: Vec::new(), indexes: Vec::new(), results: Vec::new() }
     }
 
-    /// An entry's converted formula, unless it is declined. All of a batch must be asked for, in order.
+    /// Each entry of `batch`, with its converted formula unless that is declined.
     #[inline]
-    pub fn convert<'a>(&'a mut self, batch: &'a EntryBatch, index: usize) -> Option<&'a [u8]> {
-        if index == 0 || self.taken == BATCH {
-            self.convert_from(batch, index);
-        }
-        debug_assert!(self.indexes.get(self.taken).is_none_or(|&next| index <= next));
-        if self.indexes.get(self.taken) != Some(&index) {
-            return Some(&batch.texts.as_bytes()[batch.plain_formula(index)?]);
-        }
-        self.taken += 1;
-        Some(&self.results.text()[self.results.get(self.taken - 1)?])
+    pub fn convert<'a>(
+        &'a mut self,
+        batch: &'a EntryBatch,
+    ) -> impl Iterator<Item = (EntryRef<'a>, Option<&'a [u8]>)> {
+        self.run_fast_path(batch);
+        let (Self { indexes, results, .. }, mut taken) = (&*self, 0);
+        batch.iter().enumerate().map(move |(index, entry)| {
+            if indexes.get(taken) != Some(&index) {
+                return (entry, batch.plain_formula(index).map(|at| &batch.texts.as_bytes()[at]));
+            }
+            let (results, row) = (&results[taken / BATCH], taken % BATCH);
+            taken += 1;
+            (entry, results.get(row).map(|at| &results.text()[at]))
+        })
     }
 
-    /// Converts the next formulas that can't simply be copied, as many as the fast path takes at once.
     #[inline(never)]
-    fn convert_from(&mut self, batch: &EntryBatch, first: usize) {
-        let Self { to, fast_path, table, results, indexes, taken } = self;
+    fn run_fast_path(&mut self, batch: &EntryBatch) {
+        let Self { to, fast_path, table, indexes, results } = self;
         let (texts, [origins, formulas]) = (batch.texts.as_bytes(), &mut <[Offsets; 2]>::default());
-        let wanted = (first..batch.entries.len())
-            .filter_map(|index| Some((index, batch.plain_formula(index)?)))
-            .filter(|(_, at)| *to != Notation::A1 || !is_canonical(&texts[at.start..], at.len()));
-        table.clear();
+        let may_change =
+            |at: Range<usize>| *to != Notation::A1 || !is_canonical(&texts[at.start..], at.len());
+        let is_wanted = |&index: &usize| batch.plain_formula(index).is_some_and(may_change);
         indexes.clear();
-        for (row, (index, formula)) in (0..BATCH).zip(wanted) {
-            indexes.push(index);
-            // The fast path reads a cell backwards, so something must end it.
-            table.push(b'\n');
-            let start = table.len();
-            push_cell(batch.entries[index].0.origin, table);
-            origins.set(row, start..table.len());
-            formulas.set(row, table.len()..table.len() + formula.len());
-            table.extend_from_slice(&texts[formula]);
-        }
-        (origins.count, formulas.count, *taken) = (indexes.len(), indexes.len(), 0);
-        if !indexes.is_empty() {
+        indexes.extend((0..batch.entries.len()).filter(is_wanted));
+        results.resize_with(results.len().max(indexes.len().div_ceil(BATCH)), Results::default);
+        for (indexes, results) in indexes.chunks(BATCH).zip(results) {
+            table.clear();
+            for (row, &index) in indexes.iter().enumerate() {
+                let (info, text) = &batch.entries[index];
+                // The fast path reads a cell backwards, so something must end it.
+                table.push(b'\n');
+                let start = table.len();
+                push_cell(info.origin, table);
+                origins.set(row, start..table.len());
+                formulas.set(row, table.len()..table.len() + 1 + text.len());
+                table.extend_from_slice(&texts[text.start - 1..text.end]);
+            }
+            origins.set_count(indexes.len());
+            formulas.set_count(indexes.len());
             let (second, escaped) = (Some(&*origins), RowMask::default());
             results.clear();
             fast_path.values(Values { bytes: table, first: formulas, second, escaped }, results);

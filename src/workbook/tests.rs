@@ -68,7 +68,7 @@ fn usual_formulas_need_no_tokenizer() {
     let convert = |text: &str, to, simd| {
         let batch = batch_of(&vec![("C5".parse().unwrap(), text.to_owned()); 300]);
         let mut plain = PlainFormulas::new(to, simd);
-        Vec::from_iter((0..290).map(|index| Some(plain.convert(&batch, index)?.to_vec())))
+        Vec::from_iter(plain.convert(&batch).take(290).map(|(_, found)| Some(found?.to_vec())))
     };
     let all = |text: Option<&str>| vec![text.map(|text| text.as_bytes().to_vec()); 290];
     let text = "IF(B5>0.5,\"it's [a] RC01\",SUM($A$10:C4,DATA!A:A))";
@@ -120,8 +120,8 @@ proptest! {
             let mut plain = PlainFormulas::new(to, simd);
             for formulas in formulas.chunks(300) {
                 let batch = batch_of(formulas);
-                for (index, (cell, text)) in formulas.iter().enumerate() {
-                    if let Some(found) = plain.convert(&batch, index) {
+                for ((cell, text), (_, found)) in formulas.iter().zip(plain.convert(&batch)) {
+                    if let Some(found) = found {
                         let found = found.to_str_lossy().into();
                         prop_assert_eq!(Ok(found), readable(text, to, [*cell; 2]), "{}", text);
                     }

@@ -104,8 +104,7 @@ impl<'a> Listing<'a> {
                 printer.output.fast_records += counted.1 - before.1;
                 remembered = sheet.remembered();
             }
-            for (index, entry) in batch.iter().enumerate() {
-                let fast = plain.convert(&batch, index);
+            for (entry, fast) in plain.convert(&batch) {
                 let convert = |out| entry.convert(sheets, notation, entry.info.origin, out).err();
                 let fault = if fast.is_some() { None } else { convert(&mut buffer) };
                 if let Some(cause) = fault {
