@@ -35,14 +35,15 @@ pub enum FormulaTag {
 impl FormulaTag {
     pub fn read(element: &Element<'_>) -> io::Result<Self> {
         let range = || element.parsed("ref", read_range);
-        Ok(match element.attribute("t")?.as_deref() {
-            Some("shared") => Self::Shared {
-                number: element.parsed("si", |number| number.parse().ok())?,
-                range: range()?,
-            },
-            Some("array") => Self::Array { range: range()? },
-            Some("dataTable") => Self::DataTable { text: data_table(element)?, range: range()? },
-            _ => Self::Plain,
+        let number = || element.parsed("si", |number| number.parse().ok());
+        Ok(match element.attribute("t")?.as_deref().map_or("", str::trim_ascii) {
+            "" | "normal" if element.attribute("si")?.is_none() => Self::Plain,
+            // It shares nothing, so it is reported if it has no text of its own.
+            "" | "normal" => Self::Shared { number: None, range: None },
+            "shared" => Self::Shared { number: number()?, range: range()? },
+            "array" => Self::Array { range: range()? },
+            "dataTable" => Self::DataTable { text: data_table(element)?, range: range()? },
+            unknown => return Err(damaged(format_args!("<f t='{unknown}'> is not valid"))),
         })
     }
 }

@@ -68,6 +68,22 @@ fn a_lost_or_malformed_part_is_damage() {
 }
 
 #[test]
+fn a_formula_of_no_known_type_is_reported() {
+    let with = |formula| book(&rows(&[("B1", formula), ("B2", "A2"), ("B3", "A3"), ("B4", "A4")]));
+    for formula in [r#"<f t="sharedx" si="0"/>"#, r#"<f t="arrays" ref="B1:C1">A1</f>"#] {
+        assert_refused(&with(formula), "is not valid");
+    }
+    for formula in [r#"<f si="0"/>"#, r#"<f t="normal" si="0"/>"#] {
+        let result = list(&with(formula), &everything(Notation::A1)).1;
+        let Err(Error::Record(record)) = result else { panic!("{formula}: {result:?}") };
+        assert_eq!(record.cause, Invalid::MissingSharedFormula);
+    }
+    for formula in [r#"<f t="normal">A1</f>"#, r#"<f si="0">A1</f>"#] {
+        assert!(listed(&with(formula), Notation::A1).starts_with("S\tB1\t=A1\n"));
+    }
+}
+
+#[test]
 fn a_refusal_names_its_sheet_or_its_part() {
     for (old, new, words) in [
         (
