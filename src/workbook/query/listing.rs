@@ -1,6 +1,7 @@
 //! Takes the entries of one section through the error policy, and puts them to the question.
 
 use std::io;
+use std::mem::{replace, take};
 use std::ops::Range;
 use std::thread;
 
@@ -94,16 +95,11 @@ impl<'a> Listing<'a> {
         let (sheets, on_error) = (&*self.catalog.sheets, self.request.on_error);
         let mut readers = self.search.as_ref().map(Readers::new);
         let mut plain = PlainFormulas::new(notation, self.request.simd);
-        let (mut batch, mut buffer, mut counted) = (EntryBatch::default(), Vec::new(), (0, 0));
+        let (mut batch, mut buffer, mut counted) = (EntryBatch::default(), Vec::new(), 0);
         while reader.fill(&mut batch).map_err(Error::Read)? {
-            let mut remembered = self.catalog.remembered;
-            if let Some(sheet) = &reader.sheet {
-                let before =
-                    std::mem::replace(&mut counted, (sheet.bytes_read(), sheet.fast_formulas));
-                printer.output.bytes += counted.0 - before.0;
-                printer.output.fast_records += counted.1 - before.1;
-                remembered = sheet.remembered();
-            }
+            let (read, remembered) = (reader.bytes_read(), reader.remembered());
+            printer.output.bytes += read - replace(&mut counted, read);
+            printer.output.fast_records += take(&mut reader.fast_formulas);
             for (entry, fast) in plain.convert(&batch) {
                 let convert = |out| entry.convert(sheets, notation, entry.info.origin, out).err();
                 let fault = if fast.is_some() { None } else { convert(&mut buffer) };

@@ -12,7 +12,7 @@ use super::zip::{Archive, resolve};
 use crate::address::sheet::SheetNames;
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
 use crate::workbook::place::{A1, Place};
-use crate::workbook::refusal::{damaged, out_of_place, refused};
+use crate::workbook::refusal::{damaged, out_of_place, refused, within};
 
 const ODS: &str = "this is an OpenDocument file, such as ods; save it as xlsx";
 const XLSB: &str = "this is a binary workbook, xlsb; save it as xlsx";
@@ -45,7 +45,7 @@ pub struct Catalog {
     pub tables: Vec<Table>,
     /// The first section whose `entries` could not be read, and why. The listing fails only when it
     /// gets there, so that a damaged chart costs no earlier line.
-    pub damage: Option<(usize, String)>,
+    damage: Option<(usize, String)>,
     /// What all this counts for against the limit on memory.
     pub remembered: usize,
 }
@@ -87,6 +87,19 @@ impl Catalog {
             damage: damage.map(|(section, error)| (section, error.to_string())),
             remembered: parts.remembered.get(),
         })
+    }
+
+    /// Those that it has for a section, unless they could not be read.
+    pub fn entries(&self, section: usize) -> io::Result<&EntryBatch> {
+        match &self.damage {
+            Some((first, cause)) if *first == section => Err(refused(cause)),
+            _ => Ok(&self.sections[section].entries),
+        }
+    }
+
+    /// Says that `error` was met in `sheet`.
+    pub fn within(&self, sheet: usize, error: io::Error) -> io::Error {
+        within(format_args!("the sheet {}", self.sheets.all()[sheet]), error)
     }
 }
 

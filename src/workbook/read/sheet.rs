@@ -2,6 +2,7 @@
 //! off that path goes to `overlays`.
 
 use std::io;
+use std::mem::take;
 
 use super::catalog::{Catalog, Detail};
 use super::cells::{CellEntries, FormulaTag, holds_number, read_range};
@@ -9,6 +10,7 @@ use super::fast::{skip_values, take_cell};
 use super::overlays::Overlays;
 use super::xml::{Node, Xml};
 use crate::address::range::CellRange;
+use crate::input::decode::Reader;
 use crate::simd::{Baseline, Cpu, Simd};
 use crate::workbook::entry::EntryBatch;
 use crate::workbook::refusal::{check_memory, damaged, out_of_place};
@@ -21,7 +23,20 @@ const ROW_DEPTH: usize = 3;
 const CELL_DEPTH: usize = 4;
 const FORMULA_DEPTH: usize = 5;
 
-pub struct SheetReader<'a> {
+/// What a section gives next.
+#[derive(PartialEq)]
+enum Stage {
+    Cells,
+    Overlays,
+    /// The entries that the catalog has for it.
+    Catalog,
+    End,
+}
+
+/// Reads one section of the listing: a sheet with all that is attached to it, or the workbook's names
+/// and links.
+pub struct SectionReader<'a> {
+    stage: Stage,
     xml: Xml<'a>,
     sheet: usize,
     catalog: &'a Catalog,
@@ -36,15 +51,25 @@ pub struct SheetReader<'a> {
     overlays: Overlays,
     /// An extension may give any name a meaning of its own.
     is_in_extension: bool,
-    has_ended: bool,
     /// How many formulas the fast path has found.
     pub fast_formulas: u64,
 }
 
-impl<'a> SheetReader<'a> {
-    pub fn new(xml: Xml<'a>, sheet: usize, catalog: &'a Catalog, simd: bool) -> Self {
-        Self {
-            xml,
+impl<'a> SectionReader<'a> {
+    /// `open` inflates the part at a path. Without `simd` it uses only what every CPU has.
+    pub fn new(
+        catalog: &'a Catalog,
+        sheet: usize,
+        simd: bool,
+        open: impl FnOnce(&'a str) -> io::Result<Reader<'a>>,
+    ) -> io::Result<Self> {
+        let (stage, part) = match &catalog.sections[sheet].path {
+            Some(path) => (Stage::Cells, open(path)),
+            None => (Stage::Catalog, Ok(Box::new(io::empty()) as Reader<'_>)),
+        };
+        Ok(Self {
+            stage,
+            xml: part.and_then(Xml::new).map_err(|error| catalog.within(sheet, error))?,
             sheet,
             catalog,
             simd: Simd::detect().filter(|_| simd),
@@ -55,9 +80,8 @@ impl<'a> SheetReader<'a> {
             value: String::new(),
             overlays: Overlays::default(),
             is_in_extension: false,
-            has_ended: false,
             fast_formulas: 0,
-        }
+        })
     }
 
     pub fn bytes_read(&self) -> u64 {
@@ -69,19 +93,32 @@ impl<'a> SheetReader<'a> {
         self.catalog.remembered + self.cells.shared.bytes + self.overlays.bytes
     }
 
-    /// Reads to the end, where the checksum is checked.
+    /// Reads on to the sheet's checksum.
     pub fn skip_rest(&mut self) -> io::Result<()> {
-        while !matches!(self.xml.next()?, Node::End) {}
+        let in_sheet = |error| self.catalog.within(self.sheet, error);
+        while self.stage == Stage::Cells && !matches!(self.xml.next().map_err(in_sheet)?, Node::End)
+        {
+        }
         Ok(())
     }
 
-    /// Puts the next entries in `batch`, which is empty. Returns `false` once all have been given.
+    /// Replaces what `batch` holds with the next entries. Returns `false` at the end of the section.
     pub fn fill(&mut self, batch: &mut EntryBatch) -> io::Result<bool> {
-        if self.has_ended {
-            *batch = std::mem::take(&mut self.overlays.entries);
-            return Ok(batch.get(0).is_some());
+        let Self { catalog, sheet, .. } = *self;
+        batch.clear();
+        match self.stage {
+            Stage::Cells => self.take_cells(batch).map_err(|error| catalog.within(sheet, error))?,
+            Stage::Overlays => {
+                (*batch, self.stage) = (take(&mut self.overlays.entries), Stage::Catalog)
+            }
+            Stage::Catalog => (*batch, self.stage) = (catalog.entries(sheet)?.clone(), Stage::End),
+            Stage::End => return Ok(false),
         }
-        while !self.has_ended && batch.bytes() < BATCH_BYTES {
+        Ok(true)
+    }
+
+    fn take_cells(&mut self, batch: &mut EntryBatch) -> io::Result<()> {
+        while self.stage == Stage::Cells && batch.bytes() < BATCH_BYTES {
             let taken = match self.simd {
                 _ if self.on_path != ROW_DEPTH || self.xml.depth() != ROW_DEPTH => 0,
                 Some(cpu) => cpu.run(
@@ -95,7 +132,7 @@ impl<'a> SheetReader<'a> {
             }
             check_memory(self.remembered())?;
         }
-        Ok(true)
+        Ok(())
     }
 
     /// The readable path.
@@ -152,7 +189,7 @@ impl<'a> SheetReader<'a> {
             }
             Node::Close { depth } if is_overlay => self.overlays.close(depth, self.sheet)?,
             Node::Text(content) if is_overlay => self.overlays.add_text(&content)?,
-            Node::End => self.has_ended = true,
+            Node::End => self.stage = Stage::Overlays,
             _ => {}
         }
         Ok(())
