@@ -73,7 +73,8 @@ pub fn convert(
 /// Lists `workbook` as the command does.
 #[cfg(feature = "xlsx")]
 pub fn list(workbook: &[u8], request: &Request) -> Outcome {
-    observe(|sink| request.list_one(std::io::Cursor::new(workbook), None, sink).map(drop))
+    let (file, name) = (std::io::Cursor::new(workbook), Default::default());
+    observe(|sink| request.list_one(file, &name, sink).map(drop))
 }
 
 /// The chunk loop alone, with no I/O and no threads. Invalid lines are left blank.

@@ -12,19 +12,12 @@ use super::inputs::InputArg;
 use super::output::has_extension;
 use super::stdio;
 use crate::input::is_regular_file;
-use crate::workbook::{WorkbookFile, zip_bytes};
+use crate::workbook::{FileName, WorkbookFile, zip_bytes};
 
 /// The last three can't be read, but to pass over them in silence would make a search look complete.
 const EXTENSIONS: [&str; 8] = ["xlsx", "xlsm", "xltx", "xltm", "xlam", "xls", "xlsb", "ods"];
 /// Excel keeps a small file of such a name beside each workbook that is open.
 const LOCK_PREFIX: &[u8] = b"~$";
-
-/// A file that should be a workbook, or a folder that can't be read.
-pub struct FoundFile {
-    input: InputArg,
-    has_label: bool,
-    fault: Option<walkdir::Error>,
-}
 
 #[derive(Debug, thiserror::Error)]
 #[error("this is Excel's lock file, not a workbook, and is passed over")]
@@ -34,46 +27,24 @@ pub fn is_lock_file(error: &io::Error) -> bool {
     error.get_ref().is_some_and(|cause| cause.is::<LockFile>())
 }
 
-impl WorkbookFile for FoundFile {
-    fn name(&self) -> String {
-        self.input.name()
+/// It may fail with a [`LockFile`].
+fn open(input: &InputArg) -> io::Result<File> {
+    let (file, name) = match input {
+        InputArg::File(path) => (File::open(path)?, path.file_name()),
+        _ => (stdio::as_file(io::stdin())?, None),
+    };
+    let is_named_like_lock =
+        name.is_some_and(|name| name.as_encoded_bytes().starts_with(LOCK_PREFIX));
+    let mut zip = zip_bytes(Box::new(&file)).map_err(|error| match error.kind() {
+        ErrorKind::InvalidData if is_named_like_lock => io::Error::other(LockFile),
+        _ => error,
+    })?;
+    // Standard input may be part-way through its file.
+    if zip.is_compressed || name.is_none() || !is_regular_file(&file) {
+        return spool(&mut zip.reader);
     }
-
-    fn label(&self) -> Option<&[u8]> {
-        self.has_label.then_some(match &self.input {
-            InputArg::File(path) => path.as_os_str().as_encoded_bytes(),
-            _ => b"<stdin>",
-        })
-    }
-
-    fn may_block(&self) -> bool {
-        // Even from a file, standard input has one position for all who read it.
-        matches!(self.input, InputArg::Stdin) || self.input.may_pause()
-    }
-
-    /// It may fail with a [`LockFile`].
-    fn open(&self) -> io::Result<File> {
-        let (file, name) = match (&self.input, &self.fault) {
-            (_, Some(fault)) => {
-                let cause = fault.io_error().map_or_else(|| fault.to_string(), ToString::to_string);
-                return Err(io::Error::other(cause));
-            }
-            (InputArg::File(path), _) => (File::open(path)?, path.file_name()),
-            _ => (stdio::as_file(io::stdin())?, None),
-        };
-        let is_named_like_lock =
-            name.is_some_and(|name| name.as_encoded_bytes().starts_with(LOCK_PREFIX));
-        let mut zip = zip_bytes(Box::new(&file)).map_err(|error| match error.kind() {
-            ErrorKind::InvalidData if is_named_like_lock => io::Error::other(LockFile),
-            _ => error,
-        })?;
-        // Standard input may be part-way through its file.
-        if zip.is_compressed || name.is_none() || !is_regular_file(&file) {
-            return spool(&mut zip.reader);
-        }
-        drop(zip);
-        Ok(file)
-    }
+    drop(zip);
+    Ok(file)
 }
 
 /// A zip file is read from its end, so one that can't seek is first copied to a temporary file.
@@ -84,27 +55,39 @@ fn spool(bytes: &mut dyn Read) -> io::Result<File> {
     })
 }
 
-/// A folder is walked only as its files are wanted.
+fn workbook_file(input: InputArg, has_label: bool) -> WorkbookFile {
+    let label = match &input {
+        InputArg::File(path) => path.as_os_str().as_encoded_bytes(),
+        _ => b"<stdin>",
+    };
+    WorkbookFile {
+        name: FileName { in_messages: input.name(), label: has_label.then(|| label.to_vec()) },
+        // Even from a file, standard input has one position for all who read it.
+        may_block: matches!(input, InputArg::Stdin) || input.may_pause(),
+        open: Box::new(move || open(&input)),
+    }
+}
+
+/// A folder is walked only as its files are wanted. One that can't be read is a file that won't open.
 pub fn workbooks_in(
     input: &InputArg,
     has_label: bool,
-) -> Box<dyn Iterator<Item = FoundFile> + Send + '_> {
-    let found = move |input, fault| FoundFile { input, has_label, fault };
+) -> Box<dyn Iterator<Item = WorkbookFile> + Send + '_> {
     let folder = match input {
         InputArg::File(path) if path.is_dir() => path,
-        _ => return Box::new([found(input.clone(), None)].into_iter()),
+        _ => return Box::new([workbook_file(input.clone(), has_label)].into_iter()),
+    };
+    let file_at = move |path: &Path| workbook_file(InputArg::File(path.into()), has_label);
+    let found = move |entry: walkdir::Result<DirEntry>| match entry {
+        Ok(entry) => is_workbook(&entry).then(|| file_at(entry.path())),
+        Err(fault) => {
+            let cause = fault.io_error().map_or_else(|| fault.to_string(), ToString::to_string);
+            let open = Box::new(|| Err(io::Error::other(cause)));
+            Some(WorkbookFile { open, ..file_at(fault.path().unwrap_or(folder)) })
+        }
     };
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
-    Box::new(walk.filter_entry(|entry| !is_passed_over(entry)).filter_map(
-        move |entry| match entry {
-            Ok(entry) => {
-                is_workbook(&entry).then(|| found(InputArg::File(entry.into_path()), None))
-            }
-            Err(fault) => {
-                Some(found(InputArg::File(fault.path().unwrap_or(folder).into()), Some(fault)))
-            }
-        },
-    ))
+    Box::new(walk.filter_entry(|entry| !is_passed_over(entry)).filter_map(found))
 }
 
 fn is_passed_over(entry: &DirEntry) -> bool {

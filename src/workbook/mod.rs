@@ -28,7 +28,7 @@ mod refusal;
 mod tests;
 
 pub use self::place::Place;
-pub use self::query::{Question, Request, Style, Target, WorkbookFile};
+pub use self::query::{FileName, Question, Request, Style, Target, WorkbookFile};
 pub use self::read::zip_bytes;
 
 /// An xlsx or xlsm workbook, as a list of all that holds a reference.

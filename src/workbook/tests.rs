@@ -14,7 +14,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::entry::{EntryBatch, EntryInfo, EntryRef, Kind, PlainFormulas, Shared};
-use super::{Question, Request};
+use super::{FileName, Question, Request};
 use crate::address::sheet::SheetNames;
 use crate::formula::stored;
 use crate::harness;
@@ -171,7 +171,7 @@ fn a_second_thread_inflates_a_lone_sheet() {
         let (mut readers, mut out, mut observer) = (HashSet::new(), io::sink(), ());
         let file = Watched { file: Cursor::new(&workbook), readers: &mut readers };
         let mut sink = Sink::new(&mut out, &mut observer);
-        on_threads(threads).list_one(file, None, &mut sink).unwrap();
+        on_threads(threads).list_one(file, &FileName::default(), &mut sink).unwrap();
         assert_eq!((readers.len(), sink.totals.threads), (threads, threads));
     }
 }

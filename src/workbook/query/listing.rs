@@ -1,23 +1,25 @@
 //! Takes the entries of one section through the error policy, and puts them to the question.
 
-use std::io;
+use std::io::{Read, Seek};
 use std::mem::{replace, take};
 use std::ops::Range;
 use std::thread;
 
+use super::Outcome;
 use super::answer::{Answer, Each, Listed};
 use super::groups::Groups;
 use super::odd::OddCells;
 use super::printer::{Line, Printer};
 use super::reads::{Readers, Search};
-use super::request::{Question, Request};
+use super::request::{FileName, Question, Request};
 use crate::address::cell::Notation::{self, R1C1};
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
-use crate::record::Filler;
+use crate::pipeline::Turn;
+use crate::record::{Converted, Filler};
 use crate::workbook::entry::{EntryBatch, EntryRef, Kind, PlainFormulas};
 use crate::workbook::place::Place;
-use crate::workbook::read::{Archive, Catalog, SectionReader, inflate_ahead};
+use crate::workbook::read::{Archive, Catalog, Detail, SectionReader, Zip, inflate_ahead};
 use crate::workbook::refusal::check_memory;
 
 /// Less XML than this is listed sooner than threads start.
@@ -28,19 +30,28 @@ pub struct Listing<'a> {
     zip: &'a dyn Archive,
     catalog: &'a Catalog,
     request: &'a Request,
+    name: &'a FileName,
     search: Option<Search<'a>>,
 }
 
-impl<'a> Listing<'a> {
-    pub fn new(
-        zip: &'a dyn Archive,
-        catalog: &'a Catalog,
-        request: &'a Request,
-    ) -> io::Result<Self> {
-        let search = request.target().map(|target| Search::new(target, catalog)).transpose()?;
-        Ok(Self { zip, catalog, request, search })
+/// Opens a workbook for `list`, unless it lacks the sheet that a search is for.
+pub fn with_listing(
+    request: &Request,
+    file: impl Read + Seek + Send,
+    name: &FileName,
+    list: impl FnOnce(&Listing<'_>) -> Result<(), Error>,
+) -> Outcome {
+    let detail = if let Question::Odd = request.question { Detail::Numbers } else { Detail::All };
+    let zip = &Zip::open(file).map_err(Error::Read)?;
+    let catalog = &Catalog::read(zip, detail).map_err(Error::Read)?;
+    if request.target().is_none_or(|target| target.sheet_among(&catalog.sheets).is_some()) {
+        let search = request.target().map(|target| Search::new(target, catalog)).transpose();
+        list(&Listing { zip, catalog, request, name, search: search.map_err(Error::Read)? })?;
     }
+    Ok(catalog.sheets.clone())
+}
 
+impl Listing<'_> {
     pub fn sections(&self) -> Range<usize> {
         0..self.catalog.sections.len()
     }
@@ -52,17 +63,20 @@ impl<'a> Listing<'a> {
 
     /// With `has_spare_thread`, a large sheet is inflated on that one.
     ///
-    /// A formula that ends the run is no error here: it is in the printer's output, after its lines.
+    /// A formula that ends the run is no error here: it is in `output`, after its lines.
     pub fn list(
         &self,
         section: usize,
         has_spare_thread: bool,
-        printer: &mut Printer<'_>,
+        output: &mut Converted,
+        turn: &dyn Turn,
     ) -> Result<(), Error> {
-        if printer.output.fatal.is_some() {
+        if output.fatal.is_some() {
             return Ok(());
         }
-        let (zip, sheets, to) = (self.zip, &*self.catalog.sheets, self.request.to);
+        let Self { zip, catalog, request, name, .. } = *self;
+        let (sheets, to) = (&*catalog.sheets, request.to);
+        let printer = &mut Printer { request, name, output, turn };
         thread::scope(|scope| {
             let open = |path| match has_spare_thread && zip.size(path) >= Some(XML_WORTH_THREADS) {
                 true => inflate_ahead(zip, path, scope),

@@ -2,12 +2,12 @@
 
 use std::io;
 
-use super::request::{Question, Request, Style};
+use super::request::{FileName, Question, Request, Style};
 use crate::address::range::CellRange;
 use crate::bytes::word::run_length;
 use crate::error::Error;
 use crate::formula::push_cell;
-use crate::pipeline::{Sink, Turn};
+use crate::pipeline::Turn;
 use crate::record::{Converted, CsvDialect, quote_from};
 use crate::workbook::place::{Place, is_unprintable};
 use crate::workbook::read::is_number;
@@ -37,35 +37,21 @@ pub struct Line<'a> {
 /// Takes the lines of a question.
 pub type Print<'a> = &'a mut dyn FnMut(Line<'_>) -> Result<(), Error>;
 
-type Deliver<'a> = &'a dyn Fn(&mut Converted, &mut Sink<'_>) -> Result<(), Error>;
-
 /// The lines of one task. The last of them stay in `output`, for the runner to deliver.
 pub struct Printer<'a> {
-    request: &'a Request,
-    /// The file's path, if each line starts with it.
-    label: Option<&'a [u8]>,
+    pub request: &'a Request,
+    pub name: &'a FileName,
     pub output: &'a mut Converted,
-    turn: &'a dyn Turn,
-    deliver: Deliver<'a>,
+    pub turn: &'a dyn Turn,
 }
 
-impl<'a> Printer<'a> {
-    pub fn new(
-        request: &'a Request,
-        label: Option<&'a [u8]>,
-        output: &'a mut Converted,
-        turn: &'a dyn Turn,
-        deliver: Deliver<'a>,
-    ) -> Self {
-        Self { request, label, output, turn, deliver }
-    }
-
+impl Printer<'_> {
     pub fn print(
         &mut self,
         Line { sheet, location, formula, note }: Line<'_>,
     ) -> Result<(), Error> {
         let (style, out) = (self.request.style, &mut self.output.out);
-        self.label.inspect(|label| style.push_field(label, out));
+        self.name.label.as_ref().inspect(|label| style.push_field(label, out));
         style.push_field(sheet.unwrap_or_default().as_bytes(), out);
         match location {
             Location::Cells(cells) => {
@@ -96,7 +82,10 @@ impl<'a> Printer<'a> {
     }
 
     fn write(&mut self) -> Result<(), Error> {
-        let flow = self.turn.write(&mut |sink| (self.deliver)(self.output, sink));
+        let flow = self.turn.write(&mut |sink| {
+            sink.observer.begin_input(&self.name.in_messages, None);
+            sink.deliver(self.output)
+        });
         // The run has then ended for a cause of its own, so nobody hears of this error.
         flow.continue_value().ok_or_else(|| Error::Write(io::ErrorKind::Interrupted.into()))
     }

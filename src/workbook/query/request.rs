@@ -1,12 +1,13 @@
-//! What the user asks of a workbook.
+//! What the user asks, and of which workbooks.
 
+use std::fs::File;
+use std::io;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
-use crate::address::sheet::SheetNames;
-use crate::address::sheet::unquoted;
+use crate::address::sheet::{SheetNames, unquoted};
 use crate::formula::stored::read_area;
 use crate::record::OnError;
 use crate::simd::{Baseline, Cpu, Simd};
@@ -44,14 +45,8 @@ pub struct Request {
 impl Request {
     /// The default options for `question`.
     pub fn new(question: Question, to: Notation) -> Self {
-        Self {
-            question,
-            to,
-            on_error: OnError::Stop,
-            threads: None,
-            simd: true,
-            style: Style::Lines,
-        }
+        let (on_error, style) = (OnError::Stop, Style::Lines);
+        Self { question, to, on_error, threads: None, simd: true, style }
     }
 
     /// The name of the fast path.
@@ -62,6 +57,21 @@ impl Request {
     pub(super) fn target(&self) -> Option<&Target> {
         if let Question::Entries { reads, .. } = &self.question { reads.as_ref() } else { None }
     }
+}
+
+/// A file that should be a workbook.
+pub struct WorkbookFile {
+    pub name: FileName,
+    /// Whether opening it might wait for another process. Then it is opened only in its turn.
+    pub may_block: bool,
+    pub open: Box<dyn FnOnce() -> io::Result<File> + Send>,
+}
+
+#[derive(Default)]
+pub struct FileName {
+    pub in_messages: String,
+    /// What each of its lines starts with, if anything.
+    pub label: Option<Vec<u8>>,
 }
 
 /// How lines are written.
