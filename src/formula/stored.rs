@@ -117,7 +117,7 @@ impl Template {
 }
 
 /// Rows, columns or offsets, from the first to the last. It is empty if they are the wrong way round.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span(pub i32, pub i32);
 
 impl Span {
@@ -242,17 +242,19 @@ pub struct Memo<T> {
     bytes: usize,
 }
 
-impl<T> Memo<T> {
-    pub fn new() -> Self {
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
         Self { by_r1c1: HashMap::new(), bytes: 0 }
     }
+}
 
+impl<T> Memo<T> {
     pub fn get(&mut self, r1c1: &[u8], work_out: impl FnOnce() -> T) -> Rc<T> {
         if let Some(known) = self.by_r1c1.get(r1c1) {
             return Rc::clone(known);
         }
         if self.bytes > 512 << 10 {
-            *self = Self::new();
+            *self = Self::default();
         }
         self.bytes += r1c1.len() + size_of::<T>();
         Rc::clone(self.by_r1c1.entry(r1c1.to_vec()).or_insert(work_out().into()))

@@ -1,10 +1,10 @@
-//! What turns entries into lines. It knows no zip file, no error policy and no output.
+//! What turns entries into lines. It knows no zip file and no error policy.
 
-use super::printer::{Line, Location, Print};
+use std::io;
+
+use super::printer::{Line, Printer};
 use crate::address::cell::Notation;
-use crate::address::sheet::SheetNames;
-use crate::error::Error;
-use crate::workbook::entry::EntryRef;
+use crate::workbook::entry::{EntryInfo, EntryRef};
 
 /// An entry that has passed the error policy and any search.
 #[derive(Clone, Copy)]
@@ -18,9 +18,10 @@ pub struct Listed<'a> {
 }
 
 impl<'a> Listed<'a> {
-    /// Its formula in the notation `to`.
+    /// Its formula in the notation that is to be printed.
     #[inline]
-    pub fn shown(self, sheets: &SheetNames, to: Notation, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    pub fn shown(self, printer: &Printer<'_>, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        let (sheets, to) = (printer.sheets, printer.request.to);
         let is_converted = self.notation == Some(to.other())
             && self.entry.convert(sheets, to, self.entry.info.origin, buffer).is_ok();
         if is_converted { buffer } else { self.formula }
@@ -30,16 +31,16 @@ impl<'a> Listed<'a> {
 /// Turns the entries of one section into lines.
 pub trait Answer {
     /// Takes the next entry, and gives the lines that it completes.
-    fn add(&mut self, listed: Listed<'_>, print: Print<'_>) -> Result<(), Error>;
+    fn add(&mut self, listed: Listed<'_>, printer: &mut Printer<'_>) -> io::Result<()>;
 
     /// Gives the lines that still wait, as there are no more entries.
-    fn finish(&mut self, _print: Print<'_>) -> Result<(), Error> {
+    fn finish(&mut self, _printer: &mut Printer<'_>) -> io::Result<()> {
         Ok(())
     }
 
     /// Gives those of them that are true even though the sheet is not read to its end.
-    fn break_off(&mut self, print: Print<'_>) -> Result<(), Error> {
-        self.finish(print)
+    fn break_off(&mut self, printer: &mut Printer<'_>) -> io::Result<()> {
+        self.finish(printer)
     }
 
     /// What the lines that wait count for against the limit on memory.
@@ -49,30 +50,17 @@ pub trait Answer {
 }
 
 /// A line for each entry.
-pub struct Each<'a> {
-    sheets: &'a SheetNames,
-    to: Notation,
+#[derive(Default)]
+pub struct Each {
     buffer: Vec<u8>,
 }
 
-impl<'a> Each<'a> {
-    pub fn new(sheets: &'a SheetNames, to: Notation) -> Self {
-        Self { sheets, to, buffer: Vec::new() }
-    }
-}
-
-impl Answer for Each<'_> {
+impl Answer for Each {
     #[inline]
-    fn add(&mut self, listed: Listed<'_>, print: Print<'_>) -> Result<(), Error> {
-        let info = listed.entry.info;
-        print(Line {
-            sheet: self.sheets.get(info.sheet),
-            location: info
-                .place
-                .as_deref()
-                .map_or(Location::Cells(info.origin.into()), Location::Of),
-            formula: listed.shown(self.sheets, self.to, &mut self.buffer),
-            note: listed.note.map(str::as_bytes),
-        })
+    fn add(&mut self, listed: Listed<'_>, printer: &mut Printer<'_>) -> io::Result<()> {
+        let EntryInfo { sheet, origin, ref place, .. } = *listed.entry.info;
+        let formula = listed.shown(printer, &mut self.buffer);
+        let note = listed.note.map(str::as_bytes);
+        printer.print(Line { sheet, place: place.as_deref(), cells: origin.into(), formula, note })
     }
 }

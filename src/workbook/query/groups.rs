@@ -2,67 +2,59 @@
 //! to the block just above it, if their columns are the same.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::io;
 
 use super::answer::{Answer, Each, Listed};
-use super::printer::{Line, Location, Print};
-use crate::address::cell::{Cell, Notation};
+use super::printer::{Line, Printer};
+use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::address::sheet::SheetNames;
-use crate::error::Error;
 use crate::workbook::place::Place;
 use crate::workbook::refusal::OVERHEAD;
 
-pub struct Groups<'a> {
-    sheets: &'a SheetNames,
-    to: Notation,
+#[derive(Default)]
+pub struct Groups {
     /// For all that stands in no cell.
-    others: Each<'a>,
+    others: Each,
     /// The sheet of the cells that wait.
     sheet: Option<usize>,
-    tiling: Tiling,
+    /// The last cell that was added.
+    at: Option<Cell>,
+    /// From left to right: the tiles that reach the row above, and the runs of this row.
+    above: VecDeque<Tile>,
+    runs: Vec<Tile>,
+    /// Tiles that can't grow, in the order of the listing: by last row, first column and arrival.
+    closed: BTreeMap<(u32, u32, u64), Tile>,
+    arrivals: u64,
+    /// What all the tiles take.
+    bytes: usize,
 }
 
-impl<'a> Groups<'a> {
-    pub fn new(sheets: &'a SheetNames, to: Notation) -> Self {
-        Self { sheets, to, others: Each::new(sheets, to), sheet: None, tiling: Tiling::default() }
-    }
-
-    fn print_closed(&mut self, print: Print<'_>) -> Result<(), Error> {
-        while let Some(Tile { first, last, is_array, formula, note, .. }) = self.tiling.pop() {
-            let cells = CellRange::new(first, last);
-            let array = Place::Array(cells);
-            let location = if is_array { Location::Of(&array) } else { Location::Cells(cells) };
-            let (sheet, note) = (self.sheets.get(self.sheet), note.map(str::as_bytes));
-            print(Line { sheet, location, formula: &formula, note })?;
-        }
-        Ok(())
-    }
-}
-
-impl Answer for Groups<'_> {
-    fn add(&mut self, listed: Listed<'_>, print: Print<'_>) -> Result<(), Error> {
+impl Answer for Groups {
+    fn add(&mut self, listed: Listed<'_>, printer: &mut Printer<'_>) -> io::Result<()> {
         let Some(cells) = listed.entry.info.cells() else {
-            self.finish(print)?;
-            return self.others.add(listed, print);
+            self.finish(printer)?;
+            return self.others.add(listed, printer);
         };
         self.sheet = listed.entry.info.sheet;
         let (first, last, note) = (cells.top_left(), cells.bottom_right(), listed.note);
         let may_join = first == last && listed.notation.is_some();
-        if !(may_join && self.tiling.extend_run(first, listed.formula, note)) {
-            let formula = listed.shown(self.sheets, self.to, &mut Vec::new()).to_vec();
+        if !(may_join && self.extend_run(first, listed.formula, note)) {
+            let formula = listed.shown(printer, &mut Vec::new()).to_vec();
             let r1c1 = may_join.then(|| listed.formula.to_vec());
-            self.tiling.add(Tile { first, last, is_array: first != last, r1c1, formula, note });
+            self.add_tile(Tile { first, last, is_array: first != last, r1c1, formula, note });
         }
-        self.print_closed(print)
+        self.print_closed(printer)
     }
 
-    fn finish(&mut self, print: Print<'_>) -> Result<(), Error> {
-        self.tiling.finish();
-        self.print_closed(print)
+    fn finish(&mut self, printer: &mut Printer<'_>) -> io::Result<()> {
+        self.end_row();
+        self.end_row();
+        self.at = None;
+        self.print_closed(printer)
     }
 
     fn remembered(&self) -> usize {
-        self.tiling.bytes
+        self.bytes
     }
 }
 
@@ -84,21 +76,7 @@ impl Tile {
     }
 }
 
-#[derive(Default)]
-struct Tiling {
-    /// The last cell that was added.
-    at: Option<Cell>,
-    /// From left to right: the tiles that reach the row above, and the runs of this row.
-    above: VecDeque<Tile>,
-    runs: Vec<Tile>,
-    /// Tiles that can't grow, in the order of the listing: by last row, first column and arrival.
-    closed: BTreeMap<(u32, u32, u64), Tile>,
-    arrivals: u64,
-    /// What all the tiles take.
-    bytes: usize,
-}
-
-impl Tiling {
+impl Groups {
     /// Adds `cell` to the run that ends just left of it, if there is one and it has this formula.
     fn extend_run(&mut self, cell: Cell, r1c1: &[u8], note: Option<&str>) -> bool {
         let goes_on = |run: &&mut Tile| {
@@ -111,7 +89,7 @@ impl Tiling {
         true
     }
 
-    fn add(&mut self, tile: Tile) {
+    fn add_tile(&mut self, tile: Tile) {
         let first = tile.first;
         // A cell that is out of order starts a row too, so the runs are always in order.
         if self.at.replace(first).is_some_and(|at| at.row != first.row || at.column >= first.column)
@@ -122,20 +100,25 @@ impl Tiling {
         if tile.r1c1.is_some() { self.runs.push(tile) } else { self.close(tile) }
     }
 
-    /// The next tile of the listing, if no other can still come before it.
-    fn pop(&mut self) -> Option<Tile> {
-        let open_row =
-            self.above.front().map(|tile| tile.last).or(self.at).map_or(u32::MAX, Cell::row);
-        let tile = self.closed.first_entry().filter(|next| next.key().0 < open_row)?.remove();
-        self.bytes -= tile.bytes();
-        Some(tile)
-    }
-
-    /// After this, `pop` gives all that is left.
-    fn finish(&mut self) {
-        self.end_row();
-        self.end_row();
-        self.at = None;
+    /// Prints the tiles that no other can still come before.
+    fn print_closed(&mut self, printer: &mut Printer<'_>) -> io::Result<()> {
+        let open = self.above.front().map(|tile| tile.last).or(self.at);
+        let open_row = open.map_or(u32::MAX, Cell::row);
+        while let Some(next) = self.closed.first_entry().filter(|next| next.key().0 < open_row) {
+            let tile = next.remove();
+            self.bytes -= tile.bytes();
+            let cells = CellRange::new(tile.first, tile.last);
+            let place = tile.is_array.then_some(Place::Array(cells));
+            let (formula, note) = (&tile.formula, tile.note.map(str::as_bytes));
+            printer.print(Line {
+                sheet: self.sheet,
+                place: place.as_ref(),
+                cells,
+                formula,
+                note,
+            })?;
+        }
+        Ok(())
     }
 
     fn end_row(&mut self) {

@@ -1,6 +1,6 @@
 //! Takes the entries of one section through the error policy, and puts them to the question.
 
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek};
 use std::mem::{replace, take};
 use std::ops::Range;
 use std::thread;
@@ -9,7 +9,7 @@ use super::Outcome;
 use super::answer::{Answer, Each, Listed};
 use super::groups::Groups;
 use super::odd::OddCells;
-use super::printer::{Line, Printer};
+use super::printer::Printer;
 use super::reads::{Readers, Search};
 use super::request::{FileName, Question, Request};
 use crate::address::cell::Notation::{self, R1C1};
@@ -75,27 +75,24 @@ impl Listing<'_> {
             return Ok(());
         }
         let Self { zip, catalog, request, name, .. } = *self;
-        let (sheets, to) = (&*catalog.sheets, request.to);
-        let printer = &mut Printer { request, name, output, turn };
+        let printer = &mut Printer { request, name, sheets: &catalog.sheets, output, turn };
         thread::scope(|scope| {
             let open = |path| match has_spare_thread && zip.size(path) >= Some(XML_WORTH_THREADS) {
                 true => inflate_ahead(zip, path, scope),
                 false => zip.inflate(path),
             };
-            let reader = SectionReader::new(self.catalog, section, self.request.simd, open);
-            let reader = reader.map_err(Error::Read)?;
+            let reader = SectionReader::new(catalog, section, request.simd, open)?;
             // Formulas are compared in R1C1.
-            match self.request.question {
-                Question::Odd => self.ask(OddCells::new(sheets, to), R1C1, reader, printer),
+            match request.question {
+                Question::Odd => self.ask(OddCells::default(), R1C1, reader, printer),
                 Question::Entries { group: true, .. } => {
-                    self.ask(Groups::new(sheets, to), R1C1, reader, printer)
+                    self.ask(Groups::default(), R1C1, reader, printer)
                 }
-                Question::Entries { ref reads, .. } => {
-                    let notation = if reads.is_some() { R1C1 } else { to };
-                    self.ask(Each::new(sheets, to), notation, reader, printer)
-                }
+                _ if self.search.is_some() => self.ask(Each::default(), R1C1, reader, printer),
+                _ => self.ask(Each::default(), request.to, reader, printer),
             }
         })
+        .map_err(Error::Read)
     }
 
     /// Gives `answer` each entry, with its formula in `notation`.
@@ -105,12 +102,12 @@ impl Listing<'_> {
         notation: Notation,
         mut reader: SectionReader<'_>,
         printer: &mut Printer<'_>,
-    ) -> Result<(), Error> {
+    ) -> io::Result<()> {
         let (sheets, on_error) = (&*self.catalog.sheets, self.request.on_error);
         let mut readers = self.search.as_ref().map(Readers::new);
         let mut plain = PlainFormulas::new(notation, self.request.simd);
         let (mut batch, mut buffer, mut counted) = (EntryBatch::default(), Vec::new(), 0);
-        while reader.fill(&mut batch).map_err(Error::Read)? {
+        while reader.fill(&mut batch)? {
             let (read, remembered) = (reader.bytes_read(), reader.remembered());
             printer.output.bytes += read - replace(&mut counted, read);
             printer.output.fast_records += take(&mut reader.fast_formulas);
@@ -119,9 +116,9 @@ impl Listing<'_> {
                 let fault = if fast.is_some() { None } else { convert(&mut buffer) };
                 if let Some(cause) = fault {
                     if on_error.stops_at(cause) {
-                        answer.break_off(&mut |line: Line<'_>| printer.print(line))?;
+                        answer.break_off(printer)?;
                         // Damage may be the true cause, and only the checksum can tell.
-                        reader.skip_rest().map_err(Error::Read)?;
+                        reader.skip_rest()?;
                     }
                     let describe = || self.describe(entry, cause);
                     if printer.output.note_invalid(cause, on_error, false, describe).is_break() {
@@ -129,26 +126,23 @@ impl Listing<'_> {
                     }
                 }
                 printer.output.records += u64::from(entry.info.kind != Kind::Number);
-                let mut note = None;
-                match (fault, on_error.filler(), &mut readers) {
-                    (Some(_), None, _) => continue,
-                    (Some(_), Some(Filler::Original), _) => entry.copy(&mut buffer),
-                    (Some(_), Some(Filler::Nothing), _) => buffer.clear(),
-                    (None, _, Some(readers)) => match readers.judge(entry, fast.unwrap_or(&buffer))
-                    {
-                        Some(doubt) => note = doubt,
-                        None => continue,
-                    },
-                    (None, _, None) => {}
+                match (fault, on_error.filler()) {
+                    (None, _) => {}
+                    (_, None) => continue,
+                    (_, Some(Filler::Original)) => entry.copy(&mut buffer),
+                    (_, Some(Filler::Nothing)) => buffer.clear(),
                 }
+                let formula = fast.unwrap_or(&buffer);
+                let readers = readers.as_mut().filter(|_| fault.is_none());
+                let verdict = readers.map_or(Some(None), |readers| readers.judge(entry, formula));
+                let Some(note) = verdict else { continue };
                 let notation = fault.is_none().then_some(notation);
-                let listed = Listed { entry, formula: fast.unwrap_or(&buffer), notation, note };
-                answer.add(listed, &mut |line: Line<'_>| printer.print(line))?;
-                check_memory(remembered + answer.remembered()).map_err(Error::Read)?;
+                answer.add(Listed { entry, formula, notation, note }, printer)?;
+                check_memory(remembered + answer.remembered())?;
             }
             printer.offer()?;
         }
-        answer.finish(&mut |line: Line<'_>| printer.print(line))
+        answer.finish(printer)
     }
 
     fn describe(&self, EntryRef { info, text }: EntryRef<'_>, cause: Invalid) -> BadRecord {
@@ -157,13 +151,11 @@ impl Listing<'_> {
             Some(place) => excerpt(place.to_string().as_bytes()),
         };
         let culprit = match info.place.as_deref().filter(|_| cause == Invalid::BadOrigin) {
-            Some(Place::Format(areas) | Place::Validation(areas) | Place::Sparkline(areas)) => {
-                areas
-            }
+            Some(Place::Format(at) | Place::Validation(at) | Place::Sparkline(at)) => at,
             _ => text,
         };
-        let prefix =
-            self.catalog.sheets.get(info.sheet).map(|sheet| excerpt(sheet.as_bytes()) + "!");
+        let sheet = self.catalog.sheets.get(info.sheet);
+        let prefix = sheet.map(|sheet| excerpt(sheet.as_bytes()) + "!");
         BadRecord {
             cell: Some(prefix.unwrap_or_default() + &place),
             ..BadRecord::new(u64::from(info.origin.row() - 1), cause, culprit.as_bytes())

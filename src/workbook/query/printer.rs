@@ -4,8 +4,8 @@ use std::io;
 
 use super::request::{FileName, Question, Request, Style};
 use crate::address::range::CellRange;
+use crate::address::sheet::SheetNames;
 use crate::bytes::word::run_length;
-use crate::error::Error;
 use crate::formula::push_cell;
 use crate::pipeline::Turn;
 use crate::record::{Converted, CsvDialect, quote_from};
@@ -17,52 +17,41 @@ const WRITE_SIZE: usize = 128 << 10;
 /// A task whose turn has not come waits once it has this many, so that memory stays flat.
 const MOST_HELD: usize = 3 << 20;
 
-/// The second field of a line.
-#[derive(Clone, Copy)]
-pub enum Location<'a> {
-    Of(&'a Place),
-    /// One cell, or a group of them.
-    Cells(CellRange),
-}
-
 /// One line of a listing, not yet spelled.
 pub struct Line<'a> {
-    pub sheet: Option<&'a str>,
-    pub location: Location<'a>,
+    pub sheet: Option<usize>,
+    /// With no `place`, the line stands in one cell or in a group of them.
+    pub place: Option<&'a Place>,
+    pub cells: CellRange,
     pub formula: &'a [u8],
     /// The formula that an odd cell should hold, or why a line is not sure to be a reader.
     pub note: Option<&'a [u8]>,
 }
 
-/// Takes the lines of a question.
-pub type Print<'a> = &'a mut dyn FnMut(Line<'_>) -> Result<(), Error>;
-
 /// The lines of one task. The last of them stay in `output`, for the runner to deliver.
 pub struct Printer<'a> {
     pub request: &'a Request,
     pub name: &'a FileName,
+    pub sheets: &'a SheetNames,
     pub output: &'a mut Converted,
     pub turn: &'a dyn Turn,
 }
 
 impl Printer<'_> {
-    pub fn print(
-        &mut self,
-        Line { sheet, location, formula, note }: Line<'_>,
-    ) -> Result<(), Error> {
+    pub fn print(&mut self, line: Line<'_>) -> io::Result<()> {
+        let Line { sheet, place, cells, formula, note } = line;
         let (style, out) = (self.request.style, &mut self.output.out);
         self.name.label.as_ref().inspect(|label| style.push_field(label, out));
-        style.push_field(sheet.unwrap_or_default().as_bytes(), out);
-        match location {
-            Location::Cells(cells) => {
-                push_cell(cells.top_left(), out);
-                if cells.top_left() != cells.bottom_right() {
-                    out.push(b':');
-                    push_cell(cells.bottom_right(), out);
-                }
-                out.push(style.delimiter());
+        style.push_field(self.sheets.get(sheet).unwrap_or_default().as_bytes(), out);
+        if let Some(place) = place {
+            style.push_field(place.exact().as_bytes(), out);
+        } else {
+            push_cell(cells.top_left(), out);
+            if cells.top_left() != cells.bottom_right() {
+                out.push(b':');
+                push_cell(cells.bottom_right(), out);
             }
-            Location::Of(place) => style.push_field(place.exact().as_bytes(), out),
+            out.push(style.delimiter());
         }
         style.push_field(formula, out);
         // All the rows of a table have the same fields.
@@ -75,19 +64,19 @@ impl Printer<'_> {
     }
 
     /// Writes the lines so far, if there are enough and that needs no waiting.
-    pub fn offer(&mut self) -> Result<(), Error> {
+    pub fn offer(&mut self) -> io::Result<()> {
         // A sheet with few lines to give must still move the progress bar.
         let is_due = self.output.out.len() >= WRITE_SIZE || self.output.bytes >= MOST_HELD as u64;
         if is_due && self.turn.has_come() { self.write() } else { Ok(()) }
     }
 
-    fn write(&mut self) -> Result<(), Error> {
+    fn write(&mut self) -> io::Result<()> {
         let flow = self.turn.write(&mut |sink| {
             sink.observer.begin_input(&self.name.in_messages, None);
             sink.deliver(self.output)
         });
         // The run has then ended for a cause of its own, so nobody hears of this error.
-        flow.continue_value().ok_or_else(|| Error::Write(io::ErrorKind::Interrupted.into()))
+        flow.continue_value().ok_or_else(|| io::ErrorKind::Interrupted.into())
     }
 }
 

@@ -5,12 +5,13 @@
 
 mod rules;
 
+use std::io;
+
 use self::rules::{Content, Formula, Judge, REACH, Row, Trail};
 use super::answer::{Answer, Listed};
-use super::printer::{Line, Location, Print};
-use crate::address::cell::{Cell, Notation};
-use crate::address::sheet::SheetNames;
-use crate::error::{Error, excerpt};
+use super::printer::{Line, Printer};
+use crate::address::cell::Cell;
+use crate::error::excerpt;
 use crate::formula::stored::{Memo, Span, block, position};
 use crate::workbook::entry::Kind;
 use crate::workbook::place::Place;
@@ -19,9 +20,8 @@ use crate::workbook::refusal::refused;
 /// The window must hold the row that is judged, all within its reach, and the one being filled.
 const WINDOW: usize = 2 * REACH as usize + 2;
 
-pub struct OddCells<'a> {
-    sheets: &'a SheetNames,
-    to: Notation,
+#[derive(Default)]
+pub struct OddCells {
     sheet: Option<usize>,
     /// Each row takes the place of the one that is a whole window above it.
     rows: [Row; WINDOW],
@@ -40,22 +40,17 @@ struct Column {
     array_end: i32,
 }
 
-impl<'a> OddCells<'a> {
-    pub fn new(sheets: &'a SheetNames, to: Notation) -> Self {
-        let (sheet, rows, columns, bytes) = Default::default();
-        Self { sheets, to, sheet, rows, waiting: Span(1, 0), columns, formulas: Memo::new(), bytes }
-    }
-
+impl OddCells {
     /// Makes the row of `cell` the one that is being filled.
-    fn start_row(&mut self, cell: Cell, print: Print<'_>) -> Result<(), Error> {
+    fn start_row(&mut self, cell: Cell, printer: &mut Printer<'_>) -> io::Result<()> {
         let ([number, _], last_row) = (position(cell), self.waiting.1);
         if number < last_row {
-            let sheet = excerpt(self.sheets.get(self.sheet).unwrap_or_default().as_bytes());
-            return Err(Error::Read(refused(format!(
+            let sheet = excerpt(printer.sheets.get(self.sheet).unwrap_or_default().as_bytes());
+            return Err(refused(format!(
                 "the rows of {sheet} are out of order, as {cell} comes after row {last_row}; save the workbook again in Excel"
-            ))));
+            )));
         }
-        self.judge_rows_above(number - REACH, print)?;
+        self.judge_rows_above(number - REACH, printer)?;
         self.waiting.1 = number;
         let row = &mut self.rows[number as usize % WINDOW];
         // A row that was very large should not keep the memory that is no longer counted.
@@ -69,16 +64,16 @@ impl<'a> OddCells<'a> {
         Ok(())
     }
 
-    fn judge_rows_above(&mut self, limit: i32, print: Print<'_>) -> Result<(), Error> {
+    fn judge_rows_above(&mut self, limit: i32, printer: &mut Printer<'_>) -> io::Result<()> {
         let Span(first, last) = self.waiting;
         // Nearly all writers have put the cells in order already.
         self.rows[last as usize % WINDOW].cells.sort_by_key(|(cell, _)| cell.column);
         self.waiting.0 = first.max(limit);
-        (first..limit.min(last + 1)).try_for_each(|number| self.judge_row(number, print))
+        (first..limit.min(last + 1)).try_for_each(|number| self.judge_row(number, printer))
     }
 
-    fn judge_row(&mut self, number: i32, print: Print<'_>) -> Result<(), Error> {
-        let (sheets, to, rows) = (self.sheets, self.to, &self.rows);
+    fn judge_row(&mut self, number: i32, printer: &mut Printer<'_>) -> io::Result<()> {
+        let (sheets, to, rows) = (printer.sheets, printer.request.to, &self.rows);
         let (row, mut across) = (&rows[number as usize % WINDOW], Trail::default());
         for (cell, content) in row.cells.iter().take_while(|_| row.number == number) {
             let (at, down) = (position(*cell), &mut self.columns[cell.column() as usize].trail);
@@ -95,8 +90,8 @@ impl<'a> OddCells<'a> {
                     Content::Formula(own) => own.text_at(*cell, sheets, to),
                 };
                 let expected = expected.text_at(*cell, sheets, to);
-                let (sheet, location) = (sheets.get(self.sheet), Location::Cells((*cell).into()));
-                print(Line { sheet, location, formula: &formula, note: Some(&expected) })?;
+                let (sheet, cells, note) = (self.sheet, (*cell).into(), Some(&expected[..]));
+                printer.print(Line { sheet, place: None, cells, formula: &formula, note })?;
             }
             down.pass(content, at[0]);
             across.pass(content, at[1]);
@@ -105,13 +100,13 @@ impl<'a> OddCells<'a> {
     }
 }
 
-impl Answer for OddCells<'_> {
-    fn add(&mut self, listed: Listed<'_>, print: Print<'_>) -> Result<(), Error> {
+impl Answer for OddCells {
+    fn add(&mut self, listed: Listed<'_>, printer: &mut Printer<'_>) -> io::Result<()> {
         let (entry, cell) = (listed.entry, listed.entry.info.origin);
         let [number, column] = position(cell);
         self.sheet = entry.info.sheet;
         if number != self.waiting.1 {
-            self.start_row(cell, print)?;
+            self.start_row(cell, printer)?;
         }
         let last_column = entry.info.cells().map_or(0, |cells| block(cells)[1].1) as usize;
         if self.columns.len() <= last_column {
@@ -133,7 +128,7 @@ impl Answer for OddCells<'_> {
             }
             Kind::Formula | Kind::Array if is_free && listed.notation.is_some() => {
                 Content::Formula(self.formulas.get(listed.formula, || {
-                    let formula = Formula::new(entry, self.sheets);
+                    let formula = Formula::new(entry, printer.sheets);
                     bytes += formula.bytes();
                     formula
                 }))
@@ -146,12 +141,12 @@ impl Answer for OddCells<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, print: Print<'_>) -> Result<(), Error> {
-        self.judge_rows_above(i32::MAX, print)
+    fn finish(&mut self, printer: &mut Printer<'_>) -> io::Result<()> {
+        self.judge_rows_above(i32::MAX, printer)
     }
 
     /// The cells below the last rows are unknown, so those can't be judged.
-    fn break_off(&mut self, _: Print<'_>) -> Result<(), Error> {
+    fn break_off(&mut self, _: &mut Printer<'_>) -> io::Result<()> {
         Ok(())
     }
 

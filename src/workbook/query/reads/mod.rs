@@ -137,7 +137,7 @@ pub struct Readers<'a> {
 
 impl<'a> Readers<'a> {
     pub fn new(search: &'a Search<'a>) -> Self {
-        Self { search, formulas: Memo::new(), areas: Default::default() }
+        Self { search, formulas: Memo::default(), areas: Default::default() }
     }
 
     /// `None` if `entry` does not read the target, and otherwise why that is in doubt, if it is.
