@@ -12,20 +12,13 @@ use super::inputs::InputArg;
 use super::output::has_extension;
 use super::stdio;
 use crate::input::is_regular_file;
-use crate::workbook::{FileName, WorkbookFile, zip_bytes};
+pub use crate::workbook::is_lock_file;
+use crate::workbook::{FileName, LockFile, WorkbookFile, zip_bytes};
 
 /// The last three can't be read, but to pass over them in silence would make a search look complete.
 const EXTENSIONS: [&str; 8] = ["xlsx", "xlsm", "xltx", "xltm", "xlam", "xls", "xlsb", "ods"];
 /// Excel keeps a small file of such a name beside each workbook that is open.
 const LOCK_PREFIX: &[u8] = b"~$";
-
-#[derive(Debug, thiserror::Error)]
-#[error("this is Excel's lock file, not a workbook, and is passed over")]
-struct LockFile;
-
-pub fn is_lock_file(error: &io::Error) -> bool {
-    error.get_ref().is_some_and(|cause| cause.is::<LockFile>())
-}
 
 /// It may fail with a [`LockFile`].
 fn open(input: &InputArg) -> io::Result<File> {

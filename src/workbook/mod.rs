@@ -30,6 +30,7 @@ mod tests;
 pub use self::place::Place;
 pub use self::query::{FileName, Question, Request, Style, Target, WorkbookFile};
 pub use self::read::zip_bytes;
+pub use self::refusal::{LockFile, is_lock_file};
 
 /// An xlsx or xlsm workbook, as a list of all that holds a reference.
 ///

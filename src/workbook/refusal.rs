@@ -23,6 +23,15 @@ pub fn out_of_place(element: &str) -> io::Error {
     ))
 }
 
+/// The one refusal that is only a warning.
+#[derive(Debug, thiserror::Error)]
+#[error("this is Excel's lock file, not a workbook, and is passed over")]
+pub struct LockFile;
+
+pub fn is_lock_file(error: &io::Error) -> bool {
+    error.get_ref().is_some_and(|cause| cause.is::<LockFile>())
+}
+
 /// Says where `error` was met: in a part, or in a sheet.
 pub fn within(place: impl Display, error: io::Error) -> io::Error {
     let place = excerpt(place.to_string().as_bytes());

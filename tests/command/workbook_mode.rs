@@ -132,6 +132,18 @@ fn a_search_marks_what_may_read_and_names_a_missing_sheet() {
 }
 
 #[test]
+fn a_search_that_reads_no_workbook_fails_and_says_why_once() {
+    let shell = Shell::new();
+    shell.write("text", "A1");
+    shell.write("~$a.xlsx", "owner");
+    let out = shell.output("cellflip workbook --reads 'S!' text 2>&1; echo $?");
+    assert!(out.ends_with("not an xlsx workbook\n2\n") && out.lines().count() == 2, "{out}");
+    // Neither a lock file nor an empty folder is a failure by itself.
+    shell.fails("cellflip workbook --reads 'S!' './~$a.xlsx'", 2, "no workbook was read");
+    shell.fails("mkdir none; cellflip workbook --reads 'S!' none", 2, "no workbook was read");
+}
+
+#[test]
 fn each_control_character_is_a_space() {
     let shell = Shell::new();
     let rows = br#"<row><c><f>IF(B1,&#10;"_x0009__x009B_",0)</f></c></row>"#;

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use self::listing::{XML_WORTH_THREADS, with_listing};
 pub use self::request::{FileName, Question, Request, Style, Target, WorkbookFile};
-use super::refusal::refused;
+use super::refusal::{is_lock_file, refused};
 use crate::address::sheet::SheetNames;
 use crate::error::{Error, excerpt};
 use crate::pipeline::{Runner, Sink, Turn};
@@ -123,6 +123,8 @@ type Outcome = Result<Arc<SheetNames>, Error>;
 #[derive(Default)]
 struct Findings<'a> {
     files: u64,
+    /// Whether any has been reported, and has made the run fail.
+    has_refusal: bool,
     /// The target of `--reads`, until a workbook has its sheet.
     missing: Option<&'a Target>,
     /// The first few different names of sheets.
@@ -143,7 +145,10 @@ impl Findings<'_> {
                     self.sheets.extend(is_new.then_some(name));
                 }
             }
-            Err(error @ Error::Read(_)) => sink.observer.input_failed(error),
+            Err(Error::Read(cause)) => {
+                self.has_refusal |= !is_lock_file(&cause);
+                sink.observer.input_failed(Error::Read(cause));
+            }
             Err(error) => return Err(error),
         }
         Ok(())
@@ -152,7 +157,8 @@ impl Findings<'_> {
     fn complaint(&self) -> Option<String> {
         let (sheet, others) = (self.missing?.sheet(), self.sheets.join("\", \""));
         if others.is_empty() {
-            return Some(format!("no workbook was read, so none has a sheet named {sheet:?}"));
+            let message = format!("no workbook was read, so none has a sheet named {sheet:?}");
+            return (!self.has_refusal).then_some(message);
         }
         Some(format!("no workbook has a sheet named {sheet:?}; some that there are: \"{others}\""))
     }
