@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::parts::{Branches, Parts};
-use super::xml::{Element, Node, Xml, push_formula};
+use super::parts::Parts;
+use super::xml::{Element, push_formula};
 use crate::address::axis::Absolute;
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
@@ -58,7 +58,7 @@ impl<'a> Attachments<'a> {
         let (mut charts, mut shown, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         present("drawing").try_for_each(|path| self.read_drawing(path, &mut charts, &mut shown))?;
         for (number, path) in (1..).zip(charts) {
-            parts.parse(&path, |xml| read_chart(xml, number, add))?;
+            read_chart(parts, &path, number, add)?;
             // A text box that was drawn on a chart is kept in a drawing of the chart's own.
             let relationships = parts.any_relationships(&path)?;
             for path in relationships.paths("chartUserShapes").filter(|path| parts.has(path)) {
@@ -73,21 +73,19 @@ impl<'a> Attachments<'a> {
 
     fn read_table(&mut self, sheet: usize, path: &str, add: Add<'_>) -> io::Result<()> {
         let (mut table, mut offsets) = (None, 0..=u32::MAX);
-        self.parts.each_element(path, |depth, element| {
-            if (depth, element.name()) == (1, "table") {
+        self.parts.each_element(path, &mut |element, xml| {
+            if (xml.depth(), element.name()) == (1, "table") {
                 let count = |name| element.parsed(name, |number| number.parse().ok());
                 let name = match element.text("displayName")? {
                     name if name.is_empty() => element.text("name")?,
                     name => name,
                 };
                 let area = element.text("ref")?;
-                let Some(cells) = read_area(area.trim_ascii()) else {
-                    return Ok(());
-                };
+                let Some(cells) = read_area(area.trim_ascii()) else { return Ok(()) };
                 add(Place::Table(name.clone()), &absolute(area.trim_ascii()))?;
                 let header_rows = count("headerRowCount")?.unwrap_or(1);
-                let (totals_rows, columns) =
-                    (count("totalsRowCount")?.unwrap_or(0), HashMap::new());
+                let totals_rows = count("totalsRowCount")?.unwrap_or(0);
+                let columns = HashMap::new();
                 table = Some(Table { name, sheet, cells, header_rows, totals_rows, columns });
             } else if let ("tableColumn", Some(table)) = (element.name(), &mut table) {
                 let name = element.text("name")?.to_lowercase();
@@ -96,8 +94,8 @@ impl<'a> Attachments<'a> {
             }
             Ok(())
         })?;
-        self.tables
-            .push(table.ok_or_else(|| damaged(format_args!("the table {path} has no range")))?);
+        let table = table.ok_or_else(|| damaged(format_args!("the table {path} has no range")))?;
+        self.tables.push(table);
         Ok(())
     }
 
@@ -109,7 +107,7 @@ impl<'a> Attachments<'a> {
         shown: &mut Vec<String>,
     ) -> io::Result<()> {
         let (relationships, mut seen) = (self.parts.any_relationships(path)?, HashSet::new());
-        self.parts.each_element(path, |_, element| {
+        self.parts.each_element(path, &mut |element, _| {
             if element.name() == "chart"
                 && let Some(id) = element.relationship_id()?.filter(|id| !id.is_empty())
             {
@@ -127,8 +125,8 @@ impl<'a> Attachments<'a> {
 
     fn read_pivot_table(&mut self, path: &str, add: Add<'_>) -> io::Result<()> {
         let mut name = String::new();
-        self.parts.each_element(path, |depth, element| {
-            if depth == 1 {
+        self.parts.each_element(path, &mut |element, xml| {
+            if xml.depth() == 1 {
                 name = element.text("name")?;
             }
             Ok(())
@@ -143,29 +141,25 @@ impl<'a> Attachments<'a> {
     }
 }
 
-fn read_chart(mut xml: Xml<'_>, number: usize, add: Add<'_>) -> io::Result<()> {
-    let (mut text, mut seen, mut branches) = (String::new(), HashSet::new(), Branches::default());
-    loop {
-        match xml.next()? {
-            Node::Open { depth, element } if branches.is_spare(depth, &element) => {}
-            Node::Open { element, .. } if matches!(element.name(), "f" | "nf" | "sqref") => {
-                xml.read_text(&mut text)?;
-                // Libraries store the same text with and without its `=`.
-                if seen.insert(text.strip_prefix('=').unwrap_or(&text).to_owned()) {
-                    add(Place::Chart(number), &text)?;
-                }
+fn read_chart(parts: &Parts<'_>, path: &str, number: usize, add: Add<'_>) -> io::Result<()> {
+    let (mut text, mut seen) = (String::new(), HashSet::new());
+    parts.each_element(path, &mut |element, xml| {
+        if matches!(element.name(), "f" | "nf" | "sqref") {
+            xml.read_text(&mut text)?;
+            // Libraries store the same text with and without its `=`.
+            if seen.insert(text.strip_prefix('=').unwrap_or(&text).to_owned()) {
+                add(Place::Chart(number), &text)?;
             }
-            Node::End => return Ok(()),
-            _ => {}
         }
-    }
+        Ok(())
+    })
 }
 
 /// The sources that the pivot cache at `path` has in this workbook. One that consolidates ranges
 /// has several.
 fn sources_in(parts: &Parts<'_>, path: &str) -> io::Result<Vec<String>> {
     let mut sources = Vec::new();
-    parts.each_element(path, |_, element| {
+    parts.each_element(path, &mut |element, _| {
         if matches!(element.name(), "worksheetSource" | "rangeSet")
             && element.relationship_id()?.is_none_or(|id| id.is_empty())
         {

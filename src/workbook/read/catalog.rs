@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::attachments::{Attachments, Table};
 use super::parts::{Parts, Relationships};
-use super::xml::{Node, Xml, push_formula};
+use super::xml::push_formula;
 use super::zip::{Archive, resolve};
 use crate::address::sheet::SheetNames;
 use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
@@ -64,7 +64,7 @@ impl Catalog {
     pub fn read(zip: &dyn Archive, detail: Detail) -> io::Result<Self> {
         let parts = &Parts::new(zip);
         let path = main_part(parts)?;
-        let lists = parts.parse(&path, |xml| Lists::read(xml, parts, detail))?;
+        let lists = Lists::read(parts, &path, detail)?;
         let relationships = parts.relationships(&path)?;
         let mut sections = find_sheets(parts, &lists.sheet_ids, &relationships)?;
 
@@ -115,17 +115,12 @@ fn main_part(parts: &Parts<'_>) -> io::Result<String> {
 }
 
 impl Lists {
-    fn read(mut xml: Xml<'_>, parts: &Parts<'_>, detail: Detail) -> io::Result<Self> {
+    fn read(parts: &Parts<'_>, path: &str, detail: Detail) -> io::Result<Self> {
         let (mut lists, mut list, mut text) = (Self::default(), String::new(), String::new());
-        loop {
-            let (depth, element) = match xml.next()? {
-                Node::Open { depth, element } => (depth, element),
-                Node::End => return Ok(lists),
-                _ => continue,
-            };
+        parts.all_elements(path, &mut |element, xml| {
             // An extension has a `definedName` of its own, which only describes a name.
             let wants_more = detail == Detail::All && list != "extLst";
-            match (depth, element.name()) {
+            match (xml.depth(), element.name()) {
                 (1, root) if root != "workbook" => return Err(refused(OTHER_ZIP)),
                 (3, "sheet") if list == "sheets" => {
                     let (name, id) = (element.text("name")?, element.relationship_id()?);
@@ -156,7 +151,9 @@ impl Lists {
                 }
                 _ => {}
             }
-        }
+            Ok(())
+        })?;
+        Ok(lists)
     }
 }
 
@@ -186,7 +183,7 @@ fn find_sheets(
     };
     if may_be_lost {
         relationships.paths("worksheet").filter(|path| parts.has(path)).try_for_each(check)?;
-        parts.each_element("[content_types].xml", |_, element| {
+        parts.each_element("[content_types].xml", &mut |element, _| {
             let kind = element.attribute("ContentType")?.unwrap_or_default();
             let is_sheet = kind.ends_with(".worksheet+xml") || kind.ends_with("macrosheet+xml");
             let name = element.attribute("PartName")?.filter(|_| is_sheet);
@@ -206,7 +203,7 @@ fn read_links(
     for (number, id) in (1..).zip(ids).filter(|(_, id)| !id.is_empty()) {
         let path = &of_workbook.require(id, "link")?.path;
         let (relationships, mut target) = (parts.any_relationships(path)?, String::new());
-        parts.each_element(path, |_, element| {
+        parts.each_element(path, &mut |element, _| {
             if element.name() == "ddeLink" {
                 target = format!("{}|{}", element.text("ddeService")?, element.text("ddeTopic")?);
             } else if matches!(element.name(), "externalBook" | "oleLink")

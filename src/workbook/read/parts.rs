@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::io;
 
-use super::xml::{Element, Node, Xml};
+use super::xml::{Element, Visit, Xml};
 use super::zip::{Archive, resolve};
 use crate::workbook::refusal::{OVERHEAD, check_memory, damaged, within};
 
@@ -30,35 +30,21 @@ impl<'a> Parts<'a> {
         check_memory(self.remembered.get())
     }
 
-    /// Lets `parse` read the part at `path`, and names that in its error.
-    pub fn parse<T>(
-        &self,
-        path: &str,
-        parse: impl FnOnce(Xml<'_>) -> io::Result<T>,
-    ) -> io::Result<T> {
+    /// Shows `visit` all the elements of the part at `path`, and names that in an error.
+    pub fn all_elements(&self, path: &str, visit: Visit<'_>) -> io::Result<()> {
         if !self.read_before.borrow_mut().insert(path.to_owned()) {
             // Many ways may lead to one large part, so this bounds the time that they can take.
             self.remember(self.zip.size(path).unwrap_or(0).try_into().unwrap_or(usize::MAX))?;
         }
-        Xml::new(self.zip.inflate(path)?).and_then(parse).map_err(|error| within(path, error))
+        let xml = Xml::new(self.zip.inflate(path)?);
+        xml.and_then(|xml| xml.each_element(visit)).map_err(|error| within(path, error))
     }
 
-    /// Shows `visit` each element of the part at `path` that counts, with its depth.
-    pub fn each_element(
-        &self,
-        path: &str,
-        mut visit: impl FnMut(usize, &Element<'_>) -> io::Result<()>,
-    ) -> io::Result<()> {
+    /// The same, but only for the first of any [`Branches`].
+    pub fn each_element(&self, path: &str, visit: Visit<'_>) -> io::Result<()> {
         let mut branches = Branches::default();
-        self.parse(path, |mut xml| {
-            loop {
-                match xml.next()? {
-                    Node::Open { depth, element } if branches.is_spare(depth, &element) => {}
-                    Node::Open { depth, element } => visit(depth, &element)?,
-                    Node::End => return Ok(()),
-                    _ => {}
-                }
-            }
+        self.all_elements(path, &mut |element, xml| {
+            if branches.is_spare(xml.depth(), element) { Ok(()) } else { visit(element, xml) }
         })
     }
 
@@ -66,7 +52,7 @@ impl<'a> Parts<'a> {
     pub fn relationships(&self, source: &str) -> io::Result<Relationships> {
         let (folder, path) = relationships_path(source);
         let mut found = Relationships::default();
-        self.each_element(&path, |_, element| {
+        self.each_element(&path, &mut |element, _| {
             let kind = element.attribute("Type")?.unwrap_or_default();
             let kind = kind.rsplit('/').next().unwrap_or_default();
             // A sheet may have thousands of hyperlinks.

@@ -28,6 +28,9 @@ pub enum Node<'a> {
     End,
 }
 
+/// Takes an element that has just opened, and the reader, from which it may read the element's text.
+pub type Visit<'a> = &'a mut dyn FnMut(&Element<'_>, &mut Xml<'_>) -> io::Result<()>;
+
 pub struct Xml<'a> {
     /// The limit is renewed for each node.
     parser: quick_xml::Reader<Take<BufReader<Reader<'a>>>>,
@@ -62,18 +65,10 @@ impl<'a> Xml<'a> {
             [0, b'<', ..] => return Err(other_encoding("UTF-16BE with no byte order mark")),
             _ => {}
         }
-        let text =
-            decode::open(Box::new(Cursor::new(head).chain(part)), true).map_err(damaged)?.reader;
-        let parser =
-            quick_xml::Reader::from_reader(BufReader::with_capacity(64 << 10, text).take(0));
-        Ok(Self {
-            parser,
-            buffer: Vec::new(),
-            depth: 0,
-            has_root: false,
-            last: Last::Text,
-            declared: None,
-        })
+        let text = decode::open(Box::new(Cursor::new(head).chain(part)), true).map_err(damaged)?;
+        let text = BufReader::with_capacity(64 << 10, text.reader).take(0);
+        let (parser, buffer) = (quick_xml::Reader::from_reader(text), Vec::new());
+        Ok(Self { parser, buffer, depth: 0, has_root: false, last: Last::Text, declared: None })
     }
 
     /// How many elements are open.
@@ -146,6 +141,16 @@ impl<'a> Xml<'a> {
         })
     }
 
+    pub fn each_element(mut self, visit: Visit<'_>) -> io::Result<()> {
+        loop {
+            match self.next()? {
+                Node::Open { element, .. } => visit(&Element(element.0.into_owned()), &mut self)?,
+                Node::End => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+
     /// Reads to the end of the element that has just opened, and fills `text` with what it holds. It
     /// keeps only a little more than a record may have.
     pub fn read_text(&mut self, text: &mut String) -> io::Result<()> {
@@ -207,10 +212,8 @@ impl<'a> Element<'a> {
         for attribute in self.0.attributes().with_checks(false) {
             let attribute = attribute.map_err(damaged)?;
             if is_it(attribute.key.0) {
-                return attribute
-                    .normalized_value(XmlVersion::Implicit1_0)
-                    .map(Some)
-                    .map_err(damaged);
+                let value = attribute.normalized_value(XmlVersion::Implicit1_0);
+                return value.map(Some).map_err(damaged);
             }
         }
         Ok(None)
@@ -274,7 +277,7 @@ pub fn formula_text(stored: &str) -> (Cow<'_, str>, Option<Invalid>) {
 
 /// Undoes the workbook's own escapes, such as `_x000D_`. Each stands for a UTF-16 code unit.
 #[inline(always)]
-pub fn unescape(text: &str) -> Cow<'_, str> {
+fn unescape(text: &str) -> Cow<'_, str> {
     let has_none =
         text.is_empty() || memchr(b'_', text.as_bytes()).is_none() || !text.contains("_x");
     if has_none { text.into() } else { replace_escapes(text) }
@@ -283,15 +286,12 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
 fn replace_escapes(text: &str) -> Cow<'_, str> {
     let (mut units, mut rest) = (Vec::new(), text);
     while let Some(character) = rest.chars().next() {
-        match code_unit(rest) {
-            Some(unit) => {
-                units.push(unit);
-                rest = &rest[7..];
-            }
-            None => {
-                units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
-                rest = &rest[character.len_utf8()..];
-            }
+        if let Some(unit) = code_unit(rest) {
+            units.push(unit);
+            rest = &rest[7..];
+        } else {
+            units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
+            rest = &rest[character.len_utf8()..];
         }
     }
     // Half a surrogate pair has no UTF-8, so such a text stays as it is stored.
