@@ -79,7 +79,7 @@ impl Runner {
             Some(size)
         };
         let work = |worker: &mut W| {
-            let _guard = ring.stop_on_panic();
+            let _guard = StopOnPanic(&ring);
             while step(worker).is_some() {}
         };
 
@@ -128,11 +128,12 @@ impl<T> Place<'_, '_, '_, T> {
 
 impl<T: Default> Turn for Place<'_, '_, '_, T> {
     fn has_come(&self) -> bool {
-        self.ring.is_turn_of(self.ticket)
+        lock(&self.ring.state).oldest == self.ticket
     }
 
     fn wait(&self) -> ControlFlow<()> {
-        if self.ring.wait_for_turn(self.ticket) { Continue(()) } else { Break(()) }
+        let state = self.ring.wait_until(|state| state.oldest == self.ticket);
+        if state.is_some() { Continue(()) } else { Break(()) }
     }
 
     fn write(&self, write: &mut dyn FnMut(&mut Sink<'_>) -> Result<(), Error>) -> ControlFlow<()> {
@@ -142,8 +143,7 @@ impl<T: Default> Turn for Place<'_, '_, '_, T> {
 }
 
 /// A buffer's place in the order.
-#[derive(Clone, Copy)]
-struct Ticket(u64);
+type Ticket = usize;
 
 struct Ring<T> {
     state: Mutex<Slots<T>>,
@@ -155,7 +155,7 @@ struct Slots<T> {
     /// One entry for each buffer in use, oldest first: `Some` while it waits to be drained.
     queue: VecDeque<Option<T>>,
     /// The ticket of the queue's first entry.
-    oldest: u64,
+    oldest: Ticket,
     /// Waking nobody still costs a system call.
     sleepers: usize,
     is_stopped: bool,
@@ -172,24 +172,15 @@ impl<T: Default> Ring<T> {
     /// Waits for a free buffer. `None` once the ring has stopped.
     fn acquire(&self) -> Option<(Ticket, T)> {
         let mut state = self.wait_until(|state| !state.free.is_empty())?;
-        let ticket = Ticket(state.oldest + state.queue.len() as u64);
+        let ticket = state.oldest + state.queue.len();
         state.queue.push_back(None);
         Some((ticket, state.free.pop()?))
-    }
-
-    fn is_turn_of(&self, ticket: Ticket) -> bool {
-        lock(&self.state).oldest == ticket.0
-    }
-
-    /// Waits until every earlier buffer is drained. Returns `false` if the ring has stopped.
-    fn wait_for_turn(&self, ticket: Ticket) -> bool {
-        self.wait_until(|state| state.oldest == ticket.0).is_some()
     }
 
     /// Hands in a finished buffer, and drains whatever is now in turn. `Break` stops the ring.
     fn finish(&self, ticket: Ticket, buffer: T, drain: impl Fn(&mut T) -> ControlFlow<()>) {
         let mut state = lock(&self.state);
-        let index = (ticket.0 - state.oldest) as usize;
+        let index = ticket - state.oldest;
         state.queue[index] = Some(buffer);
         // The entry stays, empty, while its buffer is drained. That keeps the other workers out.
         while !state.is_stopped
@@ -208,20 +199,6 @@ impl<T: Default> Ring<T> {
         }
     }
 
-    /// Stops the ring if the calling thread panics, so that no other waits for it for ever.
-    fn stop_on_panic(&self) -> impl Drop {
-        struct Guard<'a, T>(&'a Ring<T>);
-        impl<T> Drop for Guard<'_, T> {
-            fn drop(&mut self) {
-                if std::thread::panicking() {
-                    lock(&self.0.state).is_stopped = true;
-                    self.0.changed.notify_all();
-                }
-            }
-        }
-        Guard(self)
-    }
-
     fn wait_until(&self, is_ready: impl Fn(&Slots<T>) -> bool) -> Option<MutexGuard<'_, Slots<T>>> {
         let mut state = lock(&self.state);
         while !state.is_stopped && !is_ready(&state) {
@@ -230,5 +207,17 @@ impl<T: Default> Ring<T> {
             state.sleepers -= 1;
         }
         (!state.is_stopped).then_some(state)
+    }
+}
+
+/// Stops the ring if its thread panics, so that no other waits for it for ever.
+struct StopOnPanic<'a, T>(&'a Ring<T>);
+
+impl<T> Drop for StopOnPanic<'_, T> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            lock(&self.0.state).is_stopped = true;
+            self.0.changed.notify_all();
+        }
     }
 }
