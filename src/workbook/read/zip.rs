@@ -74,19 +74,15 @@ impl<R: Read + Seek + Send> Zip<R> {
             // another encoding.
             let local = archive.get_entry(place).and_then(|entry| entry.local_header(header));
             let name = local.map_err(damaged)?.file_path();
-            if name.as_ref().is_ascii() && path_of(name.as_ref()) != path {
-                return Err(damaged(format_args!(
-                    "the name of {} is lost",
-                    path_of(name.as_ref())
-                )));
+            let local_path = path_of(name.as_ref());
+            if name.as_ref().is_ascii() && local_path != path {
+                return Err(damaged(format_args!("the name of {local_path} is lost")));
             }
             (count, remembered) = (count + 1, remembered + OVERHEAD + path.len());
             check_memory(remembered)?;
             let method = (!record.flags().is_encrypted()).then(|| record.compression_method());
-            parts
-                .entry(path)
-                .and_modify(|part| *part = None)
-                .or_insert(Some(Part { place, method }));
+            let part = Part { place, method };
+            parts.entry(path).and_modify(|twin| *twin = None).or_insert(Some(part));
         }
         // Some writers let the count wrap round at 16 bits.
         if count as u16 != archive.entries_hint() as u16 || is_embedded(&archive)? {
@@ -114,6 +110,7 @@ impl<R: Read + Seek + Send> Archive for Zip<R> {
     }
 
     fn inflate(&self, path: &str) -> io::Result<Reader<'_>> {
+        const UNUSUAL: &str = "this zip file is damaged, encrypted or packed in an unusual way";
         let Part { place, method } = match self.parts.get(path) {
             Some(Some(part)) => part,
             Some(None) => return Err(damaged(format_args!("two parts have the name {path}"))),
@@ -125,11 +122,7 @@ impl<R: Read + Seek + Send> Archive for Zip<R> {
         let bytes: Reader<'_> = match *method {
             Some(CompressionMethod::STORE) => Box::new(packed),
             Some(CompressionMethod::DEFLATE) => Box::new(DeflateDecoder::new(packed)),
-            _ => {
-                return Err(refused(
-                    "this zip file is damaged, encrypted or packed in an unusual way",
-                ));
-            }
+            _ => return Err(refused(UNUSUAL)),
         };
         let bytes = CrcReader::new(bytes.take(expected.uncompressed_size));
         let capacity = expected.uncompressed_size.clamp(1, PIECE_SIZE as u64) as usize;

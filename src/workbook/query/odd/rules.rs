@@ -101,15 +101,14 @@ impl Formula {
     pub fn lengthened(&self, by: Shortfall, cell: Cell, sheets: &SheetNames) -> Option<Self> {
         let shown = String::from_utf8(self.text_at(cell, sheets, Notation::A1)).ok()?;
         let old = shown.trim_matches(['{', '=', '}']);
-        let corners =
-            Tokens::stored(old, Dialect::Excel, sheets).filter_map(|token| match token.kind {
-                Kind::Cell(Written::A1(Coordinates::Cell { row, column })) => {
-                    Some((token, [row, column]))
-                }
-                _ => None,
-            });
-        let (token, mut end) =
-            corners.filter(|(_, end)| end[by.axis].index.get() as i32 == by.from).last()?;
+        let corners = Tokens::stored(old, Dialect::Excel, sheets).filter_map(|token| {
+            let Kind::Cell(Written::A1(Coordinates::Cell { row, column })) = token.kind else {
+                return None;
+            };
+            Some((token, [row, column]))
+                .filter(|(_, end)| end[by.axis].index.get() as i32 == by.from)
+        });
+        let (token, mut end) = corners.last()?;
         end[by.axis].index = NonZeroU32::new(by.to as u32)?;
         let mut new = old.as_bytes()[..token.start].to_vec();
         push_reference(Coordinates::Cell { row: end[0], column: end[1] }, &mut new);
@@ -126,10 +125,8 @@ impl Formula {
 
     /// Whether both only add, or only multiply, the same operands.
     fn is_reordering_of(&self, other: &Self) -> bool {
-        self.info.kind == other.info.kind
-            && ['+', '*']
-                .into_iter()
-                .any(|sign| self.terms(sign).is_some_and(|own| Some(own) == other.terms(sign)))
+        let agree = |sign| self.terms(sign).is_some_and(|own| Some(own) == other.terms(sign));
+        self.info.kind == other.info.kind && (agree('+') || agree('*'))
     }
 
     /// Its operands in a fixed order, if `sign` is its only operator.
@@ -362,11 +359,8 @@ impl<'a> Judge<'a> {
 
     #[inline]
     fn formula(self, axis: usize, steps: i32) -> Option<&'a Formula> {
-        if let Content::Formula(formula) = self.content(axis, steps)? {
-            Some(formula)
-        } else {
-            None
-        }
+        let Content::Formula(formula) = self.content(axis, steps)? else { return None };
+        Some(formula)
     }
 
     fn has(self, formula: &Formula, axis: usize, steps: i32) -> bool {

@@ -103,10 +103,9 @@ impl<'a> Search<'a> {
             }
             self.context.values[name] = reading.value;
             reading.names.iter().for_each(|&used| links.users[used].push(name));
-            reading
-                .zones
-                .iter()
-                .for_each(|&zone| links.holders.entry(zone).or_default().push(name));
+            for zone in reading.zones {
+                links.holders.entry(zone).or_default().push(name);
+            }
         }
         Ok(links)
     }
@@ -164,19 +163,16 @@ impl<'a> Readers<'a> {
             _ => &own_cell,
         };
         // A data table takes its formulas and inputs from the row above it and the column left of it.
-        if let Some(cells) =
-            info.cells().filter(|_| info.kind == Kind::DataTable && is_on_target_sheet)
-        {
-            let [rows, columns] = block(cells).map(|span| Span(span.0 - 1, span.1));
+        if info.kind == Kind::DataTable && is_on_target_sheet {
+            let [rows, columns] = block(info.cells()?).map(|span| Span(span.0 - 1, span.1));
             let edges = [[Span::one(rows.0), columns], [rows, Span::one(columns.0)]];
             if edges.into_iter().any(|edge| overlap(edge, context.target)) {
                 return Some(None);
             }
         }
         let verdict = |reading: &Reading| {
-            let all =
-                reading.zones.iter().chain(reading.names.iter().flat_map(|&name| &zones[name]));
-            let held = all.filter(|zone| {
+            let of_names = reading.names.iter().flat_map(|&name| &zones[name]);
+            let held = reading.zones.iter().chain(of_names).filter(|zone| {
                 (is_on_target_sheet || !zone.is_local)
                     && users.iter().any(|&cells| overlap(cells, zone.cells))
             });
@@ -187,11 +183,9 @@ impl<'a> Readers<'a> {
             Some(_) => verdict(&context.walk(text, site)),
         };
         // What is in doubt for the formula wherever it stands may be clear for this one cell.
-        match found? {
-            Some(_) if *users == own_cell => {
-                verdict(&context.walk(text, Site { user: Some(cell), ..site }))
-            }
-            _ => found,
+        if found?.is_some() && *users == own_cell {
+            return verdict(&context.walk(text, Site { user: Some(cell), ..site }));
         }
+        found
     }
 }

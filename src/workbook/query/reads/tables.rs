@@ -28,7 +28,7 @@ impl<'a> Tables<'a> {
     }
 
     pub fn named(&self, name: &str) -> Option<&'a Table> {
-        self.by_name.get(name).copied()
+        self.by_name.get(&name.to_lowercase()).copied()
     }
 
     /// The table round a cell. No two tables overlap, so it can only be the next one to end.
@@ -49,34 +49,33 @@ pub fn select(table: &Table, brackets: &str) -> Option<(Area, Span)> {
     let after_at = inner.trim_start().strip_prefix('@');
     let (mut rest, mut is_this_row) = (after_at.unwrap_or(inner), after_at.is_some());
     let (mut rows, mut columns, is_list) = (None, None, rest.trim_start().starts_with('['));
-    while let Some(text) = if is_list {
-        rest.split_once('[').map(|(_, text)| text)
-    } else {
-        Some(rest).filter(|rest| !rest.is_empty())
-    } {
+    let next_item = |rest| match is_list {
+        true => str::split_once(rest, '[').map(|(_, text)| text),
+        false => Some(rest).filter(|rest| !rest.is_empty()),
+    };
+    while let Some(text) = next_item(rest) {
         let (mut item, mut characters) = (String::new(), text.chars());
         while let Some(character) = characters.next().filter(|&character| character != ']') {
             item.extend(if character == '\'' { characters.next() } else { Some(character) });
         }
         (item, rest) = (item.to_lowercase(), characters.as_str());
         // A column's own `#` is escaped.
-        let (selected, more) =
-            match if text.trim_start().starts_with('#') { item.trim() } else { "" } {
-                "#all" => (&mut rows, all),
-                "#headers" => (&mut rows, Span(all.0, data.0 - 1)),
-                "#data" => (&mut rows, data),
-                "#totals" => (&mut rows, Span(data.1 + 1, all.1)),
-                "#this row" => {
-                    is_this_row = true;
-                    continue;
-                }
-                _ => {
-                    // Spaces may pad a name, as in `Sales[ Net ]`, but a heading may have its own.
-                    let offset =
-                        table.columns.get(&item).or_else(|| table.columns.get(item.trim()))?;
-                    (&mut columns, Span::one(all_columns.0 + *offset as i32))
-                }
-            };
+        let keyword = if text.trim_start().starts_with('#') { item.trim() } else { "" };
+        let (selected, more) = match keyword {
+            "#all" => (&mut rows, all),
+            "#headers" => (&mut rows, Span(all.0, data.0 - 1)),
+            "#data" => (&mut rows, data),
+            "#totals" => (&mut rows, Span(data.1 + 1, all.1)),
+            "#this row" => {
+                is_this_row = true;
+                continue;
+            }
+            _ => {
+                // Spaces may pad a name, as in `Sales[ Net ]`, but a heading may have its own.
+                let offset = table.columns.get(&item).or_else(|| table.columns.get(item.trim()))?;
+                (&mut columns, Span::one(all_columns.0 + *offset as i32))
+            }
+        };
         *selected = Some(selected.map_or(more, |span: Span| span.join(more)));
     }
     let columns = Ends::fixed(columns.unwrap_or(all_columns));

@@ -24,6 +24,7 @@ const OFFSET: &str = "may: OFFSET";
 const SPILL: &str = "may: ANCHORARRAY";
 const SUMIF: &str = "may: SUMIF";
 const AVERAGEIF: &str = "may: AVERAGEIF";
+const NAMELESS: &str = "may: a table with no name";
 pub const COMPUTED: &str = "may: a computed range";
 
 /// Excel nests functions 64 deep, and a LET has up to 126 names. These bound the stack and the time.
@@ -96,12 +97,10 @@ impl Value {
 
     /// What a colon between the two gives. Both ends must be on one sheet.
     fn up_to(self, other: Self) -> Self {
-        let (sheet, user_rows) =
-            (self.sheet.min(other.sheet), self.user_rows.common(other.user_rows));
         Self {
-            sheet,
+            sheet: self.sheet.min(other.sheet),
             area: self.area.join(other.area),
-            user_rows,
+            user_rows: self.user_rows.common(other.user_rows),
             doubt: self.doubt.or(other.doubt),
         }
     }
@@ -139,10 +138,23 @@ pub struct Reading {
 impl Context<'_> {
     pub fn walk(&self, formula: &str, site: Site) -> Reading {
         let mut reading = Reading::default();
-        reading.value = Walk::new(self, site, formula, Dialect::Excel, &mut reading).formula();
+        reading.value = self.walk_into(&mut reading, formula, site, 0);
         reading.names.sort_unstable();
         reading.names.dedup();
         reading
+    }
+
+    /// It goes on past a bracket that does not pair, since a stored formula is not held to the grammar.
+    fn walk_into(&self, into: &mut Reading, text: &str, site: Site, depth: usize) -> Option<Value> {
+        // Only Google Sheets gives the `A2:A` in a string a meaning.
+        let dialect = if let Anchor::Text = site.anchor { Dialect::Sheets } else { Dialect::Excel };
+        let (tokens, variables) = (solid(text, dialect, self.sheets), Vec::new());
+        let mut walk = Walk { context: self, site, text, tokens, reading: into, depth, variables };
+        let mut value = walk.argument();
+        while walk.tokens.next().is_some() {
+            value = Value::either(value, walk.argument(), COMPUTED);
+        }
+        value
     }
 }
 
@@ -166,26 +178,6 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(
-        context: &'a Context<'a>,
-        site: Site,
-        text: &'a str,
-        dialect: Dialect,
-        reading: &'a mut Reading,
-    ) -> Self {
-        let (tokens, variables) = (solid(text, dialect, context.sheets), Vec::new());
-        Self { context, site, text, tokens, reading, depth: 0, variables }
-    }
-
-    /// It goes on past a bracket that does not pair, since a stored formula is not held to the grammar.
-    fn formula(mut self) -> Option<Value> {
-        let mut value = self.argument();
-        while self.tokens.next().is_some() {
-            value = Value::either(value, self.argument(), COMPUTED);
-        }
-        value
-    }
-
     fn next_in_argument(&mut self) -> Option<Token> {
         self.tokens
             .next_if(|token| !matches!(token.kind, Kind::Separator | Kind::Sign(b')' | b'}')))
@@ -207,8 +199,8 @@ impl<'a> Walk<'a> {
             if self.tokens.next_if(|token| matches!(token.kind, Kind::Sign(b'#'))).is_some() {
                 end = self.spill(end);
             }
-            range =
-                self.read(range.zip(end).map(|(start, end)| start.up_to(end))).or(range).or(end);
+            let both = range.zip(end).and_then(|(start, end)| self.read(start.up_to(end)));
+            range = both.or(range).or(end);
             let colon = self.tokens.next_if(|token| matches!(token.kind, Kind::Colon));
             next = colon.and_then(|_| self.next_in_argument());
         }
@@ -230,15 +222,14 @@ impl<'a> Walk<'a> {
             | Kind::Lines(Written::A1(reference))
             | Kind::OpenEnd(Written::A1(reference)) => {
                 *corner = if prefix == Prefix::None { inherited } else { prefix };
-                let area = Area::new(reference, |axis, index| match self.site.anchor {
-                    Anchor::Cell(cell) => Some(index - cell[axis as usize]),
-                    Anchor::Name if index > Span::all(axis).1 / 2 => {
-                        Some(index - 1 - Span::all(axis).1)
-                    }
-                    Anchor::Name => Some(index - 1),
-                    Anchor::Text => None,
+                let anchor = self.site.anchor;
+                let area = Area::new(reference, |axis, index| match (anchor, Span::all(axis).1) {
+                    (Anchor::Cell(cell), _) => Some(index - cell[axis as usize]),
+                    (Anchor::Name, size) if index > size / 2 => Some(index - 1 - size),
+                    (Anchor::Name, _) => Some(index - 1),
+                    (Anchor::Text, _) => None,
                 });
-                self.read(Some(Value::new(self.sheet(*corner), area)))
+                self.read(Value::new(self.sheet(*corner), area))
             }
             Kind::Name => self.name(prefix, text),
             Kind::Table if prefix != Prefix::Elsewhere => self.table_reference(text),
@@ -293,17 +284,15 @@ impl<'a> Walk<'a> {
                 None => self.lose_track(),
             },
             Some(INDIRECT) => {
-                let is_a1 =
-                    count == 1 || second_text == "1" || second_text.eq_ignore_ascii_case("TRUE");
-                let is_one =
-                    is_a1 && quoted_length(first_text.as_bytes()) == Some(first_text.len());
-                let text = self.joined_strings(first_text).filter(|_| is_one);
-                let named = text
-                    .and_then(|text| self.formula_in(&text))
-                    .filter(|value| value.doubt.is_none());
-                named.or_else(|| self.read(Some(Value::anywhere_on(Sheet::Target, INDIRECT))))
+                let is_true = second_text == "1" || second_text.eq_ignore_ascii_case("TRUE");
+                let is_one = quoted_length(first_text.as_bytes()) == Some(first_text.len());
+                let is_a1 = is_one && (count == 1 || is_true);
+                let text = self.joined_strings(first_text).filter(|_| is_a1);
+                let named = text.and_then(|text| self.formula_in(&text));
+                let named = named.filter(|value| value.doubt.is_none());
+                named.or_else(|| self.read(Value::anywhere_on(Sheet::Target, INDIRECT)))
             }
-            Some(OFFSET) => self.read(first.map(|start| Value::anywhere_on(start.sheet, OFFSET))),
+            Some(OFFSET) => self.read(Value::anywhere_on(first?.sheet, OFFSET)),
             Some(SPILL) => self.spill(first),
             Some(cause @ (SUMIF | AVERAGEIF)) => {
                 third.into_iter().for_each(|summed| self.resize(summed, first, cause));
@@ -315,55 +304,42 @@ impl<'a> Walk<'a> {
 
     /// What `text` comes to, if it has only strings with `&` between them.
     fn joined_strings(&self, text: &str) -> Option<String> {
-        let pieces =
-            solid(text, Dialect::Excel, self.context.sheets).map(|token| match token.kind {
-                Kind::String => {
-                    Some(text.get(token.start + 1..token.end - 1)?.replace("\"\"", "\""))
-                }
-                Kind::Sign(b'&') => Some(String::new()),
-                _ => None,
-            });
-        pieces.collect()
+        let piece = |Token { kind, start, end, .. }| match kind {
+            Kind::String => Some(text.get(start + 1..end - 1)?.replace("\"\"", "\"")),
+            Kind::Sign(b'&') => Some(String::new()),
+            _ => None,
+        };
+        solid(text, Dialect::Excel, self.context.sheets).map(piece).collect()
     }
 
-    /// Walks a formula that a string holds. Only Google Sheets gives `A2:A` a meaning there.
+    /// Walks a formula that a string holds.
     fn formula_in(&mut self, text: &str) -> Option<Value> {
         let site = Site { anchor: Anchor::Text, ..self.site };
-        Walk {
-            depth: self.depth,
-            ..Walk::new(self.context, site, text, Dialect::Sheets, self.reading)
-        }
-        .formula()
+        self.context.walk_into(self.reading, text, site, self.depth)
     }
 
     fn lose_track(&mut self) -> Option<Value> {
-        self.read(Some(Value::anywhere_on(Sheet::Target, "may: a formula that can't be followed")))
+        self.read(Value::anywhere_on(Sheet::Target, "may: a formula that can't be followed"))
     }
 
     fn spill(&mut self, cell: Option<Value>) -> Option<Value> {
         let last_cell = Area::fixed(AXES.map(|axis| Span::one(Span::all(axis).1)));
-        self.read(cell.map(|cell| Value {
-            area: cell.area.join(last_cell),
-            doubt: Some(SPILL),
-            ..cell
-        }))
+        let cell = cell?;
+        self.read(Value { area: cell.area.join(last_cell), doubt: Some(SPILL), ..cell })
     }
 
     /// Reads the block that starts where `summed` does and is as large as `tested`, as SUMIF does.
     fn resize(&mut self, mut summed: Value, tested: Option<Value>, cause: &'static str) {
-        let (tested, mut target) =
-            (tested.filter(|tested| tested.doubt.is_none()), self.context.target);
-        let is_exact = summed.doubt.is_none();
+        let tested = tested.filter(|tested| tested.doubt.is_none());
+        let (mut target, is_exact) = (self.context.target, summed.doubt.is_none());
         for (axis, ends) in summed.area.0.iter_mut().enumerate() {
-            let extra = tested
-                .and_then(|tested| tested.area.0[axis].one_kind())
-                .map(|span| span.1 - span.0);
+            let span = tested.and_then(|tested| tested.area.0[axis].one_kind());
+            let extra = span.map(|span| span.1 - span.0);
             // To lengthen the block is to start the target sooner.
             target[axis].0 -= extra.unwrap_or(target[axis].0);
             if is_exact && extra.is_some() && ends.one_kind().is_some() {
-                let [fixed, moving] =
-                    [ends.fixed, ends.moving].map(|span| Some(Span::one(span?.0)));
-                *ends = Ends { fixed, moving };
+                let start = |span: Span| Span::one(span.0);
+                *ends = Ends { fixed: ends.fixed.map(start), moving: ends.moving.map(start) };
             } else {
                 summed.doubt = Some(cause);
             }
@@ -386,7 +362,7 @@ impl<'a> Walk<'a> {
         match self.number_of(prefix, name) {
             Some(number) => self.use_name(number),
             None if prefix == Prefix::Elsewhere => None,
-            None => self.table(self.context.tables.named(&name.to_lowercase())?, "[]"),
+            None => self.table(self.context.tables.named(name)?, "[]"),
         }
     }
 
@@ -416,16 +392,15 @@ impl<'a> Walk<'a> {
         let ((name, brackets), tables) = (text.split_at(text.find('[')?), &self.context.tables);
         match (name, self.site.user) {
             ("", Some(user)) => self.table(tables.round(self.site.sheet?, user)?, brackets),
-            ("", None) => self
-                .read(Some(Value::anywhere_on(self.site.own_sheet, "may: a table with no name"))),
-            _ => self.table(tables.named(&name.to_lowercase())?, brackets),
+            ("", None) => self.read(Value::anywhere_on(self.site.own_sheet, NAMELESS)),
+            _ => self.table(tables.named(name)?, brackets),
         }
     }
 
     fn table(&mut self, table: &Table, brackets: &str) -> Option<Value> {
         let (area, user_rows) = select(table, brackets)?;
         let sheet = self.sheet(Prefix::Span(table.sheet, table.sheet));
-        self.read(Some(Value { user_rows, ..Value::new(sheet, area) }))
+        self.read(Value { user_rows, ..Value::new(sheet, area) })
     }
 
     fn text_of(&self, token: Token) -> &'a str {
@@ -450,23 +425,19 @@ impl<'a> Walk<'a> {
     }
 
     /// Notes that the formula reads `value`, and returns it.
-    fn read(&mut self, value: Option<Value>) -> Option<Value> {
-        let value = self.placed(value?);
+    fn read(&mut self, value: Value) -> Option<Value> {
+        let value = self.placed(value);
         self.add_zones(value, self.context.target);
         Some(value)
     }
 
     fn add_zones(&mut self, Value { sheet, area, user_rows, doubt }: Value, target: Block) {
         let along = |axis| users(axis, area.0[axis as usize], target[axis as usize]);
+        let is_local = sheet == Sheet::OfUser;
         for columns in along(Axis::Column).take_while(|_| sheet != Sheet::Other) {
-            let rows =
-                along(Axis::Row).map(|rows| rows.common(user_rows)).filter(|rows| !rows.is_empty());
-            let is_local = sheet == Sheet::OfUser;
-            self.reading.zones.extend(rows.map(|rows| Zone {
-                cells: [rows, columns],
-                is_local,
-                doubt,
-            }));
+            let zone = |rows| Zone { cells: [rows, columns], is_local, doubt };
+            let rows = along(Axis::Row).map(|rows| rows.common(user_rows));
+            self.reading.zones.extend(rows.filter(|rows| !rows.is_empty()).map(zone));
         }
     }
 }
@@ -485,16 +456,11 @@ fn users(axis: Axis, ends: Ends, target: Span) -> impl Iterator<Item = Span> {
         if ends.fixed.is_some_and(|span| span.1 >= target.0) { 1 } else { size + 1 },
         if ends.fixed.is_some_and(|span| span.0 <= target.1) { size } else { 0 },
     );
-    let parts =
-        [Span(1, low), Span(low + 1, high), Span(high + 1, size)].into_iter().map(move |part| {
-            let offsets = leads
-                .into_iter()
-                .flatten()
-                .map(|lead| if part.0 + lead > size { lead - size } else { lead });
-            offsets
-                .map(|offset| Span(target.0 - offset, target.1 - offset))
-                .fold(by_fixed, Span::join)
-                .common(part)
-        });
-    parts.filter(|users| !users.is_empty())
+    let within = move |part: Span| {
+        let offset = |lead| if part.0 + lead > size { lead - size } else { lead };
+        let by_moving = |lead| Span(target.0 - offset(lead), target.1 - offset(lead));
+        leads.into_iter().flatten().map(by_moving).fold(by_fixed, Span::join).common(part)
+    };
+    let parts = [Span(1, low), Span(low + 1, high), Span(high + 1, size)];
+    parts.into_iter().map(within).filter(|users| !users.is_empty())
 }
