@@ -15,21 +15,11 @@ use crate::workbook::entry::{EntryBatch, EntryInfo, Kind, Shared};
 use crate::workbook::place::Place;
 use crate::workbook::refusal::damaged;
 
-/// What the tag of an `f` says.
+/// What the tag of an `f` says. A data table is an array with no text, so `table` is what Excel shows.
 pub enum FormulaTag {
     Plain,
-    Shared {
-        number: Option<u32>,
-        range: Option<CellRange>,
-    },
-    Array {
-        range: Option<CellRange>,
-    },
-    /// It has no text, so this is what Excel shows.
-    DataTable {
-        range: Option<CellRange>,
-        text: String,
-    },
+    Shared { number: Option<u32>, range: Option<CellRange> },
+    Array { range: Option<CellRange>, table: Option<String> },
 }
 
 impl FormulaTag {
@@ -41,20 +31,17 @@ impl FormulaTag {
             // It shares nothing, so it is reported if it has no text of its own.
             "" | "normal" => Self::Shared { number: None, range: None },
             "shared" => Self::Shared { number: number()?, range: range()? },
-            "array" => Self::Array { range: range()? },
-            "dataTable" => Self::DataTable { text: data_table(element)?, range: range()? },
+            "array" => Self::Array { range: range()?, table: None },
+            "dataTable" => Self::Array { table: Some(data_table(element)?), range: range()? },
             unknown => return Err(damaged(format_args!("<f t='{unknown}'> is not valid"))),
         })
     }
 }
 
 fn data_table(element: &Element<'_>) -> io::Result<String> {
-    let input = |cell, is_deleted| -> io::Result<_> {
-        Ok(if element.is_true(is_deleted)? {
-            "#REF!".into()
-        } else {
-            element.attribute(cell)?.unwrap_or_default()
-        })
+    let input = |cell, is_deleted| match element.is_true(is_deleted)? {
+        true => Ok("#REF!".into()),
+        false => element.attribute(cell).map(Option::unwrap_or_default),
     };
     let first = input("r1", "del1")?;
     Ok(match (element.is_true("dt2D")?, element.is_true("dtr")?) {
@@ -100,7 +87,7 @@ impl<'a> CellEntries<'a> {
         batch: &mut EntryBatch,
     ) -> io::Result<bool> {
         let (text, fault) = formula_text(match tag {
-            FormulaTag::DataTable { text, .. } => text,
+            FormulaTag::Array { table: Some(text), .. } => text,
             _ => stored,
         });
         if text.is_empty() && !matches!(tag, FormulaTag::Shared { .. }) {
@@ -109,12 +96,11 @@ impl<'a> CellEntries<'a> {
         let cell = on_grid(self.row, self.column)?;
         let mut info = EntryInfo { fault, ..EntryInfo::new(Kind::Formula, Some(self.sheet), cell) };
         match *tag {
-            FormulaTag::Array { range } | FormulaTag::DataTable { range, .. } => {
+            FormulaTag::Array { range, ref table } => {
                 let range = range.unwrap_or(cell.into());
                 let (first, last) = (range.top_left(), range.bottom_right());
                 on_grid(last.row(), last.column())?;
-                let is_array = matches!(tag, FormulaTag::Array { .. });
-                info.kind = if is_array { Kind::Array } else { Kind::DataTable };
+                info.kind = if table.is_none() { Kind::Array } else { Kind::DataTable };
                 info.origin = first;
                 info.place = (first != last).then(|| Place::Array(range).into());
             }
