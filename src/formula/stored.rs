@@ -290,29 +290,20 @@ impl Prefix {
     /// `text` is `Data!`, `Jan:Mar!`, `[1]Data!` or the like, perhaps with quotes.
     pub fn read(text: &str, sheets: &SheetNames) -> Self {
         let text = text.strip_suffix('!').unwrap_or(text);
-        if let Some((first, last)) = split_sheet(text.as_bytes(), b':')
-            && let Some(span) = Self::span(
-                &unquoted(&text[..first.len()]),
-                &unquoted(&text[text.len() - last.len()..]),
-                sheets,
-            )
-        {
-            return span;
-        }
+        let span = |first: &str, last: &str| {
+            let (first, last) = (sheets.position(first)?, sheets.position(last)?);
+            Some(Self::Span(first.min(last), first.max(last)))
+        };
+        let quoted_apart = split_sheet(text.as_bytes(), b':').and_then(|(first, last)| {
+            span(&unquoted(&text[..first.len()]), &unquoted(&text[text.len() - last.len()..]))
+        });
         let text = unquoted(text);
         let names = text.strip_prefix("[0]").unwrap_or(&text);
         if names.is_empty() {
             return Self::Workbook;
         }
-        let found = match sheets.position(names) {
-            Some(only) => Some(Self::Span(only, only)),
-            None => names.split_once(':').and_then(|(first, last)| Self::span(first, last, sheets)),
-        };
-        found.unwrap_or(Self::Elsewhere)
-    }
-
-    fn span(first: &str, last: &str, sheets: &SheetNames) -> Option<Self> {
-        let (first, last) = (sheets.position(first)?, sheets.position(last)?);
-        Some(Self::Span(first.min(last), first.max(last)))
+        let only = || sheets.position(names).map(|only| Self::Span(only, only));
+        let quoted_together = || names.split_once(':').and_then(|(first, last)| span(first, last));
+        quoted_apart.or_else(only).or_else(quoted_together).unwrap_or(Self::Elsewhere)
     }
 }

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
-use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
 use crate::formula::stored::read_area;
@@ -82,10 +81,6 @@ pub fn is_unprintable(character: char) -> bool {
 
 /// The origin of all that stands in no cell.
 pub const A1: Cell = Cell { row: NonZeroU32::MIN, column: NonZeroU32::MIN };
-
-pub fn whole_sheet() -> CellRange {
-    CellRange::new(A1, Cell::new(Grid::EXCEL.rows, Grid::EXCEL.columns).unwrap_or(A1))
-}
 
 /// Each of a format's areas that is not `#REF!`. One that can't be read is `None`.
 pub fn each_area(areas: &str) -> impl Iterator<Item = Option<CellRange>> {

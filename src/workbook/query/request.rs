@@ -11,7 +11,6 @@ use crate::address::sheet::{SheetNames, unquoted};
 use crate::formula::stored::read_area;
 use crate::record::OnError;
 use crate::simd::{Baseline, Cpu, Simd};
-use crate::workbook::place::whole_sheet;
 
 /// Which lines are wanted.
 #[derive(Clone)]
@@ -109,12 +108,10 @@ impl FromStr for Target {
         let (sheet, cells) = text.rsplit_once('!').filter(|(sheet, _)| !sheet.is_empty()).ok_or(
             "the place needs a sheet's name first, as in Inputs!C4, or Inputs! for the whole sheet",
         )?;
-        let cells = match cells.trim() {
-            "" => whole_sheet(),
-            cells => read_area(cells).ok_or(
-                "the ! must be followed by a cell, a range, rows or columns in A1, such as C4, C4:D9, 4:4 or C:C",
-            )?,
-        };
+        let cells = if cells.trim().is_empty() { "A:XFD" } else { cells.trim() };
+        let cells = read_area(cells).ok_or(
+            "the ! must be followed by a cell, a range, rows or columns in A1, such as C4, C4:D9, 4:4 or C:C",
+        )?;
         Ok(Self { sheet: unquoted(sheet).into_owned(), cells })
     }
 }

@@ -95,9 +95,9 @@ impl<'a> SectionReader<'a> {
 
     /// Reads on to the sheet's checksum.
     pub fn skip_rest(&mut self) -> io::Result<()> {
-        let in_sheet = |error| self.catalog.within(self.sheet, error);
-        while self.stage == Stage::Cells && !matches!(self.xml.next().map_err(in_sheet)?, Node::End)
-        {
+        while self.stage == Stage::Cells {
+            let node = self.xml.next().map_err(|error| self.catalog.within(self.sheet, error))?;
+            self.stage = if let Node::End = node { Stage::End } else { Stage::Cells };
         }
         Ok(())
     }
