@@ -19,17 +19,15 @@ const XLSB: &str = "this is a binary workbook, xlsb; save it as xlsx";
 const OTHER_ZIP: &str = "this is a zip file, but not an xlsx workbook";
 
 /// How much of a workbook is read.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
     /// All that holds a reference.
-    #[default]
     All,
     /// The formulas of cells, and the numbers in the cells that have none.
     Numbers,
 }
 
 /// A stretch of the listing. Each sheet has one, and a last one has the names and links.
-#[derive(Default)]
 pub struct Section {
     /// The path of the sheet's part, if there is one.
     pub path: Option<String>,
@@ -37,7 +35,6 @@ pub struct Section {
     pub entries: EntryBatch,
 }
 
-#[derive(Default)]
 pub struct Catalog {
     pub detail: Detail,
     pub sheets: Arc<SheetNames>,
@@ -64,9 +61,9 @@ impl Catalog {
     pub fn read(zip: &dyn Archive, detail: Detail) -> io::Result<Self> {
         let parts = &Parts::new(zip);
         let path = main_part(parts)?;
-        let lists = Lists::read(parts, &path, detail)?;
+        let Lists { sheets, sheet_ids, link_ids, mut names } = Lists::read(parts, &path, detail)?;
         let relationships = parts.relationships(&path)?;
-        let mut sections = find_sheets(parts, &lists.sheet_ids, &relationships)?;
+        let mut sections = find_sheets(parts, &sheet_ids, &relationships)?;
 
         let (mut attachments, mut damage) = (Attachments::new(parts), None);
         for (sheet, Section { path, entries }) in sections.iter_mut().enumerate() {
@@ -74,19 +71,13 @@ impl Catalog {
                 damage = attachments.read(sheet, path, entries).err().map(|error| (sheet, error));
             }
         }
-        let mut entries = lists.names;
-        if let Err(error) = read_links(parts, &lists.link_ids, &relationships, &mut entries) {
+        if let Err(error) = read_links(parts, &link_ids, &relationships, &mut names) {
             damage.get_or_insert((sections.len(), error));
         }
-        sections.push(Section { path: None, entries });
-        Ok(Self {
-            detail,
-            sheets: Arc::new(lists.sheets),
-            sections,
-            tables: attachments.tables,
-            damage: damage.map(|(section, error)| (section, error.to_string())),
-            remembered: parts.remembered.get(),
-        })
+        sections.push(Section { path: None, entries: names });
+        let damage = damage.map(|(section, error)| (section, error.to_string()));
+        let (tables, remembered) = (attachments.tables, parts.remembered.get());
+        Ok(Self { detail, sheets: Arc::new(sheets), sections, tables, damage, remembered })
     }
 
     /// Those that it has for a section, unless they could not be read.
@@ -175,7 +166,7 @@ fn find_sheets(
         }
         // An empty id says that there is no part, as for an old macro module.
         may_be_lost |= path.is_none() && id.as_deref() != Some("");
-        sections.push(Section { path: path.map(String::from), ..Section::default() });
+        sections.push(Section { path: path.map(String::from), entries: EntryBatch::default() });
     }
     let check = |path: &str| match found.contains(path) {
         true => Ok(()),
