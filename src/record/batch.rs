@@ -153,7 +153,7 @@ impl Results {
 
     /// A result without its LF. It is empty if the value was declined.
     #[inline(always)]
-    pub(super) fn get(&self, index: usize) -> &[u8] {
+    pub fn get(&self, index: usize) -> &[u8] {
         self.text[self.extent(index..index + 1)].split_last().map_or(&[], |(_, result)| result)
     }
 

@@ -220,7 +220,7 @@ impl PlainFormulas {
             }
             let (results, row) = (&results[taken / BATCH], taken % BATCH);
             taken += 1;
-            (entry, results.get(row).map(|at| &results.text()[at]))
+            (entry, Some(results.get(row)).filter(|formula| !formula.is_empty()))
         })
     }
 
