@@ -5,8 +5,8 @@
 //! those, so a rule such as "no value follows a value" is a shift and an AND. Adding a bit to a run of
 //! bits carries it to the byte after the run, which passes over spaces or finds a word's end.
 
-use std::array::from_fn;
-use std::ops::{BitAnd, BitOr, Not};
+use std::hint::select_unpredictable;
+use std::mem::replace;
 
 use super::skeleton::{GROUP, LEAD, Skeleton};
 use crate::bytes::appender::seldom;
@@ -15,83 +15,46 @@ use crate::simd::{Cpu, run_on};
 
 const BLOCKS: usize = GROUP / BLOCK;
 
-/// A bit for each byte of a group. The compiler keeps it in vectors.
-#[derive(Clone, Copy, Default)]
-struct Mask([u64; BLOCKS]);
+/// A mask for each block of a group. They lie side by side, so the compiler can load them as a vector.
+type Masks = [u64; BLOCKS];
 
-impl Mask {
+/// What one shift or one addition hands on from a block to the next, in its top bit.
+#[derive(Default)]
+struct Carry(u64);
+
+impl Carry {
+    /// The byte after each of `bytes`.
     #[inline(always)]
-    fn zip(self, other: Self, join: impl Fn(u64, u64) -> u64) -> Self {
-        Self(from_fn(|block| join(self.0[block], other.0[block])))
+    fn after(&mut self, bytes: u64) -> u64 {
+        bytes << 1 | replace(&mut self.0, bytes) >> 63
     }
 
-    /// The byte after each of these. `last` is what one group hands on to the next.
+    /// The first byte that is not in `run`, after each of `bytes`, which are in it. A run that covers a
+    /// whole block loses them: so no carry waits for the last, and a group's blocks can go together.
     #[inline(always)]
-    fn after(self, last: &mut Self) -> Self {
-        self.zip(self.carries(last), |bytes, carry| bytes << 1 | carry)
-    }
-
-    /// The first byte that is not in `run`, after each of these, which are in it. A run that covers a
-    /// whole block loses them.
-    #[inline(always)]
-    fn past(self, run: Self, last: &mut Self) -> Self {
-        let sum = run.zip(self, u64::wrapping_add);
-        sum.zip((self | run & !sum).carries(last), u64::wrapping_add) & !run
-    }
-
-    /// The last bit of the block before each.
-    #[inline(always)]
-    fn carries(self, last: &mut Self) -> Self {
-        let before = std::mem::replace(last, self).0[BLOCKS - 1];
-        Self(from_fn(|block| if block == 0 { before } else { self.0[block - 1] } >> 63))
-    }
-}
-
-impl BitAnd for Mask {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        self.zip(other, u64::bitand)
-    }
-}
-
-impl BitOr for Mask {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        self.zip(other, u64::bitor)
-    }
-}
-
-impl Not for Mask {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(self.0.map(u64::not))
+    fn past(&mut self, bytes: u64, run: u64) -> u64 {
+        let sum = run.wrapping_add(bytes);
+        sum.wrapping_add(replace(&mut self.0, bytes | run & !sum) >> 63) & !run
     }
 }
 
 /// A block, and the bytes round it.
-#[derive(Clone, Copy)]
-struct Window<'a>(&'a [u8; LEAD + BLOCK + LEAD]);
+struct Window<'a, C>(C, &'a [u8; LEAD + BLOCK + LEAD]);
 
-impl Window<'_> {
+impl<C: Cpu> Window<'_, C> {
+    /// The bytes that are one of `signs`.
     #[inline(always)]
-    fn byte(self, cpu: impl Cpu, byte: u8) -> u64 {
-        cpu.byte_mask::<BLOCK>(&self.0[LEAD..].as_chunks().0[0], byte)
+    fn any<const N: usize>(&self, signs: &[u8; N]) -> u64 {
+        self.bytes(|byte, _| signs.iter().fold(false, |is_one, &sign| is_one | (byte == sign)))
     }
 
     /// The bytes that `are_wanted`. That gets each byte, and a way to those that are so far from it.
     /// The compiler tests all at once, so long as there is no branch: write `|` for `||`.
     #[inline(always)]
-    fn bytes(self, cpu: impl Cpu, are_wanted: impl Fn(u8, &dyn Fn(isize) -> u8) -> bool) -> u64 {
-        let mut flags = [0; BLOCK];
+    fn bytes(&self, are_wanted: impl Fn(u8, &dyn Fn(isize) -> u8) -> bool) -> u64 {
+        let (Self(cpu, bytes), mut flags) = (self, [0; BLOCK]);
         for (at, flag) in (LEAD..).zip(&mut flags) {
-            let is_wanted =
-                are_wanted(self.0[at], &|offset| self.0[at.wrapping_add_signed(offset)]);
+            let is_wanted = are_wanted(bytes[at], &|offset| bytes[at.wrapping_add_signed(offset)]);
             *flag = u8::from(is_wanted).wrapping_neg();
         }
         cpu.byte_mask(&flags, u8::MAX)
@@ -124,27 +87,27 @@ fn is_rare<const R1C1: bool>(byte: u8, near: &dyn Fn(isize) -> u8) -> bool {
 /// The bytes of a group, by their kinds. Those in strings count too.
 #[derive(Clone, Default)]
 struct Classes {
-    strings: Mask,
-    line_feeds: Mask,
+    strings: Masks,
+    line_feeds: Masks,
     /// With all else that a name may have, and with the brackets and the minus of an offset.
-    letters: Mask,
-    digits: Mask,
-    dots: Mask,
-    dollars: Mask,
-    colons: Mask,
-    bangs: Mask,
-    opens: Mask,
-    closes: Mask,
-    spaces: Mask,
-    separators: Mask,
-    signs: Mask,
+    letters: Masks,
+    digits: Masks,
+    dots: Masks,
+    dollars: Masks,
+    colons: Masks,
+    bangs: Masks,
+    opens: Masks,
+    closes: Masks,
+    spaces: Masks,
+    separators: Masks,
+    signs: Masks,
     /// These three are only for R1C1. The last is a parenthesis before a number.
-    axes: Mask,
-    brackets: Mask,
-    offsets: Mask,
+    axes: Masks,
+    brackets: Masks,
+    offsets: Masks,
     /// What the rules make of them.
-    picked: Mask,
-    faults: Mask,
+    picked: Masks,
+    faults: Masks,
 }
 
 #[derive(Default)]
@@ -166,9 +129,9 @@ impl Scanner {
         run_on!(cpu, {
             let mut carries = Default::default();
             for group in &mut *groups {
-                // The compiler must take one group at a time, or it gathers each mask from several.
-                std::hint::black_box(());
-                (group.picked, group.faults) = group.apply_rules::<R1C1>(&mut carries);
+                for block in 0..BLOCKS {
+                    group.apply_rules::<R1C1>(block, &mut carries);
+                }
             }
         });
         run_on!(cpu, pick(cpu, skeleton, groups, &mut self.picks))
@@ -180,12 +143,10 @@ impl Scanner {
 fn find_strings<const R1C1: bool>(cpu: impl Cpu, skeleton: &mut Skeleton, groups: &mut [Classes]) {
     let (mut start, mut inside, mut known) = (LEAD, 0u64, 0);
     for group in groups {
-        for (strings, line_feeds) in group.strings.0.iter_mut().zip(&mut group.line_feeds.0) {
-            let Some(window) = skeleton.bytes[start - LEAD..].first_chunk().map(Window) else {
-                return;
-            };
-            let (quotes, ends) = (window.byte(cpu, b'"'), window.byte(cpu, b'\n'));
-            let rare = window.bytes(cpu, is_rare::<R1C1>) & !ends;
+        for (strings, line_feeds) in group.strings.iter_mut().zip(&mut group.line_feeds) {
+            let window = Window(cpu, &skeleton.bytes[start - LEAD..].as_chunks().0[0]);
+            let (quotes, ends) = (window.any(b"\""), window.any(b"\n"));
+            let rare = window.bytes(is_rare::<R1C1>) & !ends;
             inside = cpu.between_pairs(quotes) ^ (inside >> 63).wrapping_neg();
             while inside & ends != 0 {
                 // A string that is not closed must not reach into the next formula.
@@ -206,89 +167,84 @@ fn classify<const R1C1: bool>(cpu: impl Cpu, bytes: &[u8], groups: &mut [Classes
     for (group, start) in groups.iter_mut().zip((0..).step_by(GROUP)) {
         let bytes = &bytes[start..][..LEAD + GROUP + LEAD];
         for block in 0..BLOCKS {
-            let window = Window(&bytes[block * BLOCK..].as_chunks().0[0]);
+            let window = Window(cpu, &bytes[block * BLOCK..].as_chunks().0[0]);
             // The rare signs among these have declined their formulas already.
-            group.letters.0[block] = window.bytes(cpu, |byte, near| {
+            group.letters[block] = window.bytes(|byte, near| {
                 (byte >= b'?') & (byte != b'^') | R1C1 & (byte == b'-') & (near(-1) == b'[')
             });
-            group.digits.0[block] = window.bytes(cpu, |byte, _| byte.is_ascii_digit());
-            group.dots.0[block] = window.byte(cpu, b'.');
-            group.dollars.0[block] = window.byte(cpu, b'$');
-            group.colons.0[block] = window.byte(cpu, b':');
-            group.bangs.0[block] = window.byte(cpu, b'!');
-            group.opens.0[block] = window.byte(cpu, b'(');
-            group.closes.0[block] = window.byte(cpu, b')');
-            group.spaces.0[block] = window.byte(cpu, b' ');
-            group.separators.0[block] =
-                window.bytes(cpu, |byte, _| (byte == b',') | (byte == b';'));
-            group.signs.0[block] = window.bytes(cpu, |byte, _| (byte == b'+') | (byte == b'-'));
+            group.digits[block] = window.bytes(|byte, _| byte.is_ascii_digit());
+            group.dots[block] = window.any(b".");
+            group.dollars[block] = window.any(b"$");
+            group.colons[block] = window.any(b":");
+            group.bangs[block] = window.any(b"!");
+            group.opens[block] = window.any(b"(");
+            group.closes[block] = window.any(b")");
+            group.spaces[block] = window.any(b" ");
+            group.separators[block] = window.any(b",;");
+            group.signs[block] = window.any(b"+-");
             if R1C1 {
-                group.axes.0[block] = window.bytes(cpu, |byte, _| is_axis(byte));
-                group.brackets.0[block] =
-                    window.bytes(cpu, |byte, _| (byte == b'[') | (byte == b']'));
-                group.offsets.0[block] = window
-                    .bytes(cpu, |byte, near| (byte == b'(') & (b'+'..=b'9').contains(&near(1)));
+                group.axes[block] = window.bytes(|byte, _| is_axis(byte));
+                group.brackets[block] = window.any(b"[]");
+                group.offsets[block] =
+                    window.bytes(|byte, near| (byte == b'(') & (b'+'..=b'9').contains(&near(1)));
             }
         }
     }
 }
 
 impl Classes {
-    /// Returns the picks and the faults. Each shift and each addition has one of the `carries`, and a
-    /// word's end is the byte after it.
+    /// Finds the picks and the faults of a block. Each shift and each addition has one of the `carries`,
+    /// and a word's end is the byte after it.
     #[inline(always)]
-    fn apply_rules<const R1C1: bool>(&self, carries: &mut [Mask; 15]) -> (Mask, Mask) {
-        let &Self { strings, line_feeds, letters, digits, dots, dollars, colons, signs, .. } = self;
+    fn apply_rules<const R1C1: bool>(&mut self, block: usize, carries: &mut [Carry; 15]) {
+        let [strings, line_feeds, letters, digits] =
+            [self.strings[block], self.line_feeds[block], self.letters[block], self.digits[block]];
+        let [dots, dollars, colons, signs] =
+            [self.dots[block], self.dollars[block], self.colons[block], self.signs[block]];
         let [bangs, opens, closes, spaces, separators] =
-            [self.bangs, self.opens, self.closes, self.spaces, self.separators]
-                .map(|class| class & !strings);
+            [&self.bangs, &self.opens, &self.closes, &self.spaces, &self.separators]
+                .map(|class| class[block] & !strings);
         let words = (letters | digits | dots | dollars) & !strings;
-        let after_word = words.after(&mut carries[0]);
+        let after_word = carries[0].after(words);
         let (starts, ends) = (words & !after_word, after_word & !words);
         // A number's first dot counts as a digit, and any other dot as a letter.
-        let points = (starts & digits).past(digits, &mut carries[1]) & dots;
-        let (firsts, after_digit) =
-            (words & !digits & !points, (digits | points).after(&mut carries[2]));
-        let has_letter = firsts.past(words, &mut carries[3]);
+        let points = carries[1].past(starts & digits, digits) & dots;
+        let (firsts, after_digit) = (words & !digits & !points, carries[2].after(digits | points));
+        let has_letter = carries[3].past(firsts, words);
 
         // Besides what ends like a cell, these go to the tokenizer: `$A`, `A:A`, `R1C`, `1E5` and `.High`.
-        let mut unusual =
-            dollars | colons.after(&mut carries[4]) | after_digit & firsts | starts & dots;
+        let mut unusual = dollars | carries[4].after(colons) | after_digit & firsts | starts & dots;
         let mut picked = has_letter & after_digit & !(opens | bangs) | ends & colons;
         if R1C1 {
             // A word of four letters is no reference, and no German `ZS(-1)`. Those at the edge of a block
             // are missed, which only picks a word too many.
-            let four = (letters & words & !self.brackets)
-                .0
-                .map(|one| one & one << 1 & one << 2 & one << 3);
-            let is_short = has_letter & !Mask(four).past(words, &mut carries[5]);
-            let is_bare = ends & !(words & !self.axes).past(words, &mut carries[6]);
-            picked = picked | is_short & (after_digit | self.offsets) | is_bare;
-            unusual = unusual | self.brackets | dots & firsts;
+            let one = letters & words & !self.brackets[block];
+            let four = one & one << 1 & one << 2 & one << 3;
+            let is_short = has_letter & !carries[5].past(four, words);
+            let is_bare = ends & !carries[6].past(words & !self.axes[block], words);
+            picked = picked | is_short & (after_digit | self.offsets[block]) | is_bare;
+            unusual = unusual | self.brackets[block] | dots & firsts;
         }
-        picked = picked | (unusual & words).past(words, &mut carries[7]);
+        picked = picked | carries[7].past(unusual & words, words);
         // `Q1!` is a sheet and `LOG10(` a function, so they are picked with their sign. No cell ends in that.
         let stops = picked & (opens | bangs);
-        picked = picked & !stops | (stops | line_feeds).after(&mut carries[8]);
+        picked = picked & !stops | carries[8].after(stops | line_feeds);
 
         // One word comes before a `!`, and that is not after another.
-        let after_bang = bangs.after(&mut carries[9]);
-        let bad_sheets = after_bang & !firsts
-            | bangs & (!ends | (after_bang & words).past(words, &mut carries[10]));
+        let after_bang = carries[9].after(bangs);
+        let bad_sheets =
+            after_bang & !firsts | bangs & (!ends | carries[10].past(after_bang & words, words));
 
         // Values and operators take turns, but for signs and empty arguments.
         let (calls, values) = (opens & has_letter, words | strings | opens);
-        let value_ends = ends & !calls
-            | strings.after(&mut carries[11]) & !strings
-            | closes.after(&mut carries[12]);
-        let after_value =
-            value_ends & !spaces | (value_ends & spaces).past(spaces, &mut carries[13]);
-        let after_nothing = (separators | calls).after(&mut carries[14]) & (separators | closes);
+        let value_ends =
+            ends & !calls | carries[11].after(strings) & !strings | carries[12].after(closes);
+        let after_value = value_ends & !spaces | carries[13].past(value_ends & spaces, spaces);
+        let after_nothing = carries[14].after(separators | calls) & (separators | closes);
         let bad_turns =
             after_value & values | !(after_value | values | spaces | signs | after_nothing);
-        let too_long = words
-            .zip(spaces, |words, spaces| u64::from((words == u64::MAX) | (spaces == u64::MAX)));
-        (picked, bad_sheets | bad_turns | too_long)
+        let too_long = u64::from((words == u64::MAX) | (spaces == u64::MAX));
+        (self.picked[block], self.faults[block]) = (picked, bad_sheets | bad_turns | too_long);
     }
 }
 
@@ -298,11 +254,10 @@ fn pick(cpu: impl Cpu, skeleton: &mut Skeleton, groups: &[Classes], picks: &mut 
     let (mut start, mut count, mut depth) = (LEAD as u32, 0, 0);
     for group in groups {
         for block in 0..BLOCKS {
-            count += cpu.offsets::<8>(group.picked.0[block], start, &mut picks[count..]);
-            let [opens, closes] =
-                [group.opens, group.closes].map(|class| class.0[block] & !group.strings.0[block]);
-            let (mut stops, mut faults) =
-                (closes | group.line_feeds.0[block], group.faults.0[block]);
+            count += cpu.offsets::<8>(group.picked[block], start, &mut picks[count..]);
+            let (outside, mut faults) = (!group.strings[block], group.faults[block]);
+            let (opens, closes) = (group.opens[block] & outside, group.closes[block] & outside);
+            let mut stops = closes | group.line_feeds[block];
             let balance = |bytes: u64| {
                 (opens & bytes).count_ones() as i32 - (closes & bytes).count_ones() as i32
             };
@@ -310,13 +265,8 @@ fn pick(cpu: impl Cpu, skeleton: &mut Skeleton, groups: &[Classes], picks: &mut 
                 let passed = stops ^ (stops - 1);
                 // It is never negative, and it is 0 at an LF.
                 let open = depth + balance(passed);
-                if open as u32
-                    > std::hint::select_unpredictable(
-                        closes & stops & passed == 0,
-                        0,
-                        i32::MAX as u32,
-                    )
-                {
+                let most = select_unpredictable(closes & stops & passed == 0, 0, i32::MAX as u32);
+                if open as u32 > most {
                     seldom();
                     (faults, depth) = (faults | stops & passed, depth - open);
                 }
