@@ -108,8 +108,7 @@ impl Rules {
             return Err(Invalid::BadOrigin);
         }
         let formula = &record[..body.end];
-        let mut tokens = Tokens::new(formula, notation, options.dialect);
-        tokens.at = body.start;
+        let tokens = Tokens::new(formula, body.start, notation, options.dialect);
         if !formula.is_ascii() {
             foreign::check_characters(tokens.clone())?;
         }

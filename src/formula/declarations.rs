@@ -51,7 +51,7 @@ enum Event<'a> {
 
 /// What in `formula` bears on the scope of a name, each with its offset.
 fn events(formula: &[u8], notation: Notation) -> impl Iterator<Item = (usize, Event<'_>)> {
-    let tokens = Tokens::new(formula, notation, Some(Dialect::Excel));
+    let tokens = Tokens::new(formula, 0, notation, Some(Dialect::Excel));
     // Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in `{1;2}`.
     let has_semicolon =
         tokens.clone().any(|token| !token.is_in_array && formula[token.start] == b';');

@@ -71,7 +71,7 @@ type Lexed<'a> = (Kind, &'a [u8]);
 pub struct Tokens<'a> {
     pub formula: &'a [u8],
     /// Where the next token starts.
-    pub at: usize,
+    at: usize,
     notation: Notation,
     dialect: Option<Dialect>,
     /// Those of the workbook that stores the formula, if one does.
@@ -111,14 +111,15 @@ impl Iterator for Tokens<'_> {
 
 impl<'a> Tokens<'a> {
     #[inline]
-    pub fn new(formula: &'a [u8], notation: Notation, dialect: Option<Dialect>) -> Self {
+    pub fn new(formula: &'a [u8], at: usize, notation: Notation, dialect: Option<Dialect>) -> Self {
         let before = [Kind::Space; 2];
-        Self { formula, at: 0, notation, dialect, sheets: None, before, braces: 0, backslash: 0 }
+        Self { formula, at, notation, dialect, sheets: None, before, braces: 0, backslash: 0 }
     }
 
     /// Those of a formula that a workbook with these `sheets` stores.
     pub fn stored(formula: &'a str, dialect: Dialect, sheets: &'a SheetNames) -> Self {
-        Self { sheets: Some(sheets), ..Self::new(formula.as_bytes(), Notation::A1, Some(dialect)) }
+        let tokens = Self::new(formula.as_bytes(), 0, Notation::A1, Some(dialect));
+        Self { sheets: Some(sheets), ..tokens }
     }
 
     /// Reads what is no operand, and says how long it is.

@@ -7,9 +7,12 @@ use std::array::from_fn;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::address::axis::{Absolute, Grid};
+use bytemuck::must_cast;
+
+use crate::address::axis::Grid;
 use crate::address::cell::Notation;
 use crate::bytes::word::splat;
+use crate::formula::options::FormulaOptions;
 use crate::simd::lanes::{lanes, reverse_bytes};
 use crate::simd::{HALVES, Vector};
 
@@ -18,23 +21,29 @@ pub const LANES: usize = 2 * HALVES;
 /// The bytes up to the end of a word, or a result and then junk.
 pub type Block = [u8; 16];
 
+/// Two numbers for each lane.
+type Pairs = [[u32; 2]; LANES];
+
+/// The result of each word, and then the length of the word and the number of the result's layout. An LF
+/// has no length and no result, and any other word with a fault is longer than any.
+type Spelled = ([Block; LANES], Pairs);
+
 /// A row or a column.
 #[derive(Clone, Copy)]
-pub struct Part {
-    pub index: Vector,
+struct Part {
+    index: Vector,
     /// All ones or all zeros.
     is_absolute: Vector,
 }
 
-#[derive(Clone, Copy)]
 pub struct Cells {
     /// The row and the column.
-    pub parts: [Part; 2],
+    parts: [Part; 2],
     /// How long the word is.
-    pub size: Vector,
+    size: Vector,
     /// Not zero for a word that is no cell of the grid.
-    pub faults: Vector,
-    pub is_line_feed: Vector,
+    faults: Vector,
+    is_line_feed: Vector,
 }
 
 /// The bytes before the end of a word that have not been read. The last of them is the lowest.
@@ -42,6 +51,20 @@ struct Reader {
     near: Vector,
     far: Vector,
     size: Vector,
+}
+
+/// The `first` of each pair is below 2^32.
+#[inline]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+fn join(first: Vector, second: Vector) -> Pairs {
+    must_cast(*first.or(second.shl64::<32>()).lanes32())
+}
+
+#[inline]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+fn split(pairs: Pairs) -> [Vector; 2] {
+    let both = Vector::from_lanes32(must_cast(pairs));
+    [both.and(lanes(u32::MAX.into())), both.shr64_by(lanes(32))]
 }
 
 /// All ones for each byte that is from `low` to `high`.
@@ -115,25 +138,15 @@ impl Reader {
 }
 
 impl Cells {
-    pub const NONE: Self = {
-        let zero = Vector::ZERO;
-        Self {
-            parts: [Part { index: zero, is_absolute: zero }; 2],
-            size: zero,
-            faults: zero,
-            is_line_feed: zero,
-        }
-    };
-
     /// Reads the word that each of `blocks` ends with. `origins` has their rows and their columns.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn read<const R1C1: bool>(blocks: [Block; LANES], origins: [Vector; 2]) -> Self {
+    pub fn read<const R1C1: bool>(blocks: [Block; LANES], origins: Pairs) -> Self {
         let [evens, odds] =
             [0, 1].map(|odd| Vector::from_halves(from_fn(|half| blocks[2 * half + odd])));
         let (near, far) =
             (reverse_bytes(evens.zip_high64(odds)), reverse_bytes(evens.zip_low64(odds)));
-        let mut reader = Reader { near, far, size: Vector::ZERO };
+        let (mut reader, origins) = (Reader { near, far, size: Vector::ZERO }, split(origins));
         let ([row, column], faults) = if R1C1 {
             let (column, faults) = reader.take_r1c1(b'C', origins[1]);
             let (row, more_faults) = reader.take_r1c1(b'R', origins[0]);
@@ -153,33 +166,32 @@ impl Cells {
             |part: Part, size: u32| part.index.sub64(lanes(1)).and_not(lanes((size - 1).into()));
         let faults =
             faults.or(off_grid(row, Grid::EXCEL.rows)).or(off_grid(column, Grid::EXCEL.columns));
+        let faults = faults.or(lanes(1).and_not(is_sign));
         let is_line_feed = near.and(lanes(0xff)).eq64(lanes(b'\n'.into()));
-        Self {
-            parts: [row, column],
-            size: reader.size,
-            faults: faults.or(lanes(1).and_not(is_sign)),
-            is_line_feed,
-        }
+        Self { parts: [row, column], size: reader.size, faults, is_line_feed }
     }
 
-    /// Gives each cell's characters, and the number of its layout. An origin of 0 is none, and makes a
-    /// relative cell a fault.
+    /// The row and the column of each cell, and then its size and all ones, or zeros for a fault.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn spell(
-        &mut self,
-        to: Notation,
-        absolute: Option<Absolute>,
-        origins: [Vector; 2],
-    ) -> ([Vector; 2], Vector) {
+    pub fn numbers(&self) -> (Pairs, Pairs) {
+        let [row, column] = self.parts;
+        (join(row.index, column.index), join(self.size, self.faults.eq64(Vector::ZERO)))
+    }
+
+    /// Writes each cell as the `options` say. An origin of 0 is none, and makes a relative cell a fault.
+    #[inline]
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    pub fn spell(&self, layouts: &Layouts, options: &FormulaOptions, origins: Pairs) -> Spelled {
+        let (to, origins) = (options.to, split(origins));
         let [mut row, mut column] = self.parts;
         let was_absolute = row.is_absolute.and(column.is_absolute);
-        if let Some(parts) = absolute {
+        if let Some(parts) = options.absolute {
             [row.is_absolute, column.is_absolute] = [parts.fixes_row(), parts.fixes_column()]
                 .map(|is_so| lanes(u64::from(is_so).wrapping_neg()));
         }
         let needs_none = was_absolute.and(row.is_absolute).and(column.is_absolute);
-        self.faults = self.faults.or(origins[0].eq64(Vector::ZERO).and_not(needs_none));
+        let mut faults = self.faults.or(origins[0].eq64(Vector::ZERO).and_not(needs_none));
         // Returns the number to write, and the bits of the layout that say what goes round it.
         let signed = |Part { index, is_absolute }: Part, origin: Vector| {
             let value =
@@ -194,7 +206,7 @@ impl Cells {
         let (rows, columns, signs) = if to == Notation::A1 {
             (decimal_places(row), letter_places(column), *b"$0000000@@@@\0\0\0\0")
         } else {
-            self.faults = self.faults.or(column.gt64(lanes(9999)));
+            faults = faults.or(column.gt64(lanes(9999)));
             (decimal_places(row), split_fours(column), *b"R00000000000C[-]")
         };
         // The leading zeros are a multiple of 8 bits, so the forms fit below them.
@@ -206,12 +218,19 @@ impl Cells {
         let is_long = lanes(32)
             .gt64(row_zeros.add32(column_zeros))
             .and_not(row_form.eq64(lanes(ABSOLUTE as u64)));
-        self.faults = self.faults.or(if to == Notation::A1 { Vector::ZERO } else { is_long });
-        let (rows, columns) = (
-            rows.or(lanes(u64::from_le_bytes(signs.as_chunks().0[0]))),
-            columns.or(lanes(u64::from_le_bytes(signs.as_chunks().0[1]))),
-        );
-        ([rows.zip_low64(columns), rows.zip_high64(columns)], row_layout.or(column_layout))
+        let is_good =
+            faults.or(if to == Notation::A1 { Vector::ZERO } else { is_long }).eq64(Vector::ZERO);
+        let no_word = lanes(u32::MAX.into()).and_not(self.is_line_feed);
+        let layout = is_good.select(row_layout.or(column_layout), lanes(LAYOUTS as u64 - 1));
+        let lengths = join(is_good.select(self.size.shr16::<3>(), no_word), layout);
+
+        let [row_signs, column_signs] = must_cast::<_, [u64; 2]>(signs);
+        let (rows, columns) = (rows.or(lanes(row_signs)), columns.or(lanes(column_signs)));
+        let shuffle = |lane: usize| layouts.shuffles[lengths[lane][1] as usize % LAYOUTS];
+        let shuffles = |odd: usize| Vector::from_halves(from_fn(|half| shuffle(2 * half + odd)));
+        let evens = rows.zip_low64(columns).shuffle(shuffles(0)).to_halves();
+        let odds = rows.zip_high64(columns).shuffle(shuffles(1)).to_halves();
+        (from_fn(|lane| [evens, odds][lane % 2][lane / 2]), lengths)
     }
 }
 
@@ -287,19 +306,5 @@ impl Layouts {
             }
         }
         layouts
-    }
-
-    /// The result of each cell that [`Cells::spell`] gave.
-    #[inline]
-    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    pub fn apply(&self, characters: [Vector; 2], layouts: [usize; LANES]) -> [Block; LANES] {
-        let shuffles = |odd: usize| {
-            Vector::from_halves(from_fn(|half| self.shuffles[layouts[2 * half + odd] % LAYOUTS]))
-        };
-        let texts = [
-            characters[0].shuffle(shuffles(0)).to_halves(),
-            characters[1].shuffle(shuffles(1)).to_halves(),
-        ];
-        from_fn(|lane| texts[lane % 2][lane / 2])
     }
 }

@@ -113,7 +113,7 @@ struct Classes {
 #[derive(Default)]
 pub struct Scanner {
     groups: Vec<Classes>,
-    /// The ends of the picked words and of the LFs, and then junk.
+    /// Where the [`LEAD`] bytes up to the end of each picked word or LF start, and then junk.
     pub picks: Vec<u32>,
 }
 
@@ -251,7 +251,7 @@ impl Classes {
 /// Lists the picks, pairs the parentheses, and hands on the faults. Returns how many picks there are.
 #[inline(always)]
 fn pick(cpu: impl Cpu, skeleton: &mut Skeleton, groups: &[Classes], picks: &mut [u32]) -> usize {
-    let (mut start, mut count, mut depth) = (LEAD as u32, 0, 0);
+    let (mut start, mut count, mut depth) = (0, 0, 0);
     for group in groups {
         for block in 0..BLOCKS {
             count += cpu.offsets::<8>(group.picked[block], start, &mut picks[count..]);
@@ -273,7 +273,7 @@ fn pick(cpu: impl Cpu, skeleton: &mut Skeleton, groups: &[Classes], picks: &mut 
                 stops &= stops - 1;
             }
             if faults != 0 {
-                skeleton.check_faults(start as usize, faults);
+                skeleton.check_faults(LEAD + start as usize, faults);
             }
             (start, depth) = (start + BLOCK as u32, depth + balance(u64::MAX));
         }

@@ -16,9 +16,9 @@ mod cells;
 mod masks;
 mod skeleton;
 
+use std::array::from_fn;
 use std::ops::{ControlFlow, Range};
 
-use bytemuck::must_cast;
 use memchr::memchr_iter;
 
 use self::cells::{Block, Cells, LANES, LAYOUTS, Layouts};
@@ -28,18 +28,20 @@ use super::options::FormulaOptions;
 use crate::address::axis::Grid;
 use crate::address::cell::{Cell, Notation};
 use crate::address::parse;
-use crate::bytes::appender::append;
+use crate::bytes::appender::{append, seldom};
 use crate::bytes::mask::BLOCK;
 use crate::bytes::trimmed_range;
+use crate::bytes::windows::for_each_window;
 use crate::record::{
     BATCH, Cursor, FastPath, LONGEST_LINE, Offsets, Results, RowMask, Taken, Values, run_by_run,
     without_end,
 };
-use crate::simd::lanes::lanes;
-use crate::simd::{Cpu, Instructions, Simd, Vector, run_on, with_cpu};
+use crate::simd::{Cpu, Instructions, Simd, run_on, with_cpu};
 
 /// So many picks go through each stage before the next, so that the CPU can overlap them.
 const PICKS: usize = 64;
+/// More than the longest result of a pick, which is `R[-1048575].:.R[-1048575]`.
+const LONGEST_RESULT: usize = 32;
 
 pub struct Batch {
     cpu: Simd,
@@ -48,8 +50,9 @@ pub struct Batch {
     skeleton: Skeleton,
     scanner: Scanner,
     layouts: &'static Layouts,
-    /// The row and the column of each formula. Zeros stand for none, and for a bad one.
-    origins: [[u32; 2]; 256],
+    stage: Stage,
+    /// Where the result of each formula ends.
+    ends: [u32; 256],
     /// Those of a batch of lines.
     results: Option<Results>,
 }
@@ -58,23 +61,23 @@ pub struct Batch {
 struct Stage {
     /// First the words, and then their results.
     blocks: [Block; PICKS],
-    origins: [[u32; 2]; PICKS],
-    /// The length of each word, and the layout of its result. One that is left to the tokenizer is longer than any.
-    lengths: [[u32; 2]; PICKS],
+    /// First their origins, and then the lengths that [`Cells::spell`] gives.
+    pairs: [[u32; 2]; PICKS],
     formulas: [u8; PICKS],
-    cells: [Cells; PICKS / LANES],
+    cells: Vec<Cells>,
 }
 
 impl Batch {
     pub fn new(instructions: Instructions, options: FormulaOptions) -> Option<Self> {
-        let (scanner, results) = Default::default();
+        let (scanner, cells, results) = Default::default();
         Some(Self {
             cpu: instructions.vector()?,
             instructions,
             skeleton: Skeleton::new(options),
             scanner,
             layouts: Layouts::of(options.to),
-            origins: [[0; 2]; _],
+            stage: Stage { blocks: [[0; _]; _], pairs: [[0; _]; _], formulas: [0; _], cells },
+            ends: [0; _],
             results,
         })
     }
@@ -82,83 +85,52 @@ impl Batch {
     /// Returns those that are bad.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     fn read_origins(&mut self, Values { bytes, first, second, .. }: Values<'_>) -> RowMask {
-        let options = &self.skeleton.options;
+        let Skeleton { options, origins, .. } = &mut self.skeleton;
         // From A1 to A1 any origin gives the same.
-        let none =
-            [u32::from((options.input_notation(), options.to) == (Notation::A1, Notation::A1)); 2];
-        let numbers =
-            |origin: Option<Cell>| origin.map_or(none, |cell| [cell.row(), cell.column()]);
+        let needs_none = options.input_notation() == Notation::A1 && options.to == Notation::A1;
+        let numbers = |origin: Option<Cell>| {
+            origin.map_or([needs_none.into(); 2], |cell| [cell.row(), cell.column()])
+        };
         let Some(fields) = second else {
-            self.origins.fill(numbers(options.origin));
+            origins.fill(numbers(options.origin));
             let is_bad = options.origin.is_some_and(|origin| !origin.is_on(Grid::EXCEL));
             return RowMask::all(0..if is_bad { first.count } else { 0 });
         };
-        let (mut bad, mut sizes) = (RowMask::default(), [0u64; BATCH]);
-        let groups = fields.ends.as_chunks::<LANES>().0.iter().take(fields.count.div_ceil(LANES));
-        for ((ends, origins), sizes) in groups
-            .zip(self.origins.as_chunks_mut::<LANES>().0)
-            .zip(sizes.as_chunks_mut::<LANES>().0)
-        {
-            let cells =
-                Cells::read::<false>(ends.map(|end| block_before(bytes, end)), [Vector::ZERO; 2]);
-            *origins =
-                must_cast(*cells.parts[0].index.or(cells.parts[1].index.shl64::<32>()).lanes32());
-            *sizes = must_cast(
-                *cells.size.or(cells.faults.eq64(Vector::ZERO).xor(lanes(u64::MAX))).lanes32(),
-            );
+        let (mut bad, mut sizes) = (RowMask::default(), [[0; 2]; BATCH]);
+        for group in 0..fields.count.min(BATCH).div_ceil(LANES) {
+            let blocks = from_fn(|lane| block_before(bytes, fields.ends[group * LANES + lane]));
+            (origins.as_chunks_mut().0[group], sizes.as_chunks_mut().0[group]) =
+                Cells::read::<false>(blocks, [[0; _]; _]).numbers();
         }
-        let is_other = |index: usize| {
-            sizes[index] as u32 != 8u32.wrapping_mul(fields.ends[index] - fields.starts[index])
-        };
+        let size = |index: usize| 8u32.wrapping_mul(fields.ends[index] - fields.starts[index]);
+        let is_other = |index: usize| sizes[index] != [size(index), u32::MAX];
         for index in RowMask::those(self.cpu, fields.count, is_other) {
             let origin = parse::origin_field(&bytes[fields.get(index)]);
             bad.set(index, origin.is_err());
-            self.origins[index] = numbers(origin.unwrap_or_default());
+            origins[index] = numbers(origin.unwrap_or_default());
         }
         bad
     }
 
-    /// Converts up to [`PICKS`] of the picks. `formula` is the one that has the first.
+    /// Converts up to [`PICKS`] picks. `formula` has the first, and it returns which has the next.
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    fn convert_picks<const R1C1: bool>(
-        &self,
-        picks: Range<usize>,
-        formula: &mut u8,
-        stage: &mut Stage,
-    ) {
-        let (bytes, picks, mut index) =
-            (&self.skeleton.bytes[..], &self.scanner.picks[picks], *formula);
-        for (at, &end) in picks[..picks.len().min(PICKS)].iter().enumerate() {
-            let block = &bytes[end as usize - size_of::<Block>()..][..size_of::<Block>()];
-            stage.blocks[at].copy_from_slice(block);
-            (stage.origins[at], stage.formulas[at]) = (self.origins[usize::from(index)], index);
-            index = index.wrapping_add(block.ends_with(b"\n").into());
+    fn convert_picks<const R1C1: bool>(&mut self, picks: Range<usize>, mut formula: u8) -> u8 {
+        let Skeleton { bytes, origins, options, .. } = &self.skeleton;
+        let Stage { blocks, pairs, formulas, cells } = &mut self.stage;
+        let starts = &self.scanner.picks[picks.start..].as_chunks::<PICKS>().0[0];
+        for_each_window(bytes, starts, picks.len(), |at, block: &[u8; LEAD]| {
+            (blocks[at], pairs[at], formulas[at]) = (*block, origins[formula as usize], formula);
+            formula = formula.wrapping_add(block.ends_with(b"\n").into());
+        });
+        let (blocks, pairs) = (blocks.as_chunks_mut().0, pairs.as_chunks_mut().0);
+        cells.clear();
+        for (&blocks, &origins) in blocks.iter().zip(&*pairs).take(picks.len().div_ceil(LANES)) {
+            cells.push(Cells::read::<R1C1>(blocks, origins));
         }
-        *formula = index;
-        let FormulaOptions { to, absolute, .. } = self.skeleton.options;
-        let groups = picks.len().min(PICKS).div_ceil(LANES);
-        let origins_of = |group: usize| {
-            let both = Vector::from_lanes32(must_cast(stage.origins.as_chunks::<LANES>().0[group]));
-            [both.and(lanes(u32::MAX.into())), both.shr64_by(lanes(32))]
-        };
-        for group in 0..groups {
-            stage.cells[group] =
-                Cells::read::<R1C1>(stage.blocks.as_chunks().0[group], origins_of(group));
+        for ((cells, blocks), pairs) in cells.iter().zip(blocks).zip(pairs) {
+            (*blocks, *pairs) = cells.spell(self.layouts, options, *pairs);
         }
-        for group in 0..groups {
-            let (mut cells, origins, blocks) =
-                (stage.cells[group], origins_of(group), &mut stage.blocks.as_chunks_mut().0[group]);
-            let (characters, layouts) = cells.spell(to, absolute, origins);
-            let is_good = cells.faults.eq64(Vector::ZERO);
-            let words = is_good.select(
-                cells.size.shr16::<3>(),
-                lanes(u32::MAX.into()).and_not(cells.is_line_feed),
-            );
-            let layouts = is_good.select(layouts, lanes(LAYOUTS as u64 - 1));
-            let lengths = &mut stage.lengths.as_chunks_mut::<LANES>().0[group];
-            *lengths = must_cast(*words.or(layouts.shl64::<32>()).lanes32());
-            *blocks = self.layouts.apply(characters, lengths.map(|[_, layout]| layout as usize));
-        }
+        formula
     }
 
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
@@ -170,74 +142,45 @@ impl Batch {
         let count =
             with_cpu!(self.instructions, |cpu| self.scanner.scan::<R1C1>(cpu, &mut self.skeleton));
 
-        let mut stage = Stage {
-            blocks: [[0; _]; _],
-            origins: [[0; _]; _],
-            lengths: [[0; _]; _],
-            formulas: [0; _],
-            cells: [Cells::NONE; _],
-        };
-        let (mut formula, mut copied, mut ends) = (0, LEAD, [0; _]);
+        let (mut formula, mut copied) = (0, LEAD);
         results.fill(values.first.count, |out, bounds| {
             for first in (0..count).step_by(PICKS) {
                 let picks = first..count.min(first + PICKS);
-                self.convert_picks::<R1C1>(picks.clone(), &mut formula, &mut stage);
-                let mut at = 0;
-                loop {
-                    (at, copied) =
-                        run_on!(cpu, self.merge(picks.clone(), &stage, at, copied, &mut ends, out));
-                    let Some(&end) = self.scanner.picks[picks.clone()].get(at) else { break };
-                    let index = usize::from(stage.formulas[at]);
-                    let [row, column] = self.origins[index];
-                    copied = self.skeleton.convert_word(
-                        index,
-                        Cell::new(row, column),
-                        copied,
-                        end as usize,
-                        out,
-                    );
-                    at += 1;
-                }
+                formula = self.convert_picks::<R1C1>(picks.clone(), formula);
+                copied = run_on!(cpu, self.merge(picks, copied, out));
             }
-            bounds.copy_from_slice(&ends[..bounds.len()]);
+            bounds.copy_from_slice(&self.ends[..bounds.len()]);
         });
         results.decline(self.skeleton.declined);
     }
 
-    /// Appends the gap before each pick from `at` on, and then its result, and notes where each formula
-    /// `ends`. It stops at one that the lanes left, and returns that and how far the text is `copied`.
+    /// Appends the gap before each of `picks`, and then its result. Returns how far the text is `copied`.
     #[inline(always)]
-    fn merge(
-        &self,
-        picks: Range<usize>,
-        stage: &Stage,
-        mut at: usize,
-        mut copied: usize,
-        ends: &mut [u32; 256],
-        out: &mut Vec<u8>,
-    ) -> (usize, usize) {
-        let (text, picks) = (&self.skeleton.text[..], &self.scanner.picks[picks]);
+    fn merge(&mut self, picks: Range<usize>, mut copied: usize, out: &mut Vec<u8>) -> usize {
+        let Self { skeleton, scanner, stage, layouts, ends, .. } = self;
         append(
             out,
-            text.len() - copied + size_of::<Block>() * PICKS,
+            skeleton.text.len() - copied + LONGEST_RESULT * PICKS,
             #[inline(always)]
             |out| {
-                while at < picks.len().min(PICKS) {
-                    let ([word, layout], end) = (stage.lengths[at], picks[at] as usize);
-                    if copied + word as usize > end {
-                        break;
+                for (at, &start) in (0..PICKS).zip(&scanner.picks[picks]) {
+                    let [word, layout] = stage.pairs[at].map(|number| number as usize);
+                    let (index, end) = (usize::from(stage.formulas[at]), start as usize + LEAD);
+                    if copied + word <= end {
+                        out.push_range::<BLOCK>(&skeleton.text, copied..end - word);
+                        out.push_block(&stage.blocks[at], layouts.lengths[layout % LAYOUTS].into());
+                        (ends[index], copied) = (out.length() as u32, end);
+                    } else {
+                        seldom();
+                        let place = skeleton.convert_word(index, copied, end);
+                        out.push_range::<BLOCK>(&skeleton.text, copied..place.start);
+                        out.push_slice(&skeleton.result);
+                        copied = place.end;
                     }
-                    out.push_range::<BLOCK>(text, copied..end - word as usize);
-                    out.push_block(
-                        &stage.blocks[at],
-                        usize::from(self.layouts.lengths[layout as usize % LAYOUTS]),
-                    );
-                    (ends[usize::from(stage.formulas[at])], copied, at) =
-                        (out.length() as u32, end, at + 1);
                 }
+                copied
             },
-        );
-        (at, copied)
+        )
     }
 
     /// Converts the lines at the start of `chunk[at..]`, and returns where they end.
@@ -262,10 +205,8 @@ impl Batch {
         }
         let mut results = self.results.take().unwrap_or_default();
         results.clear();
-        self.values(
-            Values { bytes, first: &values, second: None, escaped: RowMask::default() },
-            &mut results,
-        );
+        let escaped = RowMask::default();
+        self.values(Values { bytes, first: &values, second: None, escaped }, &mut results);
         let (results, blank) = (&*self.results.insert(results), values.blank(self.cpu));
         run_by_run(values.count, results.declined(self.cpu), cursor, out, |run, out| {
             out.extend_from_slice(&results.text()[results.extent(run.clone())]);

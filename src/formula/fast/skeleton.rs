@@ -1,6 +1,8 @@
 //! The formulas of a batch, one after another, and what is done with the few tokens that the masks and
 //! the lanes don't know. The tokenizer reads those, so that each rule has one source.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use memchr::{memchr, memchr_iter};
 
@@ -29,15 +31,17 @@ pub struct Skeleton {
     /// The same, with spaces for each `=` at the start, and underscores for the rare tokens.
     pub bytes: Vec<u8>,
     pub places: Offsets,
+    /// The row and the column of each. Zeros stand for none, and for a bad one. A byte indexes them.
+    pub origins: [[u32; 2]; 256],
     pub declined: RowMask,
-    /// The formula that was looked for last. The next is mostly the same one, or is soon after it.
-    last_found: usize,
+    /// What the last word that the lanes left was converted to.
+    pub result: Vec<u8>,
 }
 
 impl Skeleton {
     pub fn new(options: FormulaOptions) -> Self {
-        let (text, bytes, places, declined, last_found) = Default::default();
-        Self { options, text, bytes, places, declined, last_found }
+        let (text, bytes, places, declined, result) = Default::default();
+        Self { options, text, bytes, places, origins: [[0; _]; _], declined, result }
     }
 
     /// Takes a batch of at least one value.
@@ -91,17 +95,8 @@ impl Skeleton {
 
     /// Which formula has the byte `at`, or ends there.
     #[inline]
-    fn formula_at(&mut self, at: usize) -> usize {
-        let first = if self.places.get(self.last_found).start <= at
-            && self.last_found < self.places.count
-        {
-            self.last_found
-        } else {
-            0
-        };
-        let ends = &self.places.ends[first..self.places.count - 1];
-        self.last_found = first + ends.iter().take_while(|&&end| (end as usize) < at).count();
-        self.last_found
+    fn formula_at(&self, at: usize) -> usize {
+        self.places.ends[..self.places.count - 1].partition_point(|&end| (end as usize) < at)
     }
 
     /// Declines the formula at `at`, and returns where the next starts.
@@ -175,11 +170,7 @@ impl Skeleton {
             || name.len() > 3
                 && name[..3].iter().all(u8::is_ascii_alphabetic)
                 && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let after_table = || {
-            skip_brackets(rest).ok().filter(|after| {
-                !after.first().is_some_and(|next| is_token_byte(next) || b"!#'".contains(next))
-            })
-        };
+        let goes_on = |next: &u8| is_token_byte(next) || b"!#'".contains(next);
         // The two commonest need no tokenizer.
         let end = match rest {
             [b'\'', ..] if name.is_empty() => {
@@ -188,29 +179,23 @@ impl Skeleton {
             [b'[', first, ..]
                 if is_table
                     && !b".$'".contains(first)
-                    && let Some(after) = after_table() =>
+                    && let Ok(after) = skip_brackets(rest)
+                    && !after.first().is_some_and(goes_on) =>
             {
                 formula.len() - after.len()
             }
             _ => {
                 let Token { kind, end, .. } = self.plain_token(formula, start)?;
                 let (own, next) = (&formula[start..end], self.text[end]);
+                // A sign outside ASCII would need the checks that are passed over here.
+                let is_plain = name.is_ascii() && (own.is_ascii() || rest[0] == b'[');
+                let is_whole = !is_token_byte(&next) && next != b'!';
                 match kind {
                     Kind::Function => return Some(at + 1).filter(|_| end == at),
-                    // A sign outside ASCII would need the checks that are passed over here.
-                    Kind::Prefix { .. }
-                        if own.is_ascii() && own[0] == b'[' && own.ends_with(b"!") =>
-                    {
+                    Kind::Prefix { .. } if own.is_ascii() && matches!(own, [b'[', .., b'!']) => {
                         end - 1
                     }
-                    Kind::Table | Kind::Error
-                        if name.is_ascii()
-                            && !is_token_byte(&next)
-                            && next != b'!'
-                            && (own.is_ascii() || rest[0] == b'[') =>
-                    {
-                        end
-                    }
+                    Kind::Table | Kind::Error if is_plain && is_whole => end,
                     _ => return None,
                 }
             }
@@ -222,85 +207,61 @@ impl Skeleton {
 
     /// The token at `start`, if it needs no more than copying or plain converting.
     fn plain_token(&self, formula: &[u8], start: usize) -> Option<Token> {
-        let (options, is_r1c1) = (&self.options, self.options.input_notation() == Notation::R1C1);
-        let mut tokens = Tokens::new(formula, options.input_notation(), options.dialect);
-        tokens.at = start;
-        let token = tokens.next()?;
+        let (options, notation) = (&self.options, self.options.input_notation());
+        let token = Tokens::new(formula, start, notation, options.dialect).next()?;
+        let is_alone = stands_alone(formula, start, token.end);
         let is_plain = match token.kind {
-            Kind::Function => !(is_r1c1 && declares_names(&formula[start..token.end])),
-            Kind::Prefix { needs_quotes } => {
-                stands_alone(formula, start, token.end)
-                    && !(needs_quotes && options.to == Notation::A1)
+            Kind::Function => {
+                notation == Notation::A1 || !declares_names(&formula[start..token.end])
             }
-            Kind::Cell(_)
-            | Kind::Lines(_)
-            | Kind::Name
-            | Kind::Number
-            | Kind::Table
-            | Kind::Error => stands_alone(formula, start, token.end),
+            Kind::Prefix { needs_quotes: true } if options.to == Notation::A1 => false,
+            Kind::Prefix { .. } | Kind::Cell(_) | Kind::Lines(_) => is_alone,
+            Kind::Name | Kind::Number | Kind::Table | Kind::Error => is_alone,
             _ => false,
         };
         (is_plain && foreign::check_token(formula, token, options).is_ok()).then_some(token)
     }
 
-    /// Appends the text from `copied` up to the token of the picked word that ends at `end`, and the
-    /// result of that token, or else declines the formula `index`. Returns how far the text is copied.
+    /// Converts the token of the picked word that ends at `end`, or else declines the formula `index`.
+    /// Returns what the `result` takes the place of, which is not before `copied`.
     #[inline(never)]
-    pub fn convert_word(
-        &mut self,
-        index: usize,
-        origin: Option<Cell>,
-        copied: usize,
-        end: usize,
-        out: &mut Vec<u8>,
-    ) -> usize {
+    pub fn convert_word(&mut self, index: usize, copied: usize, end: usize) -> Range<usize> {
+        self.result.clear();
         let end = end - usize::from(matches!(self.bytes[end - 1], b'(' | b'!'));
         // It may be part of the last token, as the second `A` of `A:A` is.
         if end <= copied || self.declined.has(index) {
-            return copied;
+            return copied..copied;
         }
-        let start =
-            self.word_start(end, |pair| matches!(pair, [_, b'[' | b']'] | b"[-")).max(copied);
-        out.extend_from_slice(&self.text[copied..start]);
-        self.convert_token(index, origin, start, out).unwrap_or_else(|| {
+        let start = self.word_start(end, |pair| matches!(pair, [_, b'[' | b']'] | b"[-"));
+        self.convert_token(index, start.max(copied)).unwrap_or_else(|| {
             self.declined.set(index, true);
-            start
+            copied..copied
         })
     }
 
-    /// Appends the result of the token at `start`, and returns where it ends.
     #[inline]
-    fn convert_token(
-        &self,
-        index: usize,
-        origin: Option<Cell>,
-        start: usize,
-        out: &mut Vec<u8>,
-    ) -> Option<usize> {
+    fn convert_token(&mut self, index: usize, start: usize) -> Option<Range<usize>> {
         let formula = &self.text[..self.places.get(index).end];
         // Whole rows and columns are common enough to be read directly.
-        let (kind, end) = match a1::read(&formula[start..])
-            .filter(|_| self.options.input_notation() == Notation::A1)
+        let (kind, end) = if self.options.input_notation() == Notation::A1
+            && let Some((lines @ Coordinates::Lines { .. }, rest)) = a1::read(&formula[start..])
+            && stands_alone(formula, start, formula.len() - rest.len())
         {
-            Some((lines @ Coordinates::Lines { .. }, rest))
-                if stands_alone(formula, start, formula.len() - rest.len()) =>
-            {
-                (Kind::Lines(Written::A1(lines)), formula.len() - rest.len())
-            }
-            _ => self.plain_token(formula, start).map(|token| (token.kind, token.end))?,
+            (Kind::Lines(Written::A1(lines)), formula.len() - rest.len())
+        } else {
+            self.plain_token(formula, start).map(|token| (token.kind, token.end))?
         };
-        let is_whole =
-            !formula.get(end).is_some_and(|next| is_token_byte(next) || b"[]".contains(next));
+        let origin = Cell::new(self.origins[index][0], self.origins[index][1]);
+        let rules = Rules { options: FormulaOptions { origin, ..self.options }, copied_from: None };
         match kind {
-            Kind::Cell(written) | Kind::Lines(written) if is_whole => {
-                let options = FormulaOptions { origin, ..self.options };
-                Rules { options, copied_from: None }.push(written, out).ok().and(Some(end))
+            Kind::Prefix { .. } => Some(end..end),
+            _ if is_token_byte(&self.text[end]) || b"[]".contains(&self.text[end]) => None,
+            Kind::Cell(written) | Kind::Lines(written) => {
+                rules.push(written, &mut self.result).ok().and(Some(start..end))
             }
             // Unless it is blanked out, the masks took its brackets for an offset.
             Kind::Table if self.bytes[end - 1] != b'_' => None,
-            _ => (is_whole || matches!(kind, Kind::Prefix { .. }))
-                .then(|| out.extend_from_slice(&formula[start..end]))
-                .and(Some(end)),
+            _ => Some(end..end),
         }
     }
 }
