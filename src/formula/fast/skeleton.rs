@@ -170,20 +170,17 @@ impl Skeleton {
             || name.len() > 3
                 && name[..3].iter().all(u8::is_ascii_alphabetic)
                 && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let after_table = match rest {
+            [b'[', first, ..] if is_table && !b".$'".contains(first) => skip_brackets(rest).ok(),
+            _ => None,
+        };
         let goes_on = |next: &u8| is_token_byte(next) || b"!#'".contains(next);
         // The two commonest need no tokenizer.
-        let end = match rest {
-            [b'\'', ..] if name.is_empty() => {
+        let end = match (rest, after_table) {
+            ([b'\'', ..], _) if name.is_empty() => {
                 Some(at + quoted_length(rest)?).filter(|&end| formula.get(end) == Some(&b'!'))?
             }
-            [b'[', first, ..]
-                if is_table
-                    && !b".$'".contains(first)
-                    && let Ok(after) = skip_brackets(rest)
-                    && !after.first().is_some_and(goes_on) =>
-            {
-                formula.len() - after.len()
-            }
+            (_, Some(after)) if !after.first().is_some_and(goes_on) => formula.len() - after.len(),
             _ => {
                 let Token { kind, end, .. } = self.plain_token(formula, start)?;
                 let (own, next) = (&formula[start..end], self.text[end]);
