@@ -1,9 +1,10 @@
 //! Replaces the references among a formula's tokens, and copies every other byte.
 
+use std::cell::LazyCell;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
-use super::declarations::{Scopes, declared_names, declares_names};
+use super::declarations::{Scopes, declarations, declares_names};
 use super::grammar::Grammar;
 use super::options::{Dialect, FormulaOptions};
 use super::reference::Axis;
@@ -112,7 +113,8 @@ impl Rules {
         if !formula.is_ascii() {
             foreign::check_characters(tokens.clone())?;
         }
-        let (mut grammar, mut scopes, mut declares) = (Grammar::default(), None, false);
+        let scopes = LazyCell::new(|| Scopes::of(formula, body.start));
+        let (mut grammar, mut declares) = (Grammar::default(), false);
         // A fault of the syntax is named first, even if it comes after one of a reference.
         let (mut copied, mut checked, mut result) = (0, 0, Ok(()));
         for token in tokens {
@@ -124,11 +126,8 @@ impl Rules {
                     foreign::check_sheet_name(formula, token, &mut checked)?;
                 }
                 Kind::OpenEnd(Written::A1(open_end))
-                    if bare_column(open_end).is_some_and(|column| {
-                        let scopes =
-                            scopes.get_or_insert_with(|| Scopes::of(&record[body.clone()]));
-                        scopes.is_name(column, start - body.start)
-                    }) =>
+                    if bare_column(open_end)
+                        .is_some_and(|column| scopes.is_name(column, start)) =>
                 {
                     continue;
                 }
@@ -136,22 +135,19 @@ impl Rules {
                 Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) => {}
                 Kind::Prefix { needs_quotes: true }
                     if (notation, options.to) == (Notation::R1C1, Notation::A1) => {}
-                _ => {
-                    declares |=
-                        matches!(kind, Kind::Function) && declares_names(&formula[start..end]);
+                Kind::Function if notation == Notation::R1C1 => {
+                    declares |= declares_names(&formula[start..end]);
                     continue;
                 }
+                _ => continue,
             }
             out.extend_from_slice(&record[std::mem::replace(&mut copied, end)..start]);
             result = result.and(self.replace(formula, token, out));
         }
         grammar.end(formula)?;
         // Excel allows no name that looks like an A1 reference, so only R1C1 input can have this fault.
-        let is_reference = |name| matches!(r1c1::read(name), Ok(Some(_)));
-        if declares
-            && notation == Notation::R1C1
-            && declared_names(&record[body], notation).any(is_reference)
-        {
+        let is_reference = |&(name, _): &_| matches!(r1c1::read(name), Ok(Some(_)));
+        if declares && declarations(formula, body.start, notation).iter().any(is_reference) {
             return Err(Invalid::ParameterLikeReference);
         }
         out.extend_from_slice(&record[copied..]);

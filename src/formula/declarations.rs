@@ -10,93 +10,70 @@ use super::token::{Kind, Token, Tokens, bare_column};
 use crate::address::cell::Notation;
 use crate::bytes::split_run;
 
-/// The brackets that are open, as a stack of two bits each. It forgets all but the innermost 64,
-/// which is as deep as Excel nests functions.
-type Calls = u128;
+/// A name, without the brackets of an optional one, and where it can be used.
+type Declaration<'a> = (&'a [u8], Range<usize>);
 
-const OTHER: Calls = 0;
-const LAMBDA: Calls = 1;
-/// The arguments of LET are a name and a value by turns.
-const LET_NAME: Calls = 2;
-const LET_VALUE: Calls = 3;
-
-/// Whether the function `name` declares names.
-pub fn declares_names(name: &[u8]) -> bool {
-    call_of(name) != OTHER
+/// A call of LET or LAMBDA that has not closed yet.
+struct Call {
+    /// How many brackets are open round its arguments.
+    depth: isize,
+    /// The arguments of LET are a name and a value by turns.
+    is_let: bool,
+    is_name_due: bool,
+    /// Where its own are among the declarations.
+    names: Vec<usize>,
 }
 
-fn call_of(name: &[u8]) -> Calls {
-    let name = match name.split_at_checked("_xlfn.".len()) {
-        Some((prefix, rest)) if prefix.eq_ignore_ascii_case(b"_xlfn.") => rest,
-        _ => name,
-    };
-    match name {
-        _ if name.eq_ignore_ascii_case(b"LET") => LET_NAME,
-        _ if name.eq_ignore_ascii_case(b"LAMBDA") => LAMBDA,
-        _ => OTHER,
-    }
+pub fn declares_names(function: &[u8]) -> bool {
+    let names = ["LET", "LAMBDA", "_xlfn.LET", "_xlfn.LAMBDA"];
+    names.iter().any(|name| function.eq_ignore_ascii_case(name.as_bytes()))
 }
 
-enum Event<'a> {
-    /// A name, without the brackets of an optional one. It can be used once so many arguments have
-    /// ended: itself, and in LET also its value.
-    Declares {
-        name: &'a [u8],
-        arguments: u8,
-    },
-    Opens,
-    EndsArgument,
-    Closes,
-}
-
-/// What in `formula` bears on the scope of a name, each with its offset.
-fn events(formula: &[u8], notation: Notation) -> impl Iterator<Item = (usize, Event<'_>)> {
-    let tokens = Tokens::new(formula, 0, notation, Some(Dialect::Excel));
+/// Those of `formula`, whose tokens start at `body`.
+pub fn declarations(formula: &[u8], body: usize, notation: Notation) -> Vec<Declaration<'_>> {
+    let tokens = Tokens::new(formula, body, notation, Some(Dialect::Excel));
     // Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in `{1;2}`.
-    let has_semicolon =
-        tokens.clone().any(|token| !token.is_in_array && formula[token.start] == b';');
-    let (separator, mut calls, mut previous) =
-        (if has_semicolon { b';' } else { b',' }, OTHER, &b""[..]);
-    tokens.filter_map(move |Token { kind, start, end, .. }| {
-        let (text, innermost) = (&formula[start..end], calls & 3);
-        let before = std::mem::replace(&mut previous, text);
-        // The last argument declares nothing. A name such as `rc.total` goes on with a field.
-        let may_declare = || {
-            let rest = &formula[end..];
-            let rest = if rest.starts_with(b".") { split_run(rest, is_token_byte).1 } else { rest };
-            rest.trim_ascii_start().first() == Some(&separator)
-        };
-        // An opening bracket pushes two bits, a closing one pops them, and a separator in LET flips
-        // between name and value.
-        let event;
-        (event, calls) = match (kind, innermost) {
-            (Kind::Sign(b'('), _) => (Event::Opens, calls << 2 | call_of(before)),
-            (Kind::Sign(b'{'), _) => (Event::Opens, calls << 2 | OTHER),
-            (Kind::Sign(b')' | b'}'), _) => (Event::Closes, calls >> 2),
-            (Kind::Separator, _) if text[0] != separator => return None,
-            (Kind::Separator, LET_NAME | LET_VALUE) => {
-                (Event::EndsArgument, calls ^ (LET_NAME ^ LET_VALUE))
+    let is_semicolon = |token: Token| !token.is_in_array && formula[token.start] == b';';
+    let separator = if tokens.clone().any(is_semicolon) { b';' } else { b',' };
+    let (mut found, mut calls, mut depth) = (Vec::<Declaration<'_>>::new(), Vec::<Call>::new(), 0);
+    for Token { kind, start, end, .. } in tokens {
+        let (text, rest) = (&formula[start..end], &formula[end..]);
+        match (kind, calls.last_mut().filter(|call| call.depth == depth)) {
+            (Kind::Function, _) if declares_names(text) => {
+                let is_let = matches!(text, [.., b'T' | b't']);
+                calls.push(Call { depth: depth + 1, is_let, is_name_due: true, names: Vec::new() });
             }
-            (Kind::Separator, _) => (Event::EndsArgument, calls),
-            (Kind::Table, LAMBDA) if text[0] == b'[' && may_declare() => (
-                Event::Declares { name: text[1..text.len() - 1].trim_ascii(), arguments: 1 },
-                calls,
-            ),
-            (Kind::Name | Kind::Cell(_) | Kind::Lines(_), LAMBDA | LET_NAME) if may_declare() => (
-                Event::Declares { name: text, arguments: if innermost == LAMBDA { 1 } else { 2 } },
-                calls,
-            ),
-            _ => return None,
-        };
-        Some((start, event))
-    })
-}
-
-pub fn declared_names(formula: &[u8], notation: Notation) -> impl Iterator<Item = &[u8]> {
-    events(formula, notation).filter_map(|(_, event)| match event {
-        Event::Declares { name, .. } => Some(name),
-        _ => None,
-    })
+            (Kind::Sign(b'(' | b'{'), _) => depth += 1,
+            (Kind::Sign(b')' | b'}'), _) => {
+                if let Some(call) = calls.pop_if(|call| call.depth == depth) {
+                    call.names.into_iter().for_each(|name| found[name].1.end = start);
+                }
+                depth -= 1;
+            }
+            (Kind::Separator, Some(call)) if text[0] == separator => {
+                call.is_name_due ^= call.is_let;
+                // A name can be used once its argument has ended, and in LET also its value.
+                if let Some(&name) = call.names.last().filter(|_| call.is_name_due) {
+                    found[name].1.start = found[name].1.start.min(start);
+                }
+            }
+            (_, Some(call)) if call.is_name_due => {
+                let name = match (kind, text) {
+                    (Kind::Table, [b'[', name @ .., _]) if !call.is_let => name,
+                    (Kind::Name | Kind::Cell(_) | Kind::Lines(_), _) => text,
+                    _ => continue,
+                };
+                // A name such as `rc.total` goes on with a field. The last argument declares nothing.
+                let (_, rest) = split_run(rest, |byte| rest[0] == b'.' && is_token_byte(byte));
+                if rest.trim_ascii_start().starts_with(&[separator]) {
+                    call.names.push(found.len());
+                    found.push((name.trim_ascii(), formula.len()..formula.len()));
+                }
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 /// Where in an A1 formula a column's letters are a declared name. In `MAP(A2:A,LAMBDA(a,a*2))`,
@@ -107,46 +84,13 @@ pub struct Scopes(
 );
 
 impl Scopes {
-    pub fn of(formula: &[u8]) -> Self {
-        /// A declared name whose call has not closed yet.
-        struct Open {
-            column: u32,
-            depth: isize,
-            arguments_left: u8,
-            /// Where its scope starts, or past any end while it has not.
-            start: usize,
-        }
-        let (mut scopes, mut open, mut depth) = (Vec::new(), Vec::<Open>::new(), 0);
-        for (at, event) in events(formula, Notation::A1) {
-            match (event, open.last_mut()) {
-                (Event::Declares { name, arguments }, _) => {
-                    let declared = |column| Open {
-                        column,
-                        depth,
-                        arguments_left: arguments,
-                        start: usize::MAX,
-                    };
-                    open.extend(column_of(name).map(declared));
-                }
-                (Event::Opens, _) => depth += 1,
-                (Event::EndsArgument, Some(name))
-                    if name.depth == depth && name.arguments_left > 0 =>
-                {
-                    name.arguments_left -= 1;
-                    if name.arguments_left == 0 {
-                        name.start = at;
-                    }
-                }
-                (Event::EndsArgument, _) => {}
-                (Event::Closes, _) => {
-                    while let Some(name) = open.pop_if(|name| name.depth == depth) {
-                        scopes.push((name.column, name.start..at));
-                    }
-                    depth -= 1;
-                }
-            }
-        }
-        scopes.extend(open.iter().map(|name| (name.column, name.start..formula.len())));
+    pub fn of(formula: &[u8], body: usize) -> Self {
+        let on_column = |(name, scope)| match a1::read_lone(name)? {
+            (open_end, []) => Some((bare_column(open_end)?, scope)),
+            _ => None,
+        };
+        let names = declarations(formula, body, Notation::A1);
+        let mut scopes = Vec::<(_, Range<_>)>::from_iter(names.into_iter().filter_map(on_column));
         scopes.sort_unstable_by_key(|(column, scope)| (*column, scope.start));
         // Calls nest, so a scope that starts within another also ends within it.
         scopes
@@ -158,8 +102,4 @@ impl Scopes {
         let after = self.0.partition_point(|(other, scope)| (*other, scope.start) <= (column, at));
         self.0[..after].last().is_some_and(|(other, scope)| *other == column && scope.contains(&at))
     }
-}
-
-fn column_of(name: &[u8]) -> Option<u32> {
-    a1::read_lone(name).filter(|(_, rest)| rest.is_empty()).and_then(|(end, _)| bare_column(end))
 }

@@ -172,6 +172,12 @@ fn a_declared_name_is_never_taken_for_a_reference() {
 }
 
 #[test]
+fn a_declaration_is_found_after_a_deeply_nested_value() {
+    let formula = format!("LET(a,{}1{},c,2,a*c)", "(".repeat(70), ")".repeat(70));
+    assert_eq!(to_a1(&formula), Err(Invalid::ParameterLikeReference));
+}
+
+#[test]
 fn a_range_may_join_a_reference_and_a_name() {
     assert_both_ways(&[("C5:End+Top:C5+Top:D5", "RC:End+Top:RC+Top:RC[1]")]);
     assert_eq!(to_a1("Top:C[1]+R:C+C:Total+A:C!RC").unwrap(), "Top:D:D+5:5:C:C+C:C:Total+A:C!C5");

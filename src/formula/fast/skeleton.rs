@@ -208,9 +208,10 @@ impl Skeleton {
         let token = Tokens::new(formula, start, notation, options.dialect).next()?;
         let is_alone = stands_alone(formula, start, token.end);
         let is_plain = match token.kind {
-            Kind::Function => {
-                notation == Notation::A1 || !declares_names(&formula[start..token.end])
+            Kind::Function if declares_names(&formula[start..token.end]) => {
+                notation == Notation::A1
             }
+            Kind::Function => true,
             Kind::Prefix { needs_quotes: true } if options.to == Notation::A1 => false,
             Kind::Prefix { .. } | Kind::Cell(_) | Kind::Lines(_) => is_alone,
             Kind::Name | Kind::Number | Kind::Table | Kind::Error => is_alone,
