@@ -10,7 +10,7 @@ use crate::bytes::word::Chars;
 use crate::simd::{Baseline, Cpu};
 
 /// A row or a column.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Part {
     pub index: NonZeroU32,
     pub is_absolute: bool,
@@ -19,32 +19,31 @@ pub struct Part {
 /// Reads the reference that `text` starts with. What is off the grid is a name.
 #[inline]
 pub fn read(text: &[u8]) -> Found<'_, Part> {
-    let (axis, (first, rest)) = match part(Axis::Column, text) {
-        Some(found) => (Axis::Column, found),
-        None => (Axis::Row, part(Axis::Row, text)?),
-    };
+    let (axis, (first, rest)) = any_part(text)?;
     if axis == Axis::Column
         && let Some((row, rest)) = part(Axis::Row, rest)
     {
         let has_dollar = row.is_absolute || first.is_absolute;
         let candidate = if has_dollar { Candidate::Cell } else { Candidate::CellOrFunction };
-        return candidate
-            .ends_before(rest)
-            .then_some((Coordinates::Cell { row, column: first }, rest));
+        let cell = Coordinates::Cell { row, column: first };
+        return candidate.ends_before(rest).then_some((cell, rest));
     }
     let (colon, rest) = split_colon(rest)?;
     let (last, rest) = part(axis, rest)?;
-    Candidate::Lines
-        .ends_before(rest)
-        .then_some((Coordinates::Lines { axis, first, colon, last }, rest))
+    let lines = Coordinates::Lines { axis, first, colon, last };
+    Candidate::Lines.ends_before(rest).then_some((lines, rest))
 }
 
 /// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`.
 pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
-    let on =
-        |axis| part(axis, text).map(|(part, rest)| (Coordinates::OpenEnd { axis, part }, rest));
-    let found = on(Axis::Column).or_else(|| on(Axis::Row));
-    found.filter(|(_, rest)| Candidate::Lines.ends_before(rest) && read(text).is_none())
+    let (axis, (part, rest)) = any_part(text)?;
+    let is_lone = Candidate::Lines.ends_before(rest) && read(text).is_none();
+    is_lone.then_some((Coordinates::OpenEnd { axis, part }, rest))
+}
+
+#[inline(always)]
+fn any_part(text: &[u8]) -> Option<(Axis, (Part, &[u8]))> {
+    [Axis::Column, Axis::Row].into_iter().find_map(|axis| Some((axis, part(axis, text)?)))
 }
 
 #[inline(always)]

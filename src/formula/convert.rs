@@ -78,14 +78,6 @@ impl Rules {
         Ok(part)
     }
 
-    fn relate(&self, axis: Axis, part: a1::Part) -> Result<r1c1::Part, Invalid> {
-        Ok(if part.is_absolute {
-            r1c1::Part::Index(part.index.get().into())
-        } else {
-            r1c1::Part::Offset(i64::from(part.index.get()) - axis.of(self.options.origin)?)
-        })
-    }
-
     pub fn push(&self, written: Written, out: &mut Vec<u8>) -> Result<(), Invalid> {
         let reference = match written {
             Written::A1(reference) => reference,
@@ -94,9 +86,7 @@ impl Rules {
         let reference = reference.try_map(|axis, part| self.adjust(axis, part))?;
         match self.options.to {
             Notation::A1 => a1::push(reference, out),
-            Notation::R1C1 => {
-                r1c1::push(reference.try_map(|axis, part| self.relate(axis, part))?, out)
-            }
+            Notation::R1C1 => r1c1::push(reference, self.options.origin, out)?,
         }
         Ok(())
     }

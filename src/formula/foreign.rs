@@ -4,11 +4,12 @@
 //! Each rule is as narrow as it can be: none may refuse a formula that Excel wrote.
 
 use bstr::ByteSlice;
+use encoding_rs::WINDOWS_1252;
 use unicode_general_category::get_general_category;
 
 use super::options::{Dialect, FormulaOptions};
-use super::reference::{Coordinates, is_token_byte};
-use super::token::{Kind, Token, Tokens};
+use super::reference::is_token_byte;
+use super::token::{Kind, Token, Tokens, is_cell};
 use super::{a1, r1c1};
 use crate::address::cell::Notation;
 use crate::address::sheet::{is_name_byte, quoted_length};
@@ -19,16 +20,11 @@ use crate::invalid::Invalid;
 #[inline]
 pub fn check_token(formula: &[u8], token: Token, options: &FormulaOptions) -> Result<(), Invalid> {
     let (from_start, text) = (&formula[token.start..], &formula[token.start..token.end]);
-    let (is_r1c1, may_guess) =
-        (options.input_notation() == Notation::R1C1, options.dialect != Some(Dialect::Excel));
+    let notation = options.input_notation();
+    let may_guess = options.dialect != Some(Dialect::Excel);
     let word = || split_run(text, is_token_byte).0;
-    let ends_in_cell = || match text.rsplit_once_str(".") {
-        Some((_, last)) if matches!(a1::read(last), Some((Coordinates::Cell { .. }, []))) => true,
-        Some((_, last)) => {
-            is_r1c1 && matches!(r1c1::read(last), Ok(Some((Coordinates::Cell { .. }, []))))
-        }
-        None => false,
-    };
+    let ends_in_cell =
+        || text.rsplit_once_str(".").is_some_and(|(_, last)| is_cell(last, notation));
     Err(match token.kind {
         Kind::Sign(b'&') if XML_QUOTES.iter().any(|quote| from_start.starts_with(quote)) => {
             Invalid::XmlQuote
@@ -39,7 +35,9 @@ pub fn check_token(formula: &[u8], token: Token, options: &FormulaOptions) -> Re
         | Kind::Colon
         | Kind::String
         | Kind::Number => return Ok(()),
-        _ if is_r1c1 && is_in_other_language(from_start) => Invalid::OtherLanguage,
+        _ if notation == Notation::R1C1 && is_in_other_language(from_start) => {
+            Invalid::OtherLanguage
+        }
         Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) | Kind::Fault(_) => return Ok(()),
         Kind::Name if text[0] == b'\'' && formula[token.end..].starts_with(b".") => {
             Invalid::LibreOffice
@@ -67,11 +65,8 @@ pub fn check_sheet_name(formula: &[u8], cell: Token, checked: &mut usize) -> Res
     }
     let (words, rest) = split_run(&formula[cell.end..], |byte| is_name_byte(byte) || *byte == b' ');
     *checked = cell.end + words.len();
-    if words.starts_with(b" ") && rest.starts_with(b"!") {
-        Err(Invalid::UnquotedSheet)
-    } else {
-        Ok(())
-    }
+    let is_sheet = words.starts_with(b" ") && rest.starts_with(b"!");
+    if is_sheet { Err(Invalid::UnquotedSheet) } else { Ok(()) }
 }
 
 /// Whether `text` starts with R1C1 in another language, such as the German `Z1S1` or `ZS(-1)`.
@@ -95,16 +90,12 @@ fn is_in_other_language(text: &[u8]) -> bool {
 
 /// Splits off an index, or an offset in either kind of bracket, if there is one.
 fn split_number(text: &[u8]) -> (&[u8], &[u8]) {
-    let (close, inside) = match text {
-        [b'(', inside @ ..] => (b')', inside),
-        [b'[', inside @ ..] => (b']', inside),
+    let offset = match text {
+        [b'(', inside @ ..] => r1c1::offset(inside, b')'),
+        [b'[', inside @ ..] => r1c1::offset(inside, b']'),
         _ => return split_run(text, u8::is_ascii_digit),
     };
-    let unsigned = inside.strip_prefix(b"-").or(inside.strip_prefix(b"+")).unwrap_or(inside);
-    match split_run(unsigned, u8::is_ascii_digit) {
-        ([_, ..], [last, rest @ ..]) if *last == close => text.split_at(text.len() - rest.len()),
-        _ => (b"", text),
-    }
+    text.split_at(offset.map_or(0, |(_, rest)| text.len() - rest.len()))
 }
 
 /// Whether the text after a bracket is like `.C4]` or `$Data.B2]`. `Data.B2]` may be a column.
@@ -112,9 +103,7 @@ fn is_open_document_reference(inside: &[u8]) -> bool {
     let sheet_length = match inside {
         [b'.', ..] => Some(0),
         [b'\'', ..] => quoted_length(inside),
-        [b'$', quoted @ ..] if quoted.starts_with(b"'") => {
-            quoted_length(quoted).map(|length| length + 1)
-        }
+        [b'$', b'\'', ..] => quoted_length(&inside[1..]).map(|length| length + 1),
         [b'$', ..] => inside.find_byte(b'.'),
         _ => None,
     };
@@ -142,27 +131,19 @@ pub fn check_characters(tokens: Tokens<'_>) -> Result<(), Invalid> {
         let openers: &[u8] = if is_offset { b"\"'" } else { b"\"'[" };
         let (bare, _) = split_run(&formula[start..end], |byte| !openers.contains(byte));
         for (from, to, character) in bare.char_indices().filter(|found| !found.2.is_ascii()) {
-            let (bytes, after) = (&bare[from..to], formula.get(start + to));
-            if bytes.is_utf8() && ('“'..='‟').contains(&character) {
-                return Err(Invalid::StrayCharacter { character });
-            } else if bytes.is_utf8() {
-                let cause = Invalid::LookAlike { character };
-                signs.extend(
-                    (!is_name_character(character)).then_some((start + from..start + to, cause)),
-                );
-            } else if matches!(bytes, [.., 0x81..=0x9f])
-                && after.is_some_and(|byte| b"@[]^`{\\|}~".contains(byte))
-            {
-                // In Shift-JIS and the like, that sign is the second half of a character.
-                return Err(Invalid::NotUtf8);
-            } else if !encoding_rs::WINDOWS_1252
-                .decode_without_bom_handling(bytes)
-                .0
-                .chars()
-                .all(is_name_character)
-            {
-                signs.push((start + from..start + to, Invalid::NotUtf8));
-            }
+            let (bytes, place) = (&bare[from..to], start + from..start + to);
+            let has_sign = formula.get(place.end).is_some_and(|next| b"@[]^`{\\|}~".contains(next));
+            let (is_letter, cause) = match (bytes.is_utf8(), character, bytes) {
+                (true, '“'..='‟', _) => return Err(Invalid::StrayCharacter { character }),
+                (true, ..) => (is_name_character(character), Invalid::LookAlike { character }),
+                // In Shift-JIS and the like, a sign after it is the second half of a character.
+                (.., [.., 0x81..=0x9f]) if has_sign => return Err(Invalid::NotUtf8),
+                _ => {
+                    let (decoded, _) = WINDOWS_1252.decode_without_bom_handling(bytes);
+                    (decoded.chars().all(is_name_character), Invalid::NotUtf8)
+                }
+            };
+            signs.extend((!is_letter).then_some((place, cause)));
         }
     }
     if signs.is_empty() {

@@ -1,12 +1,14 @@
 //! References in R1C1.
 
+use super::a1;
 use super::reference::{Axis, Candidate, Coordinates, Found, split_colon};
 use crate::address::axis::digits_value;
+use crate::address::cell::Cell;
 use crate::bytes::{push_number, split_run};
 use crate::invalid::Invalid;
 
 /// A row or a column, not yet checked against the grid.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Part {
     Index(u64),
     Offset(i64),
@@ -65,57 +67,60 @@ fn token(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
 
 #[inline(always)]
 fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
-    match text {
-        [letter, ..] if letter.to_ascii_uppercase() != axis.letter() => Ok((None, text)),
-        [] => Ok((None, text)),
-        [_, b'[', offset @ ..] => {
-            let (sign, offset) = match offset {
-                [b'-', rest @ ..] => (-1, rest),
-                [b'+', rest @ ..] | rest => (1, rest),
-            };
-            match split_run(offset, u8::is_ascii_digit) {
-                (digits @ [_, ..], [b']', rest @ ..]) => {
-                    Ok((Some(Part::Offset(sign * digits_value(digits) as i64)), rest))
-                }
-                _ => Err(Invalid::MalformedOffset),
-            }
-        }
-        [_, rest @ ..] => Ok(match split_run(rest, u8::is_ascii_digit) {
-            ([], rest) => (Some(Part::Offset(0)), rest),
-            (digits, rest) => (Some(Part::Index(digits_value(digits))), rest),
-        }),
+    if !text.first().is_some_and(|letter| letter.eq_ignore_ascii_case(&axis.letter())) {
+        return Ok((None, text));
     }
+    let (part, rest) = match split_run(&text[1..], u8::is_ascii_digit) {
+        ([], [b'[', inside @ ..]) => offset(inside, b']').ok_or(Invalid::MalformedOffset)?,
+        ([], rest) => (Part::Offset(0), rest),
+        (digits, rest) => (Part::Index(digits_value(digits)), rest),
+    };
+    Ok((Some(part), rest))
 }
 
+/// Reads the offset that follows an opening bracket, and the bracket that must `close` it.
 #[inline]
-pub fn push(reference: Coordinates<Part>, out: &mut Vec<u8>) {
-    match reference {
-        Coordinates::Cell { row, column } => {
-            push_part(Axis::Row, row, out);
-            push_part(Axis::Column, column, out);
-        }
-        Coordinates::OpenEnd { axis, part } => push_part(axis, part, out),
-        Coordinates::Lines { axis, first, colon, last } => {
-            push_part(axis, first, out);
-            // Excel writes `$A:$A` as `C1`.
-            if first != last || colon != b":" {
-                out.extend_from_slice(colon);
-                push_part(axis, last, out);
-            }
-        }
-    }
+pub fn offset(text: &[u8], close: u8) -> Option<(Part, &[u8])> {
+    let (sign, text) = match text {
+        [b'-', rest @ ..] => (-1, rest),
+        [b'+', rest @ ..] | rest => (1, rest),
+    };
+    let (digits @ [_, ..], rest) = split_run(text, u8::is_ascii_digit) else { return None };
+    Some((Part::Offset(sign * digits_value(digits) as i64), rest.strip_prefix(&[close])?))
 }
 
+/// Appends `reference` as the formula in `origin` has it.
 #[inline]
-fn push_part(axis: Axis, part: Part, out: &mut Vec<u8>) {
-    out.push(axis.letter());
-    match part {
-        Part::Index(index) => push_number(out, index),
-        Part::Offset(0) => {}
-        Part::Offset(offset) => {
+pub fn push(
+    reference: Coordinates<a1::Part>,
+    origin: Option<Cell>,
+    out: &mut Vec<u8>,
+) -> Result<(), Invalid> {
+    let push_part = |axis: Axis, part: a1::Part, out: &mut Vec<u8>| {
+        out.push(axis.letter());
+        if part.is_absolute {
+            push_number(out, part.index.get());
+        } else if let offset @ (..0 | 1..) = i64::from(part.index.get()) - axis.of(origin)? {
             out.push(b'[');
             push_number(out, offset);
             out.push(b']');
+        }
+        Ok(())
+    };
+    match reference {
+        Coordinates::Cell { row, column } => {
+            push_part(Axis::Row, row, out)?;
+            push_part(Axis::Column, column, out)
+        }
+        Coordinates::OpenEnd { axis, part } => push_part(axis, part, out),
+        // Excel writes `$A:$A` as `C1`.
+        Coordinates::Lines { axis, first, colon: b":", last } if first == last => {
+            push_part(axis, first, out)
+        }
+        Coordinates::Lines { axis, first, colon, last } => {
+            push_part(axis, first, out)?;
+            out.extend_from_slice(colon);
+            push_part(axis, last, out)
         }
     }
 }

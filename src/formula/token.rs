@@ -89,14 +89,10 @@ impl Iterator for Tokens<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Token> {
-        let (start, is_in_array) = (self.at, self.braces & 1 == 1);
+        let (start, is_in_array) = (self.at, self.is_in_array());
         let text = self.formula.get(start..).filter(|text| !text.is_empty())?;
-        let (kind, length) = match self.read_sign(text, is_in_array) {
-            Some(found) => found,
-            None => self
-                .read_operand(text, is_in_array)
-                .unwrap_or_else(|cause| (Kind::Fault(cause), text.len())),
-        };
+        let found = self.read_sign(text).map_or_else(|| self.read_operand(text), Ok);
+        let (kind, length) = found.unwrap_or_else(|cause| (Kind::Fault(cause), text.len()));
         match kind {
             Kind::Sign(bracket @ (b'(' | b'{')) => {
                 self.braces = self.braces << 1 | u128::from(bracket == b'{')
@@ -122,16 +118,20 @@ impl<'a> Tokens<'a> {
         Self { sheets: Some(sheets), ..tokens }
     }
 
+    fn is_in_array(&self) -> bool {
+        self.braces & 1 == 1
+    }
+
     /// Reads what is no operand, and says how long it is.
     #[inline]
-    fn read_sign(&self, text: &[u8], is_in_array: bool) -> Option<(Kind, usize)> {
+    fn read_sign(&self, text: &[u8]) -> Option<(Kind, usize)> {
         let follows_constant =
             matches!(self.before[0], Kind::String | Kind::Number | Kind::Error | Kind::Name);
         Some(match *text {
             [b' ' | b'\t' | b'\r' | b'\n', ..] => (Kind::Space, 1),
             [b',' | b';', ..] => (Kind::Separator, 1),
-            [b'\\' | b'|', ..] if is_in_array => (Kind::Separator, 1),
-            [b'.', ..] if is_in_array && follows_constant => (Kind::Separator, 1),
+            [b'\\' | b'|', ..] if self.is_in_array() => (Kind::Separator, 1),
+            [b'.', ..] if self.is_in_array() && follows_constant => (Kind::Separator, 1),
             [b':', ..] | [b'.', b':', ..] => (Kind::Colon, split_colon(text)?.0.len()),
             [sign @ b'<', b'=' | b'>', ..] | [sign @ b'>', b'=', ..] => (Kind::Sign(sign), 2),
             [b'#', next, ..] if is_error_byte(&next) => return None,
@@ -142,13 +142,9 @@ impl<'a> Tokens<'a> {
     }
 
     /// Reads the operand that `text` starts with, and says how long it is.
-    fn read_operand(
-        &mut self,
-        text: &'a [u8],
-        is_in_array: bool,
-    ) -> Result<(Kind, usize), Invalid> {
+    fn read_operand(&mut self, text: &'a [u8]) -> Result<(Kind, usize), Invalid> {
         if let Some(length) = self.span_of_sheets(text) {
-            return Ok((Kind::Prefix { needs_quotes: false }, length));
+            return Ok((BARE_PREFIX, length));
         }
         let after_quotes = |cause| quoted_length(text).map(|length| &text[length..]).ok_or(cause);
         let (kind, rest) = match text[0] {
@@ -161,7 +157,7 @@ impl<'a> Tokens<'a> {
             b'[' => bracketed(text)?,
             b'#' => error(text),
             byte if is_token_byte(&byte) => {
-                let (kind, length) = self.read_word(text, is_in_array)?;
+                let (kind, length) = self.read_word(text)?;
                 match (kind, &text[length..]) {
                     (Kind::Name, rest @ [b'(', ..]) => (Kind::Function, rest),
                     (Kind::Name, rest @ [b'[', ..]) => (Kind::Table, skip_brackets(rest)?),
@@ -177,11 +173,8 @@ impl<'a> Tokens<'a> {
 
     /// Reads what starts with a letter, a digit, a dot or a `$`, and says how long it is.
     #[inline]
-    fn read_word(
-        &mut self,
-        mut text: &'a [u8],
-        is_in_array: bool,
-    ) -> Result<(Kind, usize), Invalid> {
+    fn read_word(&mut self, mut text: &'a [u8]) -> Result<(Kind, usize), Invalid> {
+        let is_in_array = self.is_in_array();
         if is_in_array {
             if self.backslash <= self.at {
                 self.backslash = self.at + memchr(b'\\', text).unwrap_or(text.len());
@@ -321,23 +314,32 @@ pub fn bare_column(open_end: Coordinates<a1::Part>) -> Option<u32> {
     }
 }
 
-/// Splits off a sheet's name, with or without quotes, and drops the `sign` that must follow it.
-pub fn split_sheet(text: &[u8], sign: u8) -> Option<(&[u8], &[u8])> {
+/// Whether all of `text` is a cell in A1, or in the formula's own `notation`.
+pub fn is_cell(text: &[u8], notation: Notation) -> bool {
+    let is_r1c1 = || matches!(r1c1::read(text), Ok(Some((Coordinates::Cell { .. }, []))));
+    matches!(a1::read(text), Some((Coordinates::Cell { .. }, [])))
+        || notation == Notation::R1C1 && is_r1c1()
+}
+
+/// Splits off a name that has quotes, or else only a token's bytes and `signs`.
+#[inline]
+fn split_name<'a>(text: &'a [u8], signs: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
     let length = match text {
         [b'\'', ..] => quoted_length(text)?,
-        _ => split_run(text, is_token_byte).0.len(),
+        _ => split_run(text, |byte| is_token_byte(byte) || signs.contains(byte)).0.len(),
     };
-    let (name, rest) = text.split_at(length);
-    Some((name, rest.strip_prefix(&[sign]).filter(|_| length > 0)?))
+    (length > 0).then(|| text.split_at(length))
+}
+
+/// Splits off a sheet's name, with or without quotes, and drops the `sign` that must follow it.
+pub fn split_sheet(text: &[u8], sign: u8) -> Option<(&[u8], &[u8])> {
+    split_name(text, b"").and_then(|(name, rest)| Some((name, rest.strip_prefix(&[sign])?)))
 }
 
 /// Reads the unquoted sheets that `text` starts with, which follow `workbook`.
 fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Lexed<'a>> {
     let Sheets { first, last, rest } = Sheets::read(text)?;
-    let is_cell = |name| {
-        matches!(a1::read(name), Some((Coordinates::Cell { .. }, [])))
-            || matches!(r1c1::read(name), Ok(Some((Coordinates::Cell { .. }, []))))
-    };
+    let is_cell = |name| is_cell(name, Notation::R1C1);
     let is_numbered = matches!(workbook, [b'[', number @ .., b']'] if is_number(number));
     let needs_quotes = !is_numbered && (is_cell(first) || last.is_some_and(is_cell));
     Some((Kind::Prefix { needs_quotes }, rest))
@@ -423,15 +425,8 @@ fn after_number(text: &[u8], is_in_array: bool) -> Option<&[u8]> {
 /// Passes over the `|topic!item` of a DDE link. Its parts are another program's names.
 #[inline]
 fn after_dde_link(text: &[u8]) -> Option<&[u8]> {
-    fn after_part(text: &[u8], is_also_part: impl Fn(&u8) -> bool) -> Option<&[u8]> {
-        let length = match text.first()? {
-            b'\'' => quoted_length(text)?,
-            _ => split_run(text, |byte| is_token_byte(byte) || is_also_part(byte)).0.len(),
-        };
-        (length > 0).then(|| &text[length..])
-    }
-    let after_topic = after_part(text.strip_prefix(b"|")?, |byte| b"[]".contains(byte))?;
-    after_part(after_topic.strip_prefix(b"!")?, |&byte| byte == b':')
+    let (_topic, rest) = split_name(text.strip_prefix(b"|")?, b"[]")?;
+    split_name(rest.strip_prefix(b"!")?, b":").map(|(_item, rest)| rest)
 }
 
 /// Whether the columns in A1 that `text` starts with are like `A:C`, of which R1C1 would convert only
