@@ -2,11 +2,11 @@
 
 use std::num::NonZeroU32;
 
-use super::reference::{Axis, Candidate, Coordinates, Found, split_colon};
+use super::reference::{Axis, Coordinates, Found, is_token_byte, split_colon};
 use crate::address::axis::{Label, index};
 use crate::address::cell::Cell;
-use crate::bytes::push_prefix;
 use crate::bytes::word::Chars;
+use crate::bytes::{push_prefix, split_run};
 use crate::simd::{Baseline, Cpu};
 
 /// A row or a column.
@@ -23,22 +23,20 @@ pub fn read(text: &[u8]) -> Found<'_, Part> {
     if axis == Axis::Column
         && let Some((row, rest)) = part(Axis::Row, rest)
     {
-        let has_dollar = row.is_absolute || first.is_absolute;
-        let candidate = if has_dollar { Candidate::Cell } else { Candidate::CellOrFunction };
-        let cell = Coordinates::Cell { row, column: first };
-        return candidate.ends_before(rest).then_some((cell, rest));
+        // `LOG10(` is a function, but none has a `$`.
+        let is_called = split_run(rest, is_token_byte).1.starts_with(b"(");
+        let is_function = is_called && !row.is_absolute && !first.is_absolute;
+        return Coordinates::Cell { row, column: first }.before(rest).filter(|_| !is_function);
     }
     let (colon, rest) = split_colon(rest)?;
     let (last, rest) = part(axis, rest)?;
-    let lines = Coordinates::Lines { axis, first, colon, last };
-    Candidate::Lines.ends_before(rest).then_some((lines, rest))
+    Coordinates::Lines { axis, first, colon, last }.before(rest)
 }
 
 /// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`.
 pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
     let (axis, (part, rest)) = any_part(text)?;
-    let is_lone = Candidate::Lines.ends_before(rest) && read(text).is_none();
-    is_lone.then_some((Coordinates::OpenEnd { axis, part }, rest))
+    Coordinates::OpenEnd { axis, part }.before(rest).filter(|_| read(text).is_none())
 }
 
 #[inline(always)]

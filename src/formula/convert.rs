@@ -43,19 +43,14 @@ pub fn body(record: &[u8], is_bare: bool) -> Result<Range<usize>, Invalid> {
 impl Rules {
     /// The row or column that an R1C1 `part` means.
     fn resolve(&self, axis: Axis, part: r1c1::Part) -> Result<a1::Part, Invalid> {
-        let offset = match part {
-            r1c1::Part::Index(value) => {
-                return Ok(a1::Part { index: index(value, axis.size())?, is_absolute: true });
-            }
-            r1c1::Part::Offset(offset) if offset.abs() >= axis.size().into() => {
+        let index = match part {
+            r1c1::Part::Index(value) => index(value, axis.size())?,
+            r1c1::Part::Offset(by) if by.abs() >= axis.size().into() => {
                 return Err(Invalid::OffsetTooLarge);
             }
-            r1c1::Part::Offset(offset) => offset,
+            r1c1::Part::Offset(by) => self.on_grid(axis, axis.of(self.options.origin)? + by)?,
         };
-        Ok(a1::Part {
-            index: self.on_grid(axis, axis.of(self.options.origin)? + offset)?,
-            is_absolute: false,
-        })
+        Ok(a1::Part { index, is_absolute: matches!(part, r1c1::Part::Index(_)) })
     }
 
     fn on_grid(&self, axis: Axis, mut value: i64) -> Result<NonZeroU32, Invalid> {

@@ -1,7 +1,7 @@
 //! References in R1C1.
 
 use super::a1;
-use super::reference::{Axis, Candidate, Coordinates, Found, split_colon};
+use super::reference::{Axis, Coordinates, Found, split_colon};
 use crate::address::axis::digits_value;
 use crate::address::cell::Cell;
 use crate::bytes::{push_number, split_run};
@@ -49,20 +49,15 @@ fn token(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
     let (row, rest) = part(Axis::Row, text)?;
     let (column, rest) = part(Axis::Column, rest)?;
     let one_line = |axis, part| Coordinates::Lines { axis, first: part, colon: b":", last: part };
-    let (reference, candidate) = match (row, column) {
-        (Some(row), Some(column)) => (Coordinates::Cell { row, column }, Candidate::Cell),
-        (Some(row), None) => (one_line(Axis::Row, row), Candidate::Lines),
-        (None, Some(column)) => (one_line(Axis::Column, column), Candidate::Lines),
+    let found = match (row, column) {
+        (Some(row), Some(column)) => Coordinates::Cell { row, column }.before(rest),
+        (Some(row), None) => one_line(Axis::Row, row).before(rest),
+        (None, Some(column)) => one_line(Axis::Column, column).before(rest),
         (None, None) => return Ok(None),
     };
-    if candidate.ends_before(rest) {
-        Ok(Some((reference, rest)))
-    } else if text[..text.len() - rest.len()].contains(&b'[') || rest.starts_with(b"[") {
-        // No name has a bracket, so `R[1]Cx` can't be passed over as one.
-        Err(Invalid::MalformedOffset)
-    } else {
-        Ok(None)
-    }
+    // No name has a bracket, so `R[1]Cx` can't be passed over as one.
+    let has_bracket = || text[..text.len() - rest.len()].contains(&b'[') || rest.starts_with(b"[");
+    if found.is_none() && has_bracket() { Err(Invalid::MalformedOffset) } else { Ok(found) }
 }
 
 #[inline(always)]
@@ -97,12 +92,13 @@ pub fn push(
     out: &mut Vec<u8>,
 ) -> Result<(), Invalid> {
     let push_part = |axis: Axis, part: a1::Part, out: &mut Vec<u8>| {
+        let index = i64::from(part.index.get());
         out.push(axis.letter());
         if part.is_absolute {
-            push_number(out, part.index.get());
-        } else if let offset @ (..0 | 1..) = i64::from(part.index.get()) - axis.of(origin)? {
+            push_number(out, index);
+        } else if index != axis.of(origin)? {
             out.push(b'[');
-            push_number(out, offset);
+            push_number(out, index - axis.of(origin)?);
             out.push(b']');
         }
         Ok(())

@@ -62,6 +62,24 @@ impl<Part> Coordinates<Part> {
         matches!(self, Self::Cell { .. })
     }
 
+    /// It is found only if it is a whole token, and so a reference, when `rest` follows it.
+    #[inline]
+    pub fn before(self, rest: &[u8]) -> Found<'_, Part> {
+        let (tail, after) = split_run(rest, is_token_byte);
+        let is_whole = match (tail, after.first()) {
+            (_, Some(b'!')) => false,
+            ([b'.'], Some(b':')) => true,
+            ([b'.'], next) => self.is_cell() && next == Some(&b'['),
+            // Only a data type's field may go on from a cell, as in `A2.High`.
+            ([first, ..], _) if *first != b'.' || !self.is_cell() => false,
+            ([_, b'0'..=b'9' | b'.' | b'$', ..], _) => false,
+            (_, Some(b'(')) => self.is_cell(),
+            (_, Some(b'[')) => tail.ends_with(b"."),
+            _ => true,
+        };
+        is_whole.then_some((self, rest))
+    }
+
     #[inline]
     pub fn try_map<New>(
         self,
@@ -100,35 +118,5 @@ pub fn split_colon(text: &[u8]) -> Option<(&'static [u8], &[u8])> {
         [b':', b'.', rest @ ..] => Some((b":.", rest)),
         [b':', rest @ ..] => Some((b":", rest)),
         _ => None,
-    }
-}
-
-/// What a token would be, if it is a reference.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Candidate {
-    Lines,
-    /// Such as `LOG10`.
-    CellOrFunction,
-    /// It has a `$` or is R1C1, so no function has its name.
-    Cell,
-}
-
-impl Candidate {
-    /// Whether it is a whole token, and so a reference, when `rest` follows it.
-    #[inline]
-    pub fn ends_before(self, rest: &[u8]) -> bool {
-        let (tail, after) = split_run(rest, is_token_byte);
-        let is_cell = self != Self::Lines;
-        match (tail, after.first()) {
-            (_, Some(b'!')) => false,
-            ([b'.'], Some(b':')) => true,
-            ([b'.'], next) => is_cell && next == Some(&b'['),
-            // Only a data type's field may go on from a cell, as in `A2.High`.
-            ([first, ..], _) if *first != b'.' || !is_cell => false,
-            ([_, b'0'..=b'9' | b'.' | b'$', ..], _) => false,
-            (_, Some(b'(')) => self == Self::Cell,
-            (_, Some(b'[')) => tail.ends_with(b"."),
-            _ => true,
-        }
     }
 }

@@ -204,51 +204,30 @@ impl<'a> Tokens<'a> {
 
     #[inline]
     fn read_reference(&self, text: &'a [u8]) -> Result<Option<Lexed<'a>>, Invalid> {
-        let as_token = |written, is_cell, rest| {
-            Ok(Some((if is_cell { Kind::Cell(written) } else { Kind::Lines(written) }, rest)))
-        };
         if self.notation == Notation::A1 {
-            return match a1::read(text) {
-                // A workbook stores a data type's field as a function, so there `Q1.Sales` is a name.
-                Some((Coordinates::Cell { row, column }, [b'.', next, ..]))
-                    if self.sheets.is_some()
-                        && is_token_byte(next)
-                        && !row.is_absolute
-                        && !column.is_absolute =>
-                {
-                    Ok(None)
-                }
-                Some((found, rest)) => as_token(Written::A1(found), found.is_cell(), rest),
-                None => match (self.open_end(text, a1::read_lone, a1::read), r1c1::read(text)) {
-                    (Some((found, rest)), _) if !self.is_likelier_a_name(found) => {
-                        Ok(Some((Kind::OpenEnd(Written::A1(found)), rest)))
-                    }
-                    // A bare `RC` is not complete enough to tell.
-                    (_, Ok(Some((found, rest))))
-                        if found.is_cell() && text.len() - rest.len() > 2 =>
-                    {
-                        Err(Invalid::AlreadyR1C1)
-                    }
-                    _ => Ok(None),
-                },
-            };
+            let found = a1::read(text).or_else(|| self.open_end(text, a1::read_lone, a1::read));
+            // A bare `RC` is not complete enough to tell.
+            if found.is_none()
+                && let Ok(Some((Coordinates::Cell { .. }, rest))) = r1c1::read(text)
+                && text.len() - rest.len() > 2
+            {
+                return Err(Invalid::AlreadyR1C1);
+            }
+            return Ok(lexed(found.filter(|&found| !self.is_likelier_a_name(found)), Written::A1));
         }
-        if let Some((found, rest)) =
-            self.open_end(text, r1c1::read_lone, |text| r1c1::read(text).ok()?)
-        {
-            return Ok(Some((Kind::OpenEnd(Written::R1C1(found)), rest)));
+        let open_end = self.open_end(text, r1c1::read_lone, |text| r1c1::read(text).ok()?);
+        if open_end.is_some() {
+            return Ok(lexed(open_end, Written::R1C1));
         }
+        // With no `$`, `Jan:Mar` may be a range between two names.
+        let may_be_names = |in_a1: Coordinates<a1::Part>| match in_a1 {
+            Coordinates::Lines { first, last, .. } => !first.is_absolute && !last.is_absolute,
+            _ => false,
+        };
         match (r1c1::read(text)?, a1::read(text)) {
             (_, Some(_)) if is_half_r1c1_column_range(text) => Err(Invalid::AlreadyA1),
-            (Some((found, rest)), _) => as_token(Written::R1C1(found), found.is_cell(), rest),
-            // With no `$`, `Jan:Mar` may be a range between two names.
-            (_, Some((Coordinates::Lines { first, last, .. }, _)))
-                if !first.is_absolute && !last.is_absolute =>
-            {
-                Ok(None)
-            }
-            (_, Some(_)) => Err(Invalid::AlreadyA1),
-            (None, None) => Ok(None),
+            (None, Some((in_a1, _))) if !may_be_names(in_a1) => Err(Invalid::AlreadyA1),
+            (found, _) => Ok(lexed(found, Written::R1C1)),
         }
     }
 
@@ -268,10 +247,16 @@ impl<'a> Tokens<'a> {
         })
     }
 
-    /// Three letters, as in `A2:END`, are far more often a name than a column.
-    fn is_likelier_a_name(&self, open_end: Coordinates<a1::Part>) -> bool {
+    fn is_likelier_a_name(&self, found: (Coordinates<a1::Part>, &[u8])) -> bool {
         const ZZ: u32 = 702;
-        self.dialect.is_none() && bare_column(open_end) > Some(ZZ)
+        match found {
+            // A workbook stores a data type's field as a function, so there `Q1.Sales` is a name.
+            (Coordinates::Cell { row, column }, [b'.', next, ..]) if self.sheets.is_some() => {
+                is_token_byte(next) && !row.is_absolute && !column.is_absolute
+            }
+            // Three letters, as in `A2:END`, are far more often a name than a column.
+            (open_end, _) => self.dialect.is_none() && bare_column(open_end) > Some(ZZ),
+        }
     }
 
     /// Reads unquoted sheets. `after_word` is what follows the first of them.
@@ -303,6 +288,15 @@ impl<'a> Tokens<'a> {
 
 /// A prefix that is copied as it is.
 const BARE_PREFIX: Kind = Kind::Prefix { needs_quotes: false };
+
+#[inline]
+fn lexed<P>(found: Found<'_, P>, written: fn(Coordinates<P>) -> Written) -> Option<Lexed<'_>> {
+    found.map(|(reference, rest)| match reference {
+        Coordinates::Cell { .. } => (Kind::Cell(written(reference)), rest),
+        Coordinates::Lines { .. } => (Kind::Lines(written(reference)), rest),
+        Coordinates::OpenEnd { .. } => (Kind::OpenEnd(written(reference)), rest),
+    })
+}
 
 /// The column of an open end that has no `$`, and so could be a name.
 pub fn bare_column(open_end: Coordinates<a1::Part>) -> Option<u32> {
