@@ -19,7 +19,8 @@ pub struct Part {
 /// Reads the reference that `text` starts with. What is off the grid is a name.
 #[inline]
 pub fn read(text: &[u8]) -> Found<'_, Part> {
-    let (axis, (first, rest)) = any_part(text)?;
+    let axis = axis_of(text);
+    let (first, rest) = part(axis, text)?;
     if axis == Axis::Column
         && let Some((row, rest)) = part(Axis::Row, rest)
     {
@@ -35,13 +36,14 @@ pub fn read(text: &[u8]) -> Found<'_, Part> {
 
 /// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`.
 pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
-    let (axis, (part, rest)) = any_part(text)?;
+    let axis = axis_of(text);
+    let (part, rest) = part(axis, text)?;
     Coordinates::OpenEnd { axis, part }.before(rest).filter(|_| read(text).is_none())
 }
 
-#[inline(always)]
-fn any_part(text: &[u8]) -> Option<(Axis, (Part, &[u8]))> {
-    [Axis::Column, Axis::Row].into_iter().find_map(|axis| Some((axis, part(axis, text)?)))
+/// Whether `text` can start with a row or with a column.
+fn axis_of(text: &[u8]) -> Axis {
+    if let [b'$', b'0'..=b'9', ..] | [b'0'..=b'9', ..] = text { Axis::Row } else { Axis::Column }
 }
 
 #[inline(always)]

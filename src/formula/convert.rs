@@ -8,7 +8,7 @@ use super::declarations::{Scopes, declarations, declares_names};
 use super::grammar::Grammar;
 use super::options::{Dialect, FormulaOptions};
 use super::reference::Axis;
-use super::token::{Kind, Token, Tokens, Written, bare_column, split_sheet};
+use super::token::{Kind, Token, Tokens, Written, split_sheet};
 use super::{a1, foreign, r1c1};
 use crate::address::axis::{Grid, index};
 use crate::address::cell::{Cell, Notation};
@@ -110,12 +110,7 @@ impl Rules {
                 Kind::Cell(_) if options.dialect != Some(Dialect::Excel) => {
                     foreign::check_sheet_name(formula, token, &mut checked)?;
                 }
-                Kind::OpenEnd(Written::A1(open_end))
-                    if bare_column(open_end)
-                        .is_some_and(|column| scopes.is_name(column, start)) =>
-                {
-                    continue;
-                }
+                Kind::OpenEnd(Written::A1(lone)) if scopes.is_name(lone, start) => continue,
                 Kind::OpenEnd(_) if options.dialect.is_none() => return Err(Invalid::OpenRange),
                 Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) => {}
                 Kind::Prefix { needs_quotes: true }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::a1;
 use super::options::Dialect;
-use super::reference::is_token_byte;
+use super::reference::{Coordinates, is_token_byte};
 use super::token::{Kind, Token, Tokens, bare_column};
 use crate::address::cell::Notation;
 use crate::bytes::split_run;
@@ -98,7 +98,8 @@ impl Scopes {
         Self(scopes)
     }
 
-    pub fn is_name(&self, column: u32, at: usize) -> bool {
+    pub fn is_name(&self, open_end: Coordinates<a1::Part>, at: usize) -> bool {
+        let Some(column) = bare_column(open_end) else { return false };
         let after = self.0.partition_point(|(other, scope)| (*other, scope.start) <= (column, at));
         self.0[..after].last().is_some_and(|(other, scope)| *other == column && scope.contains(&at))
     }

@@ -63,7 +63,7 @@ impl<Part> Coordinates<Part> {
     }
 
     /// It is found only if it is a whole token, and so a reference, when `rest` follows it.
-    #[inline]
+    #[inline(always)]
     pub fn before(self, rest: &[u8]) -> Found<'_, Part> {
         let (tail, after) = split_run(rest, is_token_byte);
         let is_whole = match (tail, after.first()) {

@@ -225,7 +225,7 @@ impl Classes {
             picked = picked | is_short & (after_digit | self.offsets[block]) | is_bare;
             unusual = unusual | self.brackets[block] | dots & firsts;
         }
-        picked = picked | carries[7].past(unusual & words, words);
+        picked |= carries[7].past(unusual & words, words);
         // `Q1!` is a sheet and `LOG10(` a function, so they are picked with their sign. No cell ends in that.
         let stops = picked & (opens | bangs);
         picked = picked & !stops | carries[8].after(stops | line_feeds);
