@@ -19,6 +19,7 @@ use crate::address::sheet::SheetNames;
 use crate::error::Error;
 use crate::invalid::Invalid;
 
+mod area;
 mod entry;
 mod place;
 mod query;

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::formula::stored::read_area;
+use crate::workbook::area::read_area;
 
 /// What holds an [`Entry`](crate::Entry).
 ///

@@ -1,6 +1,8 @@
 //! What turns entries into lines. It knows no zip file and no error policy.
 
+use std::collections::HashMap;
 use std::io;
+use std::rc::Rc;
 
 use super::printer::{Line, Printer};
 use crate::address::cell::Notation;
@@ -62,5 +64,31 @@ impl Answer for Each {
         let formula = listed.shown(printer, &mut self.buffer);
         let note = listed.note.map(str::as_bytes);
         printer.print(Line { sheet, place: place.as_deref(), cells: origin.into(), formula, note })
+    }
+}
+
+/// What has been worked out of a sheet's recent formulas, by their R1C1. Most cells repeat a formula,
+/// and then cost only a look-up.
+pub struct Memo<T> {
+    by_r1c1: HashMap<Vec<u8>, Rc<T>>,
+    bytes: usize,
+}
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self { by_r1c1: HashMap::new(), bytes: 0 }
+    }
+}
+
+impl<T> Memo<T> {
+    pub fn get(&mut self, r1c1: &[u8], work_out: impl FnOnce() -> T) -> Rc<T> {
+        if let Some(known) = self.by_r1c1.get(r1c1) {
+            return Rc::clone(known);
+        }
+        if self.bytes > 512 << 10 {
+            *self = Self::default();
+        }
+        self.bytes += r1c1.len() + size_of::<T>();
+        Rc::clone(self.by_r1c1.entry(r1c1.to_vec()).or_insert(work_out().into()))
     }
 }

@@ -8,9 +8,9 @@ use std::str::FromStr;
 use crate::address::cell::Notation;
 use crate::address::range::CellRange;
 use crate::address::sheet::{SheetNames, unquoted};
-use crate::formula::stored::read_area;
 use crate::record::OnError;
 use crate::simd::{Baseline, Cpu, Simd};
+use crate::workbook::area::read_area;
 
 /// Which lines are wanted.
 #[derive(Clone)]

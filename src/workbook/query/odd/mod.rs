@@ -8,11 +8,11 @@ mod rules;
 use std::io;
 
 use self::rules::{Content, Formula, Judge, REACH, Row, Trail};
-use super::answer::{Answer, Listed};
+use super::answer::{Answer, Listed, Memo};
 use super::printer::{Line, Printer};
 use crate::address::cell::Cell;
 use crate::error::excerpt;
-use crate::formula::stored::{Memo, Span, block, position};
+use crate::workbook::area::{Span, block, position};
 use crate::workbook::entry::Kind;
 use crate::workbook::place::Place;
 use crate::workbook::refusal::refused;

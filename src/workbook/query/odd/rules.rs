@@ -9,10 +9,8 @@ use std::rc::Rc;
 use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::SheetNames;
 use crate::formula::Dialect;
-use crate::formula::stored::{
-    AXES, Area, Block, Coordinates, Kind, Position, Prefix, Span, Token, Tokens, Written, overlap,
-    position, push_reference,
-};
+use crate::formula::stored::{Coordinates, Kind, Prefix, Token, Tokens, Written, push_reference};
+use crate::workbook::area::{AXES, Area, Block, Position, Span, overlap, position};
 use crate::workbook::entry::{EntryInfo, EntryRef};
 use crate::workbook::refusal::OVERHEAD;
 

@@ -15,8 +15,9 @@ use std::mem::replace;
 
 use self::tables::Tables;
 use self::walk::{Anchor, COMPUTED, Context, Doubt, Reading, Sheet, Site, Value, Zone};
+use super::answer::Memo;
 use super::request::Target;
-use crate::formula::stored::{AXES, Block, Memo, Span, block, overlap, position};
+use crate::workbook::area::{AXES, Block, Span, block, overlap, position};
 use crate::workbook::entry::{EntryRef, Kind};
 use crate::workbook::place::{Place, each_area};
 use crate::workbook::read::Catalog;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::formula::stored::{Area, Axis, Ends, Position, Span, block};
+use crate::formula::stored::Axis;
+use crate::workbook::area::{Area, Ends, Position, Span, block};
 use crate::workbook::read::Table;
 
 #[derive(Default)]

@@ -9,9 +9,8 @@ use std::iter::{Filter, Peekable};
 use super::tables::{Tables, select};
 use crate::address::sheet::{SheetNames, quoted_length};
 use crate::formula::Dialect;
-use crate::formula::stored::{
-    AXES, Area, Axis, Block, Ends, Kind, Position, Prefix, Span, Token, Tokens, Written,
-};
+use crate::formula::stored::{Axis, Kind, Prefix, Token, Tokens, Written};
+use crate::workbook::area::{AXES, Area, Block, Ends, Position, Span};
 use crate::workbook::read::Table;
 
 /// Why a line only may read the target, as its fourth field says it. `None` means that it is sure to.
