@@ -77,8 +77,10 @@ impl Batch {
                     let emptied = column.settle(rows, bytes, cursor);
                     gathered.quoted = gathered.quoted & !emptied;
                 }
-                declined |=
-                    run_on!(cpu, column.prepare_results(cpu, layout, binding, gathered.quoted));
+                declined |= run_on!(
+                    cpu,
+                    column.prepare_results(cpu, layout, binding, bytes, gathered.quoted)
+                );
                 blank = blank & column.blank;
             }
             run_by_run(rows, declined, cursor, out, |run, out| {
@@ -220,6 +222,7 @@ impl Column {
         cpu: impl Cpu,
         layout: &Layout,
         binding: Binding,
+        bytes: &[u8],
         quoted_fields: RowMask,
     ) -> RowMask {
         let (delimiter, results) = (layout.dialect.delimiter, &mut self.results);
@@ -243,7 +246,12 @@ impl Column {
                 let result = results.get(row);
                 if layout.dialect.needs_quotes(result, layout.appends) {
                     self.quoted.set(row, true);
-                    if !layout.dialect.quotes || memchr(QUOTE, result).is_some() {
+                    // New quotes must take in a field's padding.
+                    let Range { start, end } = self.first.get(row);
+                    let is_padded = !layout.appends
+                        && (![delimiter, b'\r', b'\n'].contains(&bytes[end])
+                            || start > 0 && ![delimiter, b'\n'].contains(&bytes[start - 1]));
+                    if is_padded || !layout.dialect.quotes || memchr(QUOTE, result).is_some() {
                         declined.set(row, true);
                     }
                 }

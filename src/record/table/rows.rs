@@ -9,7 +9,7 @@ use super::dialect::{Row, Scanner, Span, escape_from, quote_from};
 use super::fast::Batch;
 use super::layout::{Binding, Layout, Second};
 use super::masks::{first_quote, whole_rows};
-use crate::bytes::trim;
+use crate::bytes::{split_run, trim};
 use crate::invalid::Invalid;
 use crate::record::batch::Results;
 use crate::record::convert::{Convert, Cursor, FastPath};
@@ -137,7 +137,8 @@ impl Layout {
             let start = out.len();
             let mut result = convert(index, out);
             if let (Outcome::Converted(text), Some(span)) = (result, span)
-                && let Err(cause) = self.quote_result(binding, bytes, span, start, out)
+                && let Err(cause) =
+                    self.quote_result(binding, fields, span, start, &mut copied, out)
             {
                 result = Outcome::Invalid(cause, text);
             }
@@ -160,9 +161,10 @@ impl Layout {
     fn quote_result(
         &self,
         binding: Binding,
-        row: &[u8],
+        Fields { bytes, row, .. }: &Fields<'_>,
         span: &Span,
         mut start: usize,
+        copied: &mut usize,
         out: &mut Vec<u8>,
     ) -> Result<(), Invalid> {
         let Layout { dialect, appends, .. } = *self;
@@ -176,10 +178,12 @@ impl Layout {
         } else if span.is_quoted && binding.is_one_to_one() {
             quote_from(start, out);
             return Ok(());
-        } else if !appends && dialect.needs_quotes(&out[start..], false) {
-            // Only plain spaces may stand before an opening quote, so other padding goes inside.
-            start -=
-                row[span.start..span.text.start].iter().skip_while(|&&byte| byte == b' ').count();
+        } else if !appends && dialect.quotes && dialect.needs_quotes(&out[start..], false) {
+            // Most readers know a quote only at the very edge of a field, so the padding goes inside.
+            let rest = &bytes[*copied..row.end];
+            let padding = split_run(rest, |&byte| byte != dialect.delimiter).0;
+            out.extend_from_slice(padding);
+            (start, *copied) = (start - (span.text.start - span.start), *copied + padding.len());
         }
         dialect.quote_if_needed(appends, start, out)
     }

@@ -489,3 +489,17 @@ fn a_line_break_in_a_sheets_name_makes_no_second_value() {
     let rows = |cell| format!("S!{cell},1\n\"'a\nb'!{cell}\",2\n").repeat(40);
     assert_eq!(converted(rows("B2"), &options), rows("R2C2"));
 }
+
+#[test]
+fn new_quotes_take_in_the_padding_of_their_field() {
+    let mode = Mode::Cell(CellOptions { to: Some(CellForm::Pair), ..CellOptions::default() });
+    let table = Some(Table::new(Field::Number(std::num::NonZeroUsize::new(2).unwrap())));
+    let (rows, expected) = (
+        "1,B2,x\n2, B2,x\n3,B2  ,x\n4, B2 \r\n",
+        "1,\"2,2\",x\n2,\" 2,2\",x\n3,\"2,2  \",x\n4,\" 2,2 \"\r\n",
+    );
+    assert_eq!(
+        converted(rows.repeat(40), &Options { table, ..Options::new(mode) }),
+        expected.repeat(40)
+    );
+}
