@@ -196,7 +196,13 @@ fn sheet_column(text: &[u8], is_value: bool, options: &Options) -> Option<String
         None => "add -f 1 -d tab, and ",
     };
     let end = if flags.is_empty() { flags } else { format!(", with {flags}") };
-    Some(format!("{start}give --append three times, for the sheet, the row and the column{end}"))
+    let has_header =
+        options.header > 0 || options.table.as_ref().is_some_and(|table| table.has_names());
+    let appends = match has_header {
+        true => "--append=sheet --append=row --append=column",
+        false => "--append three times, for the sheet, the row and the column",
+    };
+    Some(format!("{start}give {appends}{end}"))
 }
 
 /// Under `--areas`, a table's row is blamed for its first field that is no area.

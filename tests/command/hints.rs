@@ -78,6 +78,7 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip «--to a1¦formula --to r1c1 --bare --absolute» -e A:C", "use formula --to r1c1 --bare --absolute", "C1:C3"),
     ("cellflip -e «aaaa1¦AAAA1»", "a column of four or more letters is written in capitals", "R1C18279"),
     (r"printf 'id,cell\n7,B2\n' | cellflip -f 2 «¦--header»", "--header copies a heading", "id,cell\n7,R2C2"),
+    ("printf 'at\\nS!B3' | cellflip --to pair -f at «¦--append=sheet --append=row --append=column»", "give --append=sheet --append=row --append=column", "at,sheet,row,column\nS!B3,S,3,2"),
     ("echo S!B3 | cellflip --to pair -f 1 --append --append «¦--append»", "give --append three times, for the sheet, the row and the column", "S!B3,S,3,2"),
     ("echo S!A1:B1 | cellflip --to pair «¦-f 1 -d tab --append --append --append --expand»", "add -f 1 -d tab, and give --append three times, for the sheet, the row and the column, with --expand", "S!A1:B1\tS\t1\t1\nS!A1:B1\tS\t1\t2"),
     ("«cellflip -e S!B3¦echo S!B3 | cellflip -f 1 -d tab --append --append --append» --to pair", "pipe it into cellflip with -f 1 -d tab, and give --append three times, for the sheet, the row and the column", "S!B3\tS\t3\t2"),
