@@ -10,10 +10,6 @@ mod converter;
 mod pairs;
 mod portable;
 mod prefixes;
-#[cfg_attr(
-    not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little"))),
-    expect(dead_code, reason = "only the vector kernel uses all of it")
-)]
 mod task;
 #[cfg(test)]
 mod tests;

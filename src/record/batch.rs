@@ -252,7 +252,6 @@ const _: () = assert!(BATCH == u128::BITS as usize);
 
 impl RowMask {
     /// Each byte has the bits of eight records.
-    #[cfg(target_arch = "x86_64")]
     pub fn from_bytes(bytes: [u8; BATCH / 8]) -> Self {
         Self(u128::from_le_bytes(bytes))
     }
