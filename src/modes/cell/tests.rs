@@ -254,9 +254,13 @@ proptest! {
 
     #[test]
     fn small_ranges_are_expanded_as_the_readable_code_does(
-        lines in prop::collection::vec(now_and_then_damaged(
-            r#""? ?(|S!|'a b'!)(\$?[A-Ea-e][1-5](:[A-E][1-5])?|R[1-5]C[1-5]:R[1-5]C[1-5]|XFD1:XFE1|R1235662[89]C12356629:R12356630C1235663[01]|A1,B2) ?"?\r?\n"#,
-        ), 1..150),
+        lines in prop::collection::vec(prop_oneof![
+            6 => now_and_then_damaged(
+                r#""? ?(|S!|'a b'!)(\$?[A-Ea-e][1-5](:[A-E][1-5])?|R[1-5]C[1-5]:R[1-5]C[1-5]|A1,B2) ?"?\r?\n"#,
+            ),
+            // A wrong byte could make one of these a range of millions.
+            1 => "(|S!)(XFD1:XFE1|R1235662[89]C12356629:R12356630C1235663[01])\n".prop_map(String::into_bytes),
+        ], 1..150),
         from in prop::sample::select(vec![None, Some(CellForm::A1), Some(CellForm::R1C1)]),
         to in prop::sample::select(vec![None, Some(CellForm::A1), Some(CellForm::Pair)]),
         (excel, areas, zero_based) in any::<(bool, bool, bool)>(),
