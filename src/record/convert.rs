@@ -165,6 +165,9 @@ impl<T: Fn(&[u8], &mut Vec<u8>) -> Option<usize> + Send> FastPath for OneByOne<T
             let end = lines.len() - rest.len();
             if cursor.accept(Taken { lines: count, records: count, end }, out).is_break() {
                 return;
+            } else if out.len() >= OUTPUT_LIMIT {
+                // Nothing took the output, so another turn would make no progress.
+                return;
             } else if kept < OUTPUT_LIMIT {
                 let ControlFlow::Continue(next) = cursor.fall_back(out) else { return };
                 rest = &lines[next..];
