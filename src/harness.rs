@@ -83,6 +83,8 @@ pub struct ChunkLoop {
     mode: Box<dyn Convert>,
     scratch: Scratch<Lines>,
     converted: Converted,
+    /// It takes the output as the pipeline would, whenever a chunk has much of it.
+    written: Vec<u8>,
 }
 
 impl ChunkLoop {
@@ -90,16 +92,30 @@ impl ChunkLoop {
     pub fn new(mode: Mode, route: Route) -> Self {
         let (framing, mode) = (mode.lines(), mode.converter());
         let fast_path = (route != Route::Readable).then(|| mode.fast_path(route.instructions()));
-        Self { framing, mode, scratch: Scratch::new(fast_path), converted: Converted::default() }
+        Self {
+            framing,
+            mode,
+            scratch: Scratch::new(fast_path),
+            converted: Converted::default(),
+            written: Vec::new(),
+        }
     }
 
     /// Converts `lines` as one chunk. It returns the output, the first invalid records, and the numbers
     /// of lines, of records and of invalid ones.
     pub fn convert(&mut self, lines: &[u8]) -> (&[u8], &[BadRecord], [u64; 3]) {
-        let Self { framing, mode, scratch, converted } = self;
+        let Self { framing, mode, scratch, converted, written } = self;
         let job = Job { framing, mode: &**mode, on_error: OnError::Blank, describes_all: false };
         converted.clear();
-        job.convert(lines, converted, scratch, &mut |_| ControlFlow::Continue(()));
+        written.clear();
+        job.convert(lines, converted, scratch, &mut |part| {
+            written.append(&mut part.out);
+            ControlFlow::Continue(())
+        });
+        if !written.is_empty() {
+            written.append(&mut converted.out);
+            std::mem::swap(written, &mut converted.out);
+        }
         let Converted { out, described, lines, records, invalid, .. } = converted;
         (out, described, [*lines, *records, *invalid])
     }

@@ -98,6 +98,12 @@ impl Cell {
         text.chars().collect::<String>()
     }
 
+    /// Its row and its column, if it is on a formula's grid.
+    #[inline]
+    pub(crate) fn position(self) -> [i32; 2] {
+        [self.row() as i32, self.column() as i32]
+    }
+
     #[inline]
     pub(crate) fn is_on(self, grid: Grid) -> bool {
         self.row() <= grid.rows && self.column() <= grid.columns

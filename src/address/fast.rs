@@ -28,6 +28,7 @@ pub fn read_digits(window: &Window, at: usize) -> Option<Chars> {
 pub struct A1Chars {
     pub column: Chars,
     pub row: Chars,
+
     pub length: usize,
 }
 

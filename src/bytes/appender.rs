@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::mask::BLOCK;
+use super::word::Chars;
 
 /// The most that one push stores. This much room follows the limit, so one comparison checks a push.
 const SLACK: usize = 128;
@@ -44,6 +45,11 @@ impl Appender<'_> {
     #[inline(always)]
     pub fn push_byte(&mut self, byte: u8) {
         self.push_block(&[byte], 1);
+    }
+
+    #[inline(always)]
+    pub fn push_chars(&mut self, chars: Chars) {
+        self.push_block(&chars.word.to_le_bytes(), chars.length);
     }
 
     /// Pushes the first `length` bytes of `block`.

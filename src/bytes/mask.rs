@@ -12,6 +12,12 @@ pub fn byte_mask<const N: usize>(block: &[u8; N], byte: u8) -> u64 {
     block.as_chunks().0.iter().rev().fold(0, |mask, part| mask << 16 | u64::from(found(part)))
 }
 
+/// How many bytes at the start of two blocks are equal.
+#[inline(always)]
+pub fn equal_start(one: [u8; 16], other: [u8; 16]) -> usize {
+    u8x16::from(one).simd_eq(u8x16::from(other)).to_bitmask().trailing_ones() as usize
+}
+
 /// Fills the start of `slots` with `describe` of `mask`, of `mask` without its lowest bit, and so
 /// on for each bit. Returns how many bits it has.
 ///

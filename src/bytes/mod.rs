@@ -36,6 +36,19 @@ pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, block: &[u8; N], length: u
     out.truncate(end);
 }
 
+/// The `N` bytes from `at` on, with zeros for those that are past the end.
+#[inline(always)]
+pub fn window<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    #[cold]
+    fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
+        let mut window = [0; N];
+        window[..rest.len()].copy_from_slice(rest);
+        window
+    }
+    let rest = bytes.get(at..).unwrap_or_default();
+    rest.first_chunk().copied().unwrap_or_else(|| padded(rest))
+}
+
 /// Whether `c` is a space that is ignored around a record.
 pub fn is_padding(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{a0}' | '\u{3000}')

@@ -90,6 +90,25 @@ impl Chars {
         Self::spell(tens | (pairs - tens * 10) << 8, b'0')
     }
 
+    /// As [`Self::decimal`], but sooner for the usual numbers and later for others.
+    #[inline(always)]
+    pub fn small_decimal(value: u32) -> Self {
+        static TABLE: [[u8; 4]; 1000] = table(false);
+        TABLE.get(value as usize).map_or_else(|| Self::decimal(value.into()), Self::from_entry)
+    }
+
+    /// As [`Self::letters`], but sooner for up to three of them.
+    #[inline(always)]
+    pub fn few_letters(value: u32) -> Self {
+        static TABLE: [[u8; 4]; 1 + 18_278] = table(true);
+        TABLE.get(value as usize).map_or_else(|| Self::letters(value.into()), Self::from_entry)
+    }
+
+    #[inline(always)]
+    fn from_entry(entry: &[u8; 4]) -> Self {
+        Self { word: u32::from_le_bytes(*entry).into(), length: usize::from(entry[3] & 3) }
+    }
+
     /// `value` is from 1 to ZZZZZ.
     #[inline(always)]
     pub const fn letters(value: u64) -> Self {
@@ -103,4 +122,17 @@ impl Chars {
         }
         Self::spell(digits, b'A' - 1)
     }
+}
+
+/// The characters of each value, which has up to three, and then how many it has.
+const fn table<const N: usize>(has_letters: bool) -> [[u8; 4]; N] {
+    let mut table = [[0; 4]; N];
+    let mut value = 0;
+    while value < N {
+        let chars =
+            if has_letters { Chars::letters(value as u64) } else { Chars::decimal(value as u64) };
+        table[value] = (chars.word as u32 | (chars.length as u32) << 24).to_le_bytes();
+        value += 1;
+    }
+    table
 }

@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::a1;
 use super::options::Dialect;
 use super::reference::{Coordinates, is_token_byte};
-use super::token::{Kind, Token, Tokens, bare_column};
+use super::token::{Kind, Syntax, Token, bare_column};
+use crate::address::axis::Grid;
 use crate::address::cell::Notation;
 use crate::bytes::split_run;
 
@@ -31,10 +32,12 @@ pub fn declares_names(function: &[u8]) -> bool {
 
 /// Those of `formula`, whose tokens start at `body`.
 pub fn declarations(formula: &[u8], body: usize, notation: Notation) -> Vec<Declaration<'_>> {
-    let tokens = Tokens::new(formula, body, notation, Some(Dialect::Excel));
+    let syntax =
+        Syntax { notation, dialect: Some(Dialect::Excel), grid: Grid::EXCEL, sheets: None };
+    let tokens = syntax.tokens(formula, body);
     // Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in `{1;2}`.
-    let is_semicolon = |token: Token| !token.is_in_array && formula[token.start] == b';';
-    let separator = if tokens.clone().any(is_semicolon) { b';' } else { b',' };
+    let is_semicolon = |token: &Token| !token.is_in_array && formula[token.start] == b';';
+    let separator = if tokens.iter().any(is_semicolon) { b';' } else { b',' };
     let (mut found, mut calls, mut depth) = (Vec::<Declaration<'_>>::new(), Vec::<Call>::new(), 0);
     for Token { kind, start, end, .. } in tokens {
         let (text, rest) = (&formula[start..end], &formula[end..]);
@@ -60,7 +63,7 @@ pub fn declarations(formula: &[u8], body: usize, notation: Notation) -> Vec<Decl
             (_, Some(call)) if call.is_name_due => {
                 let name = match (kind, text) {
                     (Kind::Table, [b'[', name @ .., _]) if !call.is_let => name,
-                    (Kind::Name | Kind::Cell(_) | Kind::Lines(_), _) => text,
+                    (Kind::Name | Kind::Reference(_), _) => text,
                     _ => continue,
                 };
                 // A name such as `rc.total` goes on with a field. The last argument declares nothing.
@@ -80,12 +83,12 @@ pub fn declarations(formula: &[u8], body: usize, notation: Notation) -> Vec<Decl
 /// the first `A` is outside that scope.
 pub struct Scopes(
     /// In order, and for one column they don't overlap.
-    Vec<(u32, Range<usize>)>,
+    Vec<(i32, Range<usize>)>,
 );
 
 impl Scopes {
     pub fn of(formula: &[u8], body: usize) -> Self {
-        let on_column = |(name, scope)| match a1::read_lone(name)? {
+        let on_column = |(name, scope)| match a1::read_lone(name, Grid::EXCEL)? {
             (open_end, []) => Some((bare_column(open_end)?, scope)),
             _ => None,
         };
@@ -98,7 +101,7 @@ impl Scopes {
         Self(scopes)
     }
 
-    pub fn is_name(&self, open_end: Coordinates<a1::Part>, at: usize) -> bool {
+    pub fn is_name(&self, open_end: Coordinates, at: usize) -> bool {
         let Some(column) = bare_column(open_end) else { return false };
         let after = self.0.partition_point(|(other, scope)| (*other, scope.start) <= (column, at));
         self.0[..after].last().is_some_and(|(other, scope)| *other == column && scope.contains(&at))

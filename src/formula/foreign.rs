@@ -7,21 +7,22 @@ use bstr::ByteSlice;
 use encoding_rs::WINDOWS_1252;
 use unicode_general_category::get_general_category;
 
-use super::options::{Dialect, FormulaOptions};
-use super::reference::is_token_byte;
-use super::token::{Kind, Token, Tokens, is_cell};
+use super::options::Dialect;
+use super::reference::{Coordinates, is_token_byte};
+use super::token::{Kind, Syntax, Token, is_cell};
 use super::{a1, r1c1};
+use crate::address::axis::Grid;
 use crate::address::cell::Notation;
 use crate::address::sheet::{is_name_byte, quoted_length};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
 /// Refuses `token` if it is such a sign.
-#[inline]
-pub fn check_token(formula: &[u8], token: Token, options: &FormulaOptions) -> Result<(), Invalid> {
+#[inline(always)]
+pub fn check_token(formula: &[u8], token: &Token, syntax: Syntax<'_>) -> Result<(), Invalid> {
     let (from_start, text) = (&formula[token.start..], &formula[token.start..token.end]);
-    let notation = options.input_notation();
-    let may_guess = options.dialect != Some(Dialect::Excel);
+    let notation = syntax.notation;
+    let may_guess = syntax.dialect != Some(Dialect::Excel);
     let word = || split_run(text, is_token_byte).0;
     let ends_in_cell =
         || text.rsplit_once_str(".").is_some_and(|(_, last)| is_cell(last, notation));
@@ -35,17 +36,18 @@ pub fn check_token(formula: &[u8], token: Token, options: &FormulaOptions) -> Re
         | Kind::Colon
         | Kind::String
         | Kind::Number => return Ok(()),
+        Kind::Reference(_) if !formula[token.end..].starts_with(b"(") => return Ok(()),
         _ if notation == Notation::R1C1 && is_in_other_language(from_start) => {
             Invalid::OtherLanguage
         }
-        Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) | Kind::Fault(_) => return Ok(()),
+        Kind::Reference(_) | Kind::Fault(_) => return Ok(()),
         Kind::Name if text[0] == b'\'' && formula[token.end..].starts_with(b".") => {
             Invalid::LibreOffice
         }
         Kind::Table if text[0] == b'[' && is_open_document_reference(&text[1..]) => {
             Invalid::LibreOffice
         }
-        _ if word().contains(&b'$') => Invalid::LibreOffice,
+        _ if split_run(text, is_name_byte).1.starts_with(b"$") => Invalid::LibreOffice,
         Kind::Name | Kind::Field if may_guess && word() == text && ends_in_cell() => {
             Invalid::DottedCell
         }
@@ -58,22 +60,25 @@ const XML_QUOTES: [&[u8]; 4] = [b"&quot;", b"&apos;", b"&#34;", b"&#39;"];
 /// Refuses `Q1 Data!A1`, where the `cell` is more likely the start of a sheet's name.
 ///
 /// `checked` is how far earlier calls have looked, so that a long run of words is read only once.
-#[inline]
-pub fn check_sheet_name(formula: &[u8], cell: Token, checked: &mut usize) -> Result<(), Invalid> {
-    if cell.end < *checked || matches!(formula[..cell.start].last(), Some(b'!' | b':')) {
+#[inline(always)]
+pub fn check_sheet_name(formula: &[u8], cell: &Token, checked: &mut usize) -> Result<(), Invalid> {
+    if !formula[cell.end..].starts_with(b" ")
+        || cell.end < *checked
+        || matches!(formula[..cell.start].last(), Some(b'!' | b':'))
+    {
         return Ok(());
     }
     let (words, rest) = split_run(&formula[cell.end..], |byte| is_name_byte(byte) || *byte == b' ');
     *checked = cell.end + words.len();
-    let is_sheet = words.starts_with(b" ") && rest.starts_with(b"!");
-    if is_sheet { Err(Invalid::UnquotedSheet) } else { Ok(()) }
+    if rest.starts_with(b"!") { Err(Invalid::UnquotedSheet) } else { Ok(()) }
 }
 
 /// Whether `text` starts with R1C1 in another language, such as the German `Z1S1` or `ZS(-1)`.
 fn is_in_other_language(text: &[u8]) -> bool {
     const LETTERS: [&[u8; 2]; 7] = [b"ZS", b"LC", b"FC", b"RK", b"WK", b"SO", b"RS"];
     let [row_letter, rest @ ..] = text else { return false };
-    let (row_letter, (row, rest)) = (row_letter.to_ascii_uppercase(), split_number(rest));
+    let row_letter = row_letter.to_ascii_uppercase();
+    let (row, rest) = split_number(rest);
     if b"ZSLRC".contains(&row_letter) && row.starts_with(b"(-") {
         return true;
     }
@@ -107,7 +112,8 @@ fn is_open_document_reference(inside: &[u8]) -> bool {
         [b'$', ..] => inside.find_byte(b'.'),
         _ => None,
     };
-    let reference = sheet_length.and_then(|length| a1::read(inside[length..].strip_prefix(b".")?));
+    let reference =
+        sheet_length.and_then(|length| a1::read(inside[length..].strip_prefix(b".")?, Grid::EXCEL));
     matches!(reference, Some((_, [b']' | b':', ..])))
 }
 
@@ -118,9 +124,9 @@ pub fn is_name_character(character: char) -> bool {
 }
 
 /// Refuses the characters outside ASCII that would hide a reference, by making it part of a name.
-pub fn check_characters(tokens: Tokens<'_>) -> Result<(), Invalid> {
-    let (formula, mut signs) = (tokens.formula, Vec::new());
-    for Token { kind, start, end, .. } in tokens.clone() {
+pub fn check_characters(formula: &[u8], start: usize, syntax: Syntax<'_>) -> Result<(), Invalid> {
+    let mut signs = Vec::new();
+    for Token { kind, start, end, .. } in syntax.tokens(formula, start) {
         // A string, a quoted name and what is in brackets may hold anything.
         let start = match (kind, formula[start..end].rfind_byte(b']')) {
             (Kind::Prefix { .. }, Some(workbook)) if formula[start] == b'[' => start + workbook + 1,
@@ -152,11 +158,10 @@ pub fn check_characters(tokens: Tokens<'_>) -> Result<(), Invalid> {
     // With spaces for the signs, no reference may touch one of them.
     let mut cut = formula.to_vec();
     signs.iter().for_each(|(place, _)| cut[place.clone()].fill(b' '));
-    let mut tokens = tokens;
-    tokens.formula = &cut;
-    for Token { kind, start, end, .. } in tokens {
-        let is_reference = matches!(kind, Kind::Cell(_) | Kind::OpenEnd(_))
-            || matches!(kind, Kind::Lines(_) if end - start > 1);
+    for Token { kind, start, end, .. } in syntax.tokens(&cut, start) {
+        let is_bare_line =
+            matches!(kind, Kind::Reference(Coordinates::Lines { .. })) && end - start == 1;
+        let is_reference = matches!(kind, Kind::Reference(_)) && !is_bare_line;
         let nearest = signs.get(signs.partition_point(|(place, _)| place.end < start));
         if let Some(&(_, cause)) = nearest.filter(|(place, _)| is_reference && place.start <= end) {
             return Err(cause);

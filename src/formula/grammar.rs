@@ -23,6 +23,57 @@ enum Last {
     String,
 }
 
+impl Last {
+    /// Checks that a value ends before the token `at`, unless an argument `may_be_empty` there.
+    #[inline(always)]
+    fn check_value(self, may_be_empty: bool, formula: &[u8], at: usize) -> Result<(), Invalid> {
+        match self {
+            Self::Operand | Self::Number | Self::String => Ok(()),
+            Self::Separator if may_be_empty => Ok(()),
+            _ => Err(Invalid::MissingValue { position: position(formula, at) }),
+        }
+    }
+
+    /// Checks that the token `at` may start a value of the `next` sort.
+    #[inline(always)]
+    fn start_value(
+        self,
+        next: Self,
+        has_space: bool,
+        formula: &[u8],
+        at: usize,
+    ) -> Result<Self, Invalid> {
+        match self {
+            Self::Operator | Self::Separator | Self::Group => Ok(next),
+            _ => self.join_value(next, has_space, formula, at),
+        }
+    }
+
+    #[inline(never)]
+    fn join_value(
+        self,
+        next: Self,
+        has_space: bool,
+        formula: &[u8],
+        at: usize,
+    ) -> Result<Self, Invalid> {
+        match (self, next) {
+            (Self::Prefix, Self::Operand) => Ok(next),
+            (Self::Prefix, _) => Err(Invalid::MissingValue { position: position(formula, at) }),
+            // The space is then the operator, and means their intersection.
+            (Self::Operand, Self::Operand | Self::Prefix | Self::Group) if has_space => Ok(next),
+            (Self::String, _) | (_, Self::String) if !has_space => Err(Invalid::DoubledQuotes),
+            _ => Err(Invalid::MissingOperator { position: position(formula, at) }),
+        }
+    }
+}
+
+/// Which character, from 1, starts at the byte `at`.
+#[cold]
+fn position(formula: &[u8], at: usize) -> usize {
+    formula[..at].chars().count() + 1
+}
+
 #[derive(Default)]
 pub struct Grammar {
     last: Last,
@@ -34,27 +85,11 @@ pub struct Grammar {
 
 impl Grammar {
     /// Takes the next `token` of `formula`.
-    #[inline]
-    pub fn take(&mut self, formula: &[u8], token: Token) -> Result<(), Invalid> {
+    #[inline(always)]
+    pub fn take(&mut self, formula: &[u8], token: &Token) -> Result<(), Invalid> {
         let (last, has_space) = (self.last, std::mem::take(&mut self.has_space));
-        let is_operator_due = matches!(last, Last::Operand | Last::Number | Last::String);
-        let position = || formula[..token.start].chars().count() + 1;
-        // For a token that needs a value before it, or an argument that `is_empty`.
-        let after_value = |is_empty: bool| match is_operator_due || is_empty {
-            true => Ok(()),
-            false => Err(Invalid::MissingValue { position: position() }),
-        };
-        // For a token that starts a value of the `next` sort.
-        let as_value = |next: Last| match (last, next) {
-            (Last::Prefix, Last::Operand) | (Last::Operator | Last::Separator | Last::Group, _) => {
-                Ok(next)
-            }
-            (Last::Prefix, _) => Err(Invalid::MissingValue { position: position() }),
-            // The space is then the operator, and means their intersection.
-            (Last::Operand, Last::Operand | Last::Prefix | Last::Group) if has_space => Ok(next),
-            (Last::String, _) | (_, Last::String) if !has_space => Err(Invalid::DoubledQuotes),
-            _ => Err(Invalid::MissingOperator { position: position() }),
-        };
+        let after_value = |may_be_empty| last.check_value(may_be_empty, formula, token.start);
+        let as_value = |next| last.start_value(next, has_space, formula, token.start);
         self.last = match token.kind {
             Kind::Space => {
                 self.has_space = true;
@@ -67,7 +102,7 @@ impl Grammar {
                 as_value(Last::Operand).and(Ok(Last::Operator))?
             }
             Kind::Prefix { .. } => as_value(Last::Prefix)?,
-            Kind::Cell(_) | Kind::Lines(_) | Kind::OpenEnd(_) => as_value(Last::Operand)?,
+            Kind::Reference(_) => as_value(Last::Operand)?,
             Kind::Name | Kind::Function | Kind::Table | Kind::Error => as_value(Last::Operand)?,
             Kind::Field | Kind::Sign(b'#') if last == Last::Operand && !has_space => last,
             Kind::Sign(b'%') => after_value(false).and(Ok(Last::Number))?,
@@ -91,9 +126,9 @@ impl Grammar {
                     (_, false, b'}') => return Err(Invalid::UnclosedParenthesis),
                     (Some(left), ..) => left,
                 };
-                after_value(last == Last::Separator).and(Ok(Last::Operand))?
+                after_value(true).and(Ok(Last::Operand))?
             }
-            Kind::Separator => after_value(last == Last::Separator).and(Ok(Last::Separator))?,
+            Kind::Separator => after_value(true).and(Ok(Last::Separator))?,
             Kind::Field | Kind::Sign(b'#') | Kind::Stray => {
                 return Err(match formula[token.start..].chars().next().unwrap_or_default() {
                     ']' => Invalid::UnopenedBracket,
@@ -115,8 +150,7 @@ impl Grammar {
         match self.last {
             _ if self.parentheses > 0 => Err(Invalid::UnclosedParenthesis),
             _ if self.braces > 0 => Err(Invalid::UnclosedBrace),
-            Last::Operand | Last::Number | Last::String => Ok(()),
-            _ => Err(Invalid::MissingValue { position: formula.chars().count() + 1 }),
+            last => last.check_value(false, formula, formula.len()),
         }
     }
 }

@@ -1,40 +1,54 @@
 //! Every reference in a formula, with Excel's meaning.
 //!
-//! `token` cuts a formula up, `grammar` and `foreign` refuse what is no formula of Excel or Google
-//! Sheets, and `convert` replaces the references. `fast` does all that for many formulas at once.
-//! A workbook's own formulas, in `stored`, take the same tokens and skip the checks.
+//! ```text
+//! text --token--> tokens --grammar, foreign--> template --placement--> result
+//!                                                 ^
+//! a later text that fits it ------memory----------'
+//! ```
+//!
+//! A workbook's own formulas, in `stored`, take the same way but skip the checks.
 
 mod a1;
-mod convert;
 mod declarations;
-#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
 mod fast;
 mod foreign;
 mod grammar;
+mod memory;
 mod options;
+mod placement;
 mod r1c1;
+mod read;
 mod reference;
 pub mod stored;
+mod template;
 #[cfg(test)]
 mod tests;
 mod token;
 
-pub use self::a1::{is_canonical, push_cell};
-use self::convert::Rules;
+pub use self::a1::push_cell;
+use self::fast::Remembering;
 pub use self::options::{Dialect, FormulaOptions};
+use self::placement::Placement;
+use self::template::Template;
 use crate::address::parse;
 use crate::invalid::Invalid;
-use crate::record::{Convert, FastPath, NoFastPath};
+use crate::record::{Convert, FastPath};
 use crate::simd::Instructions;
 
 impl Convert for FormulaOptions {
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        Rules { options: *self, copied_from: None }.convert(value, out)
+        // A constant is refused before anything is allocated.
+        read::body(value, self.bare)?;
+        let mut placement = Placement::new(self);
+        placement.set_origin(self.origin)?;
+        let mut template = Template::default();
+        read::read(value, self, &placement, &mut template)?;
+        template.spell(&placement, out)
     }
 
     fn convert_two(&self, [value, origin]: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
         // A constant is no formula, whatever stands in the origin's field.
-        convert::body(value, self.bare)?;
+        read::body(value, self.bare)?;
         Self { origin: parse::origin_field(origin)?, ..*self }.convert(value, out)
     }
 
@@ -42,13 +56,8 @@ impl Convert for FormulaOptions {
         cause == Invalid::BadOrigin
     }
 
-    fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
-        #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
-        if let Some(batch) = fast::Batch::new(instructions, *self) {
-            return Box::new(batch);
-        }
-        _ = instructions;
-        Box::new(NoFastPath)
+    fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
+        Box::new(Remembering::new(*self))
     }
 }
 

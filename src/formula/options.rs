@@ -1,6 +1,6 @@
 //! What the user says of formulas.
 
-use crate::address::axis::Absolute;
+use crate::address::axis::{Absolute, Grid};
 use crate::address::cell::{Cell, Notation};
 
 /// Whose formulas these are, where the text alone can't tell.
@@ -46,6 +46,10 @@ impl FormulaOptions {
             absolute: None,
             dialect: None,
         }
+    }
+
+    pub(crate) fn grid(&self) -> Grid {
+        Grid::EXCEL
     }
 
     pub(crate) fn input_notation(&self) -> Notation {

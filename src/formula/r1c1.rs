@@ -1,18 +1,16 @@
 //! References in R1C1.
 
-use super::a1;
-use super::reference::{Axis, Coordinates, Found, split_colon};
-use crate::address::axis::digits_value;
-use crate::address::cell::Cell;
-use crate::bytes::{push_number, split_run};
+use super::reference::{Axis, Colon, Coordinates, Found, Part, split_colon};
+
+use crate::bytes::appender::Appender;
+
+use crate::bytes::word::Chars;
 use crate::invalid::Invalid;
 
-/// A row or a column, not yet checked against the grid.
-#[derive(Clone, Copy)]
-pub enum Part {
-    Index(u64),
-    Offset(i64),
-}
+/// Numbers stop growing here. It is past every grid, and a sum of a few of them does not overflow.
+pub const FAR: i32 = 1 << 27;
+/// A bare `R` or `C`.
+const OWN: Part = Part { number: 0, is_absolute: false };
 
 impl Axis {
     fn letter(self) -> u8 {
@@ -20,13 +18,13 @@ impl Axis {
     }
 }
 
-/// Reads the reference that `text` starts with.
+/// Reads the reference that `text` starts with. It is not yet checked against the grid.
 #[inline]
-pub fn read(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
-    let found = token(text)?;
+pub fn read(text: &[u8]) -> Result<Found<'_>, Invalid> {
+    let found = read_one(text)?;
     if let Some((Coordinates::Lines { axis, first, .. }, rest)) = found
         && let Some((colon, rest)) = split_colon(rest)
-        && let Some((Coordinates::Lines { axis: other, last, .. }, rest)) = token(rest)?
+        && let Some((Coordinates::Lines { axis: other, last, .. }, rest)) = read_one(rest)?
         && other == axis
     {
         return Ok(Some((Coordinates::Lines { axis, first, colon, last }, rest)));
@@ -35,8 +33,8 @@ pub fn read(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
 }
 
 /// Reads a row or a column that is not half of `C1:C2`.
-pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
-    let (Coordinates::Lines { axis, first: part, .. }, rest) = token(text).ok()?? else {
+pub fn read_lone(text: &[u8]) -> Found<'_> {
+    let (Coordinates::Lines { axis, first: part, .. }, rest) = read_one(text).ok()?? else {
         return None;
     };
     let (_, after_all) = read(text).ok()??;
@@ -45,10 +43,11 @@ pub fn read_lone(text: &[u8]) -> Found<'_, Part> {
 
 /// Reads one cell, one row or one column.
 #[inline]
-fn token(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
+fn read_one(text: &[u8]) -> Result<Found<'_>, Invalid> {
     let (row, rest) = part(Axis::Row, text)?;
     let (column, rest) = part(Axis::Column, rest)?;
-    let one_line = |axis, part| Coordinates::Lines { axis, first: part, colon: b":", last: part };
+    let one_line =
+        |axis, part| Coordinates::Lines { axis, first: part, colon: Colon::PLAIN, last: part };
     let found = match (row, column) {
         (Some(row), Some(column)) => Coordinates::Cell { row, column }.before(rest),
         (Some(row), None) => one_line(Axis::Row, row).before(rest),
@@ -62,61 +61,64 @@ fn token(text: &[u8]) -> Result<Found<'_, Part>, Invalid> {
 
 #[inline(always)]
 fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
-    if !text.first().is_some_and(|letter| letter.eq_ignore_ascii_case(&axis.letter())) {
-        return Ok((None, text));
-    }
-    let (part, rest) = match split_run(&text[1..], u8::is_ascii_digit) {
-        ([], [b'[', inside @ ..]) => offset(inside, b']').ok_or(Invalid::MalformedOffset)?,
-        ([], rest) => (Part::Offset(0), rest),
-        (digits, rest) => (Part::Index(digits_value(digits)), rest),
+    let rest = match text {
+        [letter, rest @ ..] if letter & !0x20 == axis.letter() => rest,
+        _ => return Ok((None, text)),
+    };
+    let (part, rest) = match rest {
+        [b'[', inside @ ..] => offset(inside, b']').ok_or(Invalid::MalformedOffset)?,
+        [b'0'..=b'9', ..] => {
+            let (number, rest) = number(rest);
+            (Part { number, is_absolute: true }, rest)
+        }
+        _ => (OWN, rest),
     };
     Ok((Some(part), rest))
 }
 
 /// Reads the offset that follows an opening bracket, and the bracket that must `close` it.
-#[inline]
+#[inline(always)]
 pub fn offset(text: &[u8], close: u8) -> Option<(Part, &[u8])> {
     let (sign, text) = match text {
         [b'-', rest @ ..] => (-1, rest),
         [b'+', rest @ ..] | rest => (1, rest),
     };
-    let (digits @ [_, ..], rest) = split_run(text, u8::is_ascii_digit) else { return None };
-    Some((Part::Offset(sign * digits_value(digits) as i64), rest.strip_prefix(&[close])?))
+    let (size, rest) = number(text);
+    let after = rest.strip_prefix(&[close]).filter(|_| rest.len() < text.len())?;
+    Some((Part { number: sign * size, ..OWN }, after))
 }
 
-/// Appends `reference` as the formula in `origin` has it.
-#[inline]
-pub fn push(
-    reference: Coordinates<a1::Part>,
-    origin: Option<Cell>,
-    out: &mut Vec<u8>,
-) -> Result<(), Invalid> {
-    let push_part = |axis: Axis, part: a1::Part, out: &mut Vec<u8>| {
-        let index = i64::from(part.index.get());
-        out.push(axis.letter());
-        if part.is_absolute {
-            push_number(out, index);
-        } else if index != axis.of(origin)? {
-            out.push(b'[');
-            push_number(out, index - axis.of(origin)?);
-            out.push(b']');
-        }
-        Ok(())
-    };
-    match reference {
-        Coordinates::Cell { row, column } => {
-            push_part(Axis::Row, row, out)?;
-            push_part(Axis::Column, column, out)
-        }
-        Coordinates::OpenEnd { axis, part } => push_part(axis, part, out),
-        // Excel writes `$A:$A` as `C1`.
-        Coordinates::Lines { axis, first, colon: b":", last } if first == last => {
-            push_part(axis, first, out)
-        }
-        Coordinates::Lines { axis, first, colon, last } => {
-            push_part(axis, first, out)?;
-            out.extend_from_slice(colon);
-            push_part(axis, last, out)
-        }
+/// Reads the row and the column that `text` starts with, and does not look at what follows them.
+#[inline(always)]
+pub fn read_cell(text: &[u8]) -> Option<([Part; 2], &[u8])> {
+    let (row, rest) = part(Axis::Row, text).ok()?;
+    let (column, rest) = part(Axis::Column, rest).ok()?;
+    Some(([row?, column?], rest))
+}
+
+/// Reads the digits that `text` starts with.
+#[inline(always)]
+fn number(mut text: &[u8]) -> (i32, &[u8]) {
+    let mut number = 0;
+    while let [digit @ b'0'..=b'9', rest @ ..] = text {
+        number = FAR.min(10 * number + i32::from(digit - b'0'));
+        text = rest;
+    }
+    (number, text)
+}
+
+/// Appends a row or a column.
+#[inline(always)]
+pub fn push_part(axis: Axis, part: Part, out: &mut Appender<'_>) {
+    let opening = [axis.letter(), b'[', b'-', 0];
+    if part.is_absolute {
+        out.push_block(&opening, 1);
+        out.push_chars(Chars::small_decimal(part.number as u32));
+    } else if part.number == 0 {
+        out.push_block(&opening, 1);
+    } else {
+        out.push_block(&opening, 2 + usize::from(part.number < 0));
+        out.push_chars(Chars::small_decimal(part.number.unsigned_abs()));
+        out.push_byte(b']');
     }
 }

@@ -1,41 +1,60 @@
 //! What references in both notations share: their forms, and where one may end.
 
 use crate::address::axis::Grid;
-use crate::address::cell::Cell;
 use crate::address::sheet::is_name_byte;
 use crate::bytes::split_run;
-use crate::invalid::Invalid;
 
-#[derive(Clone, Copy, PartialEq)]
+/// As an index, it picks from a pair that has the row first.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Axis {
     Row,
     Column,
 }
 
 impl Axis {
-    /// How many rows or columns Excel's grid has.
-    pub fn size(self) -> u32 {
-        match self {
-            Self::Row => Grid::EXCEL.rows,
-            Self::Column => Grid::EXCEL.columns,
-        }
+    /// How many rows or columns `grid` has.
+    pub fn size(self, grid: Grid) -> i32 {
+        (if self == Self::Row { grid.rows } else { grid.columns }) as i32
     }
 
-    /// The cell's row or column.
-    pub fn index(self, cell: Cell) -> u32 {
-        if self == Self::Row { cell.row() } else { cell.column() }
-    }
-
-    /// The same for an origin, which may be missing.
-    pub fn of(self, origin: Option<Cell>) -> Result<i64, Invalid> {
-        Ok(self.index(origin.ok_or(Invalid::NoOrigin)?).into())
+    #[inline(always)]
+    pub fn has(self, index: i32, grid: Grid) -> bool {
+        (index as u32).wrapping_sub(1) < self.size(grid) as u32
     }
 }
 
-/// What a reference names, as `Part`s of one notation. A range of cells is two references
-/// with a colon between them.
-#[derive(Clone, Copy)]
-pub enum Coordinates<Part> {
+/// A row or a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Part {
+    /// This is an index. But in R1C1 and in a template, a relative part has an offset.
+    pub number: i32,
+    pub is_absolute: bool,
+}
+
+impl Part {
+    /// Makes the index of a relative part an offset from `origin`.
+    #[inline(always)]
+    pub fn counted_from(self, origin: i32) -> Self {
+        Self { number: self.number - if self.is_absolute { 0 } else { origin }, ..self }
+    }
+}
+
+/// A colon, and whether a dot stands before it and after it. Those make it a trimming one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Colon([bool; 2]);
+
+impl Colon {
+    pub const PLAIN: Self = Self([false; 2]);
+
+    pub fn text(self) -> &'static [u8] {
+        let [before, after] = self.0.map(usize::from);
+        &b".:."[1 - before..2 + after]
+    }
+}
+
+/// What a reference names. A range of cells is two references with a colon between them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Coordinates {
     Cell {
         row: Part,
         column: Part,
@@ -44,7 +63,7 @@ pub enum Coordinates<Part> {
     Lines {
         axis: Axis,
         first: Part,
-        colon: &'static [u8],
+        colon: Colon,
         last: Part,
     },
     /// One end of an open range in Google Sheets: the `A` of `A2:A`.
@@ -55,16 +74,30 @@ pub enum Coordinates<Part> {
 }
 
 /// A reference, and the text after it.
-pub type Found<'a, Part> = Option<(Coordinates<Part>, &'a [u8])>;
+pub type Found<'a> = Option<(Coordinates, &'a [u8])>;
 
-impl<Part> Coordinates<Part> {
+impl Coordinates {
     pub fn is_cell(&self) -> bool {
         matches!(self, Self::Cell { .. })
     }
 
+    #[inline(always)]
+    pub fn counted_from(self, origin: [i32; 2]) -> Self {
+        let count = |axis: Axis, part: Part| part.counted_from(origin[axis as usize]);
+        match self {
+            Self::Cell { row, column } => {
+                Self::Cell { row: count(Axis::Row, row), column: count(Axis::Column, column) }
+            }
+            Self::Lines { axis, first, colon, last } => {
+                Self::Lines { axis, first: count(axis, first), colon, last: count(axis, last) }
+            }
+            Self::OpenEnd { axis, part } => Self::OpenEnd { axis, part: count(axis, part) },
+        }
+    }
+
     /// It is found only if it is a whole token, and so a reference, when `rest` follows it.
     #[inline(always)]
-    pub fn before(self, rest: &[u8]) -> Found<'_, Part> {
+    pub fn before(self, rest: &[u8]) -> Found<'_> {
         let (tail, after) = split_run(rest, is_token_byte);
         let is_whole = match (tail, after.first()) {
             (_, Some(b'!')) => false,
@@ -79,28 +112,6 @@ impl<Part> Coordinates<Part> {
         };
         is_whole.then_some((self, rest))
     }
-
-    #[inline]
-    pub fn try_map<New>(
-        self,
-        change: impl Fn(Axis, Part) -> Result<New, Invalid>,
-    ) -> Result<Coordinates<New>, Invalid> {
-        Ok(match self {
-            Self::Cell { row, column } => Coordinates::Cell {
-                row: change(Axis::Row, row)?,
-                column: change(Axis::Column, column)?,
-            },
-            Self::Lines { axis, first, colon, last } => Coordinates::Lines {
-                axis,
-                first: change(axis, first)?,
-                colon,
-                last: change(axis, last)?,
-            },
-            Self::OpenEnd { axis, part } => {
-                Coordinates::OpenEnd { axis, part: change(axis, part)? }
-            }
-        })
-    }
 }
 
 /// Whether `byte` continues a token.
@@ -109,14 +120,11 @@ pub fn is_token_byte(byte: &u8) -> bool {
     is_name_byte(byte) || *byte == b'$'
 }
 
-/// Splits off a colon, with the dots that make it a trimming one: `:`, `.:`, `:.` or `.:.`.
+/// Splits off `:`, `.:`, `:.` or `.:.`.
 #[inline]
-pub fn split_colon(text: &[u8]) -> Option<(&'static [u8], &[u8])> {
-    match text {
-        [b'.', b':', b'.', rest @ ..] => Some((b".:.", rest)),
-        [b'.', b':', rest @ ..] => Some((b".:", rest)),
-        [b':', b'.', rest @ ..] => Some((b":.", rest)),
-        [b':', rest @ ..] => Some((b":", rest)),
-        _ => None,
-    }
+pub fn split_colon(text: &[u8]) -> Option<(Colon, &[u8])> {
+    let after_dot = text.strip_prefix(b".");
+    let rest = after_dot.unwrap_or(text).strip_prefix(b":")?;
+    let after_last_dot = rest.strip_prefix(b".");
+    Some((Colon([after_dot.is_some(), after_last_dot.is_some()]), after_last_dot.unwrap_or(rest)))
 }

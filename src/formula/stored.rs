@@ -1,114 +1,96 @@
 //! Formulas as a workbook stores them: in A1, with no `=`, and among sheets whose names are known.
 //! They are not held to the grammar, since they are the workbook's own.
 
-use super::a1;
-pub use super::a1::{Part, push as push_reference, read as read_reference};
-use super::convert::Rules;
+pub use super::a1::read as read_reference;
+use super::memory::Memory;
 use super::options::{Dialect, FormulaOptions};
-pub use super::reference::{Axis, Coordinates};
-use super::token::split_sheet;
-pub use super::token::{Kind, Token, Tokens, Written};
-use crate::address::axis::index;
+use super::placement::Placement;
+use super::read::cut_hole;
+pub use super::reference::{Axis, Coordinates, Part};
+pub use super::template::Template;
+pub use super::token::{Kind, Token};
+use super::token::{Syntax, split_sheet};
+
 use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::{SheetNames, unquoted};
 use crate::invalid::Invalid;
 
 /// The options that a workbook's formulas are converted with.
+#[inline]
 pub fn options(to: Notation) -> FormulaOptions {
     let (from, dialect) = (Some(Notation::A1), Some(Dialect::Excel));
     FormulaOptions { from, dialect, bare: true, wrap: true, ..FormulaOptions::new(to) }
 }
 
-/// Appends `formula` in the notation `to`, as it is once it has been copied from one cell to another.
-pub fn convert(
-    formula: &str,
-    sheets: &SheetNames,
-    to: Notation,
-    [from, cell]: [Cell; 2],
-    out: &mut Vec<u8>,
-) -> Result<(), Invalid> {
-    let options = FormulaOptions { origin: Some(cell), ..options(to) };
-    let rules = Rules { options, copied_from: Some(from) };
-    replace_references(formula, sheets, out, |found, out| rules.push(Written::A1(found), out))
+fn syntax(dialect: Dialect, sheets: &SheetNames) -> Syntax<'_> {
+    let options = FormulaOptions { dialect: Some(dialect), ..options(Notation::A1) };
+    Syntax { sheets: Some(sheets), ..Syntax::of(&options) }
 }
 
-/// Appends `formula`, with each of its references left to `push`.
+/// Cuts up a formula that a workbook with these `sheets` stores.
+pub fn tokens(formula: &str, dialect: Dialect, sheets: &SheetNames) -> Vec<Token> {
+    syntax(dialect, sheets).tokens(formula.as_bytes(), 0)
+}
+
+#[inline(always)]
+fn placement(to: Notation, cell: Cell) -> Result<Placement, Invalid> {
+    let mut placement = Placement::new(&options(to));
+    placement.set_origin(Some(cell)).and(Ok(placement))
+}
+
+/// Makes `template` that of the `formula` in `cell`.
+pub fn read(
+    formula: &str,
+    cell: Cell,
+    sheets: &SheetNames,
+    template: &mut Template,
+) -> Result<(), Invalid> {
+    let formula = formula.as_bytes();
+    template.reset(formula, &placement(Notation::A1, cell)?);
+    syntax(Dialect::Excel, sheets).each_token(
+        formula,
+        0,
+        #[inline(always)]
+        |token| {
+            cut_hole(formula, token, &options(Notation::R1C1), template);
+            if let Kind::Fault(cause) = token.kind { Err(cause) } else { Ok(()) }
+        },
+    )
+}
+
+/// Appends a formula in the notation `to`, as it is once it has been copied to `cell`.
 #[inline]
-fn replace_references(
-    formula: &str,
-    sheets: &SheetNames,
+pub fn spell(
+    template: &Template,
+    to: Notation,
+    cell: Cell,
     out: &mut Vec<u8>,
-    mut push: impl FnMut(Coordinates<Part>, &mut Vec<u8>) -> Result<(), Invalid>,
 ) -> Result<(), Invalid> {
-    for Token { kind, start, end, .. } in Tokens::stored(formula, Dialect::Excel, sheets) {
-        match kind {
-            Kind::Cell(Written::A1(found)) | Kind::Lines(Written::A1(found)) => push(found, out)?,
-            Kind::Fault(cause) => return Err(cause),
-            _ => out.extend_from_slice(&formula.as_bytes()[start..end]),
-        }
-    }
-    Ok(())
+    template.spell(&placement(to, cell)?, out)
 }
 
-/// A workbook's formula, read once for all the cells that share it. It is a fast twin of [`convert`].
-#[derive(Default)]
-pub struct Template {
-    /// Without its relative rows and columns.
-    a1: Vec<u8>,
-    /// Where each of those belongs, and how far it is from the formula's cell.
-    holes: Vec<(usize, Axis, i32)>,
-    r1c1: Vec<u8>,
+/// Converts a workbook's formulas, and remembers the recent ones.
+pub struct Templates<'a> {
+    sheets: &'a SheetNames,
+    memory: Memory,
 }
 
-impl Template {
-    /// `formula` stands in `cell`. It is declined if it is malformed.
-    pub fn read(formula: &str, sheets: &SheetNames, cell: Cell) -> Option<Self> {
-        let options = FormulaOptions { origin: Some(cell), ..FormulaOptions::new(Notation::R1C1) };
-        let rules = Rules { options, copied_from: None };
-        let (Self { mut a1, mut holes, mut r1c1 }, mut copied) = (Self::default(), 0);
-        let push = |found, a1: &mut Vec<u8>| {
-            // What stands between the references is the same in both notations.
-            r1c1.extend_from_slice(&a1[copied..]);
-            a1::push_with(found, a1, |axis, part, a1| {
-                let offset = part.index.get() as i32 - axis.index(cell) as i32;
-                match part.is_absolute {
-                    true => a1::push_part(axis, part, a1),
-                    false => holes.push((a1.len(), axis, offset)),
-                }
-            });
-            copied = a1.len();
-            rules.push(Written::A1(found), &mut r1c1)
-        };
-        replace_references(formula, sheets, &mut a1, push).ok()?;
-        r1c1.extend_from_slice(&a1[copied..]);
-        holes.shrink_to_fit();
-        Some(Self { a1, holes, r1c1 })
+impl<'a> Templates<'a> {
+    pub fn new(sheets: &'a SheetNames) -> Self {
+        Self { sheets, memory: Memory::default() }
     }
 
-    /// How much memory it takes.
-    pub fn bytes(&self) -> usize {
-        self.a1.capacity() + self.r1c1.capacity() + size_of_val(&self.holes[..])
-    }
-
-    /// Appends the formula as it is in `cell`. It declines if a reference would wrap round the grid.
+    /// Appends the formula in `cell`, which is the first `length` bytes of `text`, in the notation `to`.
     #[inline]
-    pub fn push(&self, to: Notation, cell: Cell, out: &mut Vec<u8>) -> Option<()> {
-        let mut copied = 0;
-        for &(at, axis, offset) in &self.holes {
-            let moved =
-                index(axis.index(cell).wrapping_add_signed(offset).into(), axis.size()).ok()?;
-            if to == Notation::A1 {
-                // Most gaps are empty, or are one sign.
-                match &self.a1[std::mem::replace(&mut copied, at)..at] {
-                    [] => {}
-                    &[sign] => out.push(sign),
-                    gap => out.extend_from_slice(gap),
-                }
-                a1::push_index(axis, moved, out);
-            }
-        }
-        out.extend_from_slice(if to == Notation::A1 { &self.a1[copied..] } else { &self.r1c1 });
-        Some(())
+    pub fn convert(
+        &mut self,
+        (text, length): (&str, usize),
+        to: Notation,
+        cell: Cell,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Invalid> {
+        let read = |template: &mut Template| read(&text[..length], cell, self.sheets, template);
+        self.memory.convert((text.as_bytes(), length), &placement(to, cell)?, read, out)
     }
 }
 

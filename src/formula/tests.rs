@@ -320,7 +320,9 @@ fn a_workbook_knows_its_sheets_and_needs_no_grammar() {
         ("Q1.Sales+Data.A1 (A1", "Q1.Sales+Data.A1 (RC"),
     ] {
         let mut out = Vec::new();
-        stored::convert(formula, &sheets, Notation::R1C1, [a1; 2], &mut out).unwrap();
+        stored::Templates::new(&sheets)
+            .convert((formula, formula.len()), Notation::R1C1, a1, &mut out)
+            .unwrap();
         assert_eq!(str::from_utf8(&out), Ok(expected));
     }
 }
@@ -366,10 +368,36 @@ fn deep_nesting_needs_no_stack() {
 }
 
 #[test]
-fn a_batch_may_end_anywhere_in_a_block() {
-    for length in 0..600 {
-        let lines = format!("=C5{}+D5\n", "+1".repeat(length / 2) + &"0".repeat(length % 2));
+fn a_fixed_text_may_end_anywhere_in_a_block() {
+    for length in 0..100 {
+        let filler = "+1".repeat(length / 2) + &"0".repeat(length % 2);
+        let lines = format!("=C5{filler}+D5\n=C6{filler}+D6\n=C6{filler}-D6\n=C6{filler}+D6%\n");
         assert_fast_path_changes_nothing(Mode::Formula(at("C5", Notation::R1C1)), lines.as_bytes());
+    }
+}
+
+#[test]
+fn a_formula_that_fits_a_template_is_not_read_again() {
+    for (to, formulas) in [
+        (Notation::R1C1, ["=IF(B5>0,SUM(C:C),$A1)", "=IF(XFD77>0,SUM(C:C),A$9)"]),
+        (Notation::A1, ["=R[-1]C + S!R1C1:RC", "=R9C[-2] + S!RC2:R[3]C"]),
+    ] {
+        let options = at("C5", to);
+        let mut placement = Placement::new(&options);
+        placement.set_origin(options.origin).unwrap();
+        let (mut memory, mut reads) = (memory::Memory::default(), 0);
+        for formula in [formulas[0], "=1", formulas[1], formulas[1], "=1", formulas[0]] {
+            let read = |template: &mut _| {
+                reads += 1;
+                read::read(formula.as_bytes(), &options, &placement, template)
+            };
+            let mut out = Vec::new();
+            memory
+                .convert((formula.as_bytes(), formula.len()), &placement, read, &mut out)
+                .unwrap();
+            assert_eq!(out.to_str_lossy(), convert_formula(formula, &options).unwrap());
+        }
+        assert_eq!(reads, 2);
     }
 }
 
@@ -464,10 +492,10 @@ proptest! {
     fn the_fast_path_equals_the_tokenizer(
         options in any_options(),
         formulas in vec(now_and_then_damaged(any_formula().prop_map(|(a1, r1c1)| format!("{a1}\n{r1c1}"))), 8),
-        scraps in vec((r#"(|(a\+){0,35}|"[a+]{0,70}"&)"#, SCRAPS), 200),
+        scraps in vec(SCRAPS, 200),
     ) {
-        // The filler moves a scrap across the edge of a block.
-        let scraps = Vec::from_iter(scraps.iter().map(|(filler, scrap)| format!("{filler}{scrap}")));
+        // Each scrap comes twice, so that its template is used too.
+        let scraps = Vec::from_iter(scraps.iter().map(|scrap| format!("{scrap}\n{scrap}")));
         let lines = [formulas.join(&b'\n'), scraps.join("\n").into_bytes()].join(&b'\n');
         assert_fast_path_changes_nothing(Mode::Formula(options), &lines);
     }
@@ -495,5 +523,79 @@ proptest! {
         let table = options.table.insert(Table::new(field(2)));
         (table.origin_field, table.delimiter, options.on_error) = (Some(field(1)), Some(b','), OnError::Blank);
         _ = convert_every_way(&rows, &options);
+    }
+}
+
+/// Shapes of formulas, with `_` for each cell. Some are right for one cell and not for another.
+const SHAPE: &str = r##"=((_|_|_:_|\$A:\$A|C:C|S!_|Q1!_|_:Q4!_|_:S!_|_\(1\)|_ \(_\)|_ _|_\.High|_#|#_|\{_,1\}|\{1\._\}|"_""_"|SUM\(_\)|_:A|A:_|LET\(c,_,c\*_\)|LAMBDA\(rc,_\)|é_|'_'!_)(\+| \* |,|&|:)){0,3}_"##;
+
+/// The cell `rows` down and `columns` across from a corner, which may be just off the grid.
+fn filled(corner: (u32, u32), rows: u32, columns: u32) -> (String, u32) {
+    (column_letters(corner.1 + columns).unwrap(), corner.0 + rows)
+}
+
+/// Near A1, LOG10, RC1 and the last cells of Excel's grid and of Google Sheets'.
+fn any_corner() -> impl Strategy<Value = (u32, u32)> {
+    prop::sample::select(vec![
+        (1, 1),
+        (2, 16),
+        (9, 8508),
+        (1, 470),
+        (1_048_574, 16_383),
+        (9_999_999, 18_277),
+    ])
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn a_filled_formula_gives_what_it_would_with_no_memory(
+        options in any_options(),
+        shape in SHAPE,
+        origin in any_corner(),
+        cells in vec((any_corner(), 0..6u8, -2..3), 8),
+        harms in vec((any::<prop::sample::Index>(), prop::sample::select(br#"$0aRC"'!:( .[-"#.to_vec())), 12),
+    ) {
+        let mut rows = Vec::new();
+        for step in 0..36 {
+            let (down, across) = (step / 3 % 4, step % 3);
+            let spell = |&(corner, style, offset): &(_, u8, i32)| {
+                let (column, row) = filled(corner, down, across);
+                match (options.input_notation(), style) {
+                    (Notation::A1, 0) => format!("${column}${row}"),
+                    (Notation::A1, 1) if down == 1 => format!("{column}${row}"),
+                    (Notation::A1, _) => format!("{column}{row}"),
+                    (_, 0) => format!("R{row}C{}", corner.1 + across),
+                    (_, 1) if down == 1 => "RC".to_owned(),
+                    _ => format!("R[{offset}]C[{}]", offset * down as i32),
+                }
+            };
+            let cells = cells.iter().cycle().map(spell);
+            let text = String::from_iter(shape.split('_').zip(cells).flat_map(|(fixed, cell)| [fixed.to_owned(), cell]).take(2 * shape.matches('_').count()));
+            let mut formula = text.into_bytes();
+            if let Some((at, byte)) = harms.get(step as usize / 2).filter(|_| step % 2 == 1) {
+                *at.get_mut(&mut formula) = *byte;
+            }
+            let (column, row) = filled(origin, down, across);
+            rows.extend([format!("{column}{row},\"").as_bytes(), &formula.replace("\"", "\"\""), b"\"\n"].concat());
+        }
+        let mut options = Options::new(Mode::Formula(options));
+        let field = |number: usize| Field::Number(number.try_into().unwrap());
+        let table = options.table.insert(Table::new(field(2)));
+        (table.origin_field, table.delimiter) = (Some(field(1)), Some(b','));
+        options.on_error = OnError::Keep;
+        _ = convert_every_way(&rows, &options);
+    }
+
+    #[test]
+    fn the_shortcut_for_usual_words_changes_no_token(options in any_options(), scraps in vec(SCRAPS, 50), (a1, r1c1) in any_formula()) {
+        for formula in scraps.iter().chain([&a1, &r1c1]) {
+            let syntax = token::Syntax::of(&options);
+            let mut long_way = token::Tokenizer::new(syntax, formula.as_bytes(), 0);
+            for token in syntax.tokens(formula.as_bytes(), 0) {
+                prop_assert_eq!(token, long_way.take_any(&formula.as_bytes()[token.start..]), "{}", formula);
+            }
+        }
     }
 }

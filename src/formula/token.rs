@@ -5,29 +5,20 @@
 
 use memchr::memchr;
 
-use super::options::Dialect;
-use super::reference::{Axis, Coordinates, Found, is_token_byte, split_colon};
+use super::options::{Dialect, FormulaOptions};
+use super::reference::{Axis, Coordinates, Found, Part, is_token_byte, split_colon};
 use super::{a1, r1c1};
+use crate::address::axis::Grid;
 use crate::address::cell::Notation;
 use crate::address::sheet::{SheetNames, Sheets, quoted_length, unquoted};
 use crate::bytes::{is_number, split_run};
 use crate::invalid::Invalid;
 
-/// A reference, in the notation that it was written in.
-#[derive(Clone, Copy)]
-pub enum Written {
-    A1(Coordinates<a1::Part>),
-    R1C1(Coordinates<r1c1::Part>),
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Kind {
-    /// A cell. A range of cells is two of these, with a colon between them.
-    Cell(Written),
-    /// Whole rows or columns, such as `B:D`.
-    Lines(Written),
-    /// The lone row or column of an open range: the `A` of `A2:A`.
-    OpenEnd(Written),
+    /// It is in the notation that the formula is read in.
+    Reference(Coordinates),
     /// A workbook and sheets, with the `!`. Some that are bare in R1C1 need quotes in A1.
     Prefix {
         needs_quotes: bool,
@@ -55,7 +46,7 @@ pub enum Kind {
     Fault(Invalid),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Token {
     pub kind: Kind,
     pub start: usize,
@@ -64,75 +55,179 @@ pub struct Token {
     pub is_in_array: bool,
 }
 
+impl Token {
+    pub fn text<'a>(&self, formula: &'a [u8]) -> &'a [u8] {
+        &formula[self.start..self.end]
+    }
+}
+
+/// All that decides how a formula is cut up.
+#[derive(Clone, Copy)]
+pub struct Syntax<'a> {
+    pub notation: Notation,
+    pub dialect: Option<Dialect>,
+    pub grid: Grid,
+    /// These are the sheets of the workbook that stores the formula, if one does.
+    pub sheets: Option<&'a SheetNames>,
+}
+
+impl Syntax<'_> {
+    pub fn of(options: &FormulaOptions) -> Self {
+        let (notation, grid) = (options.input_notation(), options.grid());
+        Self { notation, dialect: options.dialect, grid, sheets: None }
+    }
+
+    /// Shows `visit` each token of `formula` from `start` on, until it fails.
+    ///
+    /// The usual tokens take a shortcut, with a call for each kind. So where `visit` is inlined, its rules
+    /// for the other kinds cost nothing.
+    #[inline(always)]
+    pub fn each_token(
+        self,
+        formula: &[u8],
+        start: usize,
+        mut visit: impl FnMut(&Token) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let mut next = Tokenizer::new(self, formula, start);
+        while let text @ &[byte, ..] = &formula[next.at..] {
+            match byte {
+                b',' | b';' => visit(&next.take(Kind::Separator, 1)),
+                b'(' => visit(&next.take(Kind::Sign(b'('), 1)),
+                b')' => visit(&next.take(Kind::Sign(b')'), 1)),
+                b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(Kind::Sign(byte), 1)),
+                b':' if !text.starts_with(b":.") => visit(&next.take(Kind::Colon, 1)),
+                _ => match next.usual_word(text) {
+                    Some((Usual::Cell([row, column]), length)) => visit(
+                        &next.take(Kind::Reference(Coordinates::Cell { row, column }), length),
+                    ),
+                    Some((Usual::Function, length)) => visit(&next.take(Kind::Function, length)),
+                    Some((Usual::Number, length)) => visit(&next.take(Kind::Number, length)),
+                    None => visit(&next.take_any(text)),
+                },
+            }?;
+        }
+        Ok(())
+    }
+
+    /// All the tokens of `formula` from `start` on.
+    pub fn tokens(self, formula: &[u8], start: usize) -> Vec<Token> {
+        let mut tokens = Vec::with_capacity(32);
+        _ = self.each_token(formula, start, |&token| {
+            tokens.push(token);
+            Ok(())
+        });
+        tokens
+    }
+}
+
+/// A word that needs no long look.
+enum Usual {
+    Cell([Part; 2]),
+    Function,
+    Number,
+}
+
+/// What the tokenizer must know of the tokens before the next.
+#[derive(Clone, Copy, PartialEq)]
+enum Last {
+    Cell,
+    CellAndColon,
+    /// No word may run on from one of these.
+    NumberOrError,
+    StringOrName,
+    Other,
+}
+
 /// A token's kind, and the text after it.
 type Lexed<'a> = (Kind, &'a [u8]);
 
-#[derive(Clone)]
-pub struct Tokens<'a> {
-    pub formula: &'a [u8],
+pub(super) struct Tokenizer<'a> {
+    syntax: Syntax<'a>,
+    formula: &'a [u8],
     /// Where the next token starts.
     at: usize,
-    notation: Notation,
-    dialect: Option<Dialect>,
-    /// Those of the workbook that stores the formula, if one does.
-    sheets: Option<&'a SheetNames>,
-    /// The last two tokens, of which the first is the nearer.
-    before: [Kind; 2],
+    last: Last,
     /// A bit for each open bracket, which is set for a brace. The innermost has the lowest.
     braces: u128,
     /// In an array, where the next `\` is. There it ends a name.
     backslash: usize,
 }
 
-impl Iterator for Tokens<'_> {
-    type Item = Token;
+impl<'a> Tokenizer<'a> {
+    #[inline(always)]
+    pub(super) fn new(syntax: Syntax<'a>, formula: &'a [u8], at: usize) -> Self {
+        Self { syntax, formula, at, last: Last::Other, braces: 0, backslash: 0 }
+    }
 
-    #[inline]
-    fn next(&mut self) -> Option<Token> {
-        let (start, is_in_array) = (self.at, self.is_in_array());
-        let text = self.formula.get(start..).filter(|text| !text.is_empty())?;
+    /// Takes the token that `text`, the rest of the formula, starts with. This is the long way.
+    #[inline(never)]
+    pub(super) fn take_any(&mut self, text: &'a [u8]) -> Token {
         let found = self.read_sign(text).map_or_else(|| self.read_operand(text), Ok);
         let (kind, length) = found.unwrap_or_else(|cause| (Kind::Fault(cause), text.len()));
-        match kind {
-            Kind::Sign(bracket @ (b'(' | b'{')) => {
-                self.braces = self.braces << 1 | u128::from(bracket == b'{')
-            }
-            Kind::Sign(b')' | b'}') => self.braces >>= 1,
-            _ => {}
-        }
-        (self.at, self.before) = (start + length, [kind, self.before[0]]);
-        Some(Token { kind, start, end: self.at, is_in_array })
-    }
-}
-
-impl<'a> Tokens<'a> {
-    #[inline]
-    pub fn new(formula: &'a [u8], at: usize, notation: Notation, dialect: Option<Dialect>) -> Self {
-        let before = [Kind::Space; 2];
-        Self { formula, at, notation, dialect, sheets: None, before, braces: 0, backslash: 0 }
+        self.take(kind, length)
     }
 
-    /// Those of a formula that a workbook with these `sheets` stores.
-    pub fn stored(formula: &'a str, dialect: Dialect, sheets: &'a SheetNames) -> Self {
-        let tokens = Self::new(formula.as_bytes(), 0, Notation::A1, Some(dialect));
-        Self { sheets: Some(sheets), ..tokens }
+    /// Moves past the next token.
+    #[inline(always)]
+    fn take(&mut self, kind: Kind, length: usize) -> Token {
+        let token =
+            Token { kind, start: self.at, end: self.at + length, is_in_array: self.is_in_array() };
+        self.at = token.end;
+        self.braces = match kind {
+            Kind::Sign(bracket @ (b'(' | b'{')) => self.braces << 1 | u128::from(bracket == b'{'),
+            Kind::Sign(b')' | b'}') => self.braces >> 1,
+            _ => self.braces,
+        };
+        self.last = match kind {
+            Kind::Reference(Coordinates::Cell { .. }) => Last::Cell,
+            Kind::Colon if self.last == Last::Cell => Last::CellAndColon,
+            Kind::Number | Kind::Error => Last::NumberOrError,
+            Kind::String | Kind::Name => Last::StringOrName,
+            _ => Last::Other,
+        };
+        token
     }
 
     fn is_in_array(&self) -> bool {
         self.braces & 1 == 1
     }
 
+    /// A shortcut past [`Self::read_operand`], for a word whose neighbours can't make it anything
+    /// else. It also says how long the word is.
+    #[inline(always)]
+    fn usual_word(&self, text: &[u8]) -> Option<(Usual, usize)> {
+        if self.is_in_array() || self.last == Last::NumberOrError {
+            return None;
+        }
+
+        if text[0].is_ascii_digit() {
+            let (digits, rest) = split_run(text, u8::is_ascii_digit);
+            return (ends_word(rest) && self.last != Last::CellAndColon)
+                .then_some((Usual::Number, digits.len()));
+        }
+        let cell = match self.syntax.notation {
+            Notation::A1 => a1::read_cell(text, self.syntax.grid),
+            Notation::R1C1 => r1c1::read_cell(text),
+        };
+        let Some((cell, rest)) = cell else {
+            let (letters, rest) = split_run(text, u8::is_ascii_alphabetic);
+            return rest.starts_with(b"(").then_some((Usual::Function, letters.len()));
+        };
+        let is_cell = ends_word(rest) || (rest[0] == b':' && self.span_of_sheets(text).is_none());
+        is_cell.then_some((Usual::Cell(cell), text.len() - rest.len()))
+    }
+
     /// Reads what is no operand, and says how long it is.
-    #[inline]
+    #[inline(always)]
     fn read_sign(&self, text: &[u8]) -> Option<(Kind, usize)> {
-        let follows_constant =
-            matches!(self.before[0], Kind::String | Kind::Number | Kind::Error | Kind::Name);
+        let follows_constant = matches!(self.last, Last::NumberOrError | Last::StringOrName);
         Some(match *text {
             [b' ' | b'\t' | b'\r' | b'\n', ..] => (Kind::Space, 1),
             [b',' | b';', ..] => (Kind::Separator, 1),
+
             [b'\\' | b'|', ..] if self.is_in_array() => (Kind::Separator, 1),
             [b'.', ..] if self.is_in_array() && follows_constant => (Kind::Separator, 1),
-            [b':', ..] | [b'.', b':', ..] => (Kind::Colon, split_colon(text)?.0.len()),
+            [b':', ..] | [b'.', b':', ..] => (Kind::Colon, split_colon(text)?.0.text().len()),
             [sign @ b'<', b'=' | b'>', ..] | [sign @ b'>', b'=', ..] => (Kind::Sign(sign), 2),
             [b'#', next, ..] if is_error_byte(&next) => return None,
             [sign @ (b'%' | b'&' | b'('..=b'+' | b'-' | b'/' | b'<'..=b'>'), ..]
@@ -142,6 +237,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// Reads the operand that `text` starts with, and says how long it is.
+    #[inline(never)]
     fn read_operand(&mut self, text: &'a [u8]) -> Result<(Kind, usize), Invalid> {
         if let Some(length) = self.span_of_sheets(text) {
             return Ok((BARE_PREFIX, length));
@@ -182,13 +278,13 @@ impl<'a> Tokens<'a> {
             text = &text[..self.backslash - self.at];
         }
         let (word, after_word) = split_run(text, is_token_byte);
-        if matches!(self.before[0], Kind::Number | Kind::Error) {
+        if self.last == Last::NumberOrError {
             return Ok((Kind::Stray, word.len()));
         }
         let (kind, rest) = if after_dde_link(after_word).is_some() {
             (Kind::Name, after_word)
-        } else if let Some(found) = self.read_reference(text)? {
-            found
+        } else if let Some((reference, rest)) = self.read_reference(text)? {
+            (Kind::Reference(reference), rest)
         } else if let Some(found) = self.read_prefix(text, after_word) {
             found
         } else if let Some(rest) = after_number(text, is_in_array) {
@@ -203,9 +299,11 @@ impl<'a> Tokens<'a> {
     }
 
     #[inline]
-    fn read_reference(&self, text: &'a [u8]) -> Result<Option<Lexed<'a>>, Invalid> {
-        if self.notation == Notation::A1 {
-            let found = a1::read(text).or_else(|| self.open_end(text, a1::read_lone, a1::read));
+    fn read_reference(&self, text: &'a [u8]) -> Result<Found<'a>, Invalid> {
+        let read_a1 = |text| a1::read(text, self.syntax.grid);
+        if self.syntax.notation == Notation::A1 {
+            let read_lone = |text| a1::read_lone(text, self.syntax.grid);
+            let found = read_a1(text).or_else(|| self.open_end(text, read_lone, read_a1));
             // A bare `RC` is not complete enough to tell.
             if found.is_none()
                 && let Ok(Some((Coordinates::Cell { .. }, rest))) = r1c1::read(text)
@@ -213,49 +311,51 @@ impl<'a> Tokens<'a> {
             {
                 return Err(Invalid::AlreadyR1C1);
             }
-            return Ok(lexed(found.filter(|&found| !self.is_likelier_a_name(found)), Written::A1));
+            return Ok(found.filter(|&found| !self.is_likelier_a_name(found)));
         }
         let open_end = self.open_end(text, r1c1::read_lone, |text| r1c1::read(text).ok()?);
         if open_end.is_some() {
-            return Ok(lexed(open_end, Written::R1C1));
+            return Ok(open_end);
         }
         // With no `$`, `Jan:Mar` may be a range between two names.
-        let may_be_names = |in_a1: Coordinates<a1::Part>| match in_a1 {
+        let may_be_names = |in_a1| match in_a1 {
             Coordinates::Lines { first, last, .. } => !first.is_absolute && !last.is_absolute,
             _ => false,
         };
-        match (r1c1::read(text)?, a1::read(text)) {
+        match (r1c1::read(text)?, read_a1(text)) {
             (_, Some(_)) if is_half_r1c1_column_range(text) => Err(Invalid::AlreadyA1),
             (None, Some((in_a1, _))) if !may_be_names(in_a1) => Err(Invalid::AlreadyA1),
-            (found, _) => Ok(lexed(found, Written::R1C1)),
+            (found, _) => Ok(found),
         }
     }
 
     /// Reads a `lone` row or column that a colon joins to a cell, unless the dialect has no open ranges.
     #[inline]
-    fn open_end<Part>(
+    fn open_end(
         &self,
         text: &'a [u8],
-        lone: impl Fn(&'a [u8]) -> Found<'a, Part>,
-        any: impl Fn(&'a [u8]) -> Found<'a, Part>,
-    ) -> Found<'a, Part> {
-        let follows_cell = matches!(self.before, [Kind::Colon, Kind::Cell(_)]);
+        lone: impl Fn(&'a [u8]) -> Found<'a>,
+        any: impl Fn(&'a [u8]) -> Found<'a>,
+    ) -> Found<'a> {
         let is_cell = |text| any(text).is_some_and(|(found, _)| found.is_cell());
-        let found = (self.dialect != Some(Dialect::Excel)).then(|| lone(text))?;
+        let found = (self.syntax.dialect != Some(Dialect::Excel)).then(|| lone(text))?;
         found.filter(|(_, rest)| {
-            follows_cell || split_colon(rest).is_some_and(|(_, rest)| is_cell(rest))
+            self.last == Last::CellAndColon
+                || split_colon(rest).is_some_and(|(_, rest)| is_cell(rest))
         })
     }
 
-    fn is_likelier_a_name(&self, found: (Coordinates<a1::Part>, &[u8])) -> bool {
-        const ZZ: u32 = 702;
+    fn is_likelier_a_name(&self, found: (Coordinates, &[u8])) -> bool {
+        const ZZ: i32 = 702;
         match found {
             // A workbook stores a data type's field as a function, so there `Q1.Sales` is a name.
-            (Coordinates::Cell { row, column }, [b'.', next, ..]) if self.sheets.is_some() => {
+            (Coordinates::Cell { row, column }, [b'.', next, ..])
+                if self.syntax.sheets.is_some() =>
+            {
                 is_token_byte(next) && !row.is_absolute && !column.is_absolute
             }
             // Three letters, as in `A2:END`, are far more often a name than a column.
-            (open_end, _) => self.dialect.is_none() && bare_column(open_end) > Some(ZZ),
+            (open_end, _) => self.syntax.dialect.is_none() && bare_column(open_end) > Some(ZZ),
         }
     }
 
@@ -274,9 +374,9 @@ impl<'a> Tokens<'a> {
     ///
     /// Excel writes `'Q1:Q4'!B2`, but LibreOffice writes `Q1:Q4!B2`. Only the workbook's sheets tell
     /// that from a range that runs from the cell Q1 to `Q4!B2`.
-    #[inline]
+    #[inline(always)]
     fn span_of_sheets(&self, text: &[u8]) -> Option<usize> {
-        let sheets = self.sheets.filter(|_| !self.formula[..self.at].ends_with(b"!"))?;
+        let sheets = self.syntax.sheets.filter(|_| !self.formula[..self.at].ends_with(b"!"))?;
         let (first, rest) = split_sheet(text, b':')?;
         let (last, rest) = split_sheet(rest, b'!')?;
         let is_sheet = |name| {
@@ -286,24 +386,19 @@ impl<'a> Tokens<'a> {
     }
 }
 
+/// Whether a word is sure to end before `rest`, and to mean what it seems to.
+#[inline(always)]
+pub fn ends_word(rest: &[u8]) -> bool {
+    matches!(rest, [] | [b'%' | b'&' | b')'..=b'-' | b'/' | b';'..=b'>' | b'^', ..])
+}
+
 /// A prefix that is copied as it is.
 const BARE_PREFIX: Kind = Kind::Prefix { needs_quotes: false };
 
-#[inline]
-fn lexed<P>(found: Found<'_, P>, written: fn(Coordinates<P>) -> Written) -> Option<Lexed<'_>> {
-    found.map(|(reference, rest)| match reference {
-        Coordinates::Cell { .. } => (Kind::Cell(written(reference)), rest),
-        Coordinates::Lines { .. } => (Kind::Lines(written(reference)), rest),
-        Coordinates::OpenEnd { .. } => (Kind::OpenEnd(written(reference)), rest),
-    })
-}
-
 /// The column of an open end that has no `$`, and so could be a name.
-pub fn bare_column(open_end: Coordinates<a1::Part>) -> Option<u32> {
+pub fn bare_column(open_end: Coordinates) -> Option<i32> {
     match open_end {
-        Coordinates::OpenEnd { axis: Axis::Column, part } if !part.is_absolute => {
-            Some(part.index.get())
-        }
+        Coordinates::OpenEnd { axis: Axis::Column, part } if !part.is_absolute => Some(part.number),
         _ => None,
     }
 }
@@ -311,7 +406,7 @@ pub fn bare_column(open_end: Coordinates<a1::Part>) -> Option<u32> {
 /// Whether all of `text` is a cell in A1, or in the formula's own `notation`.
 pub fn is_cell(text: &[u8], notation: Notation) -> bool {
     let is_r1c1 = || matches!(r1c1::read(text), Ok(Some((Coordinates::Cell { .. }, []))));
-    matches!(a1::read(text), Some((Coordinates::Cell { .. }, [])))
+    matches!(a1::read(text, Grid::EXCEL), Some((Coordinates::Cell { .. }, [])))
         || notation == Notation::R1C1 && is_r1c1()
 }
 

@@ -129,7 +129,7 @@ fn sniff(mut reader: Reader<'_>) -> io::Result<(Format, Reader<'_>)> {
             let rest = if has_ended { Box::new(io::empty()) } else { reader };
             return Ok((format, Box::new(Cursor::new(head).chain(rest))));
         }
-        let mut bytes = [0; 4096];
+        let mut bytes = [0; 256];
         let length = Patient(&mut reader).read(&mut bytes)?;
         head.extend_from_slice(&bytes[..length]);
         has_ended = length == 0;

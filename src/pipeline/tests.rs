@@ -290,7 +290,7 @@ fn the_best_kernel_that_the_cpu_has_is_chosen() {
         (Mode::Cell(CellOptions { from: pair, ..plain }), vector),
         (Mode::Cell(CellOptions { to: pair, zero_based: true, ..plain }), vector),
         (Mode::Column(Default::default()), vector),
-        (Mode::Formula(crate::FormulaOptions::new(crate::Notation::A1)), vector),
+        (Mode::Formula(crate::FormulaOptions::new(crate::Notation::A1)), "portable"),
     ] {
         let kernel = |simd| Engine::new(&Options { simd, ..Options::new(mode) }).kernel();
         assert_eq!([true, false].map(kernel), [best, "portable"]);

@@ -200,11 +200,6 @@ impl Results {
         self.bounds.push(try_result(&mut self.text, write));
     }
 
-    /// Takes back the results of `rows`.
-    pub fn decline(&mut self, rows: RowMask) {
-        self.rewrite(rows, |_, _| false);
-    }
-
     /// Replaces the result of each of `rows` with what `write` appends, as in [`Self::push`].
     pub(super) fn rewrite(
         &mut self,

@@ -145,34 +145,40 @@ pub fn run_by_run(
     ControlFlow::Continue(())
 }
 
-/// A fast path that takes one value at a time. Its function appends the result for the value that
+/// Drives a fast path that takes one line at a time. `convert` appends the result for the value that
 /// a text starts with, and returns that value's length.
+#[inline(always)]
+pub fn line_by_line(
+    lines: &[u8],
+    cursor: &mut dyn Cursor,
+    out: &mut Vec<u8>,
+    mut convert: impl FnMut(&[u8], &mut Vec<u8>) -> Option<usize>,
+) -> ControlFlow<()> {
+    let mut rest = lines;
+    loop {
+        let (mut count, mut kept) = (0, out.len());
+        while kept < OUTPUT_LIMIT
+            && let Some(length @ 1..) = convert(&rest[..rest.len().min(LONGEST_LINE)], out)
+            && let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = &rest[length..]
+        {
+            out.push(b'\n');
+            (rest, count, kept) = (after, count + 1, out.len());
+        }
+        out.truncate(kept);
+        cursor
+            .accept(Taken { lines: count, records: count, end: lines.len() - rest.len() }, out)?;
+        if kept < OUTPUT_LIMIT {
+            rest = &lines[cursor.fall_back(out)?..];
+        }
+    }
+}
+
+/// A fast path that takes one value at a time, with a function as for [`line_by_line`].
 pub struct OneByOne<T>(pub T);
 
 impl<T: Fn(&[u8], &mut Vec<u8>) -> Option<usize> + Send> FastPath for OneByOne<T> {
     fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
-        let mut rest = lines;
-        loop {
-            let (mut count, mut kept) = (0, out.len());
-            while kept < OUTPUT_LIMIT
-                && let Some(length @ 1..) = self.0(&rest[..rest.len().min(LONGEST_LINE)], out)
-                && let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = &rest[length..]
-            {
-                out.push(b'\n');
-                (rest, count, kept) = (after, count + 1, out.len());
-            }
-            out.truncate(kept);
-            let end = lines.len() - rest.len();
-            if cursor.accept(Taken { lines: count, records: count, end }, out).is_break() {
-                return;
-            } else if out.len() >= OUTPUT_LIMIT {
-                // Nothing took the output, so another turn would make no progress.
-                return;
-            } else if kept < OUTPUT_LIMIT {
-                let ControlFlow::Continue(next) = cursor.fall_back(out) else { return };
-                rest = &lines[next..];
-            }
-        }
+        _ = line_by_line(lines, cursor, out, &self.0);
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {

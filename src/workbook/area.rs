@@ -1,5 +1,6 @@
 //! The cells that a reference covers, wherever its formula stands.
 
+use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
 use crate::formula::stored::{Axis, Coordinates, Part, read_reference};
@@ -14,7 +15,7 @@ impl Span {
     }
 
     pub fn all(axis: Axis) -> Self {
-        Self(1, axis.size() as i32)
+        Self(1, axis.size(Grid::EXCEL))
     }
 
     pub fn is_empty(self) -> bool {
@@ -35,12 +36,8 @@ pub const AXES: [Axis; 2] = [Axis::Row, Axis::Column];
 pub type Position = [i32; 2];
 pub type Block = [Span; 2];
 
-pub fn position(cell: Cell) -> Position {
-    [cell.row() as i32, cell.column() as i32]
-}
-
 pub fn block(cells: CellRange) -> Block {
-    let (first, last) = (position(cells.top_left()), position(cells.bottom_right()));
+    let (first, last) = (cells.top_left().position(), cells.bottom_right().position());
     [0, 1].map(|axis| Span(first[axis], last[axis]))
 }
 
@@ -78,10 +75,10 @@ pub struct Area(pub [Ends; 2]);
 
 impl Area {
     /// `offset` gives that of a row or column with no `$`, or `None` if it does not move either.
-    pub fn new(reference: Coordinates<Part>, offset: impl Fn(Axis, i32) -> Option<i32>) -> Self {
+    pub fn new(reference: Coordinates, offset: impl Fn(Axis, i32) -> Option<i32>) -> Self {
         Self(AXES.map(|axis| {
             let end = |part: Part| {
-                let index = part.index.get() as i32;
+                let index = part.number;
                 match offset(axis, index).filter(|_| !part.is_absolute) {
                     Some(offset) => Ends { fixed: None, moving: Some(Span::one(offset)) },
                     None => Ends::fixed(Span::one(index)),
@@ -125,8 +122,9 @@ impl Area {
 
 /// Reads a text that is one area in A1, with no prefix.
 pub fn read_area(text: &str) -> Option<CellRange> {
-    let (first, rest) = read_reference(text.as_bytes())?;
-    let (last, rest) = rest.strip_prefix(b":").and_then(read_reference).unwrap_or((first, rest));
+    let read = |text| read_reference(text, Grid::EXCEL);
+    let (first, rest) = read(text.as_bytes())?;
+    let (last, rest) = rest.strip_prefix(b":").and_then(read).unwrap_or((first, rest));
     let [first, last] = [first, last].map(|corner| Area::new(corner, |_, _| None));
     let [rows, columns] = first.join(last).at([1, 1]);
     let cell =

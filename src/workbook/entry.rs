@@ -8,11 +8,8 @@ use super::refusal::OVERHEAD;
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
-use crate::formula::stored::{self, Template};
-use crate::formula::{is_canonical, push_cell};
+use crate::formula::stored::{self, Template, Templates};
 use crate::invalid::Invalid;
-use crate::record::{BATCH, Convert, FastPath, LONGEST_LINE, Offsets, Results, RowMask, Values};
-use crate::simd::Instructions;
 
 /// What an entry's text is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,12 +29,14 @@ pub struct Shared {
     pub text: String,
     /// The cell that holds the text, which need not be the first of those that share it.
     pub cell: Cell,
-    template: Option<Template>,
+    template: Result<Template, Invalid>,
 }
 
 impl Shared {
     pub fn new(text: &str, cell: Cell, sheets: &SheetNames) -> Self {
-        Self { text: text.to_owned(), cell, template: Template::read(text, sheets, cell) }
+        let mut template = Template::default();
+        let template = stored::read(text, cell, sheets, &mut template).and(Ok(template));
+        Self { text: text.to_owned(), cell, template }
     }
 
     /// What it counts for against the limit on memory.
@@ -92,20 +91,26 @@ pub struct EntryRef<'a> {
     pub info: &'a EntryInfo,
     /// As it is stored: in A1, with no `=`.
     pub text: &'a str,
+    /// This starts with the entry's own text. What follows lets that be read in whole blocks.
+    padded: &'a str,
 }
 
 impl<'a> EntryRef<'a> {
     /// `own_text` counts unless the entry shares a formula.
     #[inline]
     pub fn new(info: &'a EntryInfo, own_text: &'a str) -> Self {
-        Self { info, text: info.shared.as_ref().map_or(own_text, |shared| &shared.text) }
+        Self {
+            info,
+            text: info.shared.as_ref().map_or(own_text, |shared| &shared.text),
+            padded: own_text,
+        }
     }
 
     /// Fills `out` with the text as Excel shows it in the notation `to`, once it is copied to `cell`.
     #[inline]
     pub fn convert(
         self,
-        sheets: &SheetNames,
+        templates: &mut Templates<'_>,
         to: Notation,
         cell: Cell,
         out: &mut Vec<u8>,
@@ -116,13 +121,15 @@ impl<'a> EntryRef<'a> {
             self.copy(out);
             return Ok(());
         }
-        let template = self.info.shared.as_ref().and_then(|shared| shared.template.as_ref());
-        if template.and_then(|it| self.wrap(out, |out| it.push(to, cell, out))).is_some() {
-            return Ok(());
-        }
-        self.wrap(out, |out| {
-            stored::convert(self.text, sheets, to, [self.info.written_for(), cell], out)
-        })
+        self.wrap(
+            out,
+            #[inline(always)]
+            |out| match self.info.shared.as_ref().map(|shared| &shared.template) {
+                Some(Ok(template)) => stored::spell(template, to, cell, out),
+                Some(&Err(cause)) => Err(cause),
+                None => templates.convert((self.padded, self.text.len()), to, cell, out),
+            },
+        )
     }
 
     /// Fills `out` with the text, neither converted nor moved.
@@ -131,7 +138,7 @@ impl<'a> EntryRef<'a> {
     }
 
     /// Fills `out` with what `write` appends, in the signs of its kind: `=A1`, or `{=A1}`.
-    #[inline]
+    #[inline(always)]
     fn wrap<T>(self, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
         let is_array = matches!(self.info.kind, Kind::Array | Kind::DataTable);
         out.clear();
@@ -146,7 +153,7 @@ impl<'a> EntryRef<'a> {
 #[derive(Clone, Default)]
 pub struct EntryBatch {
     entries: Vec<(EntryInfo, Range<usize>)>,
-    /// Each has a `=` before it, so that a formula can be listed from here.
+    /// Each has a `=` before it, which ends a cell that the text before it ends in.
     texts: String,
 }
 
@@ -172,85 +179,13 @@ impl EntryBatch {
     #[inline]
     pub fn get(&self, index: usize) -> Option<EntryRef<'_>> {
         let (info, text) = self.entries.get(index)?;
-        Some(EntryRef::new(info, &self.texts[text.clone()]))
-    }
-
-    /// Where an entry is in `texts`, with its `=`, if it is a cell's own formula.
-    #[inline]
-    fn plain_formula(&self, index: usize) -> Option<Range<usize>> {
-        let (EntryInfo { kind, place, shared, fault, .. }, text) = &self.entries[index];
-        let is_plain = matches!((kind, place, shared, fault), (Kind::Formula, None, None, None));
-        (is_plain && text.len() < LONGEST_LINE).then(|| text.start - 1..text.end)
+        Some(EntryRef {
+            padded: &self.texts[text.start..],
+            ..EntryRef::new(info, &self.texts[text.clone()])
+        })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = EntryRef<'_>> {
         (0..).map_while(|index| self.get(index))
-    }
-}
-
-/// The fast twin of [`EntryRef::convert`], for formulas that a cell has to itself. It copies those that
-/// need no change, and gives the rest to the fast path of `formula`, many at a time.
-pub struct PlainFormulas {
-    to: Notation,
-    fast_path: Box<dyn FastPath>,
-    /// A table of cells and their formulas, as the fast path takes it.
-    table: Vec<u8>,
-    /// The entries that can't simply be copied, and the results of each [`BATCH`] of them.
-    indexes: Vec<usize>,
-    results: Vec<Results>,
-}
-
-impl PlainFormulas {
-    pub fn new(to: Notation, simd: bool) -> Self {
-        let fast_path = stored::options(to).fast_path(Instructions::detect(simd));
-        Self { to, fast_path, table: Vec::new(), indexes: Vec::new(), results: Vec::new() }
-    }
-
-    /// Each entry of `batch`, with its converted formula unless that is declined.
-    #[inline]
-    pub fn convert<'a>(
-        &'a mut self,
-        batch: &'a EntryBatch,
-    ) -> impl Iterator<Item = (EntryRef<'a>, Option<&'a [u8]>)> {
-        self.run_fast_path(batch);
-        let (Self { indexes, results, .. }, mut taken) = (&*self, 0);
-        batch.iter().enumerate().map(move |(index, entry)| {
-            if indexes.get(taken) != Some(&index) {
-                return (entry, batch.plain_formula(index).map(|at| &batch.texts.as_bytes()[at]));
-            }
-            let (results, row) = (&results[taken / BATCH], taken % BATCH);
-            taken += 1;
-            (entry, Some(results.get(row)).filter(|formula| !formula.is_empty()))
-        })
-    }
-
-    #[inline(never)]
-    fn run_fast_path(&mut self, batch: &EntryBatch) {
-        let Self { to, fast_path, table, indexes, results } = self;
-        let (texts, [origins, formulas]) = (batch.texts.as_bytes(), &mut <[Offsets; 2]>::default());
-        let may_change =
-            |at: Range<usize>| *to != Notation::A1 || !is_canonical(&texts[at.start..], at.len());
-        let is_wanted = |&index: &usize| batch.plain_formula(index).is_some_and(may_change);
-        indexes.clear();
-        indexes.extend((0..batch.entries.len()).filter(is_wanted));
-        results.resize_with(results.len().max(indexes.len().div_ceil(BATCH)), Results::default);
-        for (indexes, results) in indexes.chunks(BATCH).zip(results) {
-            table.clear();
-            for (row, &index) in indexes.iter().enumerate() {
-                let (info, text) = &batch.entries[index];
-                // The fast path reads a cell backwards, so something must end it.
-                table.push(b'\n');
-                let start = table.len();
-                push_cell(info.origin, table);
-                origins.set(row, start..table.len());
-                formulas.set(row, table.len()..table.len() + 1 + text.len());
-                table.extend_from_slice(&texts[text.start - 1..text.end]);
-            }
-            origins.set_count(indexes.len());
-            formulas.set_count(indexes.len());
-            let (second, escaped) = (Some(&*origins), RowMask::default());
-            results.clear();
-            fast_path.values(Values { bytes: table, first: formulas, second, escaped }, results);
-        }
     }
 }

@@ -17,6 +17,7 @@ use self::read::{Archive, Catalog, Detail, SectionReader, Zip};
 use crate::address::cell::Notation;
 use crate::address::sheet::SheetNames;
 use crate::error::Error;
+use crate::formula::stored::Templates;
 use crate::invalid::Invalid;
 
 mod area;
@@ -191,7 +192,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(EntryRef { info, text }: EntryRef<'_>, sheets: &Arc<SheetNames>) -> Self {
+    fn new(EntryRef { info, text, .. }: EntryRef<'_>, sheets: &Arc<SheetNames>) -> Self {
         Self {
             sheets: Arc::clone(sheets),
             info: info.clone(),
@@ -243,7 +244,7 @@ impl Entry {
     /// it is that of a shared formula, and no earlier cell holds it.
     pub fn formula(&self, notation: Notation) -> Result<String, Invalid> {
         let (entry, mut out) = (EntryRef::new(&self.info, &self.own_text), Vec::new());
-        entry.convert(&self.sheets, notation, self.info.origin, &mut out)?;
+        entry.convert(&mut Templates::new(&self.sheets), notation, self.info.origin, &mut out)?;
         // Only ASCII is replaced, so nothing is lost.
         Ok(String::from_utf8_lossy(&out).into_owned())
     }

@@ -1,4 +1,4 @@
-//! Holds the fast twins of `stored::convert` against it, and checks how the threads share a workbook.
+//! Holds remembered templates against fresh ones, and checks how the threads share a workbook.
 
 #[path = "../../tests/library/workbooks/pack.rs"]
 mod pack;
@@ -13,10 +13,10 @@ use bstr::ByteSlice;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::entry::{EntryBatch, EntryInfo, EntryRef, Kind, PlainFormulas, Shared};
+use super::entry::{EntryBatch, EntryInfo, EntryRef, Kind, Shared};
 use super::{FileName, Question, Request};
 use crate::address::sheet::SheetNames;
-use crate::formula::stored;
+use crate::formula::stored::Templates;
 use crate::harness;
 use crate::pipeline::Sink;
 use crate::testing::{now_and_then_damaged, seeded};
@@ -26,12 +26,6 @@ fn sheets() -> SheetNames {
     let mut sheets = SheetNames::default();
     ["Q1", "DATA", "Bob's", "Q4"].into_iter().for_each(|name| sheets.push(name.into()));
     sheets
-}
-
-/// What the tokenizer makes of `text`, with the `=` that a listing has.
-fn readable(text: &str, to: Notation, cells: [Cell; 2]) -> Result<String, Invalid> {
-    let mut out = b"=".to_vec();
-    stored::convert(text, &sheets(), to, cells, &mut out).map(|()| out.to_str_lossy().into())
 }
 
 fn batch_of(formulas: &[(Cell, String)]) -> EntryBatch {
@@ -46,7 +40,8 @@ fn convert_shared(shared: Shared, to: Notation, cell: Cell) -> Result<String, In
     let shared = Some(Arc::new(shared));
     let (info, mut out) =
         (EntryInfo { shared, ..EntryInfo::new(Kind::Formula, None, cell) }, vec![]);
-    let converted = EntryRef::new(&info, "").convert(&sheets(), to, cell, &mut out);
+    let converted =
+        EntryRef::new(&info, "").convert(&mut Templates::new(&sheets()), to, cell, &mut out);
     converted.map(|()| out.to_str_lossy().into())
 }
 
@@ -60,22 +55,6 @@ fn a_shared_formula_is_read_only_once() {
         let mut shared = Shared::new("SUM(A1:$B2,Z:Z)&\"A1\"", from, &sheets());
         shared.text.clear();
         assert_eq!(convert_shared(shared, to, cell).as_deref(), Ok(expected));
-    }
-}
-
-#[test]
-fn usual_formulas_need_no_tokenizer() {
-    let convert = |text: &str, to, simd| {
-        let batch = batch_of(&vec![("C5".parse().unwrap(), text.to_owned()); 300]);
-        let mut plain = PlainFormulas::new(to, simd);
-        Vec::from_iter(plain.convert(&batch).take(290).map(|(_, found)| Some(found?.to_vec())))
-    };
-    let all = |text: Option<&str>| vec![text.map(|text| text.as_bytes().to_vec()); 290];
-    let text = "IF(B5>0.5,\"it's [a] RC01\",SUM($A$10:C4,DATA!A:A))";
-    assert_eq!(convert(text, Notation::A1, false), all(Some(&format!("={text}"))));
-    for (to, expected) in [(Notation::A1, "='My Data'!B5"), (Notation::R1C1, "='My Data'!RC[-1]")] {
-        assert_eq!(convert("'My Data'!b5", to, true), all(harness::has_simd().then_some(expected)));
-        assert_eq!(convert("'My Data'!b5", to, false), all(None));
     }
 }
 
@@ -105,27 +84,21 @@ proptest! {
     #![proptest_config(seeded(48))]
 
     #[test]
-    fn templates_equal_the_tokenizer(formulas in vec(([any_cell(), any_cell()], any_formula()), 150)) {
+    fn a_remembered_template_equals_a_fresh_one(formulas in vec(([any_cell(), any_cell()], any_formula()), 150)) {
+        // Each formula is followed by its copy in another cell, and by its own text there.
+        let mut cells = Vec::new();
         for ([from, cell], text) in formulas {
-            for to in [Notation::A1, Notation::R1C1] {
-                let found = convert_shared(Shared::new(&text, from, &sheets()), to, cell);
-                prop_assert_eq!(found, readable(&text, to, [from, cell]), "{} {} {}", text, from, cell);
-            }
+            let copy = convert_shared(Shared::new(&text, from, &sheets()), Notation::A1, cell);
+            cells.push((from, text.clone()));
+            cells.extend(copy.map(|copy| (cell, copy[1..].to_owned())));
+            cells.push((cell, text));
         }
-    }
-
-    #[test]
-    fn plain_formulas_equal_the_tokenizer(formulas in vec((any_cell(), any_formula()), 1..400)) {
-        for (to, simd) in [(Notation::A1, false), (Notation::A1, true), (Notation::R1C1, true)] {
-            let mut plain = PlainFormulas::new(to, simd);
-            for formulas in formulas.chunks(300) {
-                let batch = batch_of(formulas);
-                for ((cell, text), (_, found)) in formulas.iter().zip(plain.convert(&batch)) {
-                    if let Some(found) = found {
-                        let found = found.to_str_lossy().into();
-                        prop_assert_eq!(Ok(found), readable(text, to, [*cell; 2]), "{}", text);
-                    }
-                }
+        let sheets = sheets();
+        let (mut templates, mut out) = (Templates::new(&sheets), Vec::new());
+        for (entry, (cell, text)) in batch_of(&cells).iter().zip(&cells) {
+            for to in [Notation::A1, Notation::R1C1] {
+                let found = entry.convert(&mut templates, to, *cell, &mut out).map(|()| out.to_str_lossy().into());
+                prop_assert_eq!(found, convert_shared(Shared::new(text, *cell, &sheets), to, *cell), "{} {}", text, cell);
             }
         }
     }

@@ -205,16 +205,10 @@ fn formulas() {
         ("{=[1]Data!XFD1048576}", "'=R1048576C16384"),
     ] {
         for (to, text) in [(Notation::R1C1, a1), (Notation::A1, r1c1)] {
-            // Formulas have no portable kernel.
-            let is_vector = harness::has_simd();
-            assert_eq!(
-                slow_records(formula(to), &format!("{text}\n"))[..2],
-                [REPEATS, REPEATS * u64::from(!is_vector)],
-                "{text}"
-            );
+            assert_fast(formula(to), &format!("{text}\n"));
             let options = in_table(formula(to), |table| table.origin_field = Some(field(1)));
             let rows = format!("C5,\"{}\"\nR9C9,=7\n", text.replace('"', "\"\""));
-            assert!(!is_vector || slow_records(options, &rows)[1] == 0, "{text}");
+            assert_fast(options, &rows);
         }
     }
 }

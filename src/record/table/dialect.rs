@@ -44,15 +44,18 @@ impl Span {
 
     /// Appends the text, with doubled quotes made single.
     pub fn unescape(&self, row: &[u8], out: &mut Vec<u8>) {
-        let mut rest = &row[self.text.clone()];
-        while self.is_quoted
-            && let Some(quote) = memchr(QUOTE, rest)
-        {
-            out.extend_from_slice(&rest[..=quote]);
-            rest = rest.get(quote + 2..).unwrap_or_default();
-        }
-        out.extend_from_slice(rest);
+        let text = &row[self.text.clone()];
+        if self.is_quoted { unescape_quotes(text, out) } else { out.extend_from_slice(text) }
     }
+}
+
+/// Appends `text`, with doubled quotes made single.
+pub fn unescape_quotes(mut text: &[u8], out: &mut Vec<u8>) {
+    while let Some(quote) = memchr(QUOTE, text) {
+        out.extend_from_slice(&text[..=quote]);
+        text = text.get(quote + 2..).unwrap_or_default();
+    }
+    out.extend_from_slice(text);
 }
 
 /// The extent of a row.

@@ -22,10 +22,13 @@ pub struct Listed<'a> {
 impl<'a> Listed<'a> {
     /// Its formula in the notation that is to be printed.
     #[inline]
-    pub fn shown(self, printer: &Printer<'_>, buffer: &'a mut Vec<u8>) -> &'a [u8] {
-        let (sheets, to) = (printer.sheets, printer.request.to);
+    pub fn shown(self, printer: &mut Printer<'_>, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        let to = printer.request.to;
         let is_converted = self.notation == Some(to.other())
-            && self.entry.convert(sheets, to, self.entry.info.origin, buffer).is_ok();
+            && self
+                .entry
+                .convert(&mut printer.templates, to, self.entry.info.origin, buffer)
+                .is_ok();
         if is_converted { buffer } else { self.formula }
     }
 }

@@ -14,10 +14,11 @@ use super::reads::{Readers, Search};
 use super::request::{FileName, Question, Request};
 use crate::address::cell::Notation::{self, R1C1};
 use crate::error::{BadRecord, Error, excerpt};
+use crate::formula::stored::Templates;
 use crate::invalid::Invalid;
 use crate::pipeline::Turn;
 use crate::record::{Converted, Filler};
-use crate::workbook::entry::{EntryBatch, EntryRef, Kind, PlainFormulas};
+use crate::workbook::entry::{EntryBatch, EntryRef, Kind};
 use crate::workbook::place::Place;
 use crate::workbook::read::{Archive, Catalog, Detail, SectionReader, Zip, inflate_ahead};
 use crate::workbook::refusal::check_memory;
@@ -58,7 +59,7 @@ impl Listing<'_> {
 
     /// How much XML each sheet has.
     pub fn sheet_sizes(&self) -> impl Iterator<Item = u64> {
-        self.catalog.sections.iter().filter_map(|section| self.zip.size(section.path.as_ref()?))
+        self.catalog.sections.iter().map(|section| section.size)
     }
 
     /// With `has_spare_thread`, a large sheet is inflated on that one.
@@ -75,7 +76,16 @@ impl Listing<'_> {
             return Ok(());
         }
         let Self { zip, catalog, request, name, .. } = *self;
-        let printer = &mut Printer { request, name, sheets: &catalog.sheets, output, turn };
+        let (sheets, templates) = (&catalog.sheets, Templates::new(&catalog.sheets));
+        let printer = &mut Printer {
+            request,
+            name,
+            sheets,
+            templates,
+            output,
+            turn,
+            head: Default::default(),
+        };
         thread::scope(|scope| {
             let open = |path| match has_spare_thread && zip.size(path) >= Some(XML_WORTH_THREADS) {
                 true => inflate_ahead(zip, path, scope),
@@ -103,17 +113,18 @@ impl Listing<'_> {
         mut reader: SectionReader<'_>,
         printer: &mut Printer<'_>,
     ) -> io::Result<()> {
-        let (sheets, on_error) = (&*self.catalog.sheets, self.request.on_error);
+        let on_error = self.request.on_error;
         let mut readers = self.search.as_ref().map(Readers::new);
-        let mut plain = PlainFormulas::new(notation, self.request.simd);
+
         let (mut batch, mut buffer, mut counted) = (EntryBatch::default(), Vec::new(), 0);
         while reader.fill(&mut batch)? {
             let (read, remembered) = (reader.bytes_read(), reader.remembered());
             printer.output.bytes += read - replace(&mut counted, read);
             printer.output.fast_records += take(&mut reader.fast_formulas);
-            for (entry, fast) in plain.convert(&batch) {
-                let convert = |out| entry.convert(sheets, notation, entry.info.origin, out).err();
-                let fault = if fast.is_some() { None } else { convert(&mut buffer) };
+            for entry in batch.iter() {
+                let fault = entry
+                    .convert(&mut printer.templates, notation, entry.info.origin, &mut buffer)
+                    .err();
                 if let Some(cause) = fault {
                     if on_error.stops_at(cause) {
                         answer.break_off(printer)?;
@@ -132,7 +143,7 @@ impl Listing<'_> {
                     (_, Some(Filler::Original)) => entry.copy(&mut buffer),
                     (_, Some(Filler::Nothing)) => buffer.clear(),
                 }
-                let formula = fast.unwrap_or(&buffer);
+                let formula = &buffer;
                 let readers = readers.as_mut().filter(|_| fault.is_none());
                 let verdict = readers.map_or(Some(None), |readers| readers.judge(entry, formula));
                 let Some(note) = verdict else { continue };
@@ -145,7 +156,7 @@ impl Listing<'_> {
         answer.finish(printer)
     }
 
-    fn describe(&self, EntryRef { info, text }: EntryRef<'_>, cause: Invalid) -> BadRecord {
+    fn describe(&self, EntryRef { info, text, .. }: EntryRef<'_>, cause: Invalid) -> BadRecord {
         let place = match info.place.as_deref() {
             None | Some(Place::Array(_)) => info.origin.to_string(),
             Some(place) => excerpt(place.to_string().as_bytes()),

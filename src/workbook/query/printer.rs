@@ -5,8 +5,9 @@ use std::io;
 use super::request::{FileName, Question, Request, Style};
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
-use crate::bytes::word::run_length;
+
 use crate::formula::push_cell;
+use crate::formula::stored::Templates;
 use crate::pipeline::Turn;
 use crate::record::{Converted, CsvDialect, quote_from};
 use crate::workbook::place::{Place, is_unprintable};
@@ -33,16 +34,25 @@ pub struct Printer<'a> {
     pub request: &'a Request,
     pub name: &'a FileName,
     pub sheets: &'a SheetNames,
+    pub templates: Templates<'a>,
     pub output: &'a mut Converted,
     pub turn: &'a dyn Turn,
+    /// The sheet of the last line, and the fields that its lines start with.
+    pub head: (Option<usize>, Vec<u8>),
 }
 
 impl Printer<'_> {
     pub fn print(&mut self, line: Line<'_>) -> io::Result<()> {
         let Line { sheet, place, cells, formula, note } = line;
         let (style, out) = (self.request.style, &mut self.output.out);
-        self.name.label.as_ref().inspect(|label| style.push_field(label, out));
-        style.push_field(self.sheets.get(sheet).unwrap_or_default().as_bytes(), out);
+        let (head_sheet, head) = &mut self.head;
+        if head.is_empty() || *head_sheet != sheet {
+            *head_sheet = sheet;
+            head.clear();
+            self.name.label.as_ref().inspect(|label| style.push_field(label, head));
+            style.push_field(self.sheets.get(sheet).unwrap_or_default().as_bytes(), head);
+        }
+        out.extend_from_slice(head);
         if let Some(place) = place {
             style.push_field(place.exact().as_bytes(), out);
         } else {
@@ -124,13 +134,14 @@ fn push_table_field(text: &[u8], delimiter: u8, out: &mut Vec<u8>) {
     }
 }
 
-/// It tests eight bytes at a time. The last eight may overlap those before.
+/// It tests 16 bytes at a time. The last 16 may overlap those before.
 #[inline(always)]
 fn is_printable_ascii(text: &[u8]) -> bool {
-    let are_so = |bytes: &[u8; 8]| run_length(u64::from_le_bytes(*bytes), b' ', b'~') == 8;
-    match text.last_chunk() {
-        Some(last) => are_so(last) && text.as_chunks().0.iter().all(are_so),
-        None => text.iter().all(|byte| (b' '..=b'~').contains(byte)),
+    let are_so =
+        |bytes: &[u8]| bytes.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
+    match text.last_chunk::<16>() {
+        Some(last) => are_so(last) && text.as_chunks::<16>().0.iter().all(|block| are_so(block)),
+        None => are_so(text),
     }
 }
 

@@ -31,6 +31,8 @@ pub enum Detail {
 pub struct Section {
     /// The path of the sheet's part, if there is one.
     pub path: Option<String>,
+    /// How much XML that has.
+    pub size: u64,
     /// The entries that follow those in that part.
     pub entries: EntryBatch,
 }
@@ -66,7 +68,7 @@ impl Catalog {
         let mut sections = find_sheets(parts, &sheet_ids, &relationships)?;
 
         let (mut attachments, mut damage) = (Attachments::new(parts), None);
-        for (sheet, Section { path, entries }) in sections.iter_mut().enumerate() {
+        for (sheet, Section { path, entries, .. }) in sections.iter_mut().enumerate() {
             if let (Some(path), Detail::All, None) = (path, detail, &damage) {
                 damage = attachments.read(sheet, path, entries).err().map(|error| (sheet, error));
             }
@@ -74,7 +76,7 @@ impl Catalog {
         if let Err(error) = read_links(parts, &link_ids, &relationships, &mut names) {
             damage.get_or_insert((sections.len(), error));
         }
-        sections.push(Section { path: None, entries: names });
+        sections.push(Section { path: None, size: 0, entries: names });
         let damage = damage.map(|(section, error)| (section, error.to_string()));
         let (tables, remembered) = (attachments.tables, parts.remembered.get());
         Ok(Self { detail, sheets: Arc::new(sheets), sections, tables, damage, remembered })
@@ -166,7 +168,12 @@ fn find_sheets(
         }
         // An empty id says that there is no part, as for an old macro module.
         may_be_lost |= path.is_none() && id.as_deref() != Some("");
-        sections.push(Section { path: path.map(String::from), entries: EntryBatch::default() });
+        let size = path.and_then(|path| parts.zip.size(path)).unwrap_or(0);
+        sections.push(Section {
+            path: path.map(String::from),
+            size,
+            entries: EntryBatch::default(),
+        });
     }
     let check = |path: &str| match found.contains(path) {
         true => Ok(()),

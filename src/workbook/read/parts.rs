@@ -10,7 +10,7 @@ use super::zip::{Archive, resolve};
 use crate::workbook::refusal::{OVERHEAD, check_memory, damaged, within};
 
 pub struct Parts<'a> {
-    zip: &'a dyn Archive,
+    pub zip: &'a dyn Archive,
     pub remembered: Cell<usize>,
     read_before: RefCell<HashSet<String>>,
 }
@@ -32,11 +32,12 @@ impl<'a> Parts<'a> {
 
     /// Shows `visit` all the elements of the part at `path`, and names that in an error.
     pub fn all_elements(&self, path: &str, visit: Visit<'_>) -> io::Result<()> {
+        let size = self.zip.size(path).unwrap_or(0);
         if !self.read_before.borrow_mut().insert(path.to_owned()) {
             // Many ways may lead to one large part, so this bounds the time that they can take.
-            self.remember(self.zip.size(path).unwrap_or(0).try_into().unwrap_or(usize::MAX))?;
+            self.remember(size.try_into().unwrap_or(usize::MAX))?;
         }
-        let xml = Xml::new(self.zip.inflate(path)?);
+        let xml = Xml::new(self.zip.inflate(path)?, size);
         xml.and_then(|xml| xml.each_element(visit)).map_err(|error| within(path, error))
     }
 

@@ -69,7 +69,9 @@ impl<'a> SectionReader<'a> {
         };
         Ok(Self {
             stage,
-            xml: part.and_then(Xml::new).map_err(|error| catalog.within(sheet, error))?,
+            xml: part
+                .and_then(|part| Xml::new(part, catalog.sections[sheet].size))
+                .map_err(|error| catalog.within(sheet, error))?,
             sheet,
             catalog,
             simd: Simd::detect().filter(|_| simd),

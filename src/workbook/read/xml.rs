@@ -53,8 +53,8 @@ enum Last {
 
 impl<'a> Xml<'a> {
     /// `part` may be UTF-8, or UTF-16 with a BOM. What it declares counts only if it is neither,
-    /// since writers declare UTF-16 and write UTF-8.
-    pub fn new(mut part: Reader<'a>) -> io::Result<Self> {
+    /// since writers declare UTF-16 and write UTF-8. Its `size` is only a hint.
+    pub fn new(mut part: Reader<'a>, size: u64) -> io::Result<Self> {
         let mut head = Vec::new();
         part.by_ref().take(4).read_to_end(&mut head).map_err(damaged)?;
         match head[..] {
@@ -66,7 +66,9 @@ impl<'a> Xml<'a> {
             _ => {}
         }
         let text = decode::open(Box::new(Cursor::new(head).chain(part)), true).map_err(damaged)?;
-        let text = BufReader::with_capacity(64 << 10, text.reader).take(0);
+        // A buffer is zeroed before it is used, which would take longer than to read a small part.
+        let text =
+            BufReader::with_capacity(size.clamp(1 << 8, 1 << 16) as usize, text.reader).take(0);
         let (parser, buffer) = (quick_xml::Reader::from_reader(text), Vec::new());
         Ok(Self { parser, buffer, depth: 0, has_root: false, last: Last::Text, declared: None })
     }

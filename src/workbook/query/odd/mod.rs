@@ -12,7 +12,7 @@ use super::answer::{Answer, Listed, Memo};
 use super::printer::{Line, Printer};
 use crate::address::cell::Cell;
 use crate::error::excerpt;
-use crate::workbook::area::{Span, block, position};
+use crate::workbook::area::{Span, block};
 use crate::workbook::entry::Kind;
 use crate::workbook::place::Place;
 use crate::workbook::refusal::refused;
@@ -43,7 +43,7 @@ struct Column {
 impl OddCells {
     /// Makes the row of `cell` the one that is being filled.
     fn start_row(&mut self, cell: Cell, printer: &mut Printer<'_>) -> io::Result<()> {
-        let ([number, _], last_row) = (position(cell), self.waiting.1);
+        let ([number, _], last_row) = (cell.position(), self.waiting.1);
         if number < last_row {
             let sheet = excerpt(printer.sheets.get(self.sheet).unwrap_or_default().as_bytes());
             return Err(refused(format!(
@@ -76,7 +76,7 @@ impl OddCells {
         let (sheets, to, rows) = (printer.sheets, printer.request.to, &self.rows);
         let (row, mut across) = (&rows[number as usize % WINDOW], Trail::default());
         for (cell, content) in row.cells.iter().take_while(|_| row.number == number) {
-            let (at, down) = (position(*cell), &mut self.columns[cell.column() as usize].trail);
+            let (at, down) = (cell.position(), &mut self.columns[cell.column() as usize].trail);
             let judge = Judge { rows, at, trails: [*down, across] };
             let longer = match content {
                 Content::Formula(own) => {
@@ -103,7 +103,7 @@ impl OddCells {
 impl Answer for OddCells {
     fn add(&mut self, listed: Listed<'_>, printer: &mut Printer<'_>) -> io::Result<()> {
         let (entry, cell) = (listed.entry, listed.entry.info.origin);
-        let [number, column] = position(cell);
+        let [number, column] = cell.position();
         self.sheet = entry.info.sheet;
         if number != self.waiting.1 {
             self.start_row(cell, printer)?;

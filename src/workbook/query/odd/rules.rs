@@ -2,16 +2,15 @@
 //!
 //! Each rule is written for a line of cells. Axis 0 steps down a column, and axis 1 along a row.
 
-use std::num::NonZeroU32;
 use std::ops::Range;
 use std::rc::Rc;
 
 use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::SheetNames;
 use crate::formula::Dialect;
-use crate::formula::stored::{Coordinates, Kind, Prefix, Token, Tokens, Written, push_reference};
-use crate::workbook::area::{AXES, Area, Block, Position, Span, overlap, position};
-use crate::workbook::entry::{EntryInfo, EntryRef};
+use crate::formula::stored::{self, Coordinates, Kind, Prefix, Templates, Token};
+use crate::workbook::area::{AXES, Area, Block, Position, Span, overlap};
+use crate::workbook::entry::{EntryInfo, EntryRef, Shared};
 use crate::workbook::refusal::OVERHEAD;
 
 /// More numbers in a row than this are data, and not a hole in a run of formulas.
@@ -38,15 +37,15 @@ pub struct Formula {
 }
 
 impl Formula {
-    pub fn new(EntryRef { info, text }: EntryRef<'_>, sheets: &SheetNames) -> Self {
+    pub fn new(EntryRef { info, text, .. }: EntryRef<'_>, sheets: &SheetNames) -> Self {
         let (mut shape, mut areas) = (String::new(), Vec::<(Area, bool)>::new());
-        let (home, mut is_local, mut is_relative) = (position(info.written_for()), true, false);
-        for Token { kind, start, end, .. } in Tokens::stored(text, Dialect::Excel, sheets) {
+        let (home, mut is_local, mut is_relative) = (info.written_for().position(), true, false);
+        for Token { kind, start, end, .. } in stored::tokens(text, Dialect::Excel, sheets) {
             let token = text.get(start..end).unwrap_or_default();
             match kind {
                 Kind::Space => {}
                 Kind::Sign(b'+') if shape.is_empty() => {}
-                Kind::Cell(Written::A1(reference)) | Kind::Lines(Written::A1(reference)) => {
+                Kind::Reference(reference) => {
                     let area =
                         Area::new(reference, |axis, index| Some(index - home[axis as usize]));
                     is_relative |= area.0.iter().any(|ends| ends.moving.is_some());
@@ -91,7 +90,9 @@ impl Formula {
     pub fn text_at(&self, cell: Cell, sheets: &SheetNames, to: Notation) -> Vec<u8> {
         let mut text = Vec::new();
         // It has been converted before, and references wrap round, so this can't fail.
-        _ = EntryRef::new(&self.info, &self.text).convert(sheets, to, cell, &mut text);
+        let shared = Some(Shared::new(&self.text, self.info.written_for(), sheets).into());
+        let info = EntryInfo { shared, ..self.info.clone() };
+        _ = EntryRef::new(&info, "").convert(&mut Templates::new(sheets), to, cell, &mut text);
         text
     }
 
@@ -99,18 +100,22 @@ impl Formula {
     pub fn lengthened(&self, by: Shortfall, cell: Cell, sheets: &SheetNames) -> Option<Self> {
         let shown = String::from_utf8(self.text_at(cell, sheets, Notation::A1)).ok()?;
         let old = shown.trim_matches(['{', '=', '}']);
-        let corners = Tokens::stored(old, Dialect::Excel, sheets).filter_map(|token| {
-            let Kind::Cell(Written::A1(Coordinates::Cell { row, column })) = token.kind else {
+        let corners = stored::tokens(old, Dialect::Excel, sheets).into_iter().filter_map(|token| {
+            let Kind::Reference(Coordinates::Cell { row, column }) = token.kind else {
                 return None;
             };
-            Some((token, [row, column]))
-                .filter(|(_, end)| end[by.axis].index.get() as i32 == by.from)
+            Some((token, [row, column])).filter(|(_, end)| end[by.axis].number == by.from)
         });
         let (token, mut end) = corners.last()?;
-        end[by.axis].index = NonZeroU32::new(by.to as u32)?;
-        let mut new = old.as_bytes()[..token.start].to_vec();
-        push_reference(Coordinates::Cell { row: end[0], column: end[1] }, &mut new);
-        let new = String::from_utf8(new).ok()? + &old[token.end..];
+        end[by.axis].number = by.to;
+        let [row_sign, column_sign] = end.map(|part| if part.is_absolute { "$" } else { "" });
+        let letters = crate::column_letters(end[1].number as u32).ok()?;
+        let new = format!(
+            "{}{column_sign}{letters}{row_sign}{}{}",
+            &old[..token.start],
+            end[0].number,
+            &old[token.end..]
+        );
         let info = EntryInfo::new(self.info.kind, self.info.sheet, cell);
         Some(Self::new(EntryRef::new(&info, &new), sheets))
     }
@@ -159,7 +164,7 @@ impl Formula {
         };
         let is_circular = |user: Position| self.reads(user, user.map(Span::one));
         self.areas.iter().all(is_on_grid)
-            && (!is_circular(user) || is_circular(position(self.info.origin)))
+            && (!is_circular(user) || is_circular(self.info.origin.position()))
     }
 }
 

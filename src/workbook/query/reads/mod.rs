@@ -17,7 +17,7 @@ use self::tables::Tables;
 use self::walk::{Anchor, COMPUTED, Context, Doubt, Reading, Sheet, Site, Value, Zone};
 use super::answer::Memo;
 use super::request::Target;
-use crate::workbook::area::{AXES, Block, Span, block, overlap, position};
+use crate::workbook::area::{AXES, Block, Span, block, overlap};
 use crate::workbook::entry::{EntryRef, Kind};
 use crate::workbook::place::{Place, each_area};
 use crate::workbook::read::Catalog;
@@ -38,7 +38,7 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(target: &Target, catalog: &'a Catalog) -> io::Result<Self> {
         let (sheets, mut numbers, mut names) = (&*catalog.sheets, HashMap::new(), Vec::new());
-        for EntryRef { info, text } in catalog.sections[sheets.all().len()].entries.iter() {
+        for EntryRef { info, text, .. } in catalog.sections[sheets.all().len()].entries.iter() {
             if let Some(Place::Name(name)) = info.place.as_deref() {
                 numbers.entry((info.sheet, name.to_lowercase())).or_insert(names.len());
                 let (own_sheet, anchor) = (Sheet::OfUser, Anchor::Name);
@@ -142,11 +142,15 @@ impl<'a> Readers<'a> {
 
     /// `None` if `entry` does not read the target, and otherwise why that is in doubt, if it is.
     /// Entries with the same `r1c1` must have the same formula in that notation.
-    pub fn judge(&mut self, EntryRef { info, text }: EntryRef<'_>, r1c1: &[u8]) -> Option<Doubt> {
-        let (Search { context, zones }, cell) = (self.search, position(info.origin));
+    pub fn judge(
+        &mut self,
+        EntryRef { info, text, .. }: EntryRef<'_>,
+        r1c1: &[u8],
+    ) -> Option<Doubt> {
+        let (Search { context, zones }, cell) = (self.search, info.origin.position());
         let is_on_target_sheet = info.sheet.is_some() && info.sheet == context.target_sheet;
         let own_sheet = if is_on_target_sheet { Sheet::Target } else { Sheet::Other };
-        let anchor = Anchor::Cell(position(info.written_for()));
+        let anchor = Anchor::Cell(info.written_for().position());
         let mut site = Site { sheet: info.sheet, own_sheet, anchor, user: None };
         let (own_cell, grid) = ([cell.map(Span::one)], [AXES.map(Span::all)]);
         let users = match info.place.as_deref() {

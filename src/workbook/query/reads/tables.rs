@@ -44,7 +44,7 @@ impl<'a> Tables<'a> {
 /// `table`, and the rows in which a formula can use them, as `#This Row` is an error outside the data.
 pub fn select(table: &Table, brackets: &str) -> Option<(Area, Span)> {
     let [all, all_columns] = block(table.cells);
-    let count = |rows: u32| rows.min(Axis::Row.size()) as i32;
+    let count = |rows: u32| rows.min(Span::all(Axis::Row).1 as u32) as i32;
     let data = Span(all.0 + count(table.header_rows), all.1 - count(table.totals_rows));
     let inner = brackets.strip_prefix('[')?.strip_suffix(']')?;
     let after_at = inner.trim_start().strip_prefix('@');

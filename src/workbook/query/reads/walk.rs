@@ -9,7 +9,7 @@ use std::iter::{Filter, Peekable};
 use super::tables::{Tables, select};
 use crate::address::sheet::{SheetNames, quoted_length};
 use crate::formula::Dialect;
-use crate::formula::stored::{Axis, Kind, Prefix, Token, Tokens, Written};
+use crate::formula::stored::{self, Axis, Coordinates, Kind, Prefix, Token};
 use crate::workbook::area::{AXES, Area, Block, Ends, Position, Span};
 use crate::workbook::read::Table;
 
@@ -157,19 +157,19 @@ impl Context<'_> {
     }
 }
 
-type Solid<'a> = Peekable<Filter<Tokens<'a>, fn(&Token) -> bool>>;
+type Solid = Peekable<Filter<std::vec::IntoIter<Token>, fn(&Token) -> bool>>;
 
 /// The tokens of `text`, but for its spaces.
-fn solid<'a>(text: &'a str, dialect: Dialect, sheets: &'a SheetNames) -> Solid<'a> {
+fn solid(text: &str, dialect: Dialect, sheets: &SheetNames) -> Solid {
     let is_solid: fn(&Token) -> bool = |token| !matches!(token.kind, Kind::Space);
-    Tokens::stored(text, dialect, sheets).filter(is_solid).peekable()
+    stored::tokens(text, dialect, sheets).into_iter().filter(is_solid).peekable()
 }
 
 struct Walk<'a> {
     context: &'a Context<'a>,
     site: Site,
     text: &'a str,
-    tokens: Solid<'a>,
+    tokens: Solid,
     reading: &'a mut Reading,
     depth: usize,
     /// The names that the open calls of LET and LAMBDA have declared.
@@ -216,10 +216,12 @@ impl<'a> Walk<'a> {
         let text = self.text_of(token);
         match token.kind {
             // In `A2:End` the end is a column only if it is no name.
-            Kind::OpenEnd(_) if self.number_of(prefix, text).is_some() => self.name(prefix, text),
-            Kind::Cell(Written::A1(reference))
-            | Kind::Lines(Written::A1(reference))
-            | Kind::OpenEnd(Written::A1(reference)) => {
+            Kind::Reference(Coordinates::OpenEnd { .. })
+                if self.number_of(prefix, text).is_some() =>
+            {
+                self.name(prefix, text)
+            }
+            Kind::Reference(reference) => {
                 *corner = if prefix == Prefix::None { inherited } else { prefix };
                 let anchor = self.site.anchor;
                 let area = Area::new(reference, |axis, index| match (anchor, Span::all(axis).1) {

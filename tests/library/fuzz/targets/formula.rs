@@ -1,4 +1,4 @@
-//! The tokenizer never panics, the fast path equals it, and a reference that is added to
+//! The tokenizer never panics, remembered templates change nothing, and a reference that is added to
 //! any formula comes out as it is spelt here, by code that shares nothing with the converter.
 
 use cellflip::harness::{ChunkLoop, Route};
@@ -16,7 +16,16 @@ pub fn check(data: &[u8]) {
     options.dialect =
         [None, None, Some(Dialect::Excel), Some(Dialect::Sheets)][usize::from(switches >> 6)];
 
-    let lines = [bytes, &[b'\n'; 64]].concat();
+    // The lines come again with other digits and letters, so that many fit an earlier one's template.
+    let refill =
+        |from: u8, to: u8| bytes.iter().map(|&byte| if byte == from { to } else { byte }).collect();
+    let lines = [
+        bytes.to_vec(),
+        refill(b'1', b'0' + row % 10),
+        refill(b'A', b'A' + column % 26),
+        bytes.to_vec(),
+    ]
+    .join(&b'\n');
     let [mut readable, mut fast] =
         [Route::Readable, Route::Wide].map(|route| ChunkLoop::new(Mode::Formula(options), route));
     assert_eq!(fast.convert(&lines), readable.convert(&lines));
