@@ -87,6 +87,7 @@ mod options;
 mod pipeline;
 mod record;
 mod simd;
+mod sync;
 #[cfg(test)]
 mod testing;
 #[cfg(feature = "xlsx")]
@@ -109,11 +110,6 @@ pub use pipeline::{Summary, convert, convert_and_report};
 pub use record::{Field, OnError, Table};
 #[cfg(feature = "xlsx")]
 pub use workbook::{Entries, Entry, Place, Workbook};
-
-/// A thread's panic ends the run and is passed on by its pool, so a poisoned lock needs no second one.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
 
 /// Runs the README's Rust example as a test.
 #[cfg(doctest)]

@@ -118,12 +118,7 @@ impl Template {
         } else if self.r1c1 == bytes[..length] && length > 0 {
             return true;
         }
-        let rest = self.refill(
-            bytes,
-            [0; 2],
-            #[inline(always)]
-            |text| r1c1::read_cell(text),
-        );
+        let rest = self.refill(bytes, [0; 2], r1c1::read_cell);
         let fits = rest == Some(bytes.len() - length);
         if fits {
             bytes[..length].clone_into(&mut self.r1c1);

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use flate2::{Compress, Compression, Crc, FlushCompress, Status};
 
-use crate::lock;
+use crate::sync::lock;
 
 /// Large enough that a new compressor and its dictionary cost little beside the block.
 const BLOCK_SIZE: usize = 256 << 10;

@@ -15,7 +15,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::sink::Sink;
 use crate::error::Error;
-use crate::lock;
+use crate::sync::lock;
 
 /// One writer can't keep more busy, and each costs buffers.
 const MOST_THREADS: usize = 64;

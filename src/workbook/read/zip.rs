@@ -12,7 +12,7 @@ use percent_encoding::percent_decode_str;
 use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
 use crate::input::decode::{self, Decoded, Reader};
-use crate::lock;
+use crate::sync::lock;
 use crate::workbook::refusal::{OVERHEAD, check_memory, damaged, refused};
 
 /// A small workbook fits in this whole, so it is read from its file only once.

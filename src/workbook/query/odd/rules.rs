@@ -106,7 +106,7 @@ impl Formula {
             };
             Some((token, [row, column])).filter(|(_, end)| end[by.axis].number == by.from)
         });
-        let (token, mut end) = corners.last()?;
+        let (token, mut end) = { corners }.next_back()?;
         end[by.axis].number = by.to;
         let [row_sign, column_sign] = end.map(|part| if part.is_absolute { "$" } else { "" });
         let letters = crate::column_letters(end[1].number as u32).ok()?;
