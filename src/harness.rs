@@ -46,9 +46,9 @@ pub fn has_simd() -> bool {
 }
 
 /// The output of a run, its totals or its error, and how many records a fast path took.
-pub type Outcome = (Vec<u8>, Result<Summary, Error>, u64);
+pub type Observed = (Vec<u8>, Result<Summary, Error>, u64);
 
-fn observe(run: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>) -> Outcome {
+fn observe(run: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>) -> Observed {
     let (mut out, mut observer) = (Vec::new(), ());
     let mut sink = Sink::new(&mut out, &mut observer);
     let (result, totals) = (run(&mut sink), sink.finish());
@@ -61,7 +61,7 @@ pub fn convert(
     options: &Options,
     route: Route,
     chunk_size: usize,
-) -> Outcome {
+) -> Observed {
     let mut engine = Engine::new(options);
     engine.instructions = route.instructions();
     (engine.fast_paths, engine.chunk_size) = (route != Route::Readable, chunk_size.max(1));
@@ -72,7 +72,7 @@ pub fn convert(
 
 /// Lists `workbook` as the command does.
 #[cfg(feature = "xlsx")]
-pub fn list(workbook: &[u8], request: &Request) -> Outcome {
+pub fn list(workbook: &[u8], request: &Request) -> Observed {
     let (file, name) = (std::io::Cursor::new(workbook), Default::default());
     observe(|sink| request.list_one(file, &name, sink).map(drop))
 }

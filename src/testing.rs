@@ -83,7 +83,7 @@ pub fn run_in_chunks(
     observed(harness::convert(input, &options, Route::Wide, chunk_size))
 }
 
-fn observed((out, result, _): harness::Outcome) -> Observed {
+fn observed((out, result, _): harness::Observed) -> Observed {
     (out.escape_ascii().to_string(), result.map_err(|error| error.to_string()))
 }
 

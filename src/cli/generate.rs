@@ -25,7 +25,7 @@ const TRICKY_COLUMNS: [u32; 22] = [
 #[derive(Args)]
 pub struct Generate {
     /// The kind of record to write
-    kind: Kind,
+    kind: Workload,
     /// Write this many records
     #[arg(short = 'n', value_name = "N", default_value_t = 1_000_000)]
     count: u64,
@@ -38,7 +38,7 @@ pub struct Generate {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Kind {
+enum Workload {
     /// Cells in both notations, with rows and columns uniform up to 10^6
     Contest,
     /// Cells in both notations, log-uniform over Excel's grid
@@ -63,7 +63,7 @@ impl Generate {
     }
 }
 
-impl Kind {
+impl Workload {
     fn write_record(self, index: u64, dice: &mut Dice, out: &mut impl Write) -> io::Result<()> {
         let (row, column, notation) = match self {
             Self::Contest => {

@@ -38,13 +38,13 @@ pub enum Plan {
 
 /// Inputs, what to do with them, and one output.
 pub struct Run {
-    pub job: Job,
+    pub work: Work,
     pub inputs: Vec<InputArg>,
     /// From both sides of the mode's name.
     pub common: Common,
 }
 
-pub enum Job {
+pub enum Work {
     Convert(Options),
     #[cfg(feature = "xlsx")]
     List {
@@ -213,7 +213,7 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
     } else {
         InputArg::from_operands(&common.files)
     };
-    Ok(Plan::Run(Box::new(Run { job: Job::Convert(options), inputs, common })))
+    Ok(Plan::Run(Box::new(Run { work: Work::Convert(options), inputs, common })))
 }
 
 #[cfg(feature = "xlsx")]
@@ -254,7 +254,7 @@ fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
         },
     };
     let has_labels = with_filename || inputs.len() > 1 || inputs.iter().any(InputArg::is_folder);
-    Ok(Plan::Run(Box::new(Run { job: Job::List { request, has_labels }, inputs, common })))
+    Ok(Plan::Run(Box::new(Run { work: Work::List { request, has_labels }, inputs, common })))
 }
 
 fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> {

@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use super::hints;
 use super::inputs::InputArg;
 use super::messages::{self, Status, say, with_hint};
-use super::plan::{Job, Run};
+use super::plan::{Run, Work};
 use crate::pipeline::{Observer, Totals};
 use crate::{BadRecord, Error, OnError, Summary};
 
@@ -51,11 +51,11 @@ impl<'a> Reporter<'a> {
 
     fn say_record(&self, record: &BadRecord) {
         let is_value = matches!(self.plan.inputs[..], [InputArg::Value { .. }, ..]);
-        let hint = match &self.plan.job {
-            Job::Convert(options) => hints::for_record(record, is_value, options),
+        let hint = match &self.plan.work {
+            Work::Convert(options) => hints::for_record(record, is_value, options),
             // No option changes how a workbook is read.
             #[cfg(feature = "xlsx")]
-            Job::List { .. } => None,
+            Work::List { .. } => None,
         };
         let place = record.cell.clone().unwrap_or_else(|| record.line.to_string());
         self.say(

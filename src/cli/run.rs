@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::inputs::InputArg;
 use super::messages::{self, Status, say, with_hint};
 use super::output::Output;
-use super::plan::{Job, Run};
+use super::plan::{Run, Work};
 use super::report::{self, Reporter};
 use super::{hints, signals, stdio};
 use crate::pipeline::{Engine, Observer, Sink};
@@ -22,13 +22,13 @@ pub fn run(plan: &Run) -> Result<Status> {
     let (mut reporter, backlog) = (Reporter::new(plan, output.file()), output.backlog());
     let mut sink = Sink::new(&mut output, &mut reporter);
     sink.backlog = backlog;
-    let (outcome, kernel) = match &plan.job {
-        Job::Convert(options) => {
+    let (outcome, kernel) = match &plan.work {
+        Work::Convert(options) => {
             let engine = Engine::new(options);
             (convert(plan, options, &engine, &mut sink), engine.kernel())
         }
         #[cfg(feature = "xlsx")]
-        Job::List { request, has_labels } => {
+        Work::List { request, has_labels } => {
             (list(plan, request, *has_labels, &mut sink), request.kernel())
         }
     };
@@ -60,7 +60,7 @@ pub fn run(plan: &Run) -> Result<Status> {
     }
     // Odd cells are no failure, as their list is what was asked for. So the output was kept.
     #[cfg(feature = "xlsx")]
-    if let Job::List { request: Request { question: Question::Odd, .. }, .. } = plan.job
+    if let Work::List { request: Request { question: Question::Odd, .. }, .. } = plan.work
         && totals.has_results
     {
         status = status.max(Status::InvalidInput);

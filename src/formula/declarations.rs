@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::a1;
 use super::options::Dialect;
 use super::reference::{Coordinates, is_token_byte};
-use super::token::{Kind, Syntax, Token, bare_column};
+use super::token::{Syntax, Token, TokenKind, bare_column};
 use crate::address::axis::Grid;
 use crate::address::cell::Notation;
 use crate::bytes::split_run;
@@ -42,18 +42,18 @@ pub fn declarations(formula: &[u8], body: usize, notation: Notation) -> Vec<Decl
     for Token { kind, start, end, .. } in tokens {
         let (text, rest) = (&formula[start..end], &formula[end..]);
         match (kind, calls.last_mut().filter(|call| call.depth == depth)) {
-            (Kind::Function, _) if declares_names(text) => {
+            (TokenKind::Function, _) if declares_names(text) => {
                 let is_let = matches!(text, [.., b'T' | b't']);
                 calls.push(Call { depth: depth + 1, is_let, is_name_due: true, names: Vec::new() });
             }
-            (Kind::Sign(b'(' | b'{'), _) => depth += 1,
-            (Kind::Sign(b')' | b'}'), _) => {
+            (TokenKind::Sign(b'(' | b'{'), _) => depth += 1,
+            (TokenKind::Sign(b')' | b'}'), _) => {
                 if let Some(call) = calls.pop_if(|call| call.depth == depth) {
                     call.names.into_iter().for_each(|name| found[name].1.end = start);
                 }
                 depth -= 1;
             }
-            (Kind::Separator, Some(call)) if text[0] == separator => {
+            (TokenKind::Separator, Some(call)) if text[0] == separator => {
                 call.is_name_due ^= call.is_let;
                 // A name can be used once its argument has ended, and in LET also its value.
                 if let Some(&name) = call.names.last().filter(|_| call.is_name_due) {
@@ -62,8 +62,8 @@ pub fn declarations(formula: &[u8], body: usize, notation: Notation) -> Vec<Decl
             }
             (_, Some(call)) if call.is_name_due => {
                 let name = match (kind, text) {
-                    (Kind::Table, [b'[', name @ .., _]) if !call.is_let => name,
-                    (Kind::Name | Kind::Reference(_), _) => text,
+                    (TokenKind::Table, [b'[', name @ .., _]) if !call.is_let => name,
+                    (TokenKind::Name | TokenKind::Reference(_), _) => text,
                     _ => continue,
                 };
                 // A name such as `rc.total` goes on with a field. The last argument declares nothing.

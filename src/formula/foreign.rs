@@ -9,7 +9,7 @@ use unicode_general_category::get_general_category;
 
 use super::options::Dialect;
 use super::reference::{Coordinates, is_token_byte};
-use super::token::{Kind, Syntax, Token, is_cell};
+use super::token::{Syntax, Token, TokenKind, is_cell};
 use super::{a1, r1c1};
 use crate::address::axis::Grid;
 use crate::address::cell::Notation;
@@ -27,28 +27,28 @@ pub fn check_token(formula: &[u8], token: &Token, syntax: Syntax<'_>) -> Result<
     let ends_in_cell =
         || text.rsplit_once_str(".").is_some_and(|(_, last)| is_cell(last, notation));
     Err(match token.kind {
-        Kind::Sign(b'&') if XML_QUOTES.iter().any(|quote| from_start.starts_with(quote)) => {
+        TokenKind::Sign(b'&') if XML_QUOTES.iter().any(|quote| from_start.starts_with(quote)) => {
             Invalid::XmlQuote
         }
-        Kind::Sign(_)
-        | Kind::Separator
-        | Kind::Space
-        | Kind::Colon
-        | Kind::String
-        | Kind::Number => return Ok(()),
-        Kind::Reference(_) if !formula[token.end..].starts_with(b"(") => return Ok(()),
+        TokenKind::Sign(_)
+        | TokenKind::Separator
+        | TokenKind::Space
+        | TokenKind::Colon
+        | TokenKind::String
+        | TokenKind::Number => return Ok(()),
+        TokenKind::Reference(_) if !formula[token.end..].starts_with(b"(") => return Ok(()),
         _ if notation == Notation::R1C1 && is_in_other_language(from_start) => {
             Invalid::OtherLanguage
         }
-        Kind::Reference(_) | Kind::Fault(_) => return Ok(()),
-        Kind::Name if text[0] == b'\'' && formula[token.end..].starts_with(b".") => {
+        TokenKind::Reference(_) | TokenKind::Fault(_) => return Ok(()),
+        TokenKind::Name if text[0] == b'\'' && formula[token.end..].starts_with(b".") => {
             Invalid::LibreOffice
         }
-        Kind::Table if text[0] == b'[' && is_open_document_reference(&text[1..]) => {
+        TokenKind::Table if text[0] == b'[' && is_open_document_reference(&text[1..]) => {
             Invalid::LibreOffice
         }
         _ if split_run(text, is_name_byte).1.starts_with(b"$") => Invalid::LibreOffice,
-        Kind::Name | Kind::Field if may_guess && word() == text && ends_in_cell() => {
+        TokenKind::Name | TokenKind::Field if may_guess && word() == text && ends_in_cell() => {
             Invalid::DottedCell
         }
         _ => return Ok(()),
@@ -129,11 +129,13 @@ pub fn check_characters(formula: &[u8], start: usize, syntax: Syntax<'_>) -> Res
     for Token { kind, start, end, .. } in syntax.tokens(formula, start) {
         // A string, a quoted name and what is in brackets may hold anything.
         let start = match (kind, formula[start..end].rfind_byte(b']')) {
-            (Kind::Prefix { .. }, Some(workbook)) if formula[start] == b'[' => start + workbook + 1,
+            (TokenKind::Prefix { .. }, Some(workbook)) if formula[start] == b'[' => {
+                start + workbook + 1
+            }
             _ => start,
         };
         // An offset's brackets are no such place, and a sign after them makes it look malformed.
-        let is_offset = matches!(kind, Kind::Fault(Invalid::MalformedOffset));
+        let is_offset = matches!(kind, TokenKind::Fault(Invalid::MalformedOffset));
         let openers: &[u8] = if is_offset { b"\"'" } else { b"\"'[" };
         let (bare, _) = split_run(&formula[start..end], |byte| !openers.contains(byte));
         for (from, to, character) in bare.char_indices().filter(|found| !found.2.is_ascii()) {
@@ -160,8 +162,8 @@ pub fn check_characters(formula: &[u8], start: usize, syntax: Syntax<'_>) -> Res
     signs.iter().for_each(|(place, _)| cut[place.clone()].fill(b' '));
     for Token { kind, start, end, .. } in syntax.tokens(&cut, start) {
         let is_bare_line =
-            matches!(kind, Kind::Reference(Coordinates::Lines { .. })) && end - start == 1;
-        let is_reference = matches!(kind, Kind::Reference(_)) && !is_bare_line;
+            matches!(kind, TokenKind::Reference(Coordinates::Lines { .. })) && end - start == 1;
+        let is_reference = matches!(kind, TokenKind::Reference(_)) && !is_bare_line;
         let nearest = signs.get(signs.partition_point(|(place, _)| place.end < start));
         if let Some(&(_, cause)) = nearest.filter(|(place, _)| is_reference && place.start <= end) {
             return Err(cause);

@@ -3,13 +3,13 @@
 
 use bstr::ByteSlice;
 
-use super::token::{Kind, Token};
+use super::token::{Token, TokenKind};
 use crate::invalid::Invalid;
 
 /// What the last token but for spaces was. After the first four a value is due, and after the others
 /// an operator.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Last {
+enum Previous {
     #[default]
     Operator,
     /// A separator, or the bracket before arguments. The next of those may be empty.
@@ -23,7 +23,7 @@ enum Last {
     String,
 }
 
-impl Last {
+impl Previous {
     /// Checks that a value ends before the token `at`, unless an argument `may_be_empty` there.
     #[inline(always)]
     fn check_value(self, may_be_empty: bool, formula: &[u8], at: usize) -> Result<(), Invalid> {
@@ -76,7 +76,7 @@ fn position(formula: &[u8], at: usize) -> usize {
 
 #[derive(Default)]
 pub struct Grammar {
-    last: Last,
+    last: Previous,
     has_space: bool,
     /// How many are open.
     parentheses: usize,
@@ -91,34 +91,38 @@ impl Grammar {
         let after_value = |may_be_empty| last.check_value(may_be_empty, formula, token.start);
         let as_value = |next| last.start_value(next, has_space, formula, token.start);
         self.last = match token.kind {
-            Kind::Space => {
+            TokenKind::Space => {
                 self.has_space = true;
                 last
             }
-            Kind::String => as_value(Last::String)?,
-            Kind::Number => as_value(Last::Number)?,
+            TokenKind::String => as_value(Previous::String)?,
+            TokenKind::Number => as_value(Previous::Number)?,
             // `#REF!` may stand for a lost sheet or table, anywhere among the prefixes.
-            Kind::Prefix { .. } if formula[token.start] == b'#' => {
-                as_value(Last::Operand).and(Ok(Last::Operator))?
+            TokenKind::Prefix { .. } if formula[token.start] == b'#' => {
+                as_value(Previous::Operand).and(Ok(Previous::Operator))?
             }
-            Kind::Prefix { .. } => as_value(Last::Prefix)?,
-            Kind::Reference(_) => as_value(Last::Operand)?,
-            Kind::Name | Kind::Function | Kind::Table | Kind::Error => as_value(Last::Operand)?,
-            Kind::Field | Kind::Sign(b'#') if last == Last::Operand && !has_space => last,
-            Kind::Sign(b'%') => after_value(false).and(Ok(Last::Number))?,
-            Kind::Sign(b'@') if last == Last::Operand && has_space => Last::Operator,
-            Kind::Sign(b'@') => as_value(Last::Operator)?,
-            Kind::Sign(b'+' | b'-') if last != Last::Prefix => Last::Operator,
-            Kind::Sign(b'(') => {
+            TokenKind::Prefix { .. } => as_value(Previous::Prefix)?,
+            TokenKind::Reference(_) => as_value(Previous::Operand)?,
+            TokenKind::Name | TokenKind::Function | TokenKind::Table | TokenKind::Error => {
+                as_value(Previous::Operand)?
+            }
+            TokenKind::Field | TokenKind::Sign(b'#') if last == Previous::Operand && !has_space => {
+                last
+            }
+            TokenKind::Sign(b'%') => after_value(false).and(Ok(Previous::Number))?,
+            TokenKind::Sign(b'@') if last == Previous::Operand && has_space => Previous::Operator,
+            TokenKind::Sign(b'@') => as_value(Previous::Operator)?,
+            TokenKind::Sign(b'+' | b'-') if last != Previous::Prefix => Previous::Operator,
+            TokenKind::Sign(b'(') => {
                 self.parentheses += 1;
-                let is_call = last == Last::Operand;
-                if is_call { Last::Separator } else { as_value(Last::Group)? }
+                let is_call = last == Previous::Operand;
+                if is_call { Previous::Separator } else { as_value(Previous::Group)? }
             }
-            Kind::Sign(b'{') => {
+            TokenKind::Sign(b'{') => {
                 self.braces += 1;
-                as_value(Last::Separator)?
+                as_value(Previous::Separator)?
             }
-            Kind::Sign(bracket @ (b')' | b'}')) => {
+            TokenKind::Sign(bracket @ (b')' | b'}')) => {
                 let open = if bracket == b')' { &mut self.parentheses } else { &mut self.braces };
                 *open = match (open.checked_sub(1), token.is_in_array, bracket) {
                     (None, ..) => return Err(Invalid::UnopenedBracket),
@@ -126,21 +130,23 @@ impl Grammar {
                     (_, false, b'}') => return Err(Invalid::UnclosedParenthesis),
                     (Some(left), ..) => left,
                 };
-                after_value(true).and(Ok(Last::Operand))?
+                after_value(true).and(Ok(Previous::Operand))?
             }
-            Kind::Separator => after_value(true).and(Ok(Last::Separator))?,
-            Kind::Field | Kind::Sign(b'#') | Kind::Stray => {
+            TokenKind::Separator => after_value(true).and(Ok(Previous::Separator))?,
+            TokenKind::Field | TokenKind::Sign(b'#') | TokenKind::Stray => {
                 return Err(match formula[token.start..].chars().next().unwrap_or_default() {
                     ']' => Invalid::UnopenedBracket,
                     character => Invalid::StrayCharacter { character },
                 });
             }
-            Kind::Colon | Kind::Sign(_) => after_value(false).and(Ok(Last::Operator))?,
+            TokenKind::Colon | TokenKind::Sign(_) => {
+                after_value(false).and(Ok(Previous::Operator))?
+            }
             // In VBA's `""Q4""`, the quotes are at fault and not the notation.
-            Kind::Fault(_) if last == Last::String && !has_space => {
+            TokenKind::Fault(_) if last == Previous::String && !has_space => {
                 return Err(Invalid::DoubledQuotes);
             }
-            Kind::Fault(cause) => return Err(cause),
+            TokenKind::Fault(cause) => return Err(cause),
         };
         Ok(())
     }

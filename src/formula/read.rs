@@ -9,7 +9,7 @@ use super::options::{Dialect, FormulaOptions};
 use super::placement::Placement;
 use super::reference::{Coordinates, is_token_byte};
 use super::template::Template;
-use super::token::{Kind, Syntax, Token, ends_word, split_sheet};
+use super::token::{Syntax, Token, TokenKind, ends_word, split_sheet};
 use super::{foreign, r1c1};
 use crate::address::cell::Notation;
 use crate::bytes::split_run;
@@ -57,19 +57,19 @@ pub fn read(
             foreign::check_token(formula, token, syntax)?;
             grammar.take(formula, token)?;
             match token.kind {
-                Kind::Reference(Coordinates::Cell { .. })
+                TokenKind::Reference(Coordinates::Cell { .. })
                     if options.dialect != Some(Dialect::Excel) =>
                 {
                     foreign::check_sheet_name(formula, token, &mut checked)?;
                 }
-                Kind::Reference(lone @ Coordinates::OpenEnd { .. }) => {
+                TokenKind::Reference(lone @ Coordinates::OpenEnd { .. }) => {
                     if syntax.notation == Notation::A1 && scopes.is_name(lone, token.start) {
                         return Ok(());
                     } else if options.dialect.is_none() {
                         return Err(Invalid::OpenRange);
                     }
                 }
-                Kind::Function if syntax.notation == Notation::R1C1 => {
+                TokenKind::Function if syntax.notation == Notation::R1C1 => {
                     declares |= declares_names(token.text(formula));
                 }
                 _ => {}
@@ -93,18 +93,18 @@ pub fn read(
 pub fn cut_hole(formula: &[u8], token: &Token, options: &FormulaOptions, template: &mut Template) {
     let &Token { kind, start, end, .. } = token;
     match kind {
-        Kind::Reference(Coordinates::Cell { row, column })
+        TokenKind::Reference(Coordinates::Cell { row, column })
             if takes_any_cell(&formula[..start], &formula[end..]) =>
         {
             template.add_any_cell(start..end, [row, column]);
         }
-        Kind::Reference(reference) => {
+        TokenKind::Reference(reference) => {
             // Written with one end, the `A:A` of `A2:A:A` would make the range an open one.
             let keeps_both_ends = options.dialect == Some(Dialect::Sheets)
                 && (formula[..start].ends_with(b":") || formula[end..].starts_with(b":"));
             template.add_pinned(start..end, reference, keeps_both_ends);
         }
-        Kind::Prefix { needs_quotes: true }
+        TokenKind::Prefix { needs_quotes: true }
             if (options.input_notation(), options.to) == (Notation::R1C1, Notation::A1) =>
         {
             let own_quotes = (start..end).filter(|&at| formula[at] == b'\'');

@@ -8,8 +8,8 @@ use super::placement::Placement;
 use super::read::cut_hole;
 pub use super::reference::{Axis, Coordinates, Part};
 pub use super::template::Template;
-pub use super::token::{Kind, Token};
 use super::token::{Syntax, split_sheet};
+pub use super::token::{Token, TokenKind};
 
 use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::{SheetNames, unquoted};
@@ -53,7 +53,7 @@ pub fn read(
         #[inline(always)]
         |token| {
             cut_hole(formula, token, &options(Notation::R1C1), template);
-            if let Kind::Fault(cause) = token.kind { Err(cause) } else { Ok(()) }
+            if let TokenKind::Fault(cause) = token.kind { Err(cause) } else { Ok(()) }
         },
     )
 }

@@ -16,7 +16,7 @@ use crate::invalid::Invalid;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(u8)]
-pub enum Kind {
+pub enum TokenKind {
     /// It is in the notation that the formula is read in.
     Reference(Coordinates),
     /// A workbook and sheets, with the `!`. Some that are bare in R1C1 need quotes in A1.
@@ -48,7 +48,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub start: usize,
     pub end: usize,
     /// Whether the innermost bracket round it is a brace.
@@ -91,17 +91,19 @@ impl Syntax<'_> {
         let mut next = Tokenizer::new(self, formula, start);
         while let text @ &[byte, ..] = &formula[next.at..] {
             match byte {
-                b',' | b';' => visit(&next.take(Kind::Separator, 1)),
-                b'(' => visit(&next.take(Kind::Sign(b'('), 1)),
-                b')' => visit(&next.take(Kind::Sign(b')'), 1)),
-                b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(Kind::Sign(byte), 1)),
-                b':' if !text.starts_with(b":.") => visit(&next.take(Kind::Colon, 1)),
+                b',' | b';' => visit(&next.take(TokenKind::Separator, 1)),
+                b'(' => visit(&next.take(TokenKind::Sign(b'('), 1)),
+                b')' => visit(&next.take(TokenKind::Sign(b')'), 1)),
+                b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(TokenKind::Sign(byte), 1)),
+                b':' if !text.starts_with(b":.") => visit(&next.take(TokenKind::Colon, 1)),
                 _ => match next.usual_word(text) {
                     Some((Usual::Cell([row, column]), length)) => visit(
-                        &next.take(Kind::Reference(Coordinates::Cell { row, column }), length),
+                        &next.take(TokenKind::Reference(Coordinates::Cell { row, column }), length),
                     ),
-                    Some((Usual::Function, length)) => visit(&next.take(Kind::Function, length)),
-                    Some((Usual::Number, length)) => visit(&next.take(Kind::Number, length)),
+                    Some((Usual::Function, length)) => {
+                        visit(&next.take(TokenKind::Function, length))
+                    }
+                    Some((Usual::Number, length)) => visit(&next.take(TokenKind::Number, length)),
                     None => visit(&next.take_any(text)),
                 },
             }?;
@@ -139,7 +141,7 @@ enum Last {
 }
 
 /// A token's kind, and the text after it.
-type Lexed<'a> = (Kind, &'a [u8]);
+type Lexed<'a> = (TokenKind, &'a [u8]);
 
 pub(super) struct Tokenizer<'a> {
     syntax: Syntax<'a>,
@@ -163,26 +165,28 @@ impl<'a> Tokenizer<'a> {
     #[inline(never)]
     pub(super) fn take_any(&mut self, text: &'a [u8]) -> Token {
         let found = self.read_sign(text).map_or_else(|| self.read_operand(text), Ok);
-        let (kind, length) = found.unwrap_or_else(|cause| (Kind::Fault(cause), text.len()));
+        let (kind, length) = found.unwrap_or_else(|cause| (TokenKind::Fault(cause), text.len()));
         self.take(kind, length)
     }
 
     /// Moves past the next token.
     #[inline(always)]
-    fn take(&mut self, kind: Kind, length: usize) -> Token {
+    fn take(&mut self, kind: TokenKind, length: usize) -> Token {
         let token =
             Token { kind, start: self.at, end: self.at + length, is_in_array: self.is_in_array() };
         self.at = token.end;
         self.braces = match kind {
-            Kind::Sign(bracket @ (b'(' | b'{')) => self.braces << 1 | u128::from(bracket == b'{'),
-            Kind::Sign(b')' | b'}') => self.braces >> 1,
+            TokenKind::Sign(bracket @ (b'(' | b'{')) => {
+                self.braces << 1 | u128::from(bracket == b'{')
+            }
+            TokenKind::Sign(b')' | b'}') => self.braces >> 1,
             _ => self.braces,
         };
         self.last = match kind {
-            Kind::Reference(Coordinates::Cell { .. }) => Last::Cell,
-            Kind::Colon if self.last == Last::Cell => Last::CellAndColon,
-            Kind::Number | Kind::Error => Last::NumberOrError,
-            Kind::String | Kind::Name => Last::StringOrName,
+            TokenKind::Reference(Coordinates::Cell { .. }) => Last::Cell,
+            TokenKind::Colon if self.last == Last::Cell => Last::CellAndColon,
+            TokenKind::Number | TokenKind::Error => Last::NumberOrError,
+            TokenKind::String | TokenKind::Name => Last::StringOrName,
             _ => Last::Other,
         };
         token
@@ -219,35 +223,35 @@ impl<'a> Tokenizer<'a> {
 
     /// Reads what is no operand, and says how long it is.
     #[inline(always)]
-    fn read_sign(&self, text: &[u8]) -> Option<(Kind, usize)> {
+    fn read_sign(&self, text: &[u8]) -> Option<(TokenKind, usize)> {
         let follows_constant = matches!(self.last, Last::NumberOrError | Last::StringOrName);
         Some(match *text {
-            [b' ' | b'\t' | b'\r' | b'\n', ..] => (Kind::Space, 1),
-            [b',' | b';', ..] => (Kind::Separator, 1),
+            [b' ' | b'\t' | b'\r' | b'\n', ..] => (TokenKind::Space, 1),
+            [b',' | b';', ..] => (TokenKind::Separator, 1),
 
-            [b'\\' | b'|', ..] if self.is_in_array() => (Kind::Separator, 1),
-            [b'.', ..] if self.is_in_array() && follows_constant => (Kind::Separator, 1),
-            [b':', ..] | [b'.', b':', ..] => (Kind::Colon, split_colon(text)?.0.text().len()),
-            [sign @ b'<', b'=' | b'>', ..] | [sign @ b'>', b'=', ..] => (Kind::Sign(sign), 2),
+            [b'\\' | b'|', ..] if self.is_in_array() => (TokenKind::Separator, 1),
+            [b'.', ..] if self.is_in_array() && follows_constant => (TokenKind::Separator, 1),
+            [b':', ..] | [b'.', b':', ..] => (TokenKind::Colon, split_colon(text)?.0.text().len()),
+            [sign @ b'<', b'=' | b'>', ..] | [sign @ b'>', b'=', ..] => (TokenKind::Sign(sign), 2),
             [b'#', next, ..] if is_error_byte(&next) => return None,
             [sign @ (b'%' | b'&' | b'('..=b'+' | b'-' | b'/' | b'<'..=b'>'), ..]
-            | [sign @ (b'#' | b'@' | b'^' | b'{' | b'}'), ..] => (Kind::Sign(sign), 1),
+            | [sign @ (b'#' | b'@' | b'^' | b'{' | b'}'), ..] => (TokenKind::Sign(sign), 1),
             _ => return None,
         })
     }
 
     /// Reads the operand that `text` starts with, and says how long it is.
     #[inline(never)]
-    fn read_operand(&mut self, text: &'a [u8]) -> Result<(Kind, usize), Invalid> {
+    fn read_operand(&mut self, text: &'a [u8]) -> Result<(TokenKind, usize), Invalid> {
         if let Some(length) = self.span_of_sheets(text) {
             return Ok((BARE_PREFIX, length));
         }
         let after_quotes = |cause| quoted_length(text).map(|length| &text[length..]).ok_or(cause);
         let (kind, rest) = match text[0] {
-            b'"' => (Kind::String, after_quotes(Invalid::UnclosedString)?),
+            b'"' => (TokenKind::String, after_quotes(Invalid::UnclosedString)?),
             b'\'' => match after_quotes(Invalid::UnclosedSheetQuote)? {
                 [b'!', rest @ ..] => (BARE_PREFIX, rest),
-                rest => (Kind::Name, rest),
+                rest => (TokenKind::Name, rest),
             },
             b'!' => (BARE_PREFIX, &text[1..]),
             b'[' => bracketed(text)?,
@@ -255,21 +259,23 @@ impl<'a> Tokenizer<'a> {
             byte if is_token_byte(&byte) => {
                 let (kind, length) = self.read_word(text)?;
                 match (kind, &text[length..]) {
-                    (Kind::Name, rest @ [b'(', ..]) => (Kind::Function, rest),
-                    (Kind::Name, rest @ [b'[', ..]) => (Kind::Table, skip_brackets(rest)?),
-                    (Kind::Field, rest @ [b'[', ..]) => (kind, skip_brackets(rest)?),
-                    (Kind::Name, rest) => (kind, after_dde_link(rest).unwrap_or(rest)),
+                    (TokenKind::Name, rest @ [b'(', ..]) => (TokenKind::Function, rest),
+                    (TokenKind::Name, rest @ [b'[', ..]) => {
+                        (TokenKind::Table, skip_brackets(rest)?)
+                    }
+                    (TokenKind::Field, rest @ [b'[', ..]) => (kind, skip_brackets(rest)?),
+                    (TokenKind::Name, rest) => (kind, after_dde_link(rest).unwrap_or(rest)),
                     (_, rest) => (kind, rest),
                 }
             }
-            _ => (Kind::Stray, &text[1..]),
+            _ => (TokenKind::Stray, &text[1..]),
         };
         Ok((kind, text.len() - rest.len()))
     }
 
     /// Reads what starts with a letter, a digit, a dot or a `$`, and says how long it is.
     #[inline]
-    fn read_word(&mut self, mut text: &'a [u8]) -> Result<(Kind, usize), Invalid> {
+    fn read_word(&mut self, mut text: &'a [u8]) -> Result<(TokenKind, usize), Invalid> {
         let is_in_array = self.is_in_array();
         if is_in_array {
             if self.backslash <= self.at {
@@ -279,21 +285,24 @@ impl<'a> Tokenizer<'a> {
         }
         let (word, after_word) = split_run(text, is_token_byte);
         if self.last == Last::NumberOrError {
-            return Ok((Kind::Stray, word.len()));
+            return Ok((TokenKind::Stray, word.len()));
         }
         let (kind, rest) = if after_dde_link(after_word).is_some() {
-            (Kind::Name, after_word)
+            (TokenKind::Name, after_word)
         } else if let Some((reference, rest)) = self.read_reference(text)? {
-            (Kind::Reference(reference), rest)
+            (TokenKind::Reference(reference), rest)
         } else if let Some(found) = self.read_prefix(text, after_word) {
             found
         } else if let Some(rest) = after_number(text, is_in_array) {
-            (Kind::Number, rest)
+            (TokenKind::Number, rest)
         } else if word[0] == b'.' {
-            (Kind::Field, after_word)
+            (TokenKind::Field, after_word)
         } else {
             // In `{TRUE."a"}` the dot separates.
-            (Kind::Name, &text[word.len() - usize::from(is_in_array && word.ends_with(b"."))..])
+            (
+                TokenKind::Name,
+                &text[word.len() - usize::from(is_in_array && word.ends_with(b"."))..],
+            )
         };
         Ok((kind, text.len() - rest.len()))
     }
@@ -393,7 +402,7 @@ pub fn ends_word(rest: &[u8]) -> bool {
 }
 
 /// A prefix that is copied as it is.
-const BARE_PREFIX: Kind = Kind::Prefix { needs_quotes: false };
+const BARE_PREFIX: TokenKind = TokenKind::Prefix { needs_quotes: false };
 
 /// The column of an open end that has no `$`, and so could be a name.
 pub fn bare_column(open_end: Coordinates) -> Option<i32> {
@@ -431,7 +440,7 @@ fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Lexed<'a>> {
     let is_cell = |name| is_cell(name, Notation::R1C1);
     let is_numbered = matches!(workbook, [b'[', number @ .., b']'] if is_number(number));
     let needs_quotes = !is_numbered && (is_cell(first) || last.is_some_and(is_cell));
-    Some((Kind::Prefix { needs_quotes }, rest))
+    Some((TokenKind::Prefix { needs_quotes }, rest))
 }
 
 /// Reads a table's columns, or a workbook's name with its sheets.
@@ -451,7 +460,7 @@ fn bracketed(text: &[u8]) -> Result<Lexed<'_>, Invalid> {
         return Ok(found);
     }
     let rest = skip_brackets(text)?;
-    Ok(sheets_after(&text[..text.len() - rest.len()], rest).unwrap_or((Kind::Table, rest)))
+    Ok(sheets_after(&text[..text.len() - rest.len()], rest).unwrap_or((TokenKind::Table, rest)))
 }
 
 /// Passes over a table's columns or a workbook's name, in which `'` escapes the next byte.
@@ -477,7 +486,7 @@ fn is_error_byte(byte: &u8) -> bool {
 fn error(text: &[u8]) -> Lexed<'_> {
     let (name, rest) = split_run(&text[1..], is_error_byte);
     let rest = match rest {
-        [b'/', b'0', b'!', rest @ ..] => return (Kind::Error, rest),
+        [b'/', b'0', b'!', rest @ ..] => return (TokenKind::Error, rest),
         // The name is then one letter, which takes two bytes in Greek or Cyrillic.
         [b'/', after @ ..] if name.len() <= 1 + usize::from(!name.is_ascii()) => {
             split_run(after, is_error_byte).1
@@ -490,7 +499,7 @@ fn error(text: &[u8]) -> Lexed<'_> {
         {
             (BARE_PREFIX, &rest[1..])
         }
-        [b'!', rest @ ..] | rest => (Kind::Error, rest),
+        [b'!', rest @ ..] | rest => (TokenKind::Error, rest),
     }
 }
 

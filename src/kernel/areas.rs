@@ -13,8 +13,8 @@
 
 use std::ops::Range;
 
+use super::brief::{Brief, CellBatch, Kernel, LONGEST, Lengths, Spelling};
 use super::prefixes::Prefixes;
-use super::task::{Cells, Kernel, LONGEST, Lengths, Spelling, Task};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::windows::for_each_window;
@@ -58,25 +58,25 @@ impl Areas {
     #[inline(always)]
     pub fn convert(
         &mut self,
-        (kernel, task): (&mut impl Kernel, &Task),
+        (kernel, brief): (&mut impl Kernel, &Brief),
         text: &[u8],
         is_trimmed: bool,
         out: &mut Vec<u8>,
     ) -> Option<Piece> {
         let cpu = kernel.cpu();
-        let kinds = run_on!(cpu, {
-            let found = match self.find::<false>(cpu, task, text, is_trimmed) {
-                None => self.find::<true>(cpu, task, text, is_trimmed)?,
+        let endings = run_on!(cpu, {
+            let found = match self.find::<false>(cpu, brief, text, is_trimmed) {
+                None => self.find::<true>(cpu, brief, text, is_trimmed)?,
                 Some(found) => found,
             };
             self.split(cpu, text, found)
         })?;
         self.results.clear();
-        let cells = Cells { bytes: text, spans: self.cells.spans(), spelling: Spelling::Any };
+        let cells = CellBatch { bytes: text, spans: self.cells.spans(), spelling: Spelling::Any };
         kernel.convert(cells, &mut self.lengths, &mut self.results);
         self.results.extend([0; LONGEST]);
         run_on!(cpu, {
-            let blanks = self.judge(kernel, kinds);
+            let blanks = self.judge(kernel, endings);
             self.merge(text, out);
             let (lines, length) = (self.last.count(), self.bounds[self.cells.count] as usize);
             Some(Piece { lines, blanks, length, has_declined: !self.declined.is_empty() })
@@ -88,7 +88,7 @@ impl Areas {
     fn find<const PREFIXES: bool>(
         &mut self,
         cpu: impl Cpu,
-        task: &Task,
+        brief: &Brief,
         text: &[u8],
         is_trimmed: bool,
     ) -> Option<Found> {
@@ -99,8 +99,8 @@ impl Areas {
                 break;
             }
             let line_ends = cpu.byte_mask(block, b'\n');
-            let mut signs = if task.takes_ranges { cpu.byte_mask(block, b':') } else { 0 };
-            if task.takes_lists {
+            let mut signs = if brief.takes_ranges { cpu.byte_mask(block, b':') } else { 0 };
+            if brief.takes_lists {
                 signs |= cpu.mask(block, |byte| (byte == b',') | (byte == b';') | (byte == b' '));
             }
             if PREFIXES {
@@ -108,7 +108,7 @@ impl Areas {
                 (signs, found) = prefixes.read(cpu, block, line_ends, signs);
                 marks += cpu.offsets::<4>(found, after, &mut self.marks[marks..]);
                 items += cpu.offsets::<4>(line_ends | signs, after, &mut self.bounds[1 + items..]);
-            } else if task.takes_prefixes && cpu.byte_mask(block, b'!') != 0 {
+            } else if brief.takes_prefixes && cpu.byte_mask(block, b'!') != 0 {
                 return None;
             } else {
                 items += cpu.offsets::<8>(line_ends | signs, after, &mut self.bounds[1 + items..]);
@@ -121,7 +121,7 @@ impl Areas {
 
     /// Finds the cell of each item up to the last LF, and what kind of byte ends the item.
     #[inline(always)]
-    fn split(&mut self, cpu: impl Cpu, text: &[u8], found: Found) -> Option<Kinds> {
+    fn split(&mut self, cpu: impl Cpu, text: &[u8], found: Found) -> Option<Endings> {
         let (cells, marks) = (&mut self.cells, &self.marks);
         for (index, bounds) in self.bounds.windows(2).take(BATCH).enumerate() {
             let end = bounds[1].wrapping_sub(1);
@@ -130,26 +130,26 @@ impl Areas {
             cells.starts[index] = if has_prefix { marks[index] } else { bounds[0] };
             cells.ends[index] = end;
         }
-        let mut kinds = Kinds::default();
+        let mut endings = Endings::default();
         self.last = RowMask::all(0..found.items);
         if found.has_signs {
             let mut signs = [0; BATCH];
             for_each_window(text, &cells.ends, found.items, |index, &[sign]| signs[index] = sign);
             self.last = RowMask::of(cpu, &signs, b'\n', found.items);
-            kinds.before_colon = RowMask::of(cpu, &signs, b':', found.items);
-            kinds.before_space = RowMask::of(cpu, &signs, b' ', found.items);
+            endings.before_colon = RowMask::of(cpu, &signs, b':', found.items);
+            endings.before_space = RowMask::of(cpu, &signs, b' ', found.items);
             let has_prefix = |index: usize| cells.starts[index] != self.bounds[index];
-            kinds.prefixed =
+            endings.prefixed =
                 RowMask::those(cpu, BATCH * usize::from(found.has_prefixes), has_prefix);
         }
         cells.set_count(self.last.last()? + 1);
-        Some(kinds)
+        Some(endings)
     }
 
     /// Declines each line that has a faulty item, and returns how many lines are blank.
     #[inline(always)]
-    fn judge(&mut self, kernel: &impl Kernel, kinds: Kinds) -> usize {
-        let Kinds { before_colon, before_space, prefixed } = kinds;
+    fn judge(&mut self, kernel: &impl Kernel, endings: Endings) -> usize {
+        let Endings { before_colon, before_space, prefixed } = endings;
         let (count, last) = (self.cells.count, self.last);
         let (declined, blank) = self.lengths.declined_and_blank(kernel.cpu(), count);
         let (first, second_corner) = (!(!last).successors(), before_colon.successors());
@@ -224,7 +224,7 @@ struct Found {
 
 /// These matter only in a line of several items.
 #[derive(Default)]
-struct Kinds {
+struct Endings {
     before_colon: RowMask,
     before_space: RowMask,
     prefixed: RowMask,

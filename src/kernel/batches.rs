@@ -2,8 +2,8 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::brief::{Brief, CellBatch, Input, Kernel, Spelling};
 use super::converter::{Converter, is_worth_second_pass};
-use super::task::{Cells, Input, Kernel, Spelling, Task};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::record::{
@@ -18,8 +18,8 @@ pub struct Batches<K> {
 }
 
 impl<K: Kernel> Batches<K> {
-    pub fn new(task: Task, kernel: K) -> Self {
-        Self { converter: Converter::new(task, kernel), results: Vec::new() }
+    pub fn new(brief: Brief, kernel: K) -> Self {
+        Self { converter: Converter::new(brief, kernel), results: Vec::new() }
     }
 
     #[inline(always)]
@@ -48,7 +48,7 @@ impl<K: Kernel> Batches<K> {
                 at = cursor.fall_back(out)?;
                 continue;
             }
-            let records = Cells { bytes, spans: lines, spelling: Spelling::PlainLine };
+            let records = CellBatch { bytes, spans: lines, spelling: Spelling::PlainLine };
             let (declined, blank) = match areas.map(|_| converter.declined_and_blank(lines.count)) {
                 None => converter.convert(records, out),
                 Some((declined, _)) if is_worth_second_pass(declined, lines.count) => {
@@ -101,9 +101,9 @@ impl<K: Kernel> FastPath for Batches<K> {
         let (Values { bytes, first, second, .. }, converter) = (values, &mut self.converter);
         results.fill(first.count, |text, ends| {
             let start = text.len() as u32;
-            let records = Cells { bytes, spans: first.spans(), spelling: Spelling::Plain };
+            let records = CellBatch { bytes, spans: first.spans(), spelling: Spelling::Plain };
             run_on!(converter.cpu(), {
-                match (second, converter.task.input) {
+                match (second, converter.brief.input) {
                     (Some(columns), Input::Pairs { .. }) => {
                         converter.convert_apart(bytes, [first, columns], text)
                     }

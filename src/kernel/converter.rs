@@ -3,8 +3,8 @@
 use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::areas::{Areas, Piece};
+use super::brief::{Brief, CellBatch, Input, Kernel, Lengths, Spelling, WINDOW};
 use super::pairs::{self, Joined};
-use super::task::{Cells, Input, Kernel, Lengths, Spelling, Task, WINDOW};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::{unwrap_value, unwrapped_range};
@@ -16,7 +16,7 @@ const SAMPLED: usize = 2;
 
 /// Each method appends a line to `out` for each record that it does not decline.
 pub struct Converter<K> {
-    pub task: Task,
+    pub brief: Brief,
     kernel: K,
     /// Those of the records of the last batch.
     pub lengths: Lengths,
@@ -31,9 +31,9 @@ pub struct Converter<K> {
 }
 
 impl<K: Kernel> Converter<K> {
-    pub fn new(task: Task, kernel: K) -> Self {
+    pub fn new(brief: Brief, kernel: K) -> Self {
         let (lengths, values, lines, areas, joined) = Default::default();
-        Self { task, kernel, lengths, was_plain: false, values, lines, areas, joined }
+        Self { brief, kernel, lengths, was_plain: false, values, lines, areas, joined }
     }
 
     pub fn cpu(&self) -> K::Cpu {
@@ -45,13 +45,13 @@ impl<K: Kernel> Converter<K> {
     #[inline(always)]
     pub fn convert_bare_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) -> Option<Piece> {
         // Where ranges are declined, this pass would mostly be followed by another.
-        let is_worth_trying = !self.was_plain && self.task.takes_ranges;
+        let is_worth_trying = !self.was_plain && self.brief.takes_ranges;
         let sample = bytes.get(..BLOCK).filter(|text| is_worth_trying && self.may_have_areas(text));
         let first = &bytes[..sample.and_then(|_| memchr(b'\n', bytes))?];
         if first.ends_with(b"\r") || unwrap_value(first).len() < first.len() {
             return None;
         }
-        let piece = self.areas.convert((&mut self.kernel, &self.task), bytes, false, out)?;
+        let piece = self.areas.convert((&mut self.kernel, &self.brief), bytes, false, out)?;
         if piece.has_declined {
             self.areas.measure(&mut self.lengths.0[..piece.lines]);
         }
@@ -63,7 +63,7 @@ impl<K: Kernel> Converter<K> {
     ///
     /// A wrong guess costs one pass through the kernel, so no mix of lines is much slower than another.
     #[inline(always)]
-    pub fn convert(&mut self, records: Cells<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
+    pub fn convert(&mut self, records: CellBatch<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
         if self.was_plain || self.looks_plain(records.bytes, records.spans) {
             let start = out.len();
             self.kernel.convert(records, &mut self.lengths, out);
@@ -79,15 +79,15 @@ impl<K: Kernel> Converter<K> {
 
     /// The same with no guess, for records of every spelling.
     #[inline(always)]
-    pub fn convert_any(&mut self, records: Cells<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
-        let (cpu, Cells { bytes, spans: records, spelling }) = (self.cpu(), records);
+    pub fn convert_any(&mut self, records: CellBatch<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
+        let (cpu, CellBatch { bytes, spans: records, spelling }) = (self.cpu(), records);
         if spelling == Spelling::PlainLine {
             trim_lines(cpu, bytes, records, &mut self.values);
         } else {
             self.values =
                 Offsets { starts: *records.starts, ends: *records.ends, count: records.count };
         }
-        if !matches!(self.task.input, Input::Cells { .. }) {
+        if !matches!(self.brief.input, Input::Cells { .. }) {
             run_on!(cpu, self.convert_numbers(bytes, out));
         } else if self.may_have_areas(&bytes[self.values.spans().extent()]) {
             run_on!(cpu, self.convert_areas(bytes, out));
@@ -117,7 +117,7 @@ impl<K: Kernel> Converter<K> {
     #[inline(always)]
     pub(super) fn looks_plain(&self, bytes: &[u8], records: Spans<'_>) -> bool {
         // A pair has a comma or a space in it.
-        let signs = if let Input::Pairs { .. } = self.task.input { *b", " } else { [0; 2] };
+        let signs = if let Input::Pairs { .. } = self.brief.input { *b", " } else { [0; 2] };
         let is_plain = |byte: u8| {
             byte.is_ascii_uppercase()
                 | byte.is_ascii_digit()
@@ -137,21 +137,21 @@ impl<K: Kernel> Converter<K> {
 
     #[inline(always)]
     fn may_have_areas(&self, text: &[u8]) -> bool {
-        let colon = if self.task.takes_ranges { b':' } else { b'!' };
-        (self.task.takes_prefixes && memchr2(b'!', colon, text).is_some())
-            || (self.task.takes_lists && memchr3(b',', b';', b' ', text).is_some())
+        let colon = if self.brief.takes_ranges { b':' } else { b'!' };
+        (self.brief.takes_prefixes && memchr2(b'!', colon, text).is_some())
+            || (self.brief.takes_lists && memchr3(b',', b';', b' ', text).is_some())
     }
 
     #[inline(always)]
     fn convert_cells(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        let cells = Cells { bytes, spans: self.values.spans(), spelling: Spelling::Any };
+        let cells = CellBatch { bytes, spans: self.values.spans(), spelling: Spelling::Any };
         self.kernel.convert(cells, &mut self.lengths, out);
     }
 
     /// Copies the values to lines of their own, and converts those.
     #[inline(always)]
     fn convert_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        let Self { task, kernel, lengths, values, lines, areas, .. } = self;
+        let Self { brief, kernel, lengths, values, lines, areas, .. } = self;
         join::<false>(bytes, values, lines);
         if memchr_iter(b'\n', lines).count() > values.count {
             join::<true>(bytes, values, lines);
@@ -160,7 +160,7 @@ impl<K: Kernel> Converter<K> {
         lines.extend([0; BLOCK + MARGIN]);
         let (mut done, mut at) = (0, 0);
         while done < values.count {
-            if let Some(piece) = areas.convert((kernel, task), &lines[at..], true, out) {
+            if let Some(piece) = areas.convert((kernel, brief), &lines[at..], true, out) {
                 areas.measure(&mut lengths.0[done..][..piece.lines]);
                 (done, at) = (done + piece.lines, at + piece.length);
             } else {
@@ -173,7 +173,7 @@ impl<K: Kernel> Converter<K> {
     #[inline(always)]
     fn convert_numbers(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
         let has_points = memchr(b'.', &bytes[self.values.spans().extent()]).is_some();
-        if let Input::Pairs { .. } = self.task.input {
+        if let Input::Pairs { .. } = self.brief.input {
             pairs::drop_parentheses(bytes, &mut self.values);
             if has_points {
                 let numbers = pairs::split(self.cpu(), bytes, &self.values);
@@ -196,7 +196,7 @@ impl<K: Kernel> Converter<K> {
     fn join_and_convert(&mut self, bytes: &[u8], numbers: [&Offsets; 2], out: &mut Vec<u8>) {
         let (bytes, spans) = self.joined.join(bytes, numbers);
         self.kernel.convert(
-            Cells { bytes, spans, spelling: Spelling::Plain },
+            CellBatch { bytes, spans, spelling: Spelling::Plain },
             &mut self.lengths,
             out,
         );

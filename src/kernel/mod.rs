@@ -6,11 +6,11 @@
 
 mod areas;
 mod batches;
+mod brief;
 mod converter;
 mod pairs;
 mod portable;
 mod prefixes;
-mod task;
 #[cfg(test)]
 mod tests;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
@@ -19,22 +19,22 @@ mod vector;
 mod wide;
 
 use self::batches::Batches;
-pub use self::task::{Input, Task};
+pub use self::brief::{Brief, Input};
 use crate::record::FastPath;
 use crate::simd::Instructions;
 
-/// The best kernel for `task` that needs no more than the `instructions`.
-pub fn fast_path(task: Task, instructions: Instructions) -> Box<dyn FastPath> {
+/// The best kernel for `brief` that needs no more than the `instructions`.
+pub fn fast_path(brief: Brief, instructions: Instructions) -> Box<dyn FastPath> {
     #[cfg(target_arch = "x86_64")]
     if let Instructions::Wide(cpu) = instructions
-        && let Some(kernel) = wide::WideKernel::new(cpu, task)
+        && let Some(kernel) = wide::WideKernel::new(cpu, brief)
     {
-        return Box::new(Batches::new(task, kernel));
+        return Box::new(Batches::new(brief, kernel));
     }
     #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")))]
     if let Some(cpu) = instructions.vector() {
-        return Box::new(Batches::new(task, vector::VectorKernel::new(cpu, task)));
+        return Box::new(Batches::new(brief, vector::VectorKernel::new(cpu, brief)));
     }
     _ = instructions;
-    Box::new(Batches::new(task, portable::Portable::new(task)))
+    Box::new(Batches::new(brief, portable::Portable::new(brief)))
 }

@@ -1,6 +1,6 @@
 //! Brings pairs into the one shape that the kernels read: a row, a separator and a column.
 
-use super::task::WINDOW;
+use super::brief::WINDOW;
 use crate::record::{BATCH, Offsets, Spans};
 use crate::simd::Cpu;
 

@@ -1,6 +1,6 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
-use super::task::{Cells, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
+use super::brief::{Brief, CellBatch, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling};
 use crate::address::cell::Form;
 use crate::address::fast::{
     A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
@@ -88,18 +88,18 @@ fn read_column(window: &Window, length: usize, first: u32) -> Option<Position> {
 }
 
 pub struct Portable {
-    task: Task,
+    brief: Brief,
     has_digits: [u8; BATCH],
 }
 
 impl Portable {
-    pub fn new(task: Task) -> Self {
-        Self { task, has_digits: [0; _] }
+    pub fn new(brief: Brief) -> Self {
+        Self { brief, has_digits: [0; _] }
     }
 
     #[inline(always)]
     fn read(&self, window: &Window, length: usize) -> Option<Position> {
-        let Task { input, grid, .. } = self.task;
+        let Brief { input, grid, .. } = self.brief;
         let position = match input {
             Input::Cells { a1, r1c1 } => {
                 read_cell(window, length).filter(|cell| if cell.has_digits { r1c1 } else { a1 })?
@@ -118,7 +118,7 @@ impl Portable {
     #[inline(always)]
     fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_, '_>) {
         let number = |first: u32| Chars::decimal(column - 1 + u64::from(first));
-        match self.task.forms[usize::from(has_digits)] {
+        match self.brief.forms[usize::from(has_digits)] {
             Form::A1(absolute) => {
                 text.push_if(absolute.fixes_column(), b'$').push(Chars::letters(column));
                 text.push_if(absolute.fixes_row(), b'$').push(row)
@@ -148,8 +148,8 @@ impl Kernel for Portable {
         RowMask::of(Baseline, &self.has_digits, 1, BATCH)
     }
 
-    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
-        let Cells { bytes, spans: cells, spelling } = cells;
+    fn convert(&mut self, cells: CellBatch<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+        let CellBatch { bytes, spans: cells, spelling } = cells;
         append(out, cells.count * LONGEST, |out| {
             for index in 0..cells.count.min(BATCH) {
                 let (cell, start) = (cells.get(index), out.length());

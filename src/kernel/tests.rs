@@ -9,9 +9,9 @@ use proptest::sample::select;
 use proptest::strategy::Union;
 use proptest::string::string_regex;
 
+use super::brief::{Brief, Input, WINDOW};
 use super::converter::Converter;
 use super::portable::Portable;
-use super::task::{Input, Task, WINDOW};
 use crate::address::axis::Grid;
 use crate::address::cell::Form;
 use crate::harness::{ChunkLoop, Route};
@@ -298,7 +298,7 @@ fn a_long_line_of_any_length_leaves_its_neighbours_right() {
 
 #[test]
 fn the_portable_kernel_takes_any_single_cell_in_one_pass() {
-    let task = Task {
+    let brief = Brief {
         input: Input::Cells { a1: true, r1c1: true },
         forms: [Form::R1C1; 2],
         grid: Grid::EXCEL,
@@ -310,7 +310,7 @@ fn the_portable_kernel_takes_any_single_cell_in_one_pass() {
         let mut values = Offsets { count: 1, ..Offsets::default() };
         values.set(0, 0..value.len());
         let (converter, bytes) =
-            (Converter::new(task, Portable::new(task)), format!("{value:WINDOW$}"));
+            (Converter::new(brief, Portable::new(brief)), format!("{value:WINDOW$}"));
         assert_eq!(converter.looks_plain(bytes.as_bytes(), values.spans()), is_plain, "{value}");
     }
 }

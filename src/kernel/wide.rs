@@ -28,7 +28,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 
-use super::task::{Cells, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling, Task};
+use super::brief::{Brief, CellBatch, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling};
 use crate::address::cell::Form;
 use crate::bytes::appender::append;
 use crate::bytes::word::splat;
@@ -78,8 +78,8 @@ struct Rules {
 }
 
 impl WideKernel {
-    /// `None` unless the task reads cells and counts from 1.
-    pub fn new(cpu: Avx512, Task { input, forms, grid, .. }: Task) -> Option<Self> {
+    /// `None` unless the brief reads cells and counts from 1.
+    pub fn new(cpu: Avx512, Brief { input, forms, grid, .. }: Brief) -> Option<Self> {
         let Input::Cells { a1, r1c1 } = input else { return None };
         let line_feed = u64::from(b'\n') << 56;
         let dollar = |is_wanted| if is_wanted { u64::from(b'$') } else { 0 };
@@ -106,7 +106,7 @@ impl WideKernel {
     }
 
     #[target_feature(enable = "avx512cd,avx512dq,avx512vl,avx512bitalg,avx512vbmi2,popcnt")]
-    fn run_steps(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+    fn run_steps(&mut self, cells: CellBatch<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
         let (rules, count) = (self.rules, cells.spans.count);
         let groups = &mut self.groups[..count.div_ceil(LANES)];
         let Some(notations) = load(cells, groups) else {
@@ -279,8 +279,8 @@ impl Rules {
 /// end of `text`. This is the only code of the kernel that reads the input.
 #[inline]
 #[target_feature(enable = "avx512cd,avx512dq,avx512vl,avx512vbmi2")]
-fn load(cells: Cells<'_>, groups: &mut [Group]) -> Option<Notations> {
-    let Cells { bytes: text, spans: cells, spelling } = cells;
+fn load(cells: CellBatch<'_>, groups: &mut [Group]) -> Option<Notations> {
+    let CellBatch { bytes: text, spans: cells, spelling } = cells;
     let starts = &cells.starts[..groups.len() * LANES];
     if starts.iter().copied().reduce(u32::max)? as usize + LONGEST > text.len() {
         return None;
@@ -366,7 +366,7 @@ impl Kernel for WideKernel {
         RowMask::from_bytes(self.groups.each_ref().map(|group| group.is_r1c1))
     }
 
-    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+    fn convert(&mut self, cells: CellBatch<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
         unsafe { self.run_steps(cells, lengths, out) }
     }

@@ -6,7 +6,7 @@ use crate::address::axis::{Grid, push_letters};
 use crate::address::cell::Form;
 use crate::address::parse;
 use crate::invalid::Invalid;
-use crate::kernel::{self, Input, Task};
+use crate::kernel::{self, Brief, Input};
 use crate::record::{Convert, FastPath};
 use crate::simd::Instructions;
 
@@ -53,7 +53,7 @@ impl Convert for ColumnOptions {
     }
 
     fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
-        let task = Task {
+        let brief = Brief {
             input: Input::Columns { first: self.first() },
             forms: [false, true].map(|is_number| self.form_for(is_number)),
             grid: Grid::new(self.excel),
@@ -61,7 +61,7 @@ impl Convert for ColumnOptions {
             takes_ranges: false,
             takes_lists: false,
         };
-        kernel::fast_path(task, instructions)
+        kernel::fast_path(brief, instructions)
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Engine<'a> {
 
 /// The buffers of one chunk.
 #[derive(Default)]
-struct Task {
+struct ChunkTask {
     chunk: Chunk,
     converted: Converted,
     /// A failed read takes its place in the order, so that all before it is written first.
@@ -111,10 +111,10 @@ impl<'a> Engine<'a> {
         self.runner.run(
             sink,
             if is_large { 0 } else { worth_threads },
-            |task: &mut Task, turn| task.take_chunk(framing, &mut source, turn),
+            |task: &mut ChunkTask, turn| task.take_chunk(framing, &mut source, turn),
             || {
                 let mut scratch = Scratch::new(fast_paths.then(|| mode.fast_path(instructions)));
-                move |task: &mut Task, turn: &dyn Turn| {
+                move |task: &mut ChunkTask, turn: &dyn Turn| {
                     let write = &mut |part: &mut _| turn.write(&mut |sink| sink.deliver(part));
                     job.convert(task.chunk.bytes(), &mut task.converted, &mut scratch, write);
                 }
@@ -128,7 +128,7 @@ impl<'a> Engine<'a> {
     }
 }
 
-impl Task {
+impl ChunkTask {
     /// Takes the next whole records of `input`, and returns their length. `input` becomes `None` at
     /// its end.
     fn take_chunk<F: Framing>(

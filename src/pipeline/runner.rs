@@ -68,7 +68,7 @@ impl Runner {
             // One lock covers both steps, so that the tickets are in the order of the tasks.
             let mut taking = lock(&take);
             let (next, (ticket, mut task)) = (taking.as_mut()?, ring.acquire()?);
-            let turn = Place { ring: &ring, ticket, outlet: &outlet };
+            let turn = InLine { ring: &ring, ticket, outlet: &outlet };
             let size = next(&mut task, &turn);
             taking.take_if(|_| size.is_none());
             drop(taking);
@@ -109,14 +109,14 @@ impl Runner {
     }
 }
 
-struct Place<'a, 'b, 's, T> {
+struct InLine<'a, 'b, 's, T> {
     ring: &'a Ring<T>,
     ticket: Ticket,
     /// The sink, and the first failure to deliver.
     outlet: &'a Mutex<(&'b mut Sink<'s>, Result<(), Error>)>,
 }
 
-impl<T> Place<'_, '_, '_, T> {
+impl<T> InLine<'_, '_, '_, T> {
     fn write_now(&self, write: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>) -> ControlFlow<()> {
         let (sink, result) = &mut *lock(self.outlet);
         if result.is_ok() {
@@ -126,7 +126,7 @@ impl<T> Place<'_, '_, '_, T> {
     }
 }
 
-impl<T: Default> Turn for Place<'_, '_, '_, T> {
+impl<T: Default> Turn for InLine<'_, '_, '_, T> {
     fn has_come(&self) -> bool {
         lock(&self.ring.state).oldest == self.ticket
     }

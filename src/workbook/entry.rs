@@ -13,7 +13,7 @@ use crate::invalid::Invalid;
 
 /// What an entry's text is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum EntryKind {
     Formula,
     /// Excel shows these two in braces.
     Array,
@@ -48,7 +48,7 @@ impl Shared {
 /// All that is known of an entry but its own text.
 #[derive(Clone)]
 pub struct EntryInfo {
-    pub kind: Kind,
+    pub kind: EntryKind,
     /// Its position among the sheets.
     pub sheet: Option<usize>,
     /// The cell that its relative references count from.
@@ -62,7 +62,7 @@ pub struct EntryInfo {
 
 impl EntryInfo {
     #[inline]
-    pub fn new(kind: Kind, sheet: Option<usize>, origin: Cell) -> Self {
+    pub fn new(kind: EntryKind, sheet: Option<usize>, origin: Cell) -> Self {
         Self { kind, sheet, origin, place: None, shared: None, fault: None }
     }
 
@@ -117,7 +117,7 @@ impl<'a> EntryRef<'a> {
     ) -> Result<(), Invalid> {
         if let Some(cause) = self.info.fault {
             return Err(cause);
-        } else if matches!(self.info.kind, Kind::Number | Kind::Path) {
+        } else if matches!(self.info.kind, EntryKind::Number | EntryKind::Path) {
             self.copy(out);
             return Ok(());
         }
@@ -140,10 +140,10 @@ impl<'a> EntryRef<'a> {
     /// Fills `out` with what `write` appends, in the signs of its kind: `=A1`, or `{=A1}`.
     #[inline(always)]
     fn wrap<T>(self, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-        let is_array = matches!(self.info.kind, Kind::Array | Kind::DataTable);
+        let is_array = matches!(self.info.kind, EntryKind::Array | EntryKind::DataTable);
         out.clear();
         out.extend(is_array.then_some(b'{'));
-        out.extend((is_array || self.info.kind == Kind::Formula).then_some(b'='));
+        out.extend((is_array || self.info.kind == EntryKind::Formula).then_some(b'='));
         let written = write(out);
         out.extend(is_array.then_some(b'}'));
         written

@@ -13,7 +13,7 @@ use bstr::ByteSlice;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::entry::{EntryBatch, EntryInfo, EntryRef, Kind, Shared};
+use super::entry::{EntryBatch, EntryInfo, EntryKind, EntryRef, Shared};
 use super::{FileName, Question, Request};
 use crate::address::sheet::SheetNames;
 use crate::formula::stored::Templates;
@@ -31,7 +31,7 @@ fn sheets() -> SheetNames {
 fn batch_of(formulas: &[(Cell, String)]) -> EntryBatch {
     let mut batch = EntryBatch::default();
     for (cell, text) in formulas {
-        batch.push(EntryInfo::new(Kind::Formula, Some(0), *cell), text);
+        batch.push(EntryInfo::new(EntryKind::Formula, Some(0), *cell), text);
     }
     batch
 }
@@ -39,7 +39,7 @@ fn batch_of(formulas: &[(Cell, String)]) -> EntryBatch {
 fn convert_shared(shared: Shared, to: Notation, cell: Cell) -> Result<String, Invalid> {
     let shared = Some(Arc::new(shared));
     let (info, mut out) =
-        (EntryInfo { shared, ..EntryInfo::new(Kind::Formula, None, cell) }, vec![]);
+        (EntryInfo { shared, ..EntryInfo::new(EntryKind::Formula, None, cell) }, vec![]);
     let converted =
         EntryRef::new(&info, "").convert(&mut Templates::new(&sheets()), to, cell, &mut out);
     converted.map(|()| out.to_str_lossy().into())

@@ -3,7 +3,7 @@
 use super::group::{Group, Narrow};
 use super::rules::{Notations, known};
 use super::write::{BLANK, DECLINED, FROM_R1C1, PER_HIGH_ZERO, PER_LOW_ZERO, separator};
-use crate::kernel::task::{LAST_COLUMN, Task};
+use crate::kernel::brief::{Brief, LAST_COLUMN};
 use crate::simd::Vector;
 
 /// The values of AA and AAA.
@@ -31,7 +31,7 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub fn new(&Task { forms, grid, .. }: &Task) -> Self {
+    pub fn new(&Brief { forms, grid, .. }: &Brief) -> Self {
         Self {
             last: grid.columns.min(LAST_COLUMN),
             writes_letters: forms.map(|form| if form.has_letters() { u32::MAX } else { 0 }),

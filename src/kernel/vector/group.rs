@@ -32,7 +32,7 @@ pub struct Group {
     pub layout: Narrow,
 }
 
-/// Cells in 64-bit lanes. A cell's *tail* is the digits that it ends in, the byte before those is
+/// CellBatch in 64-bit lanes. A cell's *tail* is the digits that it ends in, the byte before those is
 /// its *mark*, and the rest is its *head*.
 ///
 /// ```text

@@ -40,14 +40,14 @@ use self::columns::Columns;
 use self::group::{Group, LANES};
 use self::rules::{ALL_A1, ALL_R1C1, Limits, MIXED, Notations};
 use self::write::Layouts;
-use super::task::{Cells, Input, Kernel, Lengths, Spelling, Task};
+use super::brief::{Brief, CellBatch, Input, Kernel, Lengths, Spelling};
 use crate::address::cell::Form;
 use crate::record::{BATCH, RowMask};
 use crate::simd::Simd;
 
 pub struct VectorKernel {
     cpu: Simd,
-    task: Task,
+    brief: Brief,
     rules: Limits,
     columns: Columns,
     layouts: Layouts,
@@ -55,26 +55,26 @@ pub struct VectorKernel {
 }
 
 impl VectorKernel {
-    pub fn new(cpu: Simd, task: Task) -> Self {
+    pub fn new(cpu: Simd, brief: Brief) -> Self {
         Self {
             cpu,
-            task,
-            rules: Limits::new(&task),
-            columns: Columns::new(&task),
-            layouts: Layouts::new(task.forms),
+            brief,
+            rules: Limits::new(&brief),
+            columns: Columns::new(&brief),
+            layouts: Layouts::new(brief.forms),
             groups: [Group::BLANK; BATCH / LANES],
         }
     }
 
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     #[allow(clippy::redundant_closure, reason = "a function that enables features is no `Fn`")]
-    fn run_stages(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
-        let Cells { bytes, spans: cells, spelling } = cells;
+    fn run_stages(&mut self, cells: CellBatch<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+        let CellBatch { bytes, spans: cells, spelling } = cells;
         let groups = &mut self.groups[..cells.count.div_ceil(LANES)];
         if !split::split(bytes, cells, spelling == Spelling::PlainLine, groups) {
             return lengths.0.fill(0);
         }
-        match self.task.input {
+        match self.brief.input {
             Input::Cells { .. } => {}
             Input::Pairs { .. } => respell::each(groups, |parts| respell::pair_as_cell(parts)),
             Input::Columns { .. } => respell::each(groups, |parts| respell::column_as_cell(parts)),
@@ -83,9 +83,9 @@ impl VectorKernel {
             respell::each(groups, |parts| respell::capitalize(respell::drop_dollars(parts)));
         }
         match rules::common_notation(groups, self.columns.flips()) {
-            ALL_A1 => change_base::<ALL_A1>(&self.task, &self.rules, &self.columns, groups),
-            ALL_R1C1 => change_base::<ALL_R1C1>(&self.task, &self.rules, &self.columns, groups),
-            _ => change_base::<MIXED>(&self.task, &self.rules, &self.columns, groups),
+            ALL_A1 => change_base::<ALL_A1>(&self.brief, &self.rules, &self.columns, groups),
+            ALL_R1C1 => change_base::<ALL_R1C1>(&self.brief, &self.rules, &self.columns, groups),
+            _ => change_base::<MIXED>(&self.brief, &self.rules, &self.columns, groups),
         }
         self.layouts.write(groups, lengths, out);
         // The spare lanes of the last group were written too.
@@ -98,23 +98,23 @@ impl VectorKernel {
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 #[allow(clippy::redundant_closure, reason = "a function that enables features is no `Fn`")]
 fn change_base<const N: Notations>(
-    task: &Task,
+    brief: &Brief,
     rules: &Limits,
     columns: &Columns,
     groups: &mut [Group],
 ) {
     groups.iter_mut().for_each(|group| rules.read::<N>(group));
-    if task.input.first() == 0 {
+    if brief.input.first() == 0 {
         groups.iter_mut().for_each(|group| zero_based::raise_columns(group));
     }
-    if task.input == (Input::Pairs { first: 0 }) {
+    if brief.input == (Input::Pairs { first: 0 }) {
         groups.iter_mut().for_each(|group| zero_based::raise_rows(group));
     }
     groups.iter_mut().for_each(|group| columns.evaluate::<N>(group));
-    if task.forms.iter().any(|form| form.first() == 0) {
+    if brief.forms.iter().any(|form| form.first() == 0) {
         groups.iter_mut().for_each(|group| zero_based::lower_columns(group));
     }
-    if task.forms[0] == (Form::Pair { first: 0 }) {
+    if brief.forms[0] == (Form::Pair { first: 0 }) {
         groups.iter_mut().for_each(|group| zero_based::lower_rows(group));
     }
     groups.iter_mut().for_each(|group| columns.spell::<N>(group));
@@ -135,7 +135,7 @@ impl Kernel for VectorKernel {
     }
 
     #[allow(unused_unsafe, reason = "NEON needs no detection")]
-    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
+    fn convert(&mut self, cells: CellBatch<'_>, lengths: &mut Lengths, out: &mut Vec<u8>) {
         // SAFETY: `self.cpu` shows that the CPU has the features that this function enables.
         unsafe { self.run_stages(cells, lengths, out) }
     }

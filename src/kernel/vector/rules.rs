@@ -5,7 +5,7 @@
 
 use super::group::{Group, MOST_ROW_DIGITS, Split, low_halves};
 use crate::bytes::word::splat;
-use crate::kernel::task::{Input, Task};
+use crate::kernel::brief::{Brief, Input};
 use crate::simd::Vector;
 use crate::simd::lanes::lanes;
 
@@ -37,7 +37,7 @@ struct HalfGroup {
 }
 
 impl Limits {
-    pub fn new(&Task { input, grid, .. }: &Task) -> Self {
+    pub fn new(&Brief { input, grid, .. }: &Brief) -> Self {
         let (a1, r1c1) = match input {
             Input::Cells { a1, r1c1 } => (a1, r1c1),
             Input::Pairs { .. } => (false, true),

@@ -1,7 +1,7 @@
 use super::group::{Group, LANES};
 use super::rules::{ALL_A1, ALL_R1C1, MIXED, common_notation};
 use super::split::split;
-use crate::kernel::task::WINDOW;
+use crate::kernel::brief::WINDOW;
 use crate::record::Offsets;
 use crate::simd::Simd;
 

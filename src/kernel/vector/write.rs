@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::group::{Group, LANES, MOST_ROW_DIGITS};
 use crate::address::cell::Form;
 use crate::bytes::appender::append;
-use crate::kernel::task::{LONGEST, Lengths};
+use crate::kernel::brief::{LONGEST, Lengths};
 use crate::simd::Vector;
 
 // A layout's number is the sum of these, and of the bits that follow the row in its lane.

@@ -12,7 +12,7 @@ use crate::address::list::{self, Item};
 use crate::address::parse::{self, Area};
 use crate::bytes::unwrap_value;
 use crate::invalid::Invalid;
-use crate::kernel::{self, Input, Task};
+use crate::kernel::{self, Brief, Input};
 use crate::record::{Convert, FastPath, LONGEST_LINE, Results, WriteResults};
 use crate::simd::Instructions;
 
@@ -212,7 +212,7 @@ impl Convert for CellOptions {
     fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
         let reads = |form| self.from.is_none_or(|from| from == form);
         let has_pairs = [self.from, self.to].contains(&Some(CellForm::Pair));
-        let task = Task {
+        let brief = Brief {
             input: match self.from {
                 Some(CellForm::Pair) => Input::Pairs { first: self.first_in_pairs() },
                 _ => Input::Cells { a1: reads(CellForm::A1), r1c1: reads(CellForm::R1C1) },
@@ -223,7 +223,7 @@ impl Convert for CellOptions {
             takes_ranges: !has_pairs && !self.expand,
             takes_lists: !has_pairs && !self.expand && self.areas,
         };
-        let kernel = kernel::fast_path(task, instructions);
+        let kernel = kernel::fast_path(brief, instructions);
         if !self.expand || self.from == Some(CellForm::Pair) {
             return kernel;
         }

@@ -27,14 +27,14 @@ pub struct CsvDialect {
 
 /// Where a field's text is in its row, without its quotes.
 #[derive(Clone, Default)]
-pub struct Span {
+pub struct FieldSpan {
     pub text: Range<usize>,
     /// Where the field starts, with any spaces and quote.
     pub start: usize,
     pub is_quoted: bool,
 }
 
-impl Span {
+impl FieldSpan {
     /// The same field without the spaces around its text.
     #[inline]
     pub fn trimmed(&self, row: &[u8]) -> Self {
@@ -156,7 +156,7 @@ impl CsvDialect {
     /// Splits the first row of `bytes`, and hands `visit` each field with its index. Fields from a
     /// stray quote on are not visited.
     #[inline(always)]
-    pub fn split(&self, bytes: &[u8], mut visit: impl FnMut(usize, Span)) -> Row {
+    pub fn split(&self, bytes: &[u8], mut visit: impl FnMut(usize, FieldSpan)) -> Row {
         let (mut start, mut fields, mut lines, mut has_stray_quote) = (0, 0, 1, false);
         let mut scanner = Scanner::default();
         loop {
@@ -166,7 +166,7 @@ impl CsvDialect {
             let end =
                 stop - usize::from(is_last && !is_open && bytes[start..stop].ends_with(b"\r"));
 
-            let mut span = Span { text: start..end, start, is_quoted: false };
+            let mut span = FieldSpan { text: start..end, start, is_quoted: false };
             if is_open {
                 has_stray_quote = true;
                 let text = &bytes[scanner.quoted.start..];
@@ -176,7 +176,7 @@ impl CsvDialect {
                 let breaks = self.count_line_ends(&bytes[text.clone()]);
                 lines += breaks;
                 if trim(&bytes[text.end + 1..end]).is_empty() {
-                    span = Span { text, start, is_quoted: true };
+                    span = FieldSpan { text, start, is_quoted: true };
                 } else {
                     has_stray_quote |= breaks > 0;
                 }

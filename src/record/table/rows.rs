@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use memchr::memrchr2;
 
-use super::dialect::{Row, Scanner, Span, escape_from, quote_from};
+use super::dialect::{FieldSpan, Row, Scanner, escape_from, quote_from};
 use super::fast::Batch;
 use super::layout::{Binding, Layout, Second};
 use super::masks::{first_quote, whole_rows};
@@ -20,7 +20,7 @@ use crate::simd::with_cpu;
 /// A field that a binding reads.
 struct Value {
     /// Where it is in the row, trimmed.
-    span: Span,
+    span: FieldSpan,
     /// Where it is in the buffer, with doubled quotes made single.
     unescaped: Range<usize>,
 }
@@ -162,7 +162,7 @@ impl Layout {
         &self,
         binding: Binding,
         Fields { bytes, row, .. }: &Fields<'_>,
-        span: &Span,
+        span: &FieldSpan,
         mut start: usize,
         copied: &mut usize,
         out: &mut Vec<u8>,
@@ -214,7 +214,7 @@ impl Layout {
     }
 
     /// Appends what stands for a binding that has no result: the `kept` field, or nothing.
-    fn fill(&self, binding: Binding, row: &[u8], kept: Option<&Span>, out: &mut Vec<u8>) {
+    fn fill(&self, binding: Binding, row: &[u8], kept: Option<&FieldSpan>, out: &mut Vec<u8>) {
         out.extend(repeat_n(self.dialect.delimiter, binding.columns - 1));
         let Some(span) = kept.filter(|_| binding.is_one_to_one()) else { return };
         let start = out.len();

@@ -5,7 +5,7 @@ use std::mem::{replace, take};
 use std::ops::Range;
 use std::thread;
 
-use super::Outcome;
+use super::FileResult;
 use super::answer::{Answer, Each, Listed};
 use super::groups::Groups;
 use super::odd::OddCells;
@@ -18,7 +18,7 @@ use crate::formula::stored::Templates;
 use crate::invalid::Invalid;
 use crate::pipeline::Turn;
 use crate::record::{Converted, Filler};
-use crate::workbook::entry::{EntryBatch, EntryRef, Kind};
+use crate::workbook::entry::{EntryBatch, EntryKind, EntryRef};
 use crate::workbook::place::Place;
 use crate::workbook::read::{Archive, Catalog, Detail, SectionReader, Zip, inflate_ahead};
 use crate::workbook::refusal::check_memory;
@@ -41,7 +41,7 @@ pub fn with_listing(
     file: impl Read + Seek + Send,
     name: &FileName,
     list: impl FnOnce(&Listing<'_>) -> Result<(), Error>,
-) -> Outcome {
+) -> FileResult {
     let detail = if let Question::Odd = request.question { Detail::Numbers } else { Detail::All };
     let zip = &Zip::open(file).map_err(Error::Read)?;
     let catalog = &Catalog::read(zip, detail).map_err(Error::Read)?;
@@ -136,7 +136,7 @@ impl Listing<'_> {
                         return Ok(());
                     }
                 }
-                printer.output.records += u64::from(entry.info.kind != Kind::Number);
+                printer.output.records += u64::from(entry.info.kind != EntryKind::Number);
                 match (fault, on_error.filler()) {
                     (None, _) => {}
                     (_, None) => continue,

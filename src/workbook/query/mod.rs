@@ -59,7 +59,7 @@ impl Request {
         findings: &mut Findings<'_>,
         sink: &mut Sink<'_>,
     ) -> Result<(), Error> {
-        type Task = (Option<WorkbookFile>, Converted, Option<(FileName, Outcome)>);
+        type Task = (Option<WorkbookFile>, Converted, Option<(FileName, FileResult)>);
         let take = |task: &mut Task, _: &dyn Turn| {
             files.next().map(|file| task.0 = Some(file)).and(Some(0))
         };
@@ -88,7 +88,7 @@ impl Request {
         file: impl Read + Seek + Send,
         name: &FileName,
         sink: &mut Sink<'_>,
-    ) -> Outcome {
+    ) -> FileResult {
         type Task = (usize, Converted, Option<Error>);
         with_listing(self, file, name, |listing| {
             let total = listing.sheet_sizes().fold(0, u64::saturating_add);
@@ -116,7 +116,7 @@ impl Request {
 }
 
 /// How a workbook's listing ended. If all went well, it has the names of the sheets.
-type Outcome = Result<Arc<SheetNames>, Error>;
+type FileResult = Result<Arc<SheetNames>, Error>;
 
 /// What the workbooks of a run have. Without this, a misspelled sheet would pass for one that nothing
 /// reads.
@@ -133,7 +133,7 @@ struct Findings<'a> {
 
 impl Findings<'_> {
     /// Takes in how a file ended. It fails if that ends the run.
-    fn add(&mut self, outcome: Outcome, sink: &mut Sink<'_>) -> Result<(), Error> {
+    fn add(&mut self, outcome: FileResult, sink: &mut Sink<'_>) -> Result<(), Error> {
         const SHEETS_NAMED: usize = 10;
         self.files += 1;
         match outcome {

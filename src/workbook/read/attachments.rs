@@ -11,7 +11,7 @@ use crate::address::range::CellRange;
 use crate::formula::stored;
 use crate::formula::{FormulaOptions, convert_formula};
 use crate::workbook::area::read_area;
-use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
+use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
 use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::damaged;
 
@@ -52,7 +52,11 @@ impl<'a> Attachments<'a> {
         };
         let add = &mut |place: Place, stored: &str| {
             parts.remember(place.exact().len() + stored.len())?;
-            push_formula(EntryInfo::new(Kind::Formula, Some(sheet), A1).at(place), stored, entries);
+            push_formula(
+                EntryInfo::new(EntryKind::Formula, Some(sheet), A1).at(place),
+                stored,
+                entries,
+            );
             Ok(())
         };
         present("table").try_for_each(|path| self.read_table(sheet, path, add))?;

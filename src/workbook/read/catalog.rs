@@ -10,7 +10,7 @@ use super::parts::{Parts, Relationships};
 use super::xml::push_formula;
 use super::zip::{Archive, resolve};
 use crate::address::sheet::SheetNames;
-use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
+use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
 use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::{damaged, out_of_place, refused, within};
 
@@ -131,7 +131,7 @@ impl Lists {
                     let scope = element.parsed("localSheetId", |number| number.parse().ok())?;
                     xml.read_text(&mut text)?;
                     parts.remember(name.len() + text.len())?;
-                    let info = EntryInfo::new(Kind::Formula, scope, A1).at(Place::Name(name));
+                    let info = EntryInfo::new(EntryKind::Formula, scope, A1).at(Place::Name(name));
                     push_formula(info, &text, &mut lists.names);
                 }
                 (3, "externalReference") if wants_more => {
@@ -213,7 +213,8 @@ fn read_links(
         })?;
         if !target.is_empty() {
             parts.remember(target.len())?;
-            entries.push(EntryInfo::new(Kind::Path, None, A1).at(Place::Link(number)), &target);
+            entries
+                .push(EntryInfo::new(EntryKind::Path, None, A1).at(Place::Link(number)), &target);
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use crate::address::parse;
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
 use crate::invalid::Invalid;
-use crate::workbook::entry::{EntryBatch, EntryInfo, Kind, Shared};
+use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind, Shared};
 use crate::workbook::place::Place;
 use crate::workbook::refusal::damaged;
 
@@ -94,13 +94,14 @@ impl<'a> CellEntries<'a> {
             return Ok(false);
         }
         let cell = on_grid(self.row, self.column)?;
-        let mut info = EntryInfo { fault, ..EntryInfo::new(Kind::Formula, Some(self.sheet), cell) };
+        let mut info =
+            EntryInfo { fault, ..EntryInfo::new(EntryKind::Formula, Some(self.sheet), cell) };
         match *tag {
             FormulaTag::Array { range, ref table } => {
                 let range = range.unwrap_or(cell.into());
                 let (first, last) = (range.top_left(), range.bottom_right());
                 on_grid(last.row(), last.column())?;
-                info.kind = if table.is_none() { Kind::Array } else { Kind::DataTable };
+                info.kind = if table.is_none() { EntryKind::Array } else { EntryKind::DataTable };
                 info.origin = first;
                 info.place = (first != last).then(|| Place::Array(range).into());
             }
@@ -127,7 +128,7 @@ impl<'a> CellEntries<'a> {
         let value = value.trim_ascii();
         if !value.is_empty() {
             let cell = on_grid(self.row, self.column)?;
-            batch.push(EntryInfo::new(Kind::Number, Some(self.sheet), cell), value);
+            batch.push(EntryInfo::new(EntryKind::Number, Some(self.sheet), cell), value);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::parts::Branches;
 use super::xml::{Characters, Element, formula_text, is_number, push_formula};
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
-use crate::workbook::entry::{EntryBatch, EntryInfo, Kind};
+use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
 use crate::workbook::place::{A1, Place, origin_of};
 use crate::workbook::refusal::{OVERHEAD, check_memory, refused};
 
@@ -127,7 +127,7 @@ impl Overlays {
                 ));
             }
             let (areas, origin) = (areas.trim_ascii().to_owned(), origin_of(&areas));
-            let mut info = EntryInfo::new(Kind::Formula, Some(sheet), origin.unwrap_or(A1));
+            let mut info = EntryInfo::new(EntryKind::Formula, Some(sheet), origin.unwrap_or(A1));
             info.fault = origin.is_none().then_some(Invalid::BadOrigin);
             let info = info.at(place(areas));
             formulas.iter().for_each(|text| push_formula(info.clone(), text, &mut self.entries));

@@ -13,7 +13,7 @@ use super::printer::{Line, Printer};
 use crate::address::cell::Cell;
 use crate::error::excerpt;
 use crate::workbook::area::{Span, block};
-use crate::workbook::entry::Kind;
+use crate::workbook::entry::EntryKind;
 use crate::workbook::place::Place;
 use crate::workbook::refusal::refused;
 
@@ -121,12 +121,12 @@ impl Answer for OddCells {
         let (row, mut bytes) =
             (&mut self.rows[number as usize % WINDOW], size_of::<(Cell, Content)>());
         let content = match entry.info.kind {
-            Kind::Number if is_free => {
+            EntryKind::Number if is_free => {
                 bytes += entry.text.len();
                 row.numbers.push_str(entry.text);
                 Content::Number(row.numbers.len() - entry.text.len()..row.numbers.len())
             }
-            Kind::Formula | Kind::Array if is_free && listed.notation.is_some() => {
+            EntryKind::Formula | EntryKind::Array if is_free && listed.notation.is_some() => {
                 Content::Formula(self.formulas.get(listed.formula, || {
                     let formula = Formula::new(entry, printer.sheets);
                     bytes += formula.bytes();

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::SheetNames;
 use crate::formula::Dialect;
-use crate::formula::stored::{self, Coordinates, Kind, Prefix, Templates, Token};
+use crate::formula::stored::{self, Coordinates, Prefix, Templates, Token, TokenKind};
 use crate::workbook::area::{AXES, Area, Block, Position, Span, overlap};
 use crate::workbook::entry::{EntryInfo, EntryRef, Shared};
 use crate::workbook::refusal::OVERHEAD;
@@ -43,9 +43,9 @@ impl Formula {
         for Token { kind, start, end, .. } in stored::tokens(text, Dialect::Excel, sheets) {
             let token = text.get(start..end).unwrap_or_default();
             match kind {
-                Kind::Space => {}
-                Kind::Sign(b'+') if shape.is_empty() => {}
-                Kind::Reference(reference) => {
+                TokenKind::Space => {}
+                TokenKind::Sign(b'+') if shape.is_empty() => {}
+                TokenKind::Reference(reference) => {
                     let area =
                         Area::new(reference, |axis, index| Some(index - home[axis as usize]));
                     is_relative |= area.0.iter().any(|ends| ends.moving.is_some());
@@ -57,14 +57,14 @@ impl Formula {
                         }
                     }
                 }
-                Kind::String => shape.push_str(token),
+                TokenKind::String => shape.push_str(token),
                 _ => {
                     let start = shape.len();
                     shape.push_str(token);
                     shape[start..].make_ascii_uppercase();
-                    is_relative |= matches!(kind, Kind::Table)
+                    is_relative |= matches!(kind, TokenKind::Table)
                         && ["#THIS ROW", "[@"].iter().any(|word| shape[start..].contains(word));
-                    is_local = !matches!(kind, Kind::Prefix { .. })
+                    is_local = !matches!(kind, TokenKind::Prefix { .. })
                         || info.sheet.map(|own| Prefix::Span(own, own))
                             == Some(Prefix::read(token, sheets));
                 }
@@ -101,7 +101,7 @@ impl Formula {
         let shown = String::from_utf8(self.text_at(cell, sheets, Notation::A1)).ok()?;
         let old = shown.trim_matches(['{', '=', '}']);
         let corners = stored::tokens(old, Dialect::Excel, sheets).into_iter().filter_map(|token| {
-            let Kind::Reference(Coordinates::Cell { row, column }) = token.kind else {
+            let TokenKind::Reference(Coordinates::Cell { row, column }) = token.kind else {
                 return None;
             };
             Some((token, [row, column])).filter(|(_, end)| end[by.axis].number == by.from)

@@ -18,7 +18,7 @@ use self::walk::{Anchor, COMPUTED, Context, Doubt, Reading, Sheet, Site, Value, 
 use super::answer::Memo;
 use super::request::Target;
 use crate::workbook::area::{AXES, Block, Span, block, overlap};
-use crate::workbook::entry::{EntryRef, Kind};
+use crate::workbook::entry::{EntryKind, EntryRef};
 use crate::workbook::place::{Place, each_area};
 use crate::workbook::read::Catalog;
 use crate::workbook::refusal::{OVERHEAD, check_memory, refused};
@@ -168,7 +168,7 @@ impl<'a> Readers<'a> {
             _ => &own_cell,
         };
         // A data table takes its formulas and inputs from the row above it and the column left of it.
-        if info.kind == Kind::DataTable && is_on_target_sheet {
+        if info.kind == EntryKind::DataTable && is_on_target_sheet {
             let [rows, columns] = block(info.cells()?).map(|span| Span(span.0 - 1, span.1));
             let edges = [[Span::one(rows.0), columns], [rows, Span::one(columns.0)]];
             if edges.into_iter().any(|edge| overlap(edge, context.target)) {

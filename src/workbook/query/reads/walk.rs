@@ -9,7 +9,7 @@ use std::iter::{Filter, Peekable};
 use super::tables::{Tables, select};
 use crate::address::sheet::{SheetNames, quoted_length};
 use crate::formula::Dialect;
-use crate::formula::stored::{self, Axis, Coordinates, Kind, Prefix, Token};
+use crate::formula::stored::{self, Axis, Coordinates, Prefix, Token, TokenKind};
 use crate::workbook::area::{AXES, Area, Block, Ends, Position, Span};
 use crate::workbook::read::Table;
 
@@ -161,7 +161,7 @@ type Solid = Peekable<Filter<std::vec::IntoIter<Token>, fn(&Token) -> bool>>;
 
 /// The tokens of `text`, but for its spaces.
 fn solid(text: &str, dialect: Dialect, sheets: &SheetNames) -> Solid {
-    let is_solid: fn(&Token) -> bool = |token| !matches!(token.kind, Kind::Space);
+    let is_solid: fn(&Token) -> bool = |token| !matches!(token.kind, TokenKind::Space);
     stored::tokens(text, dialect, sheets).into_iter().filter(is_solid).peekable()
 }
 
@@ -178,8 +178,9 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn next_in_argument(&mut self) -> Option<Token> {
-        self.tokens
-            .next_if(|token| !matches!(token.kind, Kind::Separator | Kind::Sign(b')' | b'}')))
+        self.tokens.next_if(|token| {
+            !matches!(token.kind, TokenKind::Separator | TokenKind::Sign(b')' | b'}'))
+        })
     }
 
     fn argument(&mut self) -> Option<Value> {
@@ -195,12 +196,12 @@ impl<'a> Walk<'a> {
         let (mut next, mut prefix, mut range) = (Some(first), Prefix::None, None::<Value>);
         while let Some(token) = next {
             let mut end = self.operand(token, &mut prefix);
-            if self.tokens.next_if(|token| matches!(token.kind, Kind::Sign(b'#'))).is_some() {
+            if self.tokens.next_if(|token| matches!(token.kind, TokenKind::Sign(b'#'))).is_some() {
                 end = self.spill(end);
             }
             let both = range.zip(end).and_then(|(start, end)| self.read(start.up_to(end)));
             range = both.or(range).or(end);
-            let colon = self.tokens.next_if(|token| matches!(token.kind, Kind::Colon));
+            let colon = self.tokens.next_if(|token| matches!(token.kind, TokenKind::Colon));
             next = colon.and_then(|_| self.next_in_argument());
         }
         range
@@ -209,19 +210,19 @@ impl<'a> Walk<'a> {
     /// `corner` is the prefix of the reference before the colon, which a plain reference takes over.
     fn operand(&mut self, mut token: Token, corner: &mut Prefix) -> Option<Value> {
         let (inherited, mut prefix) = (std::mem::take(corner), Prefix::None);
-        while let Kind::Prefix { .. } = token.kind {
+        while let TokenKind::Prefix { .. } = token.kind {
             prefix = Prefix::read(self.text_of(token), self.context.sheets);
             token = self.next_in_argument()?;
         }
         let text = self.text_of(token);
         match token.kind {
             // In `A2:End` the end is a column only if it is no name.
-            Kind::Reference(Coordinates::OpenEnd { .. })
+            TokenKind::Reference(Coordinates::OpenEnd { .. })
                 if self.number_of(prefix, text).is_some() =>
             {
                 self.name(prefix, text)
             }
-            Kind::Reference(reference) => {
+            TokenKind::Reference(reference) => {
                 *corner = if prefix == Prefix::None { inherited } else { prefix };
                 let anchor = self.site.anchor;
                 let area = Area::new(reference, |axis, index| match (anchor, Span::all(axis).1) {
@@ -232,17 +233,19 @@ impl<'a> Walk<'a> {
                 });
                 self.read(Value::new(self.sheet(*corner), area))
             }
-            Kind::Name => self.name(prefix, text),
-            Kind::Table if prefix != Prefix::Elsewhere => self.table_reference(text),
-            Kind::Function | Kind::Sign(b'(' | b'{') if self.depth < MOST_DEPTH => {
-                let is_call = matches!(token.kind, Kind::Function);
+            TokenKind::Name => self.name(prefix, text),
+            TokenKind::Table if prefix != Prefix::Elsewhere => self.table_reference(text),
+            TokenKind::Function | TokenKind::Sign(b'(' | b'{') if self.depth < MOST_DEPTH => {
+                let is_call = matches!(token.kind, TokenKind::Function);
                 self.tokens.next_if(|_| is_call);
                 self.depth += 1;
                 let value = self.call(prefix, if is_call { text } else { "" });
                 self.depth -= 1;
                 value
             }
-            Kind::Function | Kind::Sign(b'(' | b'{') | Kind::Fault(_) => self.lose_track(),
+            TokenKind::Function | TokenKind::Sign(b'(' | b'{') | TokenKind::Fault(_) => {
+                self.lose_track()
+            }
             _ => None,
         }
     }
@@ -272,7 +275,7 @@ impl<'a> Walk<'a> {
             }
             (all, last, count) =
                 (Value::either(all, value, cause.unwrap_or(COMPUTED)), text, count + 1);
-            if !next.is_some_and(|token| matches!(token.kind, Kind::Separator)) {
+            if !next.is_some_and(|token| matches!(token.kind, TokenKind::Separator)) {
                 break;
             }
         }
@@ -306,8 +309,8 @@ impl<'a> Walk<'a> {
     /// What `text` comes to, if it has only strings with `&` between them.
     fn joined_strings(&self, text: &str) -> Option<String> {
         let piece = |Token { kind, start, end, .. }| match kind {
-            Kind::String => Some(text.get(start + 1..end - 1)?.replace("\"\"", "\"")),
-            Kind::Sign(b'&') => Some(String::new()),
+            TokenKind::String => Some(text.get(start + 1..end - 1)?.replace("\"\"", "\"")),
+            TokenKind::Sign(b'&') => Some(String::new()),
             _ => None,
         };
         solid(text, Dialect::Excel, self.context.sheets).map(piece).collect()

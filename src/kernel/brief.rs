@@ -7,7 +7,7 @@ use crate::simd::Cpu;
 
 /// What the options allow. A kernel declines all else.
 #[derive(Clone, Copy)]
-pub struct Task {
+pub struct Brief {
     pub input: Input,
     /// What to write for a column that was read as letters, and for one that was read as digits.
     pub forms: [Form; 2],
@@ -56,7 +56,7 @@ pub enum Spelling {
 
 /// What a kernel is given at once.
 #[derive(Clone, Copy)]
-pub struct Cells<'a> {
+pub struct CellBatch<'a> {
     pub bytes: &'a [u8],
     pub spans: Spans<'a>,
     pub spelling: Spelling,
@@ -111,7 +111,7 @@ pub trait Kernel: Send + 'static {
 
     /// Appends the result of each of `cells` with an LF, unless it declines the cell. An empty one is
     /// a blank. It may decline all if the bytes end within a [`WINDOW`] of the start of one.
-    fn convert(&mut self, cells: Cells<'_>, lengths: &mut Lengths, out: &mut Vec<u8>);
+    fn convert(&mut self, cells: CellBatch<'_>, lengths: &mut Lengths, out: &mut Vec<u8>);
 
     /// Those of the cells that it last converted. The other bits may be junk.
     fn read_as_r1c1(&self) -> RowMask;
