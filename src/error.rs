@@ -14,7 +14,7 @@ pub enum Error {
     #[error(transparent)]
     Options(#[from] BadOptions),
     /// A record is invalid.
-    #[error("{place}: {0}", place = .0.cell.clone().unwrap_or_else(|| format!("line {}", .0.line)))]
+    #[error("line {line}: {0}", line = .0.line)]
     Record(BadRecord),
     /// The count line is wrong. Every record was converted all the same.
     #[error("the count line says {declared}, but the number of records is {found}")]
@@ -97,6 +97,9 @@ pub enum BadOptions {
     /// Pairs are read from several fields, but not from two into one new column.
     #[error("a pair is read from one field, or from two fields into one new column")]
     PairFields,
+    /// A table has an origin field, and the mode is not that of formulas.
+    #[error("only formulas have an origin field")]
+    OriginField,
     /// Ranges are expanded in more than one field.
     #[error("ranges can be expanded in only one field")]
     ExpandFields,
@@ -121,10 +124,10 @@ pub enum BadOptions {
 #[error("{cause}: \"{excerpt}\"")]
 #[non_exhaustive]
 pub struct BadRecord {
-    /// The line that it starts on, from 1. In a workbook, its row.
+    /// The line that it starts on, from 1.
     pub line: u64,
-    /// In a workbook, its sheet and cell: `Budget!C5`.
-    pub cell: Option<String>,
+    /// In a workbook, its sheet and cell: `Budget!C5`. Only the command lists one so.
+    pub(crate) cell: Option<String>,
     /// What is wrong with it.
     pub cause: Invalid,
     /// The start of its text, with control characters and stray bytes escaped.

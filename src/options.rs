@@ -10,7 +10,7 @@ use crate::record::{Field, OnError, Table};
 /// Options for [`convert`](crate::convert). The default flips cells, one to a line.
 ///
 /// Start from [`Options::new`] or the default, and set the fields that you need.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
     /// What each record is, and what it becomes.
@@ -68,6 +68,10 @@ impl Options {
             Err(BadOptions::AbsoluteWithoutA1)
         } else if cell.areas && cell.from == Some(CellForm::Pair) {
             Err(BadOptions::AreasOfPairs)
+        } else if self.table.as_ref().is_some_and(|table| table.origin_field.is_some())
+            && !matches!(self.mode, Mode::Formula(_))
+        {
+            Err(BadOptions::OriginField)
         } else {
             self.table.as_ref().map_or(Ok(()), |table| validate_table(table, cell))
         }

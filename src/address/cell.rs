@@ -40,6 +40,13 @@ impl FromStr for Notation {
     }
 }
 
+impl fmt::Display for Notation {
+    /// Writes `A1` or `R1C1`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::A1 { "A1" } else { "R1C1" })
+    }
+}
+
 impl Notation {
     pub(crate) fn form(self) -> Form {
         match self {

@@ -15,7 +15,7 @@ use crate::formula::FormulaOptions;
 use crate::record::{Convert, Grouping, Lines};
 
 /// What each record is, and what it becomes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
     /// `BC23` <-> `R23C55`.

@@ -83,6 +83,17 @@ impl<R: Read + Seek + Send> Workbook<R> {
         Ok(Self { zip, catalog })
     }
 
+    /// The names of its sheets in their order, with the hidden ones.
+    ///
+    /// ```
+    /// let workbook = cellflip::Workbook::open(std::fs::File::open("fixtures/budget.xlsx")?)?;
+    /// assert_eq!(workbook.sheets().next(), Some("Budget"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn sheets(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.catalog.sheets.all().iter().map(String::as_str)
+    }
+
     /// Its entries, from the start, in bounded memory.
     ///
     /// Sheets come in the workbook's order, each with its cells first. Names and links come last.

@@ -34,7 +34,7 @@ pub enum Field {
 /// assert_eq!(out, b"id;Cell\r\n7;R23C55\r\n");
 /// # Ok::<(), cellflip::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Table {
     /// The fields to convert, of which there must be at least one. Where pairs are read, two fields
