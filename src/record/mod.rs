@@ -15,8 +15,7 @@ mod tests;
 pub use batch::{BATCH, MARGIN, Offsets, Results, RowMask, Spans, Tail, Values, batch_blocks};
 pub use chunk::{Converted, Job, Scratch};
 pub use convert::{
-    Convert, Cursor, FastPath, LONGEST_LINE, OneByOne, Taken, WriteResults, line_by_line,
-    run_by_run,
+    Convert, Cursor, FastPath, OneByOne, Taken, WriteResults, line_by_line, run_by_run,
 };
 pub use framing::{Framing, RECORD_LIMIT, without_end};
 pub use lines::{Grouping, Lines, OpenGroup, first_line};

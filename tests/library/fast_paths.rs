@@ -184,8 +184,8 @@ fn lists_of_areas() {
 }
 
 #[test]
-fn small_ranges_that_are_expanded() {
-    assert_fast(cell(|cell| cell.expand = true), "A1:B2\nBC23\n'Q1 Data'!R1C1:R4C4\r\n");
+fn single_cells_among_ranges_that_are_expanded() {
+    assert_fast_but_for(1, cell(|cell| cell.expand = true), "A1:B2\nBC23\nR1C1\r\n");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::address::parse::{self, Area};
 use crate::bytes::unwrap_value;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Brief, Input};
-use crate::record::{Convert, FastPath, LONGEST_LINE, Results, WriteResults};
+use crate::record::{Convert, FastPath, Results, WriteResults};
 use crate::simd::Instructions;
 
 /// A way to write a position.
@@ -124,15 +124,6 @@ impl CellOptions {
         }
     }
 
-    /// Appends the cells of a `line` that is a small range, and says whether it is one. The readable
-    /// code reads a range twice: once to check it, and once to list its cells.
-    fn push_small_range(self, line: &[u8], out: &mut Vec<u8>) -> bool {
-        let read = || self.check(parse::compound(unwrap_value(line), Grid::new(self.excel))?);
-        line.len() <= LONGEST_LINE
-            && read()
-                .is_ok_and(|area| expand::push_if_small(&area, self.form_for(area.notation), out))
-    }
-
     /// Reads every area, even where only the first cell is appended: no later one may turn out to
     /// be invalid once cells have been written.
     fn convert_list(self, list: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
@@ -223,11 +214,7 @@ impl Convert for CellOptions {
             takes_ranges: !has_pairs && !self.expand,
             takes_lists: !has_pairs && !self.expand && self.areas,
         };
-        let kernel = kernel::fast_path(brief, instructions);
-        if !self.expand || self.from == Some(CellForm::Pair) {
-            return kernel;
-        }
-        Box::new(expand::SmallRanges { kernel, options: *self })
+        kernel::fast_path(brief, instructions)
     }
 }
 

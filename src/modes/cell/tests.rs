@@ -218,8 +218,10 @@ fn a_list_in_a_field_keeps_its_quotes_and_repeats_its_row() {
 }
 
 #[test]
-fn a_block_of_cells_is_expanded_by_copying() {
-    assert!(expand::is_worth_copying("A1:Z1000000".parse().unwrap(), b"'Q1 Data'!"));
+fn a_block_of_cells_is_spelled_in_words() {
+    assert!(expand::fits_in_words(
+        &parse::reference(b"'Q1 Data'!A1:Z1000000", Grid::EXCEL).unwrap()
+    ));
 }
 
 proptest! {
