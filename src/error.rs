@@ -92,11 +92,16 @@ pub enum BadOptions {
         field: usize,
     },
     /// There are new columns, but not one for each field.
-    #[error("there must be one new column for each field, or two or three for a pair")]
+    #[error("there must be one new column for each field, or for each part of a pair")]
     AppendCount,
-    /// Pairs are read from several fields, but not from two into one new column.
-    #[error("a pair is read from one field, or from two fields into one new column")]
+    /// Pairs are read from several fields, but not into one new column.
+    #[error("the parts of a reference are read into one new column")]
     PairFields,
+    /// The names of the fields or of the new columns do not say which part of a reference each is.
+    #[error(
+        "the names must say each part once: row and col, or top, left, bottom and right, and perhaps sheet"
+    )]
+    Parts,
     /// A table has an origin field, and the mode is not that of formulas.
     #[error("only formulas have an origin field")]
     OriginField,

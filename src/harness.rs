@@ -28,8 +28,15 @@ pub enum Route {
 }
 
 impl Route {
-    /// Those that are held against the readable one.
-    pub const FAST: [Self; 3] = [Self::Portable, Self::Simd, Self::Wide];
+    /// Those that are held against the readable one, as far as this CPU has their instructions.
+    pub fn fast() -> Vec<Self> {
+        match Instructions::detect(true) {
+            Instructions::Portable => vec![Self::Portable],
+            Instructions::Vector(_) => vec![Self::Portable, Self::Simd],
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Wide(_) => vec![Self::Portable, Self::Simd, Self::Wide],
+        }
+    }
 
     fn instructions(self) -> Instructions {
         match (self, Instructions::detect(true)) {
@@ -38,11 +45,6 @@ impl Route {
             _ => Instructions::Portable,
         }
     }
-}
-
-/// Whether [`Route::Simd`] has vector instructions on this CPU.
-pub fn has_simd() -> bool {
-    crate::simd::Simd::detect().is_some()
 }
 
 /// The output of a run, its totals or its error, and how many records a fast path took.
@@ -62,10 +64,11 @@ pub fn convert(
     route: Route,
     chunk_size: usize,
 ) -> Observed {
-    let mut engine = Engine::new(options);
-    engine.instructions = route.instructions();
-    (engine.fast_paths, engine.chunk_size) = (route != Route::Readable, chunk_size.max(1));
     observe(|sink| {
+        let mut engine = Engine::new(options)?;
+        engine.instructions = route.instructions();
+        engine.fast_paths = route != Route::Readable;
+        engine.chunk_size = chunk_size.max(1);
         engine.run(&mut Source::from_reader(input, engine.reading()).map_err(Error::Read)?, sink)
     })
 }

@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 
 use crate::error::BadOptions;
 use crate::modes::Mode;
-use crate::modes::cell::{CellForm, CellOptions};
-use crate::record::{Field, OnError, Table};
+use crate::modes::cell::{CellForm, parts};
+use crate::record::{Convert, OnError, Table, Wiring};
 
 /// Options for [`convert`](crate::convert). The default flips cells, one to a line.
 ///
@@ -48,62 +48,37 @@ impl Options {
         }
     }
 
-    /// The mode, with what the table asks of it. The options must be valid.
-    pub(crate) fn full_mode(&self) -> Mode {
-        let mut mode = self.mode;
-        if let (Mode::Cell(cell), Some(table)) = (&mut mode, &self.table) {
-            cell.names_sheet = (table.fields.len(), table.appends.len()) == (1, 3);
-        }
-        mode
-    }
-
     /// Checks that the options go together, as [`convert`](crate::convert) does before it reads.
     ///
     /// # Errors
     ///
     /// See [`BadOptions`].
     pub fn validate(&self) -> Result<(), BadOptions> {
+        self.conversion().map(drop)
+    }
+
+    /// The code for the mode, and how a table's fields are wired to it.
+    pub(crate) fn conversion(&self) -> Result<(Box<dyn Convert>, Wiring), BadOptions> {
         let cell = self.mode.cell_options();
         if cell.absolute.is_some() && !cell.may_write_a1() {
-            Err(BadOptions::AbsoluteWithoutA1)
+            return Err(BadOptions::AbsoluteWithoutA1);
         } else if cell.areas && cell.from == Some(CellForm::Pair) {
-            Err(BadOptions::AreasOfPairs)
-        } else if self.table.as_ref().is_some_and(|table| table.origin_field.is_some())
-            && !matches!(self.mode, Mode::Formula(_))
-        {
-            Err(BadOptions::OriginField)
-        } else {
-            self.table.as_ref().map_or(Ok(()), |table| validate_table(table, cell))
+            return Err(BadOptions::AreasOfPairs);
         }
-    }
-}
-
-/// Only `cell` can expand a field, or match two fields with one new column or one with several.
-fn validate_table(table: &Table, cell: CellOptions) -> Result<(), BadOptions> {
-    let fields = &table.fields;
-    if fields.is_empty() {
-        return Err(BadOptions::NoField);
-    } else if cell.expand && fields.len() > 1 {
-        return Err(BadOptions::ExpandFields);
-    } else if matches!(
-        (table.delimiter, table.quotes),
-        (Some(b'\n' | b'\r'), _) | (Some(b'"'), true)
-    ) {
-        return Err(BadOptions::Delimiter);
-    }
-    for (index, field) in fields.iter().enumerate() {
-        if let Field::Number(number) = field
-            && fields[..index].contains(field)
-        {
-            return Err(BadOptions::RepeatedField { field: number.get() });
+        if let Some(table) = &self.table {
+            if table.origin_field.is_some() && !matches!(self.mode, Mode::Formula(_)) {
+                return Err(BadOptions::OriginField);
+            }
+            table.validate()?;
+            if let Some(parts) = parts::conversion(cell, table)? {
+                return Ok(parts);
+            } else if cell.expand && table.fields.len() > 1 {
+                return Err(BadOptions::ExpandFields);
+            } else if ![0, table.fields.len()].contains(&table.appends.len()) {
+                return Err(BadOptions::AppendCount);
+            }
         }
-    }
-    match (fields.len(), table.appends.len()) {
-        (2, 1) if cell.from == Some(CellForm::Pair) => Ok(()),
-        (2.., _) if cell.from == Some(CellForm::Pair) => Err(BadOptions::PairFields),
-        (1, 2 | 3) if cell.to == Some(CellForm::Pair) => Ok(()),
-        (fields, columns) if columns == 0 || columns == fields => Ok(()),
-        _ => Err(BadOptions::AppendCount),
+        Ok((self.mode.converter(), Wiring::Each))
     }
 }
 

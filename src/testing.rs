@@ -30,7 +30,7 @@ pub fn column_names() -> impl Iterator<Item = String> {
 pub fn assert_fast_path_changes_nothing(mode: Mode, lines: &[u8]) {
     let mut readable = ChunkLoop::new(mode, Route::Readable);
     let expected = readable.convert(lines);
-    for route in Route::FAST {
+    for route in Route::fast() {
         let mut fast = ChunkLoop::new(mode, route);
         let found = fast.convert(lines);
         if found != expected {

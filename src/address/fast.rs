@@ -1,5 +1,12 @@
-//! The fast twin of the readers in `axis.rs`, eight bytes at a time. It declines what is unusual.
+//! The fast twin of the readers in `axis.rs` and `parse.rs`, eight bytes at a time. It declines what is unusual.
 
+use std::ops::Range;
+
+use super::axis::Grid;
+use super::cell::{Cell, Notation};
+use super::parse::Area;
+use crate::bytes::mask::byte_mask;
+use crate::bytes::window;
 use crate::bytes::word::{Chars, run_length, splat};
 
 /// What is to be read, and whatever follows it.
@@ -8,7 +15,7 @@ pub type Window = [u8; 32];
 pub const MOST_DIGITS: usize = 7;
 const MOST_LETTERS: usize = 5;
 /// The bit that makes a letter small.
-pub const SMALL: u8 = 0x20;
+const SMALL: u8 = 0x20;
 
 /// Four or more must be capitals.
 #[inline(always)]
@@ -24,21 +31,61 @@ pub fn read_digits(window: &Window, at: usize) -> Option<Chars> {
     Chars::read(window, at, 0, b'0', b'9', if window[at] == b'0' { 1 } else { MOST_DIGITS })
 }
 
-/// The start of a window, read as a cell in A1. It may be off any grid.
-pub struct A1Chars {
-    pub column: Chars,
+/// A cell that has been read. It may be off any grid.
+pub struct Position {
     pub row: Chars,
+    pub column: u64,
+    /// Whether the column was written in digits, as in R1C1.
+    pub has_digits: bool,
+}
 
-    pub length: usize,
+/// Reads the first `length` bytes of `window` as one cell, in either notation.
+#[inline(always)]
+pub fn read_cell(window: &Window, length: usize) -> Option<Position> {
+    let column_start = usize::from(window[0] == b'$');
+    let column = read_letters(window, column_start)?;
+    let after_column = column_start + column.length;
+    let row_start = after_column + usize::from(window[after_column] == b'$');
+    let row = read_digits(window, row_start)?;
+    let after_row = row_start + row.length;
+    if after_row == length {
+        return Some(Position { row, column: column.letters_value(), has_digits: false });
+    }
+    let digits = read_digits(window, after_row + 1)?;
+    let is_r1c1 = row_start == 1
+        && [window[0], window[after_row]].map(|letter| letter | SMALL) == *b"rc"
+        && after_row + 1 + digits.length == length;
+    is_r1c1.then(|| Position { row, column: digits.digits_value(), has_digits: true })
+}
+
+/// Reads the first `length` of `bytes` as a cell, or as a range if it `takes_ranges`. All up to the
+/// last `!` is taken for a prefix, which the caller must check.
+#[inline(always)]
+pub fn read_area(bytes: &[u8], length: usize, grid: Grid, takes_ranges: bool) -> Option<Area<'_>> {
+    // No range that is read here is longer than a window, so a prefix ends within the last one.
+    let tail = length.saturating_sub(size_of::<Window>());
+    let after_last = |sign| {
+        let signs = byte_mask::<32>(&window(bytes, tail), sign) & ((1 << (length - tail)) - 1);
+        signs.checked_ilog2().map_or(0, |at| tail + at as usize + 1)
+    };
+    let start = after_last(b'!');
+    let after_colon = if takes_ranges { after_last(b':') } else { 0 };
+    let is_range = after_colon > start;
+    let (first, notation) =
+        read_corner(bytes, start..if is_range { after_colon - 1 } else { length }, grid)?;
+    let mut area = Area { prefix: &bytes[..start], notation, first, last: None };
+    if is_range {
+        area.last = Some(
+            read_corner(bytes, after_colon..length, grid).filter(|last| last.1 == notation)?.0,
+        );
+    }
+    Some(area)
 }
 
 #[inline(always)]
-pub fn read_a1(window: &Window) -> Option<A1Chars> {
-    let fixes_column = window[0] == b'$';
-    let column = read_letters(window, fixes_column.into())?;
-    let after_column = usize::from(fixes_column) + column.length;
-    let fixes_row = window[after_column] == b'$';
-    let row_start = after_column + usize::from(fixes_row);
-    let row = read_digits(window, row_start)?;
-    Some(A1Chars { column, row, length: row_start + row.length })
+fn read_corner(bytes: &[u8], place: Range<usize>, grid: Grid) -> Option<(Cell, Notation)> {
+    let Position { row, column, has_digits } = read_cell(&window(bytes, place.start), place.len())?;
+    let cell =
+        Cell::new(row.digits_value() as u32, column as u32).filter(|cell| cell.is_on(grid))?;
+    Some((cell, if has_digits { Notation::R1C1 } else { Notation::A1 }))
 }

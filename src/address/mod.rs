@@ -5,6 +5,7 @@ pub mod cell;
 pub mod fast;
 pub mod list;
 pub mod parse;
+pub mod quoting;
 pub mod range;
 pub mod reference;
 pub mod sheet;

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use bstr::ByteSlice;
+
 use super::axis::Grid;
 use super::cell::Notation;
-use super::parse;
 use super::range::CellRange;
 use super::sheet::unquoted;
-use crate::bytes::split_run;
+use super::{parse, quoting};
+
 use crate::invalid::Invalid;
 
 /// A cell or a range, perhaps on a named sheet: `'Q1 Data'!A1:B2`.
@@ -82,37 +84,10 @@ impl Reference {
     /// # Ok::<(), cellflip::Invalid>(())
     /// ```
     pub fn display(&self, notation: Notation) -> impl fmt::Display + use<> {
-        let range = self.range.display(notation);
-        match self.sheet() {
-            None => range.to_string(),
-            Some(sheet) if may_be_unquoted(sheet) => format!("{sheet}!{range}"),
-            Some(sheet) => format!("'{}'!{range}", sheet.replace('\'', "''")),
-        }
-    }
-}
-
-/// Whether `sheets`, as in `[b.xlsx]Jan:Mar`, reads as itself in both notations. Quotes are never
-/// wrong, so anything doubtful gets them.
-fn may_be_unquoted(sheets: &str) -> bool {
-    let is_plain = |name: &str| name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.'));
-    let (workbook, names) =
-        sheets.strip_prefix('[').and_then(|rest| rest.split_once(']')).unwrap_or(("", sheets));
-    is_plain(workbook)
-        && parse::prefix_length(format!("{sheets}!").as_bytes()).is_ok()
-        && names.splitn(2, ':').all(|name| {
-            name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                && is_plain(name)
-                && !has_another_meaning(name)
-        })
-}
-
-/// Whether `name` is a truth value or one of Excel's cells, or starts like an R1C1 row, column or cell.
-fn has_another_meaning(name: &str) -> bool {
-    let (letters, rest) = split_run(name.as_bytes(), u8::is_ascii_alphabetic);
-    match &letters.to_ascii_uppercase()[..] {
-        b"TRUE" | b"FALSE" => rest.is_empty(),
-        b"R" | b"C" | b"RC" => rest.first().is_none_or(u8::is_ascii_digit),
-        _ => parse::corners(name.as_bytes(), Grid::EXCEL).is_ok(),
+        let mut text = Vec::new();
+        quoting::push_prefix(self.sheet.as_bytes(), &mut text);
+        self.range.push(notation.form(), &mut text);
+        text.chars().collect::<String>()
     }
 }
 

@@ -56,7 +56,7 @@ impl Appender<'_> {
     #[inline(always)]
     pub fn push_block<const N: usize>(&mut self, block: &[u8; N], length: usize) {
         assert!(length <= N);
-        // SAFETY: the line above.
+        // SAFETY: the one length is at most `N`, as was just asserted.
         unsafe { self.push_blocks(std::array::from_ref(block), [length]) };
     }
 
@@ -119,13 +119,19 @@ impl Appender<'_> {
                 (starts[0] as usize).checked_sub(copied).unwrap_or(usize::MAX).max(most(gaps));
             let size =
                 lengths.iter().fold(0, |sum: u32, &length| sum.wrapping_add(length)) as usize;
-            if longest_gap <= BLOCK
-                && most(lengths.iter().map(|length| length.wrapping_sub(1))) <= N
-                && most(ends.iter().copied()).max(copied).saturating_add(BLOCK) <= text.len()
-                && size + N <= results.len()
+            let are_short = longest_gap <= BLOCK
+                && most(lengths.iter().map(|length| length.wrapping_sub(1))) <= N;
+            let last_gap = most(ends.iter().copied()).max(copied);
+            let can_be_read =
+                last_gap.saturating_add(BLOCK) <= text.len() && size + N <= results.len();
+            if are_short
+                && can_be_read
                 && self.next.addr() + lengths.len() * (longest_gap + N) <= self.limit.addr()
             {
-                // SAFETY: the tests above, in the order of its conditions.
+                // SAFETY: by `are_short`, no result is over `N` and no gap over the size that is chosen
+                // here. By `can_be_read`, a block follows the start of each gap in `text`, and `N` bytes
+                // follow that of each result, whose lengths add up to `size`. The last test gives each
+                // piece room for its longest gap and result before the limit.
                 unsafe {
                     match longest_gap {
                         ..=16 => self.merge_blocks::<16, N>(text, copied as u32, pieces, results),

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 pub mod appender;
 pub mod mask;
+pub mod memo;
 #[cfg(test)]
 mod tests;
 pub mod windows;
@@ -19,6 +20,11 @@ pub fn split_run(text: &[u8], in_run: impl Fn(&u8) -> bool) -> (&[u8], &[u8]) {
 #[inline]
 pub fn is_number(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+}
+
+/// Whether `text` is a number of any kind. `inf` and `nan` would parse too, but they are names.
+pub fn is_float(text: &str) -> bool {
+    text.contains(|digit: char| digit.is_ascii_digit()) && text.trim().parse::<f64>().is_ok()
 }
 
 /// Appends `number` in decimal.

@@ -9,8 +9,8 @@ use clap::CommandFactory;
 
 use super::args::Cli;
 use crate::{
-    Absolute, BadOptions, BadRecord, CellForm, CellOptions, Dialect, Error, FormulaOptions,
-    Invalid, Mode, Notation, OnError, Options,
+    Absolute, BadOptions, BadRecord, CellForm, CellOptions, Dialect, Error, Field, FormulaOptions,
+    Invalid, Mode, Notation, OnError, Options, Table,
 };
 
 /// For options that do not go together.
@@ -18,7 +18,7 @@ pub fn for_options(cause: BadOptions) -> Option<&'static str> {
     Some(match cause {
         BadOptions::RepeatedField { .. } => "give each --field once",
         BadOptions::AppendCount => {
-            "give --append once for each --field, or two or three times with --to pair"
+            "give --append once for each --field, or with --to pair for each part"
         }
         BadOptions::PairFields => "write it as in --from pair -f row -f col --append=cell",
         BadOptions::ExpandFields => "give --expand one --field, and pipe into a second --expand",
@@ -95,12 +95,11 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         // These are guesses, and are tried first.
         Invalid::LooksLikeFormula => return formula_command(text, options),
         Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {
-            match find_flags(text, options.full_mode(), options) {
-                Some((flags, _)) => &format!("use {flags}"),
-                None => &sheet_column(text, is_value, options)?,
-            }
+            let flags = find_flags(text, options).map(|(flags, _)| format!("use {flags}"));
+            let hints = flags.into_iter().chain(columns_for_parts(text, is_value, options));
+            return hints.reduce(|first, second| format!("{first}, or {second}"));
         }
-        Invalid::NotAFormula => match find_flags(text, options.mode, options) {
+        Invalid::NotAFormula => match find_flags(text, options) {
             Some((flags, _)) => &format!("{flags} converts it, and --on-error keep copies it"),
             None => "--on-error keep copies it",
         },
@@ -185,24 +184,32 @@ fn convert_value(mode: Mode, value: &[u8]) -> Result<Vec<u8>, Invalid> {
     mode.converter().convert(value, &mut result).map(|()| result)
 }
 
-/// How to make pairs of `text`, if it is its sheet that has no place in them.
-fn sheet_column(text: &[u8], is_value: bool, options: &Options) -> Option<String> {
-    let cell = CellOptions { names_sheet: true, ..options.mode.cell_options() };
-    let (flags, _) = find_flags(text, Mode::Cell(cell), options)?;
+/// The new columns that would hold the parts of `text`, which has no pair.
+fn columns_for_parts(text: &[u8], is_value: bool, options: &Options) -> Option<String> {
     let start = match &options.table {
         Some(table) if table.fields.len() > 1 => return None,
         Some(_) => "",
         None if is_value => "pipe it into cellflip with -f 1 -d tab, and ",
         None => "add -f 1 -d tab, and ",
     };
-    let end = if flags.is_empty() { flags } else { format!(", with {flags}") };
-    let has_header =
-        options.header > 0 || options.table.as_ref().is_some_and(|table| table.has_names());
-    let appends = match has_header {
-        true => "--append=sheet --append=row --append=column",
-        false => "--append three times, for the sheet, the row and the column",
+    let (cell, body) = (options.mode.cell_options(), text.rsplit_str("!").next()?);
+    let numbers = if body.contains(&b':') && !cell.expand && !cell.areas {
+        "top left bottom right"
+    } else {
+        "row column"
     };
-    Some(format!("{start}give {appends}{end}"))
+    let names = (body.len() < text.len()).then_some("sheet").into_iter().chain(numbers.split(' '));
+    let table = Table {
+        appends: names.map(String::from).collect(),
+        ..Table::new(Field::Name(String::new()))
+    };
+    let appends = table.appends.join(" --append=");
+    let (flags, _) = find_flags(text, &Options { table: Some(table), ..options.clone() })?;
+    match &*flags {
+        "" => Some(format!("{start}give --append={appends}")),
+        // The flags alone would do, unless there is a sheet.
+        _ => text.contains(&b'!').then(|| format!("{start}give --append={appends}, with {flags}")),
+    }
 }
 
 /// Under `--areas`, a table's row is blamed for its first field that is no area.
@@ -224,19 +231,19 @@ fn reads_numbers_from_one(mode: Mode) -> bool {
     }
 }
 
-/// Adds to `mode` the option that each fault in turn calls for, until `text` converts. Returns those
+/// Adds to `options` the one that each fault in turn calls for, until `text` converts. Returns those
 /// options as they are typed, and the result.
-fn find_flags(text: &[u8], mode: Mode, options: &Options) -> Option<(String, Vec<u8>)> {
-    let mut options = Options { mode, ..options.clone() };
+fn find_flags(text: &[u8], options: &Options) -> Option<(String, Vec<u8>)> {
+    let mut options = options.clone();
     if has_origin_field(&options) {
         // The row has an origin, which is no part of `text`.
         mend(&mut options.mode, Invalid::NoOrigin);
     }
     let mut flags = Vec::new();
     loop {
-        match convert_value(options.mode, text) {
-            Ok(_) if text.is_empty() || options.validate().is_err() => return None,
-            Ok(result) => return Some((flags.join(" "), result)),
+        let mut result = Vec::new();
+        match options.conversion().ok()?.0.convert(text, &mut result) {
+            Ok(()) => return (!text.is_empty()).then(|| (flags.join(" "), result)),
             Err(cause) => {
                 let flag = mend(&mut options.mode, cause);
                 flags.push(flag.filter(|flag| !flags.contains(flag))?);
@@ -285,8 +292,7 @@ fn formula_command(text: &[u8], options: &Options) -> Option<String> {
         let is_position = is_bare && to == Notation::R1C1;
         let mut formula = FormulaOptions::new(to);
         formula.absolute = is_position.then_some(Absolute::All);
-        let Some((flags, result)) = find_flags(text, Mode::Formula(formula), &Options::default())
-        else {
+        let Some((flags, result)) = find_flags(text, &Options::new(Mode::Formula(formula))) else {
             continue;
         };
         let absolute = if is_position { " --absolute" } else { "" };

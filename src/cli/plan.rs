@@ -15,6 +15,7 @@ use super::generate::Generate;
 use super::hints;
 use super::inputs::InputArg;
 use super::messages::with_hint;
+use crate::modes::cell::parts::names_a_part;
 use crate::{
     CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Options, PathOptions,
     RookOptions, Table,
@@ -159,8 +160,8 @@ fn cell_mode(own: CellArgs) -> Result<Mode> {
     let CellArgs { to, from, zero_based, excel, absolute, expand, areas } = own;
     let has_pairs = [to, from].contains(&Some(CellForm::Pair));
     ensure!(has_pairs || !zero_based, "--zero-based needs --to pair or --from pair");
-    let names_sheet = false;
-    let cell = CellOptions { from, to, zero_based, excel, absolute, expand, areas, names_sheet };
+
+    let cell = CellOptions { from, to, zero_based, excel, absolute, expand, areas };
     Ok(Mode::Cell(cell))
 }
 
@@ -193,7 +194,7 @@ fn merge(before: Common, after: Common) -> Result<Common> {
 
 fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Plan> {
     let mut options = Options::new(mode);
-    options.table = table(&common, origin_field)?;
+    options.table = table(&common, mode.cell_options().to == Some(CellForm::Pair), origin_field)?;
     options.on_error = common.on_error.unwrap_or_default();
     options.header = common.header.unwrap_or(0);
     options.count_line = common.values.is_empty() && common.header.is_none();
@@ -257,7 +258,7 @@ fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
     Ok(Plan::Run(Box::new(Run { work: Work::List { request, has_labels }, inputs, common })))
 }
 
-fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> {
+fn table(common: &Common, makes_pairs: bool, origin_field: Option<Field>) -> Result<Option<Table>> {
     if common.field.is_empty() {
         ensure!(common.delimiter.is_none(), "--delimiter needs --field");
         ensure!(common.append.is_empty(), "--append needs --field");
@@ -271,7 +272,9 @@ fn table(common: &Common, origin_field: Option<Field>) -> Result<Option<Table>> 
     let has_header = table.has_names() || common.header.is_some_and(|rows| rows > 0);
     for name in &common.append {
         let is_named = name != NO_NAME;
-        ensure!(has_header || !is_named, "--append=NAME needs --header or --field NAME");
+        // With no header to stand in, a name must choose a part.
+        let is_part = makes_pairs && common.field.len() == 1 && names_a_part(name);
+        ensure!(has_header || !is_named || is_part, "--append=NAME needs --header or --field NAME");
         ensure!(
             !has_header || is_named || common.append.len() == 1,
             "under a header, each of several new columns needs a name: --append=NAME"

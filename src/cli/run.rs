@@ -24,7 +24,7 @@ pub fn run(plan: &Run) -> Result<Status> {
     sink.backlog = backlog;
     let (outcome, kernel) = match &plan.work {
         Work::Convert(options) => {
-            let engine = Engine::new(options);
+            let engine = Engine::new(options)?;
             (convert(plan, options, &engine, &mut sink), engine.kernel())
         }
         #[cfg(feature = "xlsx")]

@@ -88,7 +88,8 @@ impl FastPath for Remembering {
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        let Values { bytes, first, second, escaped } = values;
+        let Values { bytes, fields, escaped } = values;
+        let (first, second) = (&fields[0], fields.get(1));
         let has_escaped = !escaped.is_empty();
         for row in 0..first.count.min(BATCH) {
             let origin = match second {

@@ -46,7 +46,8 @@ impl Convert for FormulaOptions {
         template.spell(&placement, out)
     }
 
-    fn convert_two(&self, [value, origin]: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
+    fn convert_fields(&self, values: &[&[u8]], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        let &[value, origin] = values else { return self.convert(values[0], out) };
         // A constant is no formula, whatever stands in the origin's field.
         read::body(value, self.bare)?;
         Self { origin: parse::origin_field(origin)?, ..*self }.convert(value, out)

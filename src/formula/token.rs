@@ -10,6 +10,7 @@ use super::reference::{Axis, Coordinates, Found, Part, is_token_byte, split_colo
 use super::{a1, r1c1};
 use crate::address::axis::Grid;
 use crate::address::cell::Notation;
+use crate::address::quoting;
 use crate::address::sheet::{SheetNames, Sheets, quoted_length, unquoted};
 use crate::bytes::{is_number, split_run};
 use crate::invalid::Invalid;
@@ -437,9 +438,10 @@ pub fn split_sheet(text: &[u8], sign: u8) -> Option<(&[u8], &[u8])> {
 /// Reads the unquoted sheets that `text` starts with, which follow `workbook`.
 fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Lexed<'a>> {
     let Sheets { first, last, rest } = Sheets::read(text)?;
-    let is_cell = |name| is_cell(name, Notation::R1C1);
+
     let is_numbered = matches!(workbook, [b'[', number @ .., b']'] if is_number(number));
-    let needs_quotes = !is_numbered && (is_cell(first) || last.is_some_and(is_cell));
+    let needs_quotes =
+        !is_numbered && (quoting::is_cell(first) || last.is_some_and(quoting::is_cell));
     Some((TokenKind::Prefix { needs_quotes }, rest))
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::brief::{Brief, CellBatch, Input, Kernel, Spelling};
+use super::brief::{Brief, CellBatch, Kernel, Spelling};
 use super::converter::{Converter, is_worth_second_pass};
 use crate::bytes::appender::append;
 use crate::bytes::mask::BLOCK;
@@ -98,16 +98,15 @@ impl<K: Kernel> FastPath for Batches<K> {
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        let (Values { bytes, first, second, .. }, converter) = (values, &mut self.converter);
+        let Values { bytes, fields, .. } = values;
+        let (first, converter) = (&fields[0], &mut self.converter);
         results.fill(first.count, |text, ends| {
             let start = text.len() as u32;
             let records = CellBatch { bytes, spans: first.spans(), spelling: Spelling::Plain };
             run_on!(converter.cpu(), {
-                match (second, converter.brief.input) {
-                    (Some(columns), Input::Pairs { .. }) => {
-                        converter.convert_apart(bytes, [first, columns], text)
-                    }
-                    _ => _ = converter.convert(records, text),
+                match fields.get(1) {
+                    Some(columns) => converter.convert_apart(bytes, [first, columns], text),
+                    None => _ = converter.convert(records, text),
                 }
                 converter.lengths.find_ends(start, ends);
             });

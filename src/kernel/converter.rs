@@ -87,12 +87,14 @@ impl<K: Kernel> Converter<K> {
             self.values =
                 Offsets { starts: *records.starts, ends: *records.ends, count: records.count };
         }
-        if !matches!(self.brief.input, Input::Cells { .. }) {
-            run_on!(cpu, self.convert_numbers(bytes, out));
-        } else if self.may_have_areas(&bytes[self.values.spans().extent()]) {
+        if let Input::Columns { .. } = self.brief.input {
+            pairs::drop_point_zeros(bytes, &mut self.values);
+        }
+        if self.may_have_areas(&bytes[self.values.spans().extent()]) {
             run_on!(cpu, self.convert_areas(bytes, out));
         } else {
-            self.convert_cells(bytes, out);
+            let cells = CellBatch { bytes, spans: self.values.spans(), spelling: Spelling::Any };
+            self.kernel.convert(cells, &mut self.lengths, out);
         }
         self.declined_and_blank(records.count)
     }
@@ -110,7 +112,10 @@ impl<K: Kernel> Converter<K> {
         self.join_and_convert(bytes, numbers, out);
         if is_worth_second_pass(self.declined_and_blank(count).0, count) {
             out.truncate(start);
-            self.convert_floats(bytes, numbers.map(Offsets::clone), out);
+            // pandas ends each number in `.0` if its column has gaps.
+            let mut numbers = numbers.map(Offsets::clone);
+            numbers.iter_mut().for_each(|numbers| pairs::drop_point_zeros(bytes, numbers));
+            self.join_and_convert(bytes, numbers.each_ref(), out);
         }
     }
 
@@ -142,12 +147,6 @@ impl<K: Kernel> Converter<K> {
             || (self.brief.takes_lists && memchr3(b',', b';', b' ', text).is_some())
     }
 
-    #[inline(always)]
-    fn convert_cells(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        let cells = CellBatch { bytes, spans: self.values.spans(), spelling: Spelling::Any };
-        self.kernel.convert(cells, &mut self.lengths, out);
-    }
-
     /// Copies the values to lines of their own, and converts those.
     #[inline(always)]
     fn convert_areas(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
@@ -167,29 +166,6 @@ impl<K: Kernel> Converter<K> {
                 (done, at) = (done + 1, at + first_line(&lines[at..]).1);
             }
         }
-    }
-
-    /// Converts values that are pairs or columns.
-    #[inline(always)]
-    fn convert_numbers(&mut self, bytes: &[u8], out: &mut Vec<u8>) {
-        let has_points = memchr(b'.', &bytes[self.values.spans().extent()]).is_some();
-        if let Input::Pairs { .. } = self.brief.input {
-            pairs::drop_parentheses(bytes, &mut self.values);
-            if has_points {
-                let numbers = pairs::split(self.cpu(), bytes, &self.values);
-                return self.convert_floats(bytes, numbers, out);
-            }
-        } else if has_points {
-            pairs::drop_point_zeros(bytes, &mut self.values);
-        }
-        self.convert_cells(bytes, out);
-    }
-
-    /// Converts pairs whose numbers may end in `.0`.
-    #[inline(always)]
-    fn convert_floats(&mut self, bytes: &[u8], mut numbers: [Offsets; 2], out: &mut Vec<u8>) {
-        numbers.iter_mut().for_each(|numbers| pairs::drop_point_zeros(bytes, numbers));
-        self.join_and_convert(bytes, numbers.each_ref(), out);
     }
 
     #[inline(always)]

@@ -2,21 +2,9 @@
 
 use super::brief::WINDOW;
 use crate::record::{BATCH, Offsets, Spans};
-use crate::simd::Cpu;
 
 /// No kernel takes a number that is longer.
 const KEPT_DIGITS: usize = 8;
-
-/// `(23, 55)` becomes `23, 55`.
-#[inline(always)]
-pub fn drop_parentheses(bytes: &[u8], pairs: &mut Offsets) {
-    for index in 0..pairs.count {
-        let pair = pairs.get(index);
-        if let [b'(', _, .., b')'] = bytes[pair.clone()] {
-            pairs.set(index, pair.start + 1..pair.end - 1);
-        }
-    }
-}
 
 /// `23.0` becomes `23`.
 #[inline(always)]
@@ -27,22 +15,6 @@ pub fn drop_point_zeros(bytes: &[u8], numbers: &mut Offsets) {
             numbers.ends[index] -= 2 * u32::from(has_zero);
         }
     }
-}
-
-/// Cuts each pair into its row and its column, at its first separator. With none, all is the row.
-#[inline(always)]
-pub fn split(cpu: impl Cpu, bytes: &[u8], pairs: &Offsets) -> [Offsets; 2] {
-    let (mut rows, mut columns) = (pairs.clone(), pairs.clone());
-    for index in 0..pairs.count.min(BATCH) {
-        let (start, end) = (pairs.starts[index], pairs.ends[index]);
-        let separators = bytes[start as usize..].first_chunk::<WINDOW>().map_or(0, |window| {
-            cpu.mask(window, |byte| (byte == b',') | (byte == b' ') | (byte == b'\t'))
-        });
-        // A separator that comes first cuts nothing, as `,` would pass for a blank.
-        let separator = start + (separators & !1).trailing_zeros();
-        (rows.ends[index], columns.starts[index]) = (separator.min(end), (separator + 1).min(end));
-    }
-    [rows, columns]
 }
 
 /// Pairs whose row and column stood apart, each copied to a window of its own.

@@ -2,57 +2,13 @@
 
 use super::brief::{Brief, CellBatch, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling};
 use crate::address::cell::Form;
-use crate::address::fast::{
-    A1Chars, MOST_DIGITS, SMALL, Window, read_a1, read_digits, read_letters,
-};
+use crate::address::fast::{MOST_DIGITS, Position, Window, read_cell, read_digits, read_letters};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::Chars;
 use crate::record::{BATCH, RowMask};
 use crate::simd::Baseline;
 
-/// Where a result is written. Each piece is stored as a whole word.
-struct Text<'a, 'b>(&'a mut Appender<'b>);
-
-impl Text<'_, '_> {
-    #[inline(always)]
-    fn push(&mut self, run: Chars) -> &mut Self {
-        self.0.push_block(&run.word.to_le_bytes(), run.length);
-        self
-    }
-
-    #[inline(always)]
-    fn push_if(&mut self, is_wanted: bool, byte: u8) -> &mut Self {
-        self.0.push_block(&[byte], is_wanted.into());
-        self
-    }
-
-    #[inline(always)]
-    fn push_byte(&mut self, byte: u8) -> &mut Self {
-        self.push_if(true, byte)
-    }
-}
-
-/// What was read. Rows and columns count from 1 here.
-struct Position {
-    row: Chars,
-    column: u64,
-    has_digits: bool,
-}
-
 const ROW_ONE: Chars = Chars { word: b'1' as u64, length: 1 };
-
-#[inline(always)]
-fn read_cell(window: &Window, length: usize) -> Option<Position> {
-    let A1Chars { column, row, length: after_row, .. } = read_a1(window)?;
-    if after_row == length {
-        return Some(Position { row, column: column.letters_value(), has_digits: false });
-    }
-    let digits = read_digits(window, after_row + 1)?;
-    let is_r1c1 = after_row == 1 + row.length
-        && [window[0], window[after_row]].map(|letter| letter | SMALL) == *b"rc"
-        && after_row + 1 + digits.length == length;
-    is_r1c1.then(|| Position { row, column: digits.digits_value(), has_digits: true })
-}
 
 #[inline(always)]
 fn read_pair(window: &Window, length: usize, first: u32) -> Option<Position> {
@@ -116,22 +72,33 @@ impl Portable {
     }
 
     #[inline(always)]
-    fn write(&self, Position { row, column, has_digits }: Position, text: &mut Text<'_, '_>) {
+    fn write(&self, Position { row, column, has_digits }: Position, out: &mut Appender<'_>) {
         let number = |first: u32| Chars::decimal(column - 1 + u64::from(first));
+        let mut push = |sign: u8, has_sign: bool, chars: Chars| {
+            out.push_block(&[sign], has_sign.into());
+            out.push_chars(chars);
+        };
         match self.brief.forms[usize::from(has_digits)] {
             Form::A1(absolute) => {
-                text.push_if(absolute.fixes_column(), b'$').push(Chars::letters(column));
-                text.push_if(absolute.fixes_row(), b'$').push(row)
+                push(b'$', absolute.fixes_column(), Chars::letters(column));
+                push(b'$', absolute.fixes_row(), row);
             }
-            Form::R1C1 => text.push_byte(b'R').push(row).push_byte(b'C').push(number(1)),
+            Form::R1C1 => {
+                push(b'R', true, row);
+                push(b'C', true, number(1));
+            }
             Form::Pair { first } => {
-                let row = if first == 0 { Chars::decimal(row.digits_value() - 1) } else { row };
-                text.push(row).push_byte(b',').push(number(first))
+                push(
+                    b',',
+                    false,
+                    if first == 0 { Chars::decimal(row.digits_value() - 1) } else { row },
+                );
+                push(b',', true, number(first));
             }
-            Form::Letters => text.push(Chars::letters(column)),
-            Form::Number { first } => text.push(number(first)),
+            Form::Letters => out.push_chars(Chars::letters(column)),
+            Form::Number { first } => out.push_chars(number(first)),
         }
-        .push_byte(b'\n');
+        out.push_byte(b'\n');
     }
 }
 
@@ -161,9 +128,9 @@ impl Kernel for Portable {
                     && let Some(position) = self.read(window, length)
                 {
                     self.has_digits[index] = position.has_digits.into();
-                    self.write(position, &mut Text(out));
+                    self.write(position, out);
                 } else {
-                    Text(out).push_if(length == 0, b'\n');
+                    out.push_block(b"\n", (length == 0).into());
                 }
                 lengths.0[index] = (out.length() - start) as u32;
             }

@@ -143,7 +143,7 @@ fn every_column_to_a_million_converts_both_ways() {
         writeln!(a1, "{name}{row}").unwrap();
         writeln!(r1c1, "R{row}C{column}").unwrap();
     }
-    for route in Route::FAST {
+    for route in Route::fast() {
         let mut chunks = ChunkLoop::new(Mode::default(), route);
         assert!(chunks.convert(a1.as_bytes()).0 == r1c1.as_bytes(), "{route:?}");
         assert!(chunks.convert(r1c1.as_bytes()).0 == a1.as_bytes(), "{route:?}");
@@ -255,7 +255,7 @@ fn near_misses_among_good_lines_are_invalid() {
         "A1:",
     ] {
         let lines = padded(format!("$B$2\nS!a1:b2\n{bad}\n").repeat(50).as_bytes());
-        for route in Route::FAST {
+        for route in Route::fast() {
             assert_eq!(ChunkLoop::new(Mode::default(), route).convert(&lines).2[2], 50, "{bad}");
         }
     }
@@ -265,7 +265,7 @@ fn near_misses_among_good_lines_are_invalid() {
 fn a_pair_is_not_read_from_the_start_of_a_long_number() {
     let from = Some(CellForm::Pair);
     let mode = Mode::Cell(CellOptions { from, zero_based: true, ..CellOptions::default() });
-    for route in Route::FAST {
+    for route in Route::fast() {
         let lines = "1.0, 000000012\n".repeat(200);
         assert_eq!(ChunkLoop::new(mode, route).convert(lines.as_bytes()).0, b"M2\n".repeat(200));
     }

@@ -4,11 +4,11 @@ use std::io;
 
 use super::runner::{Runner, Turn};
 use super::sink::Sink;
-use crate::error::Error;
+use crate::error::{BadOptions, Error};
 use crate::input::{Chunk, Reading, Source};
 use crate::options::Options;
 use crate::record::{
-    Convert, Converted, Framing, Job, Lookahead, Preamble, SEARCHED_ROWS, Scratch,
+    Convert, Converted, Framing, Job, Lookahead, Preamble, SEARCHED_ROWS, Scratch, Wiring,
 };
 use crate::simd::Instructions;
 
@@ -21,6 +21,7 @@ const CHUNKS_WORTH_THREADS: usize = 2;
 pub struct Engine<'a> {
     options: &'a Options,
     mode: Box<dyn Convert>,
+    wiring: Wiring,
     runner: Runner,
     /// Tests choose lesser ones too.
     pub instructions: Instructions,
@@ -40,11 +41,19 @@ struct ChunkTask {
 }
 
 impl<'a> Engine<'a> {
-    /// The options must be valid.
-    pub fn new(options: &'a Options) -> Self {
-        let (mode, runner) = (options.full_mode().converter(), Runner::new(options.threads));
+    pub fn new(options: &'a Options) -> Result<Self, BadOptions> {
+        let (mode, wiring) = options.conversion()?;
+        let runner = Runner::new(options.threads);
         let instructions = Instructions::detect(options.simd);
-        Self { options, mode, runner, instructions, fast_paths: true, chunk_size: CHUNK_SIZE }
+        Ok(Self {
+            options,
+            mode,
+            wiring,
+            runner,
+            instructions,
+            fast_paths: true,
+            chunk_size: CHUNK_SIZE,
+        })
     }
 
     /// How inputs for this engine are to be opened.
@@ -74,7 +83,13 @@ impl<'a> Engine<'a> {
         let mut ends = (&mut *source, &mut *sink);
         let mut preamble = Preamble::new(&mut ends);
         if let Some(table) = table {
-            let rows = preamble.before_rows(table, *header, self.instructions, &mut tables)?;
+            let rows = preamble.before_rows(
+                table,
+                self.wiring,
+                *header,
+                self.instructions,
+                &mut tables,
+            )?;
             if may_have_heading && !table.has_names() {
                 preamble.refuse_heading(&rows, &*self.mode, *on_error, SEARCHED_ROWS)?;
             }

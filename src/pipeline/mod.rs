@@ -76,8 +76,7 @@ fn convert_observed(
     options: &Options,
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
-    options.validate()?;
-    let engine = Engine::new(options);
+    let engine = Engine::new(options)?;
     let mut source = Source::from_reader(input, engine.reading()).map_err(Error::Read)?;
     let mut sink = Sink::new(&mut output, observer);
     engine.run(&mut source, &mut sink).map(|()| sink.finish().summary)

@@ -263,7 +263,7 @@ fn a_panic_in_the_callers_writer_reaches_the_caller_and_hangs_no_thread() {
 #[test]
 fn line_numbers_go_past_32_bits() {
     let options = Options::default();
-    let engine = Engine::new(&options);
+    let engine = Engine::new(&options).unwrap();
     let mut source = Source::from_reader(&b"A1\n?\n"[..], engine.reading()).unwrap();
     let (mut out, mut observer) = (io::sink(), ());
     let sink = &mut Sink::new(&mut out, &mut observer);
@@ -282,6 +282,12 @@ fn the_best_kernel_that_the_cpu_has_is_chosen() {
     let (vector, has_wide) =
         (if cfg!(target_arch = "aarch64") { "neon" } else { "portable" }, false);
     let wide = if has_wide { "avx512" } else { vector };
+    assert_eq!(crate::harness::Route::fast().contains(&crate::harness::Route::Wide), has_wide);
+    if !has_wide {
+        // Unlike `eprintln`, this is shown even though the test passes.
+        writeln!(io::stderr(), "skipped: no test runs the AVX-512 kernel, as this CPU lacks it")
+            .unwrap();
+    }
     let (pair, plain) = (Some(crate::CellForm::Pair), CellOptions::default());
     for (mode, best) in [
         (Mode::Cell(plain), wide),
@@ -292,7 +298,7 @@ fn the_best_kernel_that_the_cpu_has_is_chosen() {
         (Mode::Column(Default::default()), vector),
         (Mode::Formula(crate::FormulaOptions::new(crate::Notation::A1)), "portable"),
     ] {
-        let kernel = |simd| Engine::new(&Options { simd, ..Options::new(mode) }).kernel();
+        let kernel = |simd| Engine::new(&Options { simd, ..Options::new(mode) }).unwrap().kernel();
         assert_eq!([true, false].map(kernel), [best, "portable"]);
     }
 }

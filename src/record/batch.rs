@@ -116,9 +116,8 @@ impl<'a> Spans<'a> {
 #[derive(Clone, Copy)]
 pub struct Values<'a> {
     pub bytes: &'a [u8],
-    pub first: &'a Offsets,
-    /// Where each record has two.
-    pub second: Option<&'a Offsets>,
+    /// Where each of a record's values is.
+    pub fields: &'a [Offsets],
     /// Those of the first values whose quotes are doubled, as in a quoted field. Their results' are too.
     pub escaped: RowMask,
 }
@@ -177,7 +176,7 @@ impl Results {
     }
 
     /// Adds a margin after the last result.
-    pub(super) fn pad(&mut self) {
+    pub fn pad(&mut self) {
         self.text.extend([0; MARGIN]);
     }
 

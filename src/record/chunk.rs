@@ -116,18 +116,18 @@ impl<F: Framing> Job<'_, F> {
         walk.outlet.converted.bytes += bytes.len() as u64;
     }
 
-    /// Writes `record` again for each further result of its `value`.
+    /// Writes `record` again for each further result.
     #[inline(never)]
-    fn expand(
+    fn expand<'r>(
         &self,
-        record: &Record<'_, F::Content<'_>>,
-        value: &[u8],
+        record: &Record<'r, F::Content<'r>>,
         results: &mut Results,
         outlet: &mut Outlet<'_>,
         out: &mut Vec<u8>,
     ) -> ControlFlow<()> {
         results.clear();
-        self.mode.expand(value, results, &mut |results| {
+        let inputs = self.framing.inputs(record);
+        self.mode.expand(inputs, results, &mut |results| {
             let mut written = 0;
             while written < results.count() {
                 match self.framing.repeat(record, results, written, out) {
@@ -135,7 +135,7 @@ impl<F: Framing> Job<'_, F> {
                     Err(cause) => {
                         // Some of its rows are out, so no policy can be applied to it.
                         let line = outlet.converted.lines;
-                        outlet.converted.fatal = Some(BadRecord::new(line, cause, value));
+                        outlet.converted.fatal = Some(BadRecord::new(line, cause, inputs[0]));
                         return Break(());
                     }
                 }
@@ -214,10 +214,10 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
         };
 
         match outcome {
-            Outcome::Converted(value) if mode.expands() => {
-                self.job.expand(&record, value, self.results, outlet, out)?;
+            Outcome::Converted if mode.expands() => {
+                self.job.expand(&record, self.results, outlet, out)?;
             }
-            Outcome::Blank | Outcome::Converted(_) => {}
+            Outcome::Blank | Outcome::Converted => {}
             Outcome::Invalid(cause, text) => {
                 if on_error.stops_at(cause) || on_error.filler().is_none() {
                     out.truncate(start);
@@ -246,7 +246,7 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
     fn settle(&mut self, value: &[u8], out: &mut Vec<u8>) {
         let start = out.len();
         self.settled += 1;
-        if self.job.mode.convert(value, out).is_err() {
+        if self.job.mode.convert_fields(&[value], out).is_err() {
             self.outlet.converted.invalid += 1;
             out.truncate(start);
             if self.job.on_error.filler() == Some(Filler::Original) {

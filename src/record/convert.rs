@@ -9,21 +9,24 @@ use super::batch::{Results, RowMask, Values};
 use crate::invalid::Invalid;
 use crate::simd::{Baseline, Cpu, Instructions};
 
+/// The values of one record. Those that it lacks are empty.
+pub type Inputs<'a> = [&'a [u8]; 5];
+
 /// Takes results and empties the list. It breaks if no more are wanted.
 pub type WriteResults<'a> = &'a mut dyn FnMut(&mut Results) -> ControlFlow<()>;
 
 /// One mode's conversion, in readable code.
 pub trait Convert: Sync + Send {
-    /// Appends the result for `value`, which is trimmed and not empty. A result of two values has
-    /// a comma between them. After an error the caller drops what was appended.
+    /// Appends the result for `value`, which is trimmed and not empty. After an error the caller drops
+    /// what was appended.
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid>;
 
-    /// The same, where a table binds two fields to one result. Either may be empty.
-    fn convert_two(&self, [value, _]: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        self.convert(value, out)
+    /// The same for the `values` of a table's row, as its [`Wiring`](super::Wiring) gives them.
+    fn convert_fields(&self, values: &[&[u8]], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        self.convert(values[0], out)
     }
 
-    /// Whether `cause` is a fault of the second of those fields, where that is only context.
+    /// Whether `cause` is a fault of the field that gives the context, and not of the value.
     fn blames_context(&self, _cause: Invalid) -> bool {
         false
     }
@@ -33,14 +36,14 @@ pub trait Convert: Sync + Send {
         false
     }
 
-    /// Hands `write` the results after the first, a few at a time, for a value that converted.
-    fn expand(&self, _: &[u8], _: &mut Results, _: WriteResults<'_>) -> ControlFlow<()> {
+    /// Hands `write` the results after the first, a few at a time, for values that converted.
+    fn expand(&self, _: Inputs<'_>, _: &mut Results, _: WriteResults<'_>) -> ControlFlow<()> {
         ControlFlow::Continue(())
     }
 
-    /// A fast path for one thread.
+    /// A fast path for one thread. By default it declines every record.
     fn fast_path(&self, _: Instructions) -> Box<dyn FastPath> {
-        Box::new(NoFastPath)
+        Box::new(OneByOne(|_: &_, _: &mut _| None))
     }
 
     /// The result for `text`, for the library's functions on strings.
@@ -67,7 +70,7 @@ pub trait FastPath: Send {
 
     /// Appends the result of each of `lines` that it accepts, with an LF. It may return at any
     /// line; the caller converts the rest one record at a time.
-    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>);
+    fn lines(&mut self, _lines: &[u8], _cursor: &mut dyn Cursor, _out: &mut Vec<u8>) {}
 
     /// Whether [`Self::values`] knows what to do with [`Values::escaped`].
     fn takes_doubled_quotes(&self) -> bool {
@@ -77,17 +80,6 @@ pub trait FastPath: Send {
     /// Adds an entry to `results` for each record of a table. No result has a double quote or a
     /// line end that its value lacks.
     fn values(&mut self, values: Values<'_>, results: &mut Results);
-}
-
-/// Leaves every record to the readable code.
-pub struct NoFastPath;
-
-impl FastPath for NoFastPath {
-    fn lines(&mut self, _: &[u8], _: &mut dyn Cursor, _: &mut Vec<u8>) {}
-
-    fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        OneByOne(|_: &_, _: &mut _| None).values(values, results);
-    }
 }
 
 /// A fast path's hold on the chunk loop, so that a declined record costs only itself.
@@ -182,8 +174,8 @@ impl<T: Fn(&[u8], &mut Vec<u8>) -> Option<usize> + Send> FastPath for OneByOne<T
     }
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
-        for index in 0..values.first.count {
-            let value = &values.bytes[values.first.get(index)];
+        for index in 0..values.fields[0].count {
+            let value = &values.bytes[values.fields[0].get(index)];
             results.push(|out| value.is_empty() || self.0(value, out) == Some(value.len()));
         }
     }

@@ -1,7 +1,7 @@
 //! How input divides into records, and how results take their place.
 
 use super::batch::Results;
-use super::convert::{Convert, Cursor, FastPath};
+use super::convert::{Convert, Cursor, FastPath, Inputs};
 use super::policy::Filler;
 use crate::invalid::Invalid;
 
@@ -25,8 +25,7 @@ pub struct Record<'a, Content> {
 pub enum Outcome<'a> {
     /// It has no value.
     Blank,
-    /// With the last value that it has.
-    Converted(&'a [u8]),
+    Converted,
     /// With the first cause, and the text to blame.
     Invalid(Invalid, &'a [u8]),
 }
@@ -79,6 +78,9 @@ pub trait Framing: Sync {
         filler: Filler,
         out: &mut Vec<u8>,
     ) -> Outcome<'a>;
+
+    /// The values that the first result of the record is made from.
+    fn inputs<'a>(&self, record: &Record<'a, Self::Content<'a>>) -> Inputs<'a>;
 
     /// Appends the record again for one or more of `results`, from `first` on. Returns for how many.
     fn repeat(

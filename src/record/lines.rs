@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use memchr::{memchr, memrchr};
 
 use super::batch::Results;
-use super::convert::{Convert, Cursor, FastPath};
+use super::convert::{Convert, Cursor, FastPath, Inputs};
 use super::framing::{Framing, Outcome, Record, is_over_limit, without_end};
 use super::policy::Filler;
 use crate::bytes::{trim, unwrap_value};
@@ -137,7 +137,7 @@ impl Framing for Lines {
         let start = out.len();
         let Err(cause) = mode.convert(value, out) else {
             out.push(b'\n');
-            return Outcome::Converted(value);
+            return Outcome::Converted;
         };
         out.truncate(start);
         match filler {
@@ -154,6 +154,10 @@ impl Framing for Lines {
             }
         }
         Outcome::Invalid(cause, value)
+    }
+
+    fn inputs<'a>(&self, record: &Record<'a, Self::Content<'a>>) -> Inputs<'a> {
+        [record.content, b"", b"", b"", b""]
     }
 
     fn repeat(

@@ -75,9 +75,9 @@ impl Convert for FirstRecord<'_> {
         self.check(value).and_then(|()| self.mode.convert(value, out))
     }
 
-    fn convert_two(&self, values: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
+    fn convert_fields(&self, values: &[&[u8]], out: &mut Vec<u8>) -> Result<(), Invalid> {
         values.iter().try_for_each(|value| self.check(value))?;
-        self.mode.convert_two(values, out)
+        self.mode.convert_fields(values, out)
     }
 }
 

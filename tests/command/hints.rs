@@ -47,7 +47,12 @@ fn a_hint_that_says_what_to_type_works_as_it_stands() {
     ] {
         let (status, _, message) = shell.run(&format!("cellflip {options} -e '{text}'"));
         let typed = hint(&message).and_then(|hint| hint.strip_prefix("use "));
-        let typed = typed.unwrap_or_else(|| panic!("{message}")).replace("CELL", "C5");
+        let typed = typed
+            .unwrap_or_else(|| panic!("{message}"))
+            .split(", or ")
+            .next()
+            .unwrap()
+            .replace("CELL", "C5");
         let out = shell.output(&format!("cellflip {options} {typed} -e '{text}'"));
         assert_eq!((status, out.trim_end()), (1, expected), "{message}");
     }
@@ -79,9 +84,10 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip -e «aaaa1¦AAAA1»", "a column of four or more letters is written in capitals", "R1C18279"),
     (r"printf 'id,cell\n7,B2\n' | cellflip -f 2 «¦--header»", "--header copies a heading", "id,cell\n7,R2C2"),
     ("printf 'at\\nS!B3' | cellflip --to pair -f at «¦--append=sheet --append=row --append=column»", "give --append=sheet --append=row --append=column", "at,sheet,row,column\nS!B3,S,3,2"),
-    ("echo S!B3 | cellflip --to pair -f 1 --append --append «¦--append»", "give --append three times, for the sheet, the row and the column", "S!B3,S,3,2"),
-    ("echo S!A1:B1 | cellflip --to pair «¦-f 1 -d tab --append --append --append --expand»", "add -f 1 -d tab, and give --append three times, for the sheet, the row and the column, with --expand", "S!A1:B1\tS\t1\t1\nS!A1:B1\tS\t1\t2"),
-    ("«cellflip -e S!B3¦echo S!B3 | cellflip -f 1 -d tab --append --append --append» --to pair", "pipe it into cellflip with -f 1 -d tab, and give --append three times, for the sheet, the row and the column", "S!B3\tS\t3\t2"),
+    ("echo S!B3 | cellflip --to pair -f 1 «--append --append¦--append=sheet --append=row --append=column»", "give --append=sheet --append=row --append=column", "S!B3,S,3,2"),
+    ("echo A2:C9 | cellflip --to pair -f 1 «--append=row¦--append=top --append=left --append=bottom --append=right»", "use --expand, or give --append=top --append=left --append=bottom --append=right", "A2:C9,2,1,9,3"),
+    ("echo S!A1,S!B1 | cellflip --to pair --areas «¦-f 1 -d tab --append=sheet --append=row --append=column --expand»", "add -f 1 -d tab, and give --append=sheet --append=row --append=column, with --expand", "S!A1,S!B1\tS\t1\t1\nS!A1,S!B1\tS\t1\t2"),
+    ("«cellflip -e S!A1:B3¦echo S!A1:B3 | cellflip -f 1 -d tab --append=sheet --append=top --append=left --append=bottom --append=right» --to pair", "pipe it into cellflip with -f 1 -d tab, and give --append=sheet --append=top --append=left --append=bottom --append=right", "S!A1:B3\tS\t1\t1\t3\t2"),
     // Formulas.
     ("cellflip formula --to a1 «¦--origin B2» -e =RC", "give --origin", "=B2"),
     ("echo B2,=RC | cellflip formula --to a1 -f 2 «¦--origin-field 1»", "give --origin or --origin-field", "B2,=B2"),
@@ -127,7 +133,7 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip --absolute« ¦=»column -e R1C1", "if it is the option's value, write --absolute=column", "$A1"),
     ("echo r,c | cellflip --from pair -f r -f c --append« ¦=»cell", "if it is the option's value, write --append=cell", "r,c,cell"),
     ("echo A1 | cellflip -f 1 «-f 1¦»", "give each --field once", "R1C1"),
-    ("echo A1,B2 | cellflip -f 1 -f 2 --append «¦--append»", "give --append once for each --field, or two or three times with --to pair", "A1,B2,R1C1,R2C2"),
+    ("echo A1,B2 | cellflip -f 1 -f 2 --append «¦--append»", "give --append once for each --field, or with --to pair for each part", "A1,B2,R1C1,R2C2"),
     ("echo row,col | cellflip --from pair -f row -f col «¦--append=cell»", "write it as in --from pair -f row -f col --append=cell", "row,col,cell"),
     ("echo A1,B2 | cellflip --expand -f 1 «¦| cellflip --expand» -f 2", "give --expand one --field, and pipe into a second --expand", "R1C1,R2C2"),
     ("cellflip --absolute --to «r1c1¦a1» -e A1", "use --absolute with --to a1, or drop it", "$A$1"),
@@ -206,7 +212,8 @@ fn each_fixed_hint_in_the_source_is_followed_here() {
     let strings = code.flat_map(|line| line.split('"').skip(1).step_by(2));
     // Those that are put together, from flags or with `format!`, are in the tests above too.
     let is_fixed_hint = |text: &&str| text.trim().contains(' ') && !text.contains('{');
-    let flags = ["--from pair", "--dialect sheets", "--origin CELL"];
+    let flags =
+        ["--from pair", "--dialect sheets", "--origin CELL", "top left bottom right", "row column"];
     let hints = Vec::from_iter(strings.filter(is_fixed_hint).filter(|text| !flags.contains(text)));
     assert!(hints.len() > 20);
     for hint in hints {

@@ -10,18 +10,23 @@ use cellflip::{
 const REPEATS: u64 = 1000;
 
 /// How many records of many copies of `records` take no fast path, with each kernel.
-fn slow_records(options: Options, records: &str) -> [u64; 3] {
+fn slow_records(options: Options, records: &str) -> Vec<u64> {
     let input = records.repeat(REPEATS as usize);
-    Route::FAST.map(|route| {
+    let slow = |route| {
         let (_, summary, fast) = harness::convert(input.as_bytes(), &options, route, 256 << 10);
         summary.unwrap().records - fast
-    })
+    };
+    Route::fast().into_iter().map(slow).collect()
 }
 
 /// All but `slow` of `records` must take a fast path.
 #[track_caller]
 fn assert_fast_but_for(slow: u64, options: Options, records: &str) {
-    assert_eq!(slow_records(options, records), [slow * REPEATS; 3], "{records:.200?}");
+    assert_eq!(
+        slow_records(options, records),
+        vec![slow * REPEATS; Route::fast().len()],
+        "{records:.200?}"
+    );
 }
 
 #[track_caller]
@@ -148,8 +153,7 @@ fn pairs_and_columns() {
         let from =
             || cell(|cell| (cell.from, cell.zero_based) = (Some(CellForm::Pair), zero_based));
         let to = || cell(|cell| (cell.to, cell.zero_based) = (Some(CellForm::Pair), zero_based));
-        assert_fast(from(), "23,55\n23 55\n23\t55\n(23, 55)\n");
-        assert_fast(from(), "23.0,55.0\n\n1048576.0 55\n(23, 55.0)\n");
+        assert_fast(from(), "23,55\n23 55\n23\t55\n\n23, 55\n");
         if zero_based {
             assert_fast(from(), "0,0\n99,999\n");
         }
@@ -172,6 +176,30 @@ fn pairs_and_columns() {
 }
 
 #[test]
+fn parts_both_ways() {
+    let names = |names: &'static str| names.split(',').map(String::from);
+    for (parts, row) in [
+        ("col,sheet,row", "'Q1 Data'!$B$3,Q1 Data,3,2,3,2\nR1C2,,1,2,1,2\n,,,,,\n"),
+        ("sheet,top,left,bottom,right", "売上!A2:C9,売上,2,1,9,3\nB3,,3,2,3,2\n"),
+    ] {
+        let to = in_table(cell(|cell| cell.to = Some(CellForm::Pair)), |table| {
+            (table.fields, table.appends) = (vec![field(1)], names(parts).collect());
+        });
+        assert_fast(to, row);
+        let from = in_table(cell(|cell| cell.from = Some(CellForm::Pair)), |table| {
+            (table.fields, table.appends) =
+                (names(parts).map(Field::Name).collect(), vec!["x".into()]);
+        });
+        let header = if parts.contains("top") { parts } else { "sheet,row,col,y,z" };
+        let input = format!("at,{header}\n{}", row.repeat(1000));
+        for route in Route::fast() {
+            let (_, summary, fast) = harness::convert(input.as_bytes(), &from, route, 256 << 10);
+            assert_eq!((summary.unwrap().records, fast), (2000, 2000));
+        }
+    }
+}
+
+#[test]
 fn lists_of_areas() {
     let areas = || cell(|cell| cell.areas = true);
     for line in SPELLINGS {
@@ -184,8 +212,8 @@ fn lists_of_areas() {
 }
 
 #[test]
-fn single_cells_among_ranges_that_are_expanded() {
-    assert_fast_but_for(1, cell(|cell| cell.expand = true), "A1:B2\nBC23\nR1C1\r\n");
+fn small_ranges_that_are_expanded() {
+    assert_fast(cell(|cell| cell.expand = true), "A1:B2\nBC23\n'Q1 Data'!R1C1:R4C4\r\n");
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 use std::ops::ControlFlow::{self, Continue};
 
+use super::{CellForm, CellOptions};
+use crate::address::axis::Grid;
 use crate::address::cell::Form;
-use crate::address::parse::Area;
+use crate::address::fast::read_area;
+use crate::address::parse::{Area, prefix_length};
 use crate::bytes::appender::append;
 use crate::bytes::word::Chars;
-use crate::record::{Results, WriteResults};
+use crate::record::{Cursor, FastPath, Results, Values, WriteResults, first_line, line_by_line};
 
 /// Results are handed on once they have this many bytes, while they are still in the L1 cache.
 const RESULT_BYTES: usize = 16 << 10;
@@ -93,4 +96,41 @@ fn in_words(
         }
     }
     Continue(())
+}
+
+/// The fast path where ranges are expanded. The readable code reads a range twice: once to check it,
+/// and once to list its cells.
+pub struct SmallRanges {
+    pub options: CellOptions,
+    /// It takes a table's single cells. Only the readable code repeats a row.
+    pub kernel: Box<dyn FastPath>,
+    pub results: Results,
+}
+
+impl FastPath for SmallRanges {
+    fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
+        let Self { options, results, .. } = self;
+        _ = line_by_line(lines, cursor, out, |text, out| {
+            let length = first_line(text).0.len();
+            let area = read_area(text, length, Grid::new(options.excel), true)?;
+            // A space before a prefix is to be trimmed, and some spaces are not ASCII.
+            let takes_prefix = || {
+                options.to != Some(CellForm::Pair)
+                    && text[0].is_ascii_graphic()
+                    && prefix_length(area.prefix) == Ok(area.prefix.len())
+            };
+            (options.accepts(&area) && (area.prefix.is_empty() || takes_prefix())).then_some(())?;
+            results.clear();
+            // A range whose cells would have to be handed on is not small.
+            let form = options.form_for(area.notation);
+            push_cells(&area, false, form, results, &mut |_| ControlFlow::Break(()))
+                .continue_value()?;
+            out.extend_from_slice(results.text().strip_suffix(b"\n")?);
+            Some(length)
+        });
+    }
+
+    fn values(&mut self, values: Values<'_>, results: &mut Results) {
+        self.kernel.values(values, results);
+    }
 }

@@ -1,6 +1,7 @@
 //! `BC23` <-> `R23C55`.
 
 mod expand;
+pub mod parts;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +14,7 @@ use crate::address::parse::{self, Area};
 use crate::bytes::unwrap_value;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Brief, Input};
-use crate::record::{Convert, FastPath, Results, WriteResults};
+use crate::record::{Convert, FastPath, Inputs, Results, WriteResults};
 use crate::simd::Instructions;
 
 /// A way to write a position.
@@ -56,8 +57,6 @@ pub struct CellOptions {
     /// A record may list several cells and ranges, with a comma, a semicolon or spaces between
     /// them. It is converted whole, or is invalid. Pairs can't be read from a list.
     pub areas: bool,
-    /// A pair has its sheet's name and a comma before it, for a table that has a column for that.
-    pub(crate) names_sheet: bool,
 }
 
 impl CellOptions {
@@ -78,102 +77,99 @@ impl CellOptions {
         }
     }
 
+    /// Reads one area, in a notation that the options accept.
     #[inline]
     fn read(self, text: &[u8]) -> Result<Area<'_>, Invalid> {
         let grid = Grid::new(self.excel);
         if self.from == Some(CellForm::Pair) {
             let first = parse::pair(text, self.first_in_pairs(), grid)?;
             return Ok(Area { prefix: b"", notation: Notation::R1C1, first, last: None });
-        }
-        if self.from == Some(CellForm::R1C1) && parse::is_r1c1_but_no_cell(text) {
+        } else if self.from == Some(CellForm::R1C1) && parse::is_r1c1_but_no_cell(text) {
             return Err(Invalid::LooksLikeFormula);
         }
-        self.check(parse::reference(text, grid)?)
+        Some(parse::reference(text, grid)?)
+            .filter(|area| self.accepts(area))
+            .ok_or(Invalid::WrongNotation)
     }
 
-    /// Refuses an `area` that the options rule out.
-    #[inline]
-    fn check(self, area: Area<'_>) -> Result<Area<'_>, Invalid> {
-        let is_compound =
-            (!area.prefix.is_empty() && !self.names_sheet) || (area.last.is_some() && !self.expand);
-        if self.from.is_some_and(|from| from != area.notation.into()) {
-            Err(Invalid::WrongNotation)
-        } else if self.to == Some(CellForm::Pair) && is_compound {
-            Err(Invalid::NoPair)
-        } else {
-            Ok(area)
+    #[inline(always)]
+    fn accepts(self, area: &Area<'_>) -> bool {
+        self.from.is_none_or(|from| from == area.notation.into())
+    }
+
+    /// Shows `visit` each area of `value`, with its index and with what follows it in its list.
+    ///
+    /// It reads them all even if the first is to be expanded: no later one may turn out to be invalid
+    /// once cells have been written.
+    #[inline(always)]
+    fn each_area(
+        self,
+        value: &[u8],
+        mut visit: impl FnMut(usize, Area<'_>, &[u8]) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        if !self.areas {
+            return visit(0, self.read(value)?, b"");
         }
+        list::items(value).enumerate().try_for_each(|(index, item)| {
+            let Item { text, gap } = item?;
+            visit(index, self.read(text)?, gap)
+        })
     }
 
-    /// Appends `area`, or its first cell if it is to be expanded.
-    #[inline]
-    fn push(self, area: &Area<'_>, out: &mut Vec<u8>) {
+    /// Shows `push_cells` each area of a `value` that has converted, and whether it is the first.
+    fn expand_areas(
+        self,
+        value: &[u8],
+        mut push_cells: impl FnMut(&Area<'_>, bool) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut flow = ControlFlow::Continue(());
+        _ = self.each_area(value, |index, area, _| {
+            if flow.is_continue() {
+                flow = push_cells(&area, index == 0);
+            }
+            Ok(())
+        });
+        flow
+    }
+
+    /// Appends `area`, which has this `index` in its list, and the `gap` after it. Of all that is to be
+    /// expanded, it appends only the first cell.
+    #[inline(always)]
+    fn push(
+        self,
+        index: usize,
+        area: &Area<'_>,
+        gap: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<(), Invalid> {
+        let has_many_cells = (area.last.is_some() || index > 0) && !self.expand;
+        if self.to == Some(CellForm::Pair) && (has_many_cells || !area.prefix.is_empty()) {
+            return Err(Invalid::NoPair);
+        }
         let form = self.form_for(area.notation);
-        if self.names_sheet {
-            push_sheet(area.prefix, out);
-        } else {
+        if !self.expand {
             out.extend_from_slice(area.prefix);
-        }
-        match area.last {
-            Some(last) if !self.expand => {
-                area.first.push(form, out);
+            area.first.push(form, out);
+            if let Some(last) = area.last {
                 out.push(b':');
                 last.push(form, out);
             }
-            _ => area.range().top_left().push(form, out),
-        }
-    }
-
-    /// Reads every area, even where only the first cell is appended: no later one may turn out to
-    /// be invalid once cells have been written.
-    fn convert_list(self, list: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        for (index, item) in list::items(list).enumerate() {
-            let Item { text, gap } = item?;
-            let area = self.read(text)?;
-            if self.expand {
-                if index == 0 {
-                    self.push(&area, out);
-                }
-            } else if self.to == Some(CellForm::Pair) && index > 0 {
-                return Err(Invalid::NoPair);
-            } else {
-                self.push(&area, out);
-                out.extend_from_slice(gap);
-            }
+            out.extend_from_slice(gap);
+        } else if index == 0 {
+            out.extend_from_slice(area.prefix);
+            area.range().top_left().push(form, out);
         }
         Ok(())
     }
-}
-
-/// Appends what a `prefix` names, without its quotes and its `!`, and then a comma.
-fn push_sheet(prefix: &[u8], out: &mut Vec<u8>) {
-    match prefix {
-        [b'\'', name @ .., b'\'', b'!'] => {
-            // Every other piece lies between two quotes that stand for one.
-            for piece in name.split_inclusive(|&byte| byte == b'\'').step_by(2) {
-                out.extend_from_slice(piece);
-            }
-        }
-        _ => out.extend_from_slice(prefix.strip_suffix(b"!").unwrap_or(prefix)),
-    }
-    out.push(b',');
 }
 
 impl Convert for CellOptions {
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        if self.areas {
-            return self.convert_list(value, out);
-        }
-        self.read(value).map(|area| self.push(&area, out))
-    }
-
-    fn convert_two(&self, values: [&[u8]; 2], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        if self.from != Some(CellForm::Pair) {
-            return self.convert(values[0], out);
-        }
-        let cell = parse::pair_of_two(values, self.first_in_pairs(), Grid::new(self.excel))?;
-        cell.push(self.form_for(Notation::R1C1), out);
-        Ok(())
+        self.each_area(
+            value,
+            #[inline(always)]
+            |index, area, gap| self.push(index, &area, gap, out),
+        )
     }
 
     fn expands(&self) -> bool {
@@ -182,21 +178,13 @@ impl Convert for CellOptions {
 
     fn expand(
         &self,
-        value: &[u8],
+        [value, ..]: Inputs<'_>,
         results: &mut Results,
         write: WriteResults<'_>,
     ) -> ControlFlow<()> {
-        // A value that converted is a list too, if only of one area, unless it is a pair.
-        let areas = list::items(value).map_while(|item| self.read(item.ok()?.text).ok());
-        let mut sheet = Vec::new();
-        for (index, area) in areas.enumerate() {
-            if self.names_sheet {
-                sheet.clear();
-                push_sheet(area.prefix, &mut sheet);
-            }
-            let area = if self.names_sheet { Area { prefix: &sheet, ..area } } else { area };
-            expand::push_cells(&area, index == 0, self.form_for(area.notation), results, write)?;
-        }
+        self.expand_areas(value, |area, is_first| {
+            expand::push_cells(area, is_first, self.form_for(area.notation), results, write)
+        })?;
         write(results)
     }
 
@@ -214,7 +202,11 @@ impl Convert for CellOptions {
             takes_ranges: !has_pairs && !self.expand,
             takes_lists: !has_pairs && !self.expand && self.areas,
         };
-        kernel::fast_path(brief, instructions)
+        let kernel = kernel::fast_path(brief, instructions);
+        if !self.expand || self.from == Some(CellForm::Pair) {
+            return kernel;
+        }
+        Box::new(expand::SmallRanges { options: *self, kernel, results: Results::default() })
     }
 }
 
@@ -245,12 +237,13 @@ pub fn convert_cell(text: &str, options: &CellOptions) -> Result<String, Invalid
 
     // A pair's comma separates no areas.
     let areas = options.areas && options.from != Some(CellForm::Pair);
-    let (options, value) = (CellOptions { areas, ..*options }, unwrap_value(text.as_bytes()));
+    let options = CellOptions { areas, ..*options };
+    let value = unwrap_value(text.as_bytes());
     let mut out = Vec::new();
     options.convert(value, &mut out)?;
     if options.expand {
         out.push(b'\n');
-        let flow = options.expand(value, &mut Results::default(), &mut |results| {
+        let flow = options.expand([value; _], &mut Results::default(), &mut |results| {
             out.extend_from_slice(results.text());
             results.clear();
             if out.len() > MOST_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

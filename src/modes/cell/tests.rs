@@ -170,7 +170,6 @@ const AREAS: CellOptions = CellOptions {
     absolute: None,
     expand: false,
     areas: true,
-    names_sheet: false,
 };
 
 #[test]

@@ -69,7 +69,7 @@ fn the_workers_deflate_the_blocks() {
     use crate::input::Source;
     use crate::pipeline::{Engine, Sink};
     let options = crate::Options { threads: 1.try_into().ok(), ..Default::default() };
-    let (engine, input) = (Engine::new(&options), "A1\n".repeat(400_000));
+    let (engine, input) = (Engine::new(&options).unwrap(), "A1\n".repeat(400_000));
     let mut source = Source::from_reader(input.as_bytes(), engine.reading()).unwrap();
     let mut output = Prompt(Gzip::new(io::sink()));
     let (backlog, mut observer) = (output.0.backlog(), ());

@@ -10,9 +10,10 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memchr2_iter};
+use bstr::ByteSlice;
+use memchr::{memchr, memchr_iter, memchr2, memchr2_iter};
 
-use crate::bytes::{trim, trimmed_range};
+use crate::bytes::{is_float, trim, trimmed_range};
 use crate::invalid::Invalid;
 
 pub const QUOTE: u8 = b'"';
@@ -132,6 +133,9 @@ impl Scanner {
 }
 
 impl CsvDialect {
+    /// That of a result which has several columns.
+    pub const COMMAS: Self = Self { delimiter: b',', line_end: b'\n', quotes: true };
+
     /// Moves `scanner` past the next delimiter or line end, and returns where that is.
     #[inline]
     pub fn next_stop(&self, scanner: &mut Scanner, bytes: &[u8]) -> Option<usize> {
@@ -212,6 +216,18 @@ impl CsvDialect {
         })
     }
 
+    /// Whether `line`, which has commas between its fields, needs only [`Self::replace_commas`].
+    #[inline]
+    pub fn is_plain(&self, line: &[u8]) -> bool {
+        let own = if self.delimiter == b',' { QUOTE } else { self.delimiter };
+        memchr2(QUOTE, own, line).is_none()
+    }
+
+    #[inline(always)]
+    pub fn replace_commas(&self, line: &mut [u8]) {
+        line.iter_mut().for_each(|byte| *byte = if *byte == b',' { self.delimiter } else { *byte });
+    }
+
     /// Quotes the field `out[start..]` if it needs that. It fails if quotes are off.
     #[inline]
     pub fn quote_if_needed(
@@ -227,9 +243,10 @@ impl CsvDialect {
     }
 
     /// The same for a name. That is ours to spell, so it keeps to RFC 4180, which has no quote in a
-    /// bare field.
+    /// bare field, and quotes keep the spaces at its ends.
     pub fn quote_name(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        if self.quotes && out[start..].contains(&QUOTE) {
+        let name = &out[start..];
+        if self.quotes && (name.contains(&QUOTE) || trim(name).len() < name.len()) {
             quote_from(start, out);
             return Ok(());
         }
@@ -260,4 +277,15 @@ pub fn quote_from(start: usize, out: &mut Vec<u8>) {
     escape_from(start, out);
     out.insert(start, QUOTE);
     out.push(QUOTE);
+}
+
+/// Appends `text` for a field that a spreadsheet is to show as it is. One that it would take for a
+/// formula, and run, gets a `'` before it.
+pub fn push_as_text(text: &[u8], out: &mut Vec<u8>) {
+    const STARTS: [char; 11] = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\n'];
+    let is_number = || str::from_utf8(text).is_ok_and(is_float);
+    if text.chars().next().is_some_and(|first| STARTS.contains(&first)) && !is_number() {
+        out.push(b'\'');
+    }
+    out.extend_from_slice(text);
 }

@@ -9,7 +9,7 @@ use memchr::{memchr, memchr_iter, memchr3};
 
 use super::dialect::QUOTE;
 use super::index::{Gathered, Index};
-use super::layout::{Binding, Layout};
+use super::layout::{Layout, Wiring};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::mask::BLOCK;
 use crate::record::batch::{BATCH, MARGIN, Offsets, Results, RowMask, Tail, Values};
@@ -26,8 +26,8 @@ pub struct Batch {
 
 #[derive(Default)]
 struct Column {
-    first: Offsets,
-    second: Offsets,
+    /// The values of each of the binding's fields.
+    fields: Vec<Offsets>,
     results: Results,
     /// The length of each result, with its LF.
     lengths: Vec<u32>,
@@ -38,6 +38,7 @@ struct Column {
 }
 
 impl Batch {
+    #[inline(always)]
     pub fn convert(
         &mut self,
         cpu: impl Cpu,
@@ -58,41 +59,28 @@ impl Batch {
                 continue;
             }
             let (mut declined, mut blank) = (RowMask::default(), RowMask::all(0..rows));
-            for (&binding, column) in layout.bindings.iter().zip(&mut self.columns) {
-                let mut gathered = run_on!(cpu, column.gather(cpu, layout, binding, index, bytes));
-                declined |= gathered.declined;
-                let escaped = gathered.escaped;
-                if !fast_path.takes_doubled_quotes() {
-                    declined |= escaped;
-                }
-                let second = binding.second.map(|_| &column.second);
-                column.results.clear();
-                fast_path.values(
-                    Values { bytes, first: &column.first, second, escaped },
-                    &mut column.results,
-                );
-                if layout.has_one_value() && cursor.can_settle() {
-                    // A fast path may decline a blank value, which must not count as invalid.
-                    let rows = column.results.declined(cpu) & !(declined | escaped | column.blank);
-                    let emptied = column.settle(rows, bytes, cursor);
-                    gathered.quoted = gathered.quoted & !emptied;
-                }
-                declined |= run_on!(
-                    cpu,
-                    column.prepare_results(cpu, layout, binding, bytes, gathered.quoted)
-                );
+            for (binding, column) in layout.bindings.iter().zip(&mut self.columns) {
+                let gathered = run_on!(cpu, column.gather(cpu, layout, binding, index, bytes));
+                declined |= column.convert(cpu, layout, bytes, gathered, fast_path, cursor);
                 blank = blank & column.blank;
             }
-            run_by_run(rows, declined, cursor, out, |run, out| {
-                run_on!(cpu, self.scatter(layout, bytes, run.clone(), out));
-                let (start, end) = (index.row_start(run.start), index.row_start(run.end));
-                let lines = if index.has_breaks {
-                    memchr_iter(b'\n', &bytes[start..end]).count()
-                } else {
-                    run.len()
-                };
-                Taken { lines, records: run.len() - blank.within(run), end: at + end }
-            })?;
+            run_by_run(
+                rows,
+                declined,
+                cursor,
+                out,
+                #[inline(always)]
+                |run, out| {
+                    run_on!(cpu, self.scatter(layout, bytes, run.clone(), out));
+                    let (start, end) = (index.row_start(run.start), index.row_start(run.end));
+                    let lines = if index.has_breaks {
+                        memchr_iter(b'\n', &bytes[start..end]).count()
+                    } else {
+                        run.len()
+                    };
+                    Taken { lines, records: run.len() - blank.within(run), end: at + end }
+                },
+            )?;
             at += index.row_start(rows);
         }
     }
@@ -100,99 +88,170 @@ impl Batch {
     /// Appends `rows` with their results.
     #[inline(always)]
     fn scatter(&self, layout: &Layout, bytes: &[u8], rows: Range<usize>, out: &mut Vec<u8>) {
-        let (start, end) = (self.index.row_start(rows.start), self.index.row_start(rows.end));
-        let mut copied = start;
-        // A result may gain two quotes and a delimiter.
-        let added = |column: &Column| column.results.extent(rows.clone()).len() + 3 * rows.len();
-        let most = end - copied + self.columns.iter().map(added).sum::<usize>();
+        let extent = self.index.row_start(rows.start)..self.index.row_start(rows.end);
+        // A result may gain two quotes, and a delimiter for each of its columns.
+        let added = |column: &Column| {
+            column.results.extent(rows.clone()).len() + (2 + layout.columns()) * rows.len()
+        };
+        let most = extent.len() + self.columns.iter().map(added).sum::<usize>();
         // With room for the longest pieces, `merge` need not check each.
         let most = most.max(rows.len() * (BLOCK + MARGIN));
         let rows = rows.start..rows.end.min(BATCH);
+        let drops_fields = layout.appends && layout.spare_fields > 0;
         append(
             out,
             most,
             #[inline(always)]
             |out| {
-                let mut copy_to = |out: &mut Appender<'_>, place: Range<usize>| {
-                    out.push_range::<BLOCK>(bytes, copied..place.start);
-                    copied = place.end;
+                let copied = match &self.columns[..] {
+                    [column] if column.is_usual(layout) && !drops_fields => {
+                        self.scatter_usual(layout, column, bytes, rows, out)
+                    }
+                    _ => self.scatter_any(layout, bytes, rows, out),
                 };
-                let delimiter = layout.dialect.delimiter;
-                let has_halves = layout.bindings.iter().any(|binding| binding.columns == 2);
-                let drops_fields = layout.appends && layout.spare_fields > 0;
-                match &self.columns[..] {
-                    // The usual cases have loops of their own, which keep all in registers.
-                    // In them all loads come before the stores: see `Appender::push_blocks`.
-                    [column] if column.quoted.is_empty() && !has_halves && !drops_fields => {
-                        let (text, lengths) =
-                            (column.results.text(), &column.lengths[rows.clone()]);
-                        let mut at = column.results.extent(rows.clone()).start;
-                        if !layout.appends {
-                            let Offsets { starts, ends, .. } = &column.first;
-                            let places = [&starts[rows.clone()], &ends[rows.clone()]];
-                            out.merge::<MARGIN>(bytes, start, places, &text[at..], lengths);
-                            return out
-                                .push_range::<BLOCK>(bytes, ends[rows.end - 1] as usize..end);
-                        }
-                        for (row, &length) in rows.zip(lengths) {
-                            let row_end = self.index.row_end(row, bytes);
-                            copy_to(out, row_end..row_end);
-                            out.push_byte(delimiter);
-                            out.push_range::<MARGIN>(text, at..at + length as usize - 1);
-                            at += length as usize;
-                        }
-                    }
-                    columns if layout.appends => {
-                        for row in rows {
-                            copy_to(out, self.index.beyond(row, layout.most_fields, bytes));
-                            for column in columns {
-                                // A blank result still has two halves.
-                                out.push_block(
-                                    &[delimiter; 2],
-                                    1 + usize::from(has_halves && column.blank.has(row)),
-                                );
-                                column.push_result(row, out);
-                            }
-                        }
-                    }
-                    columns => {
-                        for row in rows {
-                            for column in columns {
-                                copy_to(out, column.first.get(row));
-                                column.push_result(row, out);
-                            }
-                        }
-                    }
-                }
-                copy_to(out, end..end);
+                out.push_range::<BLOCK>(bytes, copied..extent.end);
             },
         );
+    }
+
+    /// Appends `rows` up to their last result, and returns how far that has copied `bytes`.
+    #[inline(always)]
+    fn scatter_any(
+        &self,
+        layout: &Layout,
+        bytes: &[u8],
+        rows: Range<usize>,
+        out: &mut Appender<'_>,
+    ) -> usize {
+        let mut copied = self.index.row_start(rows.start);
+        let mut copy_up_to = |replaced: Range<usize>, out: &mut Appender<'_>| {
+            out.push_range::<BLOCK>(bytes, copied..replaced.start);
+            copied = replaced.end;
+        };
+        for row in rows {
+            if layout.appends {
+                copy_up_to(self.index.beyond(row, layout.most_fields, bytes), out);
+            }
+            for column in &self.columns {
+                if layout.appends {
+                    // A blank result still has all its columns.
+                    let delimiters = if column.blank.has(row) { layout.columns() } else { 1 };
+                    out.push_block(&[layout.dialect.delimiter; 8], delimiters);
+                } else {
+                    copy_up_to(column.fields[0].get(row), out);
+                }
+                column.push_result(row, out);
+            }
+        }
+        copied
+    }
+
+    /// The same for one `column` that needs no more than to be copied. These loops keep all in registers,
+    /// and their loads come before their stores: see `Appender::push_blocks`.
+    #[inline(always)]
+    fn scatter_usual(
+        &self,
+        layout: &Layout,
+        column: &Column,
+        bytes: &[u8],
+        rows: Range<usize>,
+        out: &mut Appender<'_>,
+    ) -> usize {
+        let (text, lengths) = (column.results.text(), &column.lengths[rows.clone()]);
+        let mut copied = self.index.row_start(rows.start);
+        let mut at = column.results.extent(rows.clone()).start;
+        if !layout.appends {
+            let Offsets { starts, ends, .. } = &column.fields[0];
+            out.merge::<MARGIN>(
+                bytes,
+                copied,
+                [&starts[rows.clone()], &ends[rows.clone()]],
+                &text[at..],
+                lengths,
+            );
+            return ends[rows.end - 1] as usize;
+        }
+        let delimiter = layout.dialect.delimiter;
+        for (row, &length) in rows.zip(lengths) {
+            let row_end = self.index.row_end(row, bytes);
+            out.push_range::<BLOCK>(bytes, copied..row_end);
+            out.push_byte(delimiter);
+            out.push_range::<MARGIN>(text, at..at + length as usize - 1);
+            copied = row_end;
+            at += length as usize;
+        }
+        copied
     }
 }
 
 impl Column {
-    /// Finds the values of `binding`.
+    /// Finds the values of `binding`. What it returns is about the first of them.
     #[inline(always)]
     fn gather(
         &mut self,
         cpu: impl Cpu,
         layout: &Layout,
-        binding: Binding,
+        binding: &[usize],
         index: &Index,
         bytes: &[u8],
     ) -> Gathered {
-        let mut gathered = index.gather(cpu, layout, binding.field, bytes, &mut self.first);
-        if let Some(field) = binding.second_field() {
-            let second = index.gather(cpu, layout, field, bytes, &mut self.second);
-            gathered.declined |= second.declined | second.escaped;
+        self.fields.resize_with(binding.len(), Offsets::default);
+        let mut first = Gathered::default();
+        for (place, (&field, values)) in binding.iter().zip(&mut self.fields).enumerate() {
+            let gathered = index.gather(cpu, layout, field, bytes, values);
+            let blank = values.blank(cpu);
+            if place == 0 {
+                (first, self.blank) = (gathered, blank);
+            } else {
+                first.declined |= gathered.declined | gathered.escaped;
+            }
+            if layout.wiring == Wiring::Joined {
+                self.blank = self.blank & blank;
+                // These have lost spaces that they were to keep.
+                for row in gathered.quoted {
+                    let Range { start, end } = values.get(row);
+                    if [bytes[start - 1], bytes[end]] != [QUOTE; 2] {
+                        first.declined.set(row, true);
+                    }
+                }
+            }
         }
-        self.blank = self.first.blank(cpu);
         if layout.appends && !self.blank.is_empty() {
             // A blank line gets no new column.
-            gathered.declined |=
+            first.declined |=
                 self.blank & RowMask::those(cpu, index.rows, |row| index.fields_in(row) == 1);
         }
-        gathered
+        first
+    }
+
+    /// Gets the results for the values that were gathered, and returns the rows that are declined.
+    #[inline(always)]
+    fn convert(
+        &mut self,
+        cpu: impl Cpu,
+        layout: &Layout,
+        bytes: &[u8],
+        Gathered { mut quoted, escaped, mut declined }: Gathered,
+        fast_path: &mut dyn FastPath,
+        cursor: &mut dyn Cursor,
+    ) -> RowMask {
+        if !fast_path.takes_doubled_quotes() {
+            declined |= escaped;
+        }
+        self.results.clear();
+        fast_path.values(Values { bytes, fields: &self.fields, escaped }, &mut self.results);
+        if layout.has_one_value() && cursor.can_settle() {
+            // A fast path may decline a blank value, which must not count as invalid.
+            let rows = self.results.declined(cpu) & !(declined | escaped | self.blank);
+            quoted = quoted & !self.settle(rows, bytes, cursor);
+        }
+        declined | run_on!(cpu, self.prepare_results(cpu, layout, bytes, quoted))
+    }
+
+    /// Whether each result is only to be copied.
+    #[inline(always)]
+    fn is_usual(&self, layout: &Layout) -> bool {
+        self.quoted.is_empty() && (layout.columns() == 1 || self.blank.is_empty())
     }
 
     /// Has the chunk loop convert the values of `rows`, which is far cheaper than for it to split the
@@ -201,7 +260,7 @@ impl Column {
     fn settle(&mut self, rows: RowMask, bytes: &[u8], cursor: &mut dyn Cursor) -> RowMask {
         let mut emptied = RowMask::default();
         self.results.rewrite(rows, |row, out| {
-            let (value, start) = (&bytes[self.first.get(row)], out.len());
+            let (value, start) = (&bytes[self.fields[0].get(row)], out.len());
             // A result with a CR is given quotes, but a field that is kept is not.
             if value.contains(&b'\r') {
                 return false;
@@ -221,7 +280,6 @@ impl Column {
         &mut self,
         cpu: impl Cpu,
         layout: &Layout,
-        binding: Binding,
         bytes: &[u8],
         quoted_fields: RowMask,
     ) -> RowMask {
@@ -230,16 +288,16 @@ impl Column {
         self.lengths.clear();
         self.lengths.extend(results.lengths());
         // In place, a field's quotes are among the bytes that are copied.
-        let takes_quotes = layout.appends && binding.is_one_to_one();
+        let takes_quotes = layout.appends && layout.wiring == Wiring::Each;
         self.quoted = if takes_quotes { quoted_fields & !self.blank } else { RowMask::default() };
         let quote = if layout.appends { QUOTE } else { delimiter };
-        if binding.columns == 2 {
-            for byte in results.text_mut() {
-                *byte = if *byte == b',' { delimiter } else { *byte };
+        if let Wiring::Split(_) = layout.wiring {
+            if !layout.dialect.is_plain(results.text()) {
+                declined |= RowMask::those(cpu, results.count(), |row| {
+                    !layout.dialect.is_plain(results.get(row))
+                });
             }
-            if delimiter.is_ascii_digit() {
-                declined = RowMask::all(0..results.count());
-            }
+            layout.dialect.replace_commas(results.text_mut());
         } else if memchr3(delimiter, b'\r', quote, results.text()).is_some() {
             let are_enclosed = if layout.appends { self.quoted } else { quoted_fields };
             for row in RowMask::all(0..results.count()) & !are_enclosed {
@@ -247,7 +305,7 @@ impl Column {
                 if layout.dialect.needs_quotes(result, layout.appends) {
                     self.quoted.set(row, true);
                     // New quotes must take in a field's padding.
-                    let Range { start, end } = self.first.get(row);
+                    let Range { start, end } = self.fields[0].get(row);
                     let is_padded = !layout.appends
                         && (![delimiter, b'\r', b'\n'].contains(&bytes[end])
                             || start > 0 && ![delimiter, b'\n'].contains(&bytes[start - 1]));

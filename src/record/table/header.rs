@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io;
 
 use super::dialect::{CsvDialect, QUOTE, Row, Scanner};
-use super::layout::Layout;
+use super::layout::{Layout, Wiring};
 use super::{Field, Table};
 use crate::bytes::{trim, unwrap_value};
 use crate::error::{BadRecord, Error, NameList};
@@ -53,6 +53,7 @@ impl Preamble<'_> {
     pub fn before_rows(
         &mut self,
         table: &Table,
+        wiring: Wiring,
         header: u64,
         instructions: Instructions,
         earlier: &mut EarlierTables,
@@ -68,7 +69,7 @@ impl Preamble<'_> {
         // Only an empty input lacks the names, and it needs no bindings.
         let lacks_names = named.is_empty() && table.has_names();
         let index = |field: &Field| index_of(field, &named, top.preamble.lines + 1);
-        let bindings = if lacks_names { Vec::new() } else { table.bindings(index)? };
+        let bindings = if lacks_names { Vec::new() } else { table.bindings(wiring, index)? };
         let last = top.read_header(header, named.len())?;
         let width = last.len().max(named.len());
         if !std::mem::replace(&mut top.is_copied, true) {
@@ -83,6 +84,7 @@ impl Preamble<'_> {
         let (most_fields, spare_fields) = top.bounds(width);
         Ok(Layout {
             dialect: top.survey.dialect(),
+            wiring,
             bindings,
             appends: !table.appends.is_empty(),
             width,

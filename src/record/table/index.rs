@@ -37,6 +37,7 @@ impl Default for Index {
 }
 
 /// What is to be known of one field of each row, besides its value.
+#[derive(Clone, Copy, Default)]
 pub struct Gathered {
     pub quoted: RowMask,
     /// Those of the quoted fields that have a further quote in them.

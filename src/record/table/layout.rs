@@ -8,7 +8,9 @@ use crate::simd::Instructions;
 
 pub struct Layout {
     pub dialect: CsvDialect,
-    pub bindings: Vec<Binding>,
+    pub wiring: Wiring,
+    /// For each result of a row, the fields that it is made from. They count from 0.
+    pub bindings: Vec<Vec<usize>>,
     /// Results go to new columns, and not in the place of their fields.
     pub appends: bool,
     /// How many fields the header has, or 0.
@@ -23,65 +25,46 @@ pub struct Layout {
     pub instructions: Instructions,
 }
 
+/// How the fields and the new columns of a table belong together. A table knows no more of a mode
+/// than this.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wiring {
+    /// Each field gives one result. The origin field, if there is one, is its second value.
+    Each,
+    /// All the fields are the values of one result. One that has quotes keeps its spaces.
+    Joined,
+    /// The one field gives this many new columns. Its result has them as a line of CSV.
+    Split(usize),
+}
+
 impl Layout {
     /// Whether each row gives one value, and gets one field for it.
     pub fn has_one_value(&self) -> bool {
-        matches!(self.bindings[..], [Binding { second: None, columns: 1, .. }])
-    }
-}
-
-/// One conversion of each row: which fields go into it, and where its result goes. Fields count from 0.
-#[derive(Clone, Copy)]
-pub struct Binding {
-    pub field: usize,
-    pub second: Option<Second>,
-    /// How many new columns the result fills, if it goes to any. Of several, the last two are
-    /// numbers, and the result has a comma before each.
-    pub columns: usize,
-}
-
-#[derive(Clone, Copy)]
-pub enum Second {
-    /// The second half of the value.
-    Half(usize),
-    /// What the mode needs to know to convert the first field. It is no value by itself.
-    Context(usize),
-}
-
-impl Binding {
-    pub fn second_field(self) -> Option<usize> {
-        self.second.map(|(Second::Half(field) | Second::Context(field))| field)
+        self.wiring == Wiring::Each && matches!(&self.bindings[..], [fields] if fields.len() == 1)
     }
 
-    /// Whether the result stands for one field, and so takes after it in its quotes, and in what
-    /// is kept of it.
-    pub fn is_one_to_one(self) -> bool {
-        self.columns == 1 && !matches!(self.second, Some(Second::Half(_)))
+    /// How many columns each result has.
+    pub fn columns(&self) -> usize {
+        if let Wiring::Split(columns) = self.wiring { columns } else { 1 }
     }
 }
 
 impl Table {
     /// The bindings, in the order that their results are written. `index` finds a field.
-    ///
-    /// The options were validated, so the fields and the new columns match one to one, unless the
-    /// mode reads a value in two halves, or writes one in parts.
     pub(super) fn bindings(
         &self,
+        wiring: Wiring,
         index: impl Fn(&Field) -> Result<usize, Error>,
-    ) -> Result<Vec<Binding>, Error> {
+    ) -> Result<Vec<Vec<usize>>, Error> {
         let mut fields = self.fields.iter().map(&index).collect::<Result<Vec<_>, _>>()?;
         if let Some(at) = (1..fields.len()).find(|&at| fields[..at].contains(&fields[at])) {
             return Err(BadOptions::RepeatedField { field: fields[at] + 1 }.into());
-        }
-        if self.appends.is_empty() {
+        } else if wiring == Wiring::Joined {
+            return Ok(vec![fields]);
+        } else if self.appends.is_empty() {
             fields.sort_unstable();
         }
-        let counts = (fields.len(), self.appends.len());
-        let second = match counts {
-            (2, 1) => fields.pop().map(Second::Half),
-            _ => self.origin_field.as_ref().map(index).transpose()?.map(Second::Context),
-        };
-        let columns = if counts.0 == 1 { counts.1.max(1) } else { 1 };
-        Ok(fields.into_iter().map(|field| Binding { field, second, columns }).collect())
+        let context = self.origin_field.as_ref().map(index).transpose()?;
+        Ok(fields.into_iter().map(|field| [field].into_iter().chain(context).collect()).collect())
     }
 }

@@ -12,6 +12,9 @@ mod tests;
 
 use std::num::NonZeroUsize;
 
+pub use self::layout::Wiring;
+use crate::error::BadOptions;
+
 /// A field of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,8 +40,8 @@ pub enum Field {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Table {
-    /// The fields to convert, of which there must be at least one. Where pairs are read, two fields
-    /// are the row and the column of one pair, and need one new column.
+    /// The fields to convert, of which there must be at least one. Where pairs are read, several fields
+    /// are the parts of one reference, and need one new column.
     pub fields: Vec<Field>,
     /// For formulas: the field that holds the cell that each stands in.
     pub origin_field: Option<Field>,
@@ -46,8 +49,8 @@ pub struct Table {
     /// By default it is found from the first rows.
     pub delimiter: Option<u8>,
     /// The names of new last columns. If there are any, the fields are kept and the results go
-    /// there. Each field needs one, but a field that becomes a pair may have two, for its row and
-    /// its column, or three, for its sheet's name and then those.
+    /// there. Each field needs one, but a field that becomes a pair may have one for each part.
+    /// A name such as `sheet`, `row`, `col`, `top`, `left`, `bottom` or `right` says which part is meant.
     pub appends: Vec<String>,
     /// Whether a double quote at a field's start quotes it. On by default.
     pub quotes: bool,
@@ -63,6 +66,20 @@ impl Table {
             appends: Vec::new(),
             quotes: true,
         }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), BadOptions> {
+        if let (Some(b'\n' | b'\r'), _) | (Some(b'"'), true) = (self.delimiter, self.quotes) {
+            return Err(BadOptions::Delimiter);
+        }
+        for (index, field) in self.fields.iter().enumerate() {
+            if let Field::Number(number) = field
+                && self.fields[..index].contains(field)
+            {
+                return Err(BadOptions::RepeatedField { field: number.get() });
+            }
+        }
+        if self.fields.is_empty() { Err(BadOptions::NoField) } else { Ok(()) }
     }
 
     /// Whether a field is given by its name, so that the table has a header.

@@ -5,21 +5,21 @@ use std::ops::Range;
 
 use memchr::memrchr2;
 
-use super::dialect::{FieldSpan, Row, Scanner, escape_from, quote_from};
+use super::dialect::{CsvDialect, FieldSpan, Row, Scanner, escape_from, quote_from};
 use super::fast::Batch;
-use super::layout::{Binding, Layout, Second};
+use super::layout::{Layout, Wiring};
 use super::masks::{first_quote, whole_rows};
 use crate::bytes::{split_run, trim};
 use crate::invalid::Invalid;
 use crate::record::batch::Results;
-use crate::record::convert::{Convert, Cursor, FastPath};
+use crate::record::convert::{Convert, Cursor, FastPath, Inputs};
 use crate::record::framing::{Framing, Outcome, Record};
 use crate::record::policy::Filler;
-use crate::simd::with_cpu;
+use crate::simd::{Cpu, run_on, with_cpu};
 
 /// A field that a binding reads.
 struct Value {
-    /// Where it is in the row, trimmed.
+    /// Where it is in the row.
     span: FieldSpan,
     /// Where it is in the buffer, with doubled quotes made single.
     unescaped: Range<usize>,
@@ -27,8 +27,8 @@ struct Value {
 
 #[derive(Default)]
 pub struct RowBuffers {
-    /// For each binding, its first and its second field, if the row has them.
-    values: Vec<[Option<Value>; 2]>,
+    /// The fields of one binding after those of another, where the row has them.
+    values: Vec<Option<Value>>,
     unescaped: Vec<u8>,
 }
 
@@ -40,6 +40,20 @@ pub struct Fields<'a> {
     /// Where the fields that the header allows end. `None` if the row has too many.
     allowed_end: Option<usize>,
     buffers: &'a RowBuffers,
+}
+
+impl<'a> Fields<'a> {
+    /// The texts of `values`.
+    #[inline(always)]
+    fn texts(&self, values: &[Option<Value>]) -> Inputs<'a> {
+        let mut texts = Inputs::default();
+        for (text, value) in texts.iter_mut().zip(values) {
+            *text = value
+                .as_ref()
+                .map_or(b"", |value| &self.buffers.unescaped[value.unescaped.clone()]);
+        }
+        texts
+    }
 }
 
 impl Layout {
@@ -68,44 +82,40 @@ impl Layout {
         end.filter(|_| are_empty && fields - most_fields <= spare_fields)
     }
 
-    /// Appends the bare result of one binding.
+    /// Appends the bare result of a `binding`, whose fields have these `values`.
     #[inline(always)]
     fn convert<'a>(
         &self,
         fields: &Fields<'a>,
-        index: usize,
+        binding: &[usize],
+        values: &[Option<Value>],
         mode: &dyn Convert,
         out: &mut Vec<u8>,
     ) -> Outcome<'a> {
-        let (binding, [first, second]) = (self.bindings[index], &fields.buffers.values[index]);
-        let missing = |field: usize| {
-            let cause = Invalid::MissingField { field: field + 1, fields: fields.row.fields };
-            self.invalid_row(fields, cause)
-        };
-        let Some(first) = first else { return missing(binding.field) };
-        let text_of = |value: &Value| &fields.buffers.unescaped[value.unescaped.clone()];
-        let (text, second) = (text_of(first), second.as_ref().map(text_of));
-        let may_be_cut = !first.span.is_quoted && binding.field + 1 < fields.row.fields;
-        let result = match (binding.second, second) {
-            // An empty field stays so, whatever its context. Half a value is the mode's to refuse.
-            (None | Some(Second::Context(_)), _) | (_, None | Some([])) if text.is_empty() => {
-                return Outcome::Blank;
+        let texts = &fields.texts(values)[..values.len()];
+        let is_joined = self.wiring == Wiring::Joined;
+        // An empty field stays so, whatever its context. Half a record is the mode's to refuse.
+        let is_blank =
+            texts[0].is_empty() && (!is_joined || texts.iter().all(|text| text.is_empty()));
+        if is_blank && values[0].is_some() {
+            return Outcome::Blank;
+        } else if let Some(lacking) = values.iter().position(Option::is_none) {
+            let cause =
+                Invalid::MissingField { field: binding[lacking] + 1, fields: fields.row.fields };
+            return self.invalid_row(fields, cause);
+        }
+        let is_bare = values[0].as_ref().is_some_and(|value| !value.span.is_quoted);
+        // A message shows the text to blame. Of joined fields any may be, so it shows the row.
+        match mode.convert_fields(texts, out) {
+            Ok(()) => Outcome::Converted,
+            Err(cause) if is_joined => self.invalid_row(fields, cause),
+            Err(cause) if mode.blames_context(cause) => {
+                Outcome::Invalid(cause, texts[texts.len() - 1])
             }
-            (None, _) => mode.convert(text, out),
-            (Some(Second::Half(field) | Second::Context(field)), None) => return missing(field),
-            (Some(_), Some(second)) => mode.convert_two([text, second], out),
-        };
-        // A message shows the text to blame. Of two halves either may be, so it shows the row.
-        match (result, binding.second, second) {
-            (Ok(()), ..) => Outcome::Converted(text),
-            (Err(cause), Some(Second::Half(_)), _) => self.invalid_row(fields, cause),
-            (Err(cause), _, Some(text)) if mode.blames_context(cause) => {
-                Outcome::Invalid(cause, text)
+            Err(Invalid::UnclosedParenthesis) if is_bare && binding[0] + 1 < fields.row.fields => {
+                Outcome::Invalid(Invalid::CutFormula, texts[0])
             }
-            (Err(Invalid::UnclosedParenthesis), ..) if may_be_cut => {
-                Outcome::Invalid(Invalid::CutFormula, text)
-            }
-            (Err(cause), ..) => Outcome::Invalid(cause, text),
+            Err(cause) => Outcome::Invalid(cause, texts[0]),
         }
     }
 
@@ -116,7 +126,7 @@ impl Layout {
         fields: &Fields<'a>,
         filler: Filler,
         out: &mut Vec<u8>,
-        mut convert: impl FnMut(usize, &mut Vec<u8>) -> Outcome<'a>,
+        mut convert: impl FnMut(&[usize], &[Option<Value>], &mut Vec<u8>) -> Outcome<'a>,
     ) -> Outcome<'a> {
         let Fields { bytes, row, buffers, .. } = fields;
         let (mut copied, mut outcome) = (0, Outcome::Blank);
@@ -125,9 +135,11 @@ impl Layout {
             out.extend_from_slice(&bytes[..fields.allowed_end.unwrap_or(copied)]);
             out.extend(repeat_n(self.dialect.delimiter, self.width.saturating_sub(row.fields)));
         }
-        for (index, (&binding, [value, _])) in self.bindings.iter().zip(&buffers.values).enumerate()
-        {
-            let span = value.as_ref().map(|value| &value.span);
+        let mut later_values = &buffers.values[..];
+        for binding in &self.bindings {
+            let values;
+            (values, later_values) = later_values.split_at(binding.len());
+            let span = values[0].as_ref().map(|value| &value.span);
             if self.appends {
                 out.push(self.dialect.delimiter);
             } else if let Some(span) = span {
@@ -135,19 +147,18 @@ impl Layout {
                 copied = span.text.end;
             }
             let start = out.len();
-            let mut result = convert(index, out);
-            if let (Outcome::Converted(text), Some(span)) = (result, span)
-                && let Err(cause) =
-                    self.quote_result(binding, fields, span, start, &mut copied, out)
+            let mut result = convert(binding, values, out);
+            if let (Outcome::Converted, Some(span)) = (result, span)
+                && let Err(cause) = self.quote_result(fields, span, start, &mut copied, out)
             {
-                result = Outcome::Invalid(cause, text);
+                result = Outcome::Invalid(cause, fields.texts(values)[0]);
             }
-            if !matches!(result, Outcome::Converted(_)) {
+            if !matches!(result, Outcome::Converted) {
                 out.truncate(start);
                 let is_kept = filler == Filler::Original && matches!(result, Outcome::Invalid(..));
-                self.fill(binding, bytes, span.filter(|_| is_kept), out);
+                self.fill(bytes, span.filter(|_| is_kept), out);
             }
-            // The row's outcome is its first fault, or else its last value.
+            // The row's outcome is its first fault, and it is blank only if all its values are.
             if !matches!((outcome, result), (Outcome::Invalid(..), _) | (_, Outcome::Blank)) {
                 outcome = result;
             }
@@ -160,7 +171,6 @@ impl Layout {
     #[inline]
     fn quote_result(
         &self,
-        binding: Binding,
         Fields { bytes, row, .. }: &Fields<'_>,
         span: &FieldSpan,
         mut start: usize,
@@ -173,9 +183,9 @@ impl Layout {
             escape_from(start, out);
             return Ok(());
         }
-        if binding.columns > 1 {
+        if let Wiring::Split(_) = self.wiring {
             return self.split_result(start, out);
-        } else if span.is_quoted && binding.is_one_to_one() {
+        } else if span.is_quoted && self.wiring == Wiring::Each {
             quote_from(start, out);
             return Ok(());
         } else if !appends && dialect.quotes && dialect.needs_quotes(&out[start..], false) {
@@ -188,35 +198,28 @@ impl Layout {
         dialect.quote_if_needed(appends, start, out)
     }
 
-    /// Makes new fields of the result that starts at `start`: a name if it has one, and two numbers.
+    /// Makes new fields of the line of CSV that starts at `start`.
     fn split_result(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let dialect = self.dialect;
-        // The numbers move aside while what is before them is quoted.
-        let mut numbers = [0; "4294967295,4294967295".len()];
-        let digits = out[start..].rsplit(|&byte| byte == b',').take(2).map(<[u8]>::len);
-        let numbers = &mut numbers[..digits.sum::<usize>() + 1];
-        let name_end = out.len() - numbers.len();
-        numbers.copy_from_slice(&out[name_end..]);
-        out.truncate(name_end);
-        if name_end > start {
-            out.pop();
-            dialect.quote_name(start, out)?;
-            out.push(dialect.delimiter);
+        if self.dialect.is_plain(&out[start..]) {
+            self.dialect.replace_commas(&mut out[start..]);
+            return Ok(());
         }
-        for number in numbers.split(|&byte| byte == b',') {
+        let line = out.split_off(start);
+        let mut result = Ok(());
+        CsvDialect::COMMAS.split(&line, |_, span| {
             let start = out.len();
-            out.extend_from_slice(number);
-            dialect.quote_if_needed(true, start, out)?;
-            out.push(dialect.delimiter);
-        }
+            span.unescape(&line, out);
+            result = result.and(self.dialect.quote_name(start, out));
+            out.push(self.dialect.delimiter);
+        });
         out.pop();
-        Ok(())
+        result
     }
 
     /// Appends what stands for a binding that has no result: the `kept` field, or nothing.
-    fn fill(&self, binding: Binding, row: &[u8], kept: Option<&FieldSpan>, out: &mut Vec<u8>) {
-        out.extend(repeat_n(self.dialect.delimiter, binding.columns - 1));
-        let Some(span) = kept.filter(|_| binding.is_one_to_one()) else { return };
+    fn fill(&self, row: &[u8], kept: Option<&FieldSpan>, out: &mut Vec<u8>) {
+        out.extend(repeat_n(self.dialect.delimiter, self.columns() - 1));
+        let Some(span) = kept.filter(|_| self.wiring == Wiring::Each) else { return };
         let start = out.len();
         if !self.appends {
             return out.extend_from_slice(&row[span.text.clone()]);
@@ -272,11 +275,10 @@ impl Framing for Layout {
         batch: &mut Batch,
         out: &mut Vec<u8>,
     ) {
-        // A name may hold commas and quotes, which the fast path would not tell from its own.
-        if self.bindings.iter().all(|binding| binding.columns <= 2) {
-            _ = with_cpu!(self.instructions, |cpu| batch
-                .convert(cpu, self, fast_path, bytes, cursor, out));
-        }
+        _ = with_cpu!(self.instructions, |cpu| run_on!(
+            cpu,
+            batch.convert(cpu, self, fast_path, bytes, cursor, out)
+        ));
     }
 
     #[inline(always)]
@@ -284,10 +286,11 @@ impl Framing for Layout {
         let RowBuffers { values, unescaped } = buffers;
         values.clear();
         // Most fields are only passed over, and one bit tells which.
-        let (bit, mut wanted) = (|field: usize| 1u64 << (field % 64), 0);
-        for binding in &self.bindings {
-            values.push([None, None]);
-            wanted |= bit(binding.field) | binding.second_field().map_or(0, bit);
+        let bit = |field: usize| 1u64 << (field % 64);
+        let mut wanted = 0;
+        for &field in self.bindings.iter().flatten() {
+            values.push(None);
+            wanted |= bit(field);
         }
         unescaped.clear();
         let row = self.dialect.split(
@@ -297,15 +300,14 @@ impl Framing for Layout {
                 if wanted & bit(index) == 0 {
                     return;
                 }
-                for (binding, values) in self.bindings.iter().zip(&mut *values) {
-                    for (field, value) in
-                        [Some(binding.field), binding.second_field()].into_iter().zip(values)
-                    {
-                        if field == Some(index) {
-                            let (span, start) = (span.trimmed(bytes), unescaped.len());
-                            span.unescape(bytes, unescaped);
-                            *value = Some(Value { span, unescaped: start..unescaped.len() });
-                        }
+                let keeps_spaces = span.is_quoted && self.wiring == Wiring::Joined;
+                let span = if keeps_spaces { span } else { span.trimmed(bytes) };
+                let start = unescaped.len();
+                span.unescape(bytes, unescaped);
+                for (&field, value) in self.bindings.iter().flatten().zip(&mut *values) {
+                    if field == index {
+                        *value =
+                            Some(Value { span: span.clone(), unescaped: start..unescaped.len() });
                     }
                 }
             },
@@ -328,7 +330,7 @@ impl Framing for Layout {
         let stray_quote = Outcome::Invalid(Invalid::StrayQuote { lines: row.lines }, text);
         if row.has_stray_quote && !self.appends && row.fields <= self.most_fields {
             // The fields before the quote are still the ones that were meant.
-            return self.write_row(fields, filler, out, |_, _| stray_quote);
+            return self.write_row(fields, filler, out, |_, _, _| stray_quote);
         }
         // In these rows no field can be trusted to be the one that was meant, so none is touched.
         let outcome = if row.has_stray_quote {
@@ -344,11 +346,15 @@ impl Framing for Layout {
                 filler,
                 out,
                 #[inline(always)]
-                |index, out| self.convert(fields, index, mode, out),
+                |binding, values, out| self.convert(fields, binding, values, mode, out),
             );
         };
         out.extend_from_slice(fields.bytes);
         outcome
+    }
+
+    fn inputs<'a>(&self, Record { content, .. }: &Record<'a, Self::Content<'a>>) -> Inputs<'a> {
+        content.texts(&content.buffers.values)
     }
 
     fn repeat(
@@ -362,9 +368,9 @@ impl Framing for Layout {
         if !fields.row.is_whole {
             out.extend_from_slice(self.newline);
         }
-        let paste = |_, out: &mut Vec<u8>| {
+        let paste = |_: &[usize], _: &[_], out: &mut Vec<u8>| {
             out.extend_from_slice(results.get(index));
-            Outcome::Converted(b"")
+            Outcome::Converted
         };
         if let Outcome::Invalid(cause, _) = self.write_row(fields, Filler::Nothing, out, paste) {
             out.truncate(start);

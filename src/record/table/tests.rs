@@ -270,7 +270,7 @@ fn a_third_new_column_takes_the_sheet() {
         ("Data!R2C5", "Data,2,5"),
         ("C4", ",4,3"),
         ("\"'Q1, ''24'!$B$3\"", "\"Q1, '24\",3,2"),
-        ("'''5\"!'!A1", "\"'5\"\"!\",1,1"),
+        ("'''5\"!'!A1", "\"''5\"\"!\",1,1"),
         ("[b.xlsx]Jan:Mar!A4294967295", "[b.xlsx]Jan:Mar,4294967295,1"),
         ("Data!A1:B2", ",,"),
     ];
@@ -327,7 +327,8 @@ fn an_invalid_value_is_settled_without_its_row() {
     }
     let layout = layout::Layout {
         dialect: CsvDialect { delimiter: b',', line_end: b'\n', quotes: true },
-        bindings: vec![layout::Binding { field: 1, second: None, columns: 1 }],
+        wiring: Wiring::Each,
+        bindings: vec![vec![1]],
         appends: false,
         width: 0,
         most_fields: usize::MAX,
@@ -412,7 +413,7 @@ proptest! {
         let found = stops(Baseline, dialect, &bytes);
         prop_assert!(expected.starts_with(&found));
         prop_assert!(found == expected || (quotes && rows.contains('"')));
-        prop_assert!(Simd::detect().is_none_or(|cpu| stops(cpu, dialect, &bytes) == found));
+        prop_assert!(Simd::detect().is_none_or(|cpu| cpu.run(|| stops(cpu, dialect, &bytes)) == found));
     }
 
     #[test]
@@ -435,7 +436,7 @@ proptest! {
             )),
             0..60,
         ),
-        (kind, quotes, append) in (0..8, prop::bool::weighted(0.8), any::<bool>()),
+        (kind, quotes, append) in (0..11, prop::bool::weighted(0.8), any::<bool>()),
         top in "id,cell,note\n(|,,,\n|,,,,\n)",
         // After a batch of invalid rows no more are described, so their values are settled alone.
         (invalid_rows, keeps) in (prop::sample::select(vec![0, BATCH]), any::<bool>()),
@@ -447,6 +448,9 @@ proptest! {
             2 => several(&["cell", "id"], appends(&["x", "y"]), CellOptions::default()),
             3 => several(&["id", "cell"], &["x"], pairs(true)),
             4 => several(&["cell"], &["x", "y"], pairs(false)),
+            7 => several(&["cell"], &["right", "sheet", "top"], pairs(false)),
+            8 => several(&["cell"], &["x", "y", "z"], pairs(false)),
+            9 => several(&["note", "id", "cell"], &["x"], pairs(true)),
             6 => several(&["cell"], appends(&["x"]), CellOptions { areas: true, ..CellOptions::default() }),
             _ => several(&["cell"], appends(&["x"]), CellOptions::default()),
         };

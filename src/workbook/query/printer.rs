@@ -9,9 +9,8 @@ use crate::address::sheet::SheetNames;
 use crate::formula::push_cell;
 use crate::formula::stored::Templates;
 use crate::pipeline::Turn;
-use crate::record::{Converted, CsvDialect, quote_from};
+use crate::record::{Converted, push_as_text, quote_from};
 use crate::workbook::place::{Place, is_unprintable};
-use crate::workbook::read::is_number;
 
 /// Lines are written once there are this many bytes of them, if it is their turn.
 const WRITE_SIZE: usize = 128 << 10;
@@ -111,7 +110,7 @@ impl Style {
     #[inline(always)]
     fn push_field(self, text: &[u8], out: &mut Vec<u8>) {
         match self {
-            Self::Table(delimiter) => push_table_field(text, delimiter, out),
+            Self::Table(_) => push_table_field(text, out),
             Self::Lines if is_printable_ascii(text) => out.extend_from_slice(text),
             Self::Lines => push_printable(text, out),
         }
@@ -119,17 +118,11 @@ impl Style {
     }
 }
 
-fn push_table_field(text: &[u8], delimiter: u8, out: &mut Vec<u8>) {
+fn push_table_field(text: &[u8], out: &mut Vec<u8>) {
     let start = out.len();
-    let is_a_number = || str::from_utf8(text).is_ok_and(is_number);
-    // A spreadsheet would take such a field for a formula, and run it.
-    if matches!(text, [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..]) && !is_a_number() {
-        out.push(b'\'');
-    }
-    out.extend_from_slice(text);
-    // RFC 4180 has no quote in a bare field.
-    let dialect = CsvDialect { delimiter, line_end: b'\n', quotes: true };
-    if text.contains(&b'"') || dialect.needs_quotes(text, true) {
+    push_as_text(text, out);
+    // A spreadsheet may split a row at any usual delimiter, whichever the table has.
+    if text.iter().any(|byte| b",;\t\"\r\n".contains(byte)) {
         quote_from(start, out);
     }
 }

@@ -18,5 +18,5 @@ mod zip;
 pub use self::attachments::Table;
 pub use self::catalog::{Catalog, Detail};
 pub use self::sheet::SectionReader;
-pub use self::xml::is_number;
+
 pub use self::zip::{Archive, Zip, inflate_ahead, zip_bytes};

@@ -8,7 +8,8 @@ use std::io;
 use std::mem::take;
 
 use super::parts::Branches;
-use super::xml::{Characters, Element, formula_text, is_number, push_formula};
+use super::xml::{Characters, Element, formula_text, push_formula};
+use crate::bytes::is_float;
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
 use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
@@ -139,7 +140,7 @@ impl Overlays {
 impl Overlay {
     /// Returns what the formula counts for.
     fn add(&mut self, stored: String) -> usize {
-        if self.threshold.is_some() && is_number(&formula_text(&stored).0) {
+        if self.threshold.is_some() && is_float(&formula_text(&stored).0) {
             return 0;
         }
         let bytes = OVERHEAD + stored.len();

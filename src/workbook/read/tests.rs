@@ -28,7 +28,7 @@ fn assert_skips_to_the_formula(cpu: impl Cpu) {
 #[test]
 fn values_are_skipped_up_to_a_formula_or_a_broken_tag() {
     assert_skips_to_the_formula(Baseline);
-    Simd::detect().into_iter().for_each(assert_skips_to_the_formula);
+    Simd::detect().inspect(|&cpu| cpu.run(|| assert_skips_to_the_formula(cpu)));
 }
 
 #[test]

@@ -304,8 +304,3 @@ fn code_unit(text: &str) -> Option<u16> {
     let digits = text.get(..7)?.strip_prefix("_x")?.strip_suffix('_')?;
     u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
 }
-
-/// Whether `text` is a number. `inf` and `nan` would parse too, but they are names.
-pub fn is_number(text: &str) -> bool {
-    text.contains(|digit: char| digit.is_ascii_digit()) && text.trim().parse::<f64>().is_ok()
-}

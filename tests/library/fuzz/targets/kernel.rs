@@ -10,15 +10,21 @@ const FORMS: [Option<CellForm>; 4] =
 
 /// Good lines for the fuzzer's own to stand among, as they decide which way a batch goes.
 const NEIGHBOURS: [&str; 8] =
-    ["", "", "BC23\n", "$b$2\n", "'Q1 Data'!R2C2\n", "S!A1:B2\n", "23,55\n", "BC\n55\n"];
+    ["", "A1:B2, C3\n", "BC23\n", "$b$2\n", "'Q1 Data'!R2C2\n", "S!A1:B2\n", "23,55\n", "BC\n55\n"];
 
 pub fn check(data: &[u8]) {
     let &[switches, choices, ref lines @ ..] = data else { return };
     let (mut cell, mut column) = (CellOptions::default(), ColumnOptions::default());
     (cell.excel, cell.zero_based) = (switch(switches, 0), switch(switches, 1));
     (column.excel, column.zero_based) = (cell.excel, cell.zero_based);
+
+    // With few digits and letters, no range has many cells.
+    let has_small_ranges =
+        !lines.windows(4).any(|bytes| bytes.iter().all(u8::is_ascii_alphanumeric));
+    cell.expand = switches >> 5 == 7 && has_small_ranges;
     cell.absolute = switch(switches, 2).then_some(Absolute::All);
     (cell.from, cell.to) = (FORMS[usize::from(choices & 3)], FORMS[usize::from(choices >> 2 & 3)]);
+    cell.areas = switch(choices, 4) && cell.from != Some(CellForm::Pair);
     let mode = match switches >> 5 {
         0 => Mode::Path(Default::default()),
         1 => Mode::Column(column),
@@ -34,7 +40,7 @@ pub fn check(data: &[u8]) {
     let lines = lines.into_boxed_slice();
     let mut readable = ChunkLoop::new(mode, Route::Readable);
     let expected = readable.convert(&lines);
-    for route in Route::FAST {
+    for route in Route::fast() {
         assert_eq!(ChunkLoop::new(mode, route).convert(&lines), expected, "{route:?}");
     }
 }
