@@ -12,8 +12,8 @@ pub enum Invalid {
     /// The text is neither column letters nor a column number.
     #[error("this is not a column such as BC or 55")]
     NotAColumn,
-    /// `nan` or `NaN`, which pandas writes for a gap, where letters stand for a column.
-    #[error("this is how pandas writes a missing value")]
+    /// `nan`, `NaN` or a table's `NULL`, where letters stand for a column.
+    #[error("this is how pandas or a database writes a missing value")]
     MissingColumn,
     /// The text is not a row number and a column number.
     #[error("this is not a row and a column such as 23,55")]
@@ -61,8 +61,8 @@ pub enum Invalid {
     /// A row or column past 4,294,967,295.
     #[error("this is past the last row or column, which is number 4294967295")]
     TooLarge,
-    /// A row or column past Excel's last cell.
-    #[error("this is beyond Excel's grid, which ends at XFD1048576")]
+    /// A row or column past the last cell of the grid.
+    #[error("this is beyond the grid, which in Excel ends at XFD1048576")]
     OffGrid,
     /// A cell in another notation than the one that was asked for.
     #[error("this cell is not in the notation that was named for the input")]
@@ -95,13 +95,13 @@ pub enum Invalid {
     #[error("a relative reference needs the cell that the formula stands in")]
     NoOrigin,
     /// The field that should hold a formula's origin holds something else.
-    #[error("the origin is not one cell of Excel's grid")]
+    #[error("the origin is not one cell of the grid")]
     BadOrigin,
     /// A relative reference that points outside the grid.
     #[error("a relative reference leaves the grid")]
     LeavesGrid,
     /// An offset as large as the grid.
-    #[error("an offset is as large as Excel's grid")]
+    #[error("an offset is as large as the grid")]
     OffsetTooLarge,
     /// An R1C1 offset that is not a whole number in brackets.
     #[error("an offset is malformed: it must be a whole number in brackets, as in R[-1]C")]
@@ -112,12 +112,31 @@ pub enum Invalid {
     /// An R1C1 reference in a formula that should be in A1.
     #[error("the formula has an R1C1 reference, but is read as A1")]
     AlreadyR1C1,
-    /// LET or LAMBDA declares a name such as `r` or `c`, which R1C1 can't tell from a reference.
+    /// LET or LAMBDA declares a name such as `r1`, which R1C1 can't tell from a reference.
     #[error("a name in LET or LAMBDA is also an R1C1 reference; rename it")]
     ParameterLikeReference,
-    /// A range such as `A2:A`, which Excel and Google Sheets read differently, and no dialect.
-    #[error("a range with a cell at only one end is open in Google Sheets, but not in Excel")]
+    /// A range such as `A2:A` or `A1:ZZZ9`, which Excel and Google Sheets read differently, and no dialect.
+    #[error("one end of a range is a row, a column or a cell in Google Sheets, but not in Excel")]
     OpenRange,
+    /// A lone row or column with a space beside its colon, as in `B : B`.
+    #[error("a row or a column is parted from its range; remove the spaces round the colon")]
+    SpacedRange,
+    /// `{1:2}`, which is two constants in Russian Excel and whole rows in Google Sheets, and no dialect.
+    #[error(
+        "numbers with a colon between them in braces are constants in Excel, but rows in Google Sheets"
+    )]
+    RowsInArray,
+    /// `Q1:Q4!B2`, where the cells are likely sheets, and no dialect that says otherwise.
+    #[error(
+        "a colon joins a cell to a sheet that is named like one; if both are sheets, quote them, as in 'Q1:Q4'!"
+    )]
+    UnquotedSpan,
+    /// `'Côte d'Azur'!B2`, where an apostrophe ends the quotes too soon.
+    #[error("an apostrophe in a sheet's name must be doubled")]
+    LoneApostrophe,
+    /// `\n`, `_x000D_` or the like touches a reference, and so would hide it.
+    #[error("an escaped line break or tab touches a reference; unescape it, as jq -r does")]
+    EscapedBreak,
     /// R1C1 with another language's letters, such as `Z1S1` or `L(-1)C`.
     #[error(
         "this is R1C1 in another language; only R and C, with offsets in square brackets, are read"

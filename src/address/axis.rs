@@ -14,6 +14,7 @@ pub struct Grid {
 
 impl Grid {
     pub const EXCEL: Self = Self { rows: 1 << 20, columns: 1 << 14 };
+    pub const SHEETS: Self = Self { rows: 10_000_000, columns: 18_278 };
     pub const WIDEST: Self = Self { rows: u32::MAX, columns: u32::MAX };
 
     pub fn new(excel: bool) -> Self {

@@ -53,7 +53,8 @@ fn may_join_parts(byte: &u8) -> bool {
 
 /// Reads a cell or a range with any prefix, and looks no further for the cause of a fault.
 pub fn compound(text: &[u8], grid: Grid) -> Result<Area<'_>, Invalid> {
-    let (prefix, body) = text.split_at(prefix_length(text)?);
+    let length = prefix_length(text).or_else(|cause| joined_prefix_length(text).ok_or(cause))?;
+    let (prefix, body) = text.split_at(length);
     Ok(Area { prefix, ..corners(body, grid)? })
 }
 
@@ -92,6 +93,33 @@ pub fn prefix_length(text: &[u8]) -> Result<usize, Invalid> {
     Ok(text.len() - sheets.rest.len())
 }
 
+/// The same for a name with spaces or signs that a program has joined to a cell with no quotes, as in
+/// `Q1 Data!B2` and `P&L!C3`. What looks like a formula, as `A1+Data!B2` does, has no such prefix.
+fn joined_prefix_length(text: &[u8]) -> Option<usize> {
+    let is_sign = |byte: &u8| b"&-+()".contains(byte);
+    let workbook = if text.starts_with(b"[") { memchr(b']', text)? + 1 } else { 0 };
+    let (name, [b'!', ..]) =
+        split_run(&text[workbook..], |byte| is_name_byte(byte) || is_sign(byte) || *byte == b' ')
+    else {
+        return None;
+    };
+    let mut start = 0;
+    for word in name.split(|byte| !is_name_byte(byte)) {
+        let (before, after) = (&name[..start], &name[start + word.len()..]);
+        let is_operand = before.last().is_some_and(is_sign)
+            || after.first().is_some_and(is_sign)
+            || matches!(after, [b' ', b'&' | b'-' | b'+', b' ', ..]);
+        if is_operand && corner(word, Grid::EXCEL).is_ok() {
+            return None;
+        }
+        start += word.len() + 1;
+    }
+    let depth = name.iter().try_fold(0usize, |depth, &byte| {
+        (depth + usize::from(byte == b'(')).checked_sub((byte == b')').into())
+    });
+    (depth == Some(0) && !trim(name).is_empty()).then_some(workbook + name.len() + 1)
+}
+
 /// Reads one cell, in either notation.
 #[inline]
 fn corner(text: &[u8], grid: Grid) -> Result<(Cell, Notation), Invalid> {
@@ -119,7 +147,7 @@ fn r1c1_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
-/// Reads `23,55`, `23 55` or `(23, 55)`, whose numbers start at `first`.
+/// Reads `23,55`, `23 55`, `(23, 55)` or `[23, 55]`, whose numbers start at `first`.
 pub fn pair(text: &[u8], first: u32, grid: Grid) -> Result<Cell, Invalid> {
     let (row, column) = pair_digits(text).ok_or(Invalid::NotAPair)?;
     pair_of_two([row, column], first, grid)
@@ -131,6 +159,7 @@ pub fn pair_of_two(
     first: u32,
     grid: Grid,
 ) -> Result<Cell, Invalid> {
+    refuse_null(letters_or_digits)?;
     let row = whole_number(row).filter(|_| !letters_or_digits.is_empty());
     Ok(Cell {
         row: index(row.ok_or(Invalid::NotAPair)? + u64::from(1 - first), grid.rows)?,
@@ -139,7 +168,12 @@ pub fn pair_of_two(
 }
 
 /// What pandas writes for a gap. In capitals it is a column.
-pub const GAPS: [&[u8]; 2] = [b"nan", b"NaN"];
+const GAPS: [&[u8]; 2] = [b"nan", b"NaN"];
+
+/// Refuses a table's `field` for a column if it is what a database writes for a gap.
+pub fn refuse_null(field: &[u8]) -> Result<(), Invalid> {
+    if field == b"NULL" { Err(Invalid::MissingColumn) } else { Ok(()) }
+}
 
 /// Reads `BC`, `$BC`, or a number that counts from `first`.
 pub fn column(text: &[u8], first: u32, grid: Grid) -> Result<NonZeroU32, Invalid> {
@@ -162,7 +196,7 @@ pub fn whole_number(text: &[u8]) -> Option<u64> {
 
 fn pair_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let text = match text {
-        [b'(', inner @ .., b')'] => trim(inner),
+        [b'(', inner @ .., b')'] | [b'[', inner @ .., b']'] => trim(inner),
         _ => text,
     };
     let (row, rest) = split_run(text, |&byte| byte.is_ascii_digit() || byte == b'.');
@@ -171,9 +205,9 @@ fn pair_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
     whole_number(row).and(whole_number(column)).map(|_| (row, column))
 }
 
-/// Reads the cell that a formula stands in: one cell of Excel's grid, with any sheet prefix.
+/// Reads the cell that a formula stands in: one cell of the larger grid, with any sheet prefix.
 pub fn origin(text: &[u8]) -> Result<Cell, Invalid> {
-    match reference(text, Grid::EXCEL) {
+    match reference(text, Grid::SHEETS) {
         Ok(Area { first, last: None, .. }) => Ok(first),
         _ => Err(Invalid::BadOrigin),
     }
@@ -182,7 +216,7 @@ pub fn origin(text: &[u8]) -> Result<Cell, Invalid> {
 /// Reads a table's field that holds an origin, or is empty. There a range, such as that of an array
 /// formula, stands for its top left.
 pub fn origin_field(text: &[u8]) -> Result<Option<Cell>, Invalid> {
-    let read = || reference(text, Grid::EXCEL).map(|area| area.range().top_left());
+    let read = || reference(text, Grid::SHEETS).map(|area| area.range().top_left());
     (!text.is_empty()).then(read).transpose().or(Err(Invalid::BadOrigin))
 }
 

@@ -2,6 +2,7 @@
 //! seed gives the same bytes on every platform.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use rand_pcg::Pcg32;
@@ -35,6 +36,9 @@ pub struct Generate {
     /// Start with the number of records, as contests do
     #[arg(long)]
     count_line: bool,
+    /// Write to FILE, which is replaced all at once
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

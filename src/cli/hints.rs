@@ -123,9 +123,10 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             "choose one with --field"
         }
         Invalid::Zero if reads_numbers_from_one(options.mode) => "--zero-based counts from 0",
-        Invalid::MissingColumn if options.on_error == OnError::Stop => {
-            "--on-error blank leaves it empty; if you mean the column, write NAN"
-        }
+        Invalid::MissingColumn if options.on_error == OnError::Stop => &format!(
+            "--on-error blank leaves it empty; if you mean the column, write {}",
+            if text == b"NULL" { "$NULL" } else { "NAN" }
+        ),
         Invalid::WrongNotation => match options.mode.cell_options() {
             CellOptions { to: Some(_), .. } => "to accept both notations, drop --from",
             CellOptions { from: Some(CellForm::A1), .. } => {
@@ -143,8 +144,10 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             }
             _ => "--to may be the wrong way round",
         },
-        Invalid::OpenRange => "choose one with --dialect sheets or --dialect excel",
-        Invalid::DottedCell | Invalid::UnquotedSheet => {
+        Invalid::OpenRange | Invalid::RowsInArray => {
+            "choose one with --dialect sheets or --dialect excel"
+        }
+        Invalid::DottedCell | Invalid::UnquotedSheet | Invalid::UnquotedSpan => {
             "if Excel wrote this formula, add --dialect excel"
         }
         Invalid::QuotedFormula if is_value => "drop the quotes",
@@ -153,6 +156,11 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             if table.is_some_and(|table| !table.quotes) =>
         {
             "drop --no-quotes"
+        }
+        Invalid::ExtraFields { header: 1, .. }
+            if table.is_some_and(|table| !table.has_names() && table.appends.is_empty()) =>
+        {
+            "quote a field that holds the delimiter, or name the delimiter with -d if the header is a title"
         }
         Invalid::ExtraFields { .. } => "a field that holds the delimiter needs quotes",
         Invalid::StrayQuote { .. } => "--no-quotes makes quotes plain text",

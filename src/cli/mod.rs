@@ -16,7 +16,8 @@ mod stdio;
 #[cfg(feature = "xlsx")]
 mod workbooks;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
@@ -36,7 +37,7 @@ fn run() -> Result<Status> {
     let arguments = Vec::from_iter(std::env::args_os());
     // clap's own short help would still list every mode, and would double the length of `--help`.
     if arguments.get(1).is_some_and(|first| first == "-h") {
-        return print(|out| out.write_all(args::SHORT_HELP.as_bytes()));
+        return print(None, |out| out.write_all(args::SHORT_HELP.as_bytes()));
     }
     let cli = match args::Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
@@ -44,21 +45,27 @@ fn run() -> Result<Status> {
             plan::refuse_misread(&arguments)?;
             bail!(report::usage(&usage))
         }
-        Err(help) => return help.print().context("<stdout>").map(|()| Status::Done),
+        // Only clap knows the colours of a terminal, and only `Output` waits for a full pipe.
+        Err(help) if io::stdout().is_terminal() => {
+            return Ok(help.print().map(|()| Status::Done)?);
+        }
+        Err(help) => return print(None, |out| write!(out, "{help}")),
     };
     match Plan::new(cli, &arguments)? {
         Plan::Run(run) => run::run(&run),
-        Plan::Generate(generate) => print(|out| generate.write(out)),
-        Plan::Completions(shell) => print(|out| manual::write_completions(shell, out)),
-        Plan::Man => print(manual::write_man),
+        Plan::Generate(generate) => print(generate.output.as_deref(), |out| generate.write(out)),
+        Plan::Completions(shell) => print(None, |out| manual::write_completions(shell, out)),
+        Plan::Man => print(None, manual::write_man),
     }
 }
 
-fn print(write: impl FnOnce(&mut BufWriter<Output>) -> io::Result<()>) -> Result<Status> {
-    let written = Output::stdout().and_then(|output| {
-        let mut out = BufWriter::with_capacity(64 << 10, output);
-        write(&mut out)?;
-        out.flush()
-    });
-    written.context("<stdout>").map(|()| Status::Done)
+/// Writes to `path`, or to standard output.
+fn print(
+    path: Option<&Path>,
+    write: impl FnOnce(&mut BufWriter<Output>) -> io::Result<()>,
+) -> Result<Status> {
+    let (output, name) = Output::open(path, &[])?;
+    let mut out = BufWriter::with_capacity(64 << 10, output);
+    let written = write(&mut out).and_then(|()| out.into_inner()?.commit());
+    written.context(name).map(|()| Status::Done)
 }

@@ -23,7 +23,7 @@ use crate::{
 #[cfg(feature = "xlsx")]
 use {
     super::args::WorkbookArgs,
-    super::output::has_extension,
+    super::output::holds_format,
     super::workbooks,
     crate::workbook::{Question, Request, Style},
 };
@@ -85,6 +85,10 @@ impl Plan {
             Command::Formula(WithCommon { own, common }) => {
                 let FormulaArgs { to, from, origin, bare, wrap, absolute, dialect, .. } = own;
                 let options = FormulaOptions { to, from, origin, bare, wrap, absolute, dialect };
+                ensure!(
+                    origin.is_none_or(|cell| cell.is_on(options.grid())),
+                    "--origin is beyond Excel's grid (in Google Sheets, add --dialect sheets)"
+                );
                 origin_field = own.origin_field;
                 (Mode::Formula(options), common)
             }
@@ -98,12 +102,19 @@ impl Plan {
             Command::Workbook(WithCommon { own, common }) => {
                 return list(own, merge(before, common)?);
             }
-            _ if before != Common::default() => {
+            Command::Generate(mut generate)
+                if before == (Common { output: before.output.clone(), ..Common::default() }) =>
+            {
+                generate.output = once("--output", before.output, generate.output)?;
+                return Ok(Self::Generate(generate));
+            }
+            Command::Completions { shell } if before == Common::default() => {
+                return Ok(Self::Completions(shell));
+            }
+            Command::Man if before == Common::default() => return Ok(Self::Man),
+            _ => {
                 bail!("the options before the mode's name are only for the modes that convert")
             }
-            Command::Generate(generate) => return Ok(Self::Generate(generate)),
-            Command::Completions { shell } => return Ok(Self::Completions(shell)),
-            Command::Man => return Ok(Self::Man),
         };
         convert(mode, merge(before, after)?, origin_field)
     }
@@ -165,15 +176,17 @@ fn cell_mode(own: CellArgs) -> Result<Mode> {
     Ok(Mode::Cell(cell))
 }
 
+/// An option that may stand on either side of the mode's name, but not on both.
+fn once<T: Default + PartialEq>(name: &str, before: T, after: T) -> Result<T> {
+    ensure!(
+        before == T::default() || after == T::default(),
+        "{name} is given on both sides of the mode's name"
+    );
+    Ok(if before == T::default() { after } else { before })
+}
+
 /// Joins the common options from the two sides of the mode's name.
 fn merge(before: Common, after: Common) -> Result<Common> {
-    fn once<T: Default + PartialEq>(name: &str, before: T, after: T) -> Result<T> {
-        match (before == T::default(), after == T::default()) {
-            (true, _) => Ok(after),
-            (false, true) => Ok(before),
-            (false, false) => bail!("{name} is given on both sides of the mode's name"),
-        }
-    }
     Ok(Common {
         files: after.files,
         values: once("-e", before.values, after.values)?,
@@ -237,10 +250,7 @@ fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
     let inputs = InputArg::from_operands(&common.files);
     workbooks::check_output(common.output.as_deref(), &inputs)?;
 
-    let mut name = common.output.clone().unwrap_or_default();
-    if has_extension(&name, "gz") {
-        name.set_extension("");
-    }
+    let name = common.output.clone().unwrap_or_default();
     let WorkbookArgs { to, group, odd, reads, with_filename, csv } = own;
     let request = Request {
         question: if odd { Question::Odd } else { Question::Entries { reads, group } },
@@ -248,8 +258,8 @@ fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
         on_error: common.on_error.unwrap_or_default(),
         threads: common.threads.and_then(NonZeroUsize::new),
         simd: !common.no_simd,
-        style: match csv || has_extension(&name, "csv") {
-            _ if has_extension(&name, "tsv") => Style::Table(b'\t'),
+        style: match csv || holds_format(&name, "csv") {
+            _ if holds_format(&name, "tsv") => Style::Table(b'\t'),
             true => Style::Table(b','),
             false => Style::Lines,
         },

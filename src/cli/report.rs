@@ -22,6 +22,8 @@ pub struct Reporter<'a> {
     /// The name of the current input.
     input: String,
     status: Status,
+    /// The first input that could not be read.
+    pub unread: Option<String>,
 }
 
 impl<'a> Reporter<'a> {
@@ -30,12 +32,12 @@ impl<'a> Reporter<'a> {
         let is_in_the_way = || output.is_terminal() || plan.inputs.iter().any(InputArg::is_typed);
         let has_bar = !plan.common.quiet && io::stderr().is_terminal() && !is_in_the_way();
         let progress = has_bar.then(messages::start_progress);
-        Self { plan, progress, input: String::new(), status: Status::Done }
+        Self { plan, progress, input: String::new(), status: Status::Done, unread: None }
     }
 
     /// Wipes the progress bar, and returns the worst status of the faults.
-    pub fn finish(self) -> Status {
-        self.progress.inspect(ProgressBar::finish_and_clear);
+    pub fn finish(&mut self) -> Status {
+        self.progress.take().inspect(ProgressBar::finish_and_clear);
         self.status
     }
 
@@ -93,6 +95,9 @@ impl Observer for Reporter<'_> {
             Error::Read(ref error) if super::workbooks::is_lock_file(error) => (None, Status::Done),
             _ => (None, Status::Trouble),
         };
+        if status == Status::Trouble && !self.input.is_empty() {
+            self.unread.get_or_insert_with(|| self.input.clone());
+        }
         self.status = self.status.max(status);
         if status != Status::Done || !self.plan.common.quiet {
             self.say(line, with_hint(&error, hints::for_input(&error)));

@@ -56,6 +56,12 @@ pub fn run(plan: &Run) -> Result<Status> {
     } else if is_whole && status == Status::Done {
         write_error = output.commit().err();
     } else {
+        // The run went on past that input, so it may seem to have been done.
+        if let Some(input) = reporter.unread.filter(|_| is_whole && output.is_replacement()) {
+            say(format_args!(
+                "{output_name}: this was not written, because {input} could not be read"
+            ));
+        }
         output.abandon();
     }
     // Odd cells are no failure, as their list is what was asked for. So the output was kept.

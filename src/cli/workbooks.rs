@@ -95,16 +95,12 @@ fn is_workbook(entry: &DirEntry) -> bool {
         && (entry.file_type().is_file() || path.metadata().ok().is_none_or(|end| end.is_file()))
 }
 
-/// Refuses an `-o` that would replace an input, or that is named like a workbook.
+/// Refuses an `-o` that would replace an input.
 pub fn check_output(output: Option<&Path>, inputs: &[InputArg]) -> Result<()> {
     let Some(path) = output else { return Ok(()) };
     let is_input = path.is_file()
         && Handle::from_path(path)
             .is_ok_and(|output| inputs.iter().any(|input| input.is_same_file(&output)));
-    let is_workbook = |path: &Path| has_extension(path, "xlsx") || has_extension(path, "xlsm");
-    ensure!(
-        !is_input && !is_workbook(path) && !path.canonicalize().is_ok_and(|end| is_workbook(&end)),
-        "a workbook is listed as text, and never written (give -o another name, such as formulas.tsv)"
-    );
+    ensure!(!is_input, "a workbook is listed as text, and never written (give -o another name)");
     Ok(())
 }

@@ -15,8 +15,10 @@ pub fn read(text: &[u8], grid: Grid) -> Found<'_> {
     if axis == Axis::Column
         && let Some((row, rest)) = part(Axis::Row, rest, grid)
     {
-        // `LOG10(` is a function, but none has a `$`.
-        let is_called = split_run(rest, is_token_byte).1.starts_with(b"(");
+        // `LOG10(` is a function, even with a space, but none has a `$`.
+        let is_called = split_run(rest, is_token_byte).1.starts_with(b"(")
+            || (text[..text.len() - rest.len()].eq_ignore_ascii_case(b"LOG10")
+                && rest.trim_ascii_start().starts_with(b"("));
         let is_function = is_called && !row.is_absolute && !first.is_absolute;
         return Coordinates::Cell { row, column: first }.before(rest).filter(|_| !is_function);
     }
@@ -25,8 +27,10 @@ pub fn read(text: &[u8], grid: Grid) -> Found<'_> {
     Coordinates::Lines { axis, first, colon, last }.before(rest)
 }
 
-/// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`.
-pub fn read_lone(text: &[u8], grid: Grid) -> Found<'_> {
+/// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`. Only Google Sheets has
+/// a use for one, so it is on that grid.
+pub fn read_lone(text: &[u8]) -> Found<'_> {
+    let grid = Grid::SHEETS;
     let axis = axis_of(text);
     let (part, rest) = part(axis, text, grid)?;
     Coordinates::OpenEnd { axis, part }.before(rest).filter(|_| read(text, grid).is_none())

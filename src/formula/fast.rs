@@ -48,11 +48,11 @@ impl Remembering {
         let read = move |template: &mut Template| {
             let value = &bytes[..length];
             if !is_escaped {
-                return read::read(value, options, placement, template);
+                return read::read(value, options, None, placement, template);
             }
             unescaped.clear();
             unescape_quotes(value, unescaped);
-            read::read(unescaped, options, placement, template)
+            read::read(unescaped, options, None, placement, template)
                 .map(|()| template.double_quotes(value))
         };
         if length == 0 {

@@ -4,74 +4,177 @@
 //! Each rule is as narrow as it can be: none may refuse a formula that Excel wrote.
 
 use bstr::ByteSlice;
-use encoding_rs::WINDOWS_1252;
-use unicode_general_category::get_general_category;
 
 use super::options::Dialect;
-use super::reference::{Coordinates, is_token_byte};
-use super::token::{Syntax, Token, TokenKind, is_cell};
+use super::reference::{Coordinates, is_token_byte, split_colon};
+use super::token::{Syntax, Token, TokenKind, ends_word};
 use super::{a1, r1c1};
 use crate::address::axis::Grid;
 use crate::address::cell::Notation;
+use crate::address::quoting;
 use crate::address::sheet::{is_name_byte, quoted_length};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
-/// Refuses `token` if it is such a sign.
-#[inline(always)]
-pub fn check_token(formula: &[u8], token: &Token, syntax: Syntax<'_>) -> Result<(), Invalid> {
-    let (from_start, text) = (&formula[token.start..], &formula[token.start..token.end]);
-    let notation = syntax.notation;
-    let may_guess = syntax.dialect != Some(Dialect::Excel);
-    let word = || split_run(text, is_token_byte).0;
-    let ends_in_cell =
-        || text.rsplit_once_str(".").is_some_and(|(_, last)| is_cell(last, notation));
-    Err(match token.kind {
-        TokenKind::Sign(b'&') if XML_QUOTES.iter().any(|quote| from_start.starts_with(quote)) => {
-            Invalid::XmlQuote
+/// Looks for those signs in the tokens of one formula.
+#[derive(Default)]
+pub struct Signs {
+    /// Whether the next operand comes after a colon that has a space beside it.
+    follows_spaced_colon: bool,
+    /// How far `check_sheet_name` has looked, so that a long run of words is read only once.
+    checked: usize,
+}
+
+impl Signs {
+    /// Refuses the next `token` if it is such a sign.
+    #[inline(always)]
+    pub fn check(
+        &mut self,
+        formula: &[u8],
+        token: &Token,
+        syntax: &Syntax<'_>,
+    ) -> Result<(), Invalid> {
+        let (before, after) = (&formula[..token.start], &formula[token.end..]);
+        match token.kind {
+            TokenKind::Sign(b'&') if XML_QUOTES.iter().any(|quote| after.starts_with(quote)) => {
+                return Err(Invalid::XmlQuote);
+            }
+            TokenKind::Colon => {
+                self.follows_spaced_colon = is_spaced(before.last(), after.first());
+                return Ok(());
+            }
+            TokenKind::Space => return Ok(()),
+            TokenKind::Prefix { .. } => return check_word(formula, token, syntax, false),
+            TokenKind::Sign(_) | TokenKind::Separator | TokenKind::String => {}
+            TokenKind::Reference(Coordinates::OpenEnd { .. }) if syntax.dialect.is_none() => {
+                return Err(Invalid::OpenRange);
+            }
+            TokenKind::Reference(reference) => match after {
+                [b' ', ..] if reference.is_cell() && syntax.dialect != Some(Dialect::Excel) => {
+                    self.check_sheet_name(formula, token)?
+                }
+                [b'(', ..] => check_word(formula, token, syntax, false)?,
+                _ => {}
+            },
+            TokenKind::Number if !self.follows_spaced_colon && ends_word(after) => {}
+            TokenKind::Function
+                if syntax.notation == Notation::A1
+                    && token.text(formula).iter().all(u8::is_ascii_uppercase) => {}
+            _ => check_word(formula, token, syntax, self.follows_spaced_colon)?,
         }
-        TokenKind::Sign(_)
-        | TokenKind::Separator
-        | TokenKind::Space
-        | TokenKind::Colon
-        | TokenKind::String
-        | TokenKind::Number => return Ok(()),
-        TokenKind::Reference(_) if !formula[token.end..].starts_with(b"(") => return Ok(()),
-        _ if notation == Notation::R1C1 && is_in_other_language(from_start) => {
+        self.follows_spaced_colon = false;
+        Ok(())
+    }
+
+    /// Refuses `Q1 Data!A1`, where the `cell` is more likely the start of a sheet's name.
+    fn check_sheet_name(&mut self, formula: &[u8], cell: &Token) -> Result<(), Invalid> {
+        if cell.end < self.checked || matches!(formula[..cell.start].last(), Some(b'!' | b':')) {
+            return Ok(());
+        }
+        let rest = after_words(&formula[cell.end..]);
+        self.checked = formula.len() - rest.len();
+        if rest.starts_with(b"!") { Err(Invalid::UnquotedSheet) } else { Ok(()) }
+    }
+}
+
+fn check_word(
+    formula: &[u8],
+    token: &Token,
+    syntax: &Syntax<'_>,
+    follows_spaced_colon: bool,
+) -> Result<(), Invalid> {
+    let (text, from_start, after) =
+        (token.text(formula), &formula[token.start..], &formula[token.end..]);
+    let is_a1 = syntax.notation == Notation::A1;
+    let may_guess = syntax.dialect != Some(Dialect::Excel);
+    let word = split_run(text, is_token_byte).0;
+    Err(match token.kind {
+        TokenKind::Name | TokenKind::Number
+            if is_a1
+                && (follows_spaced_colon || is_spaced_colon(after))
+                && a1::read_lone(from_start).is_some() =>
+        {
+            Invalid::SpacedRange
+        }
+        _ if !is_a1
+            && is_in_other_language(from_start)
+            && !(syntax.is_declared)(word, token.start) =>
+        {
             Invalid::OtherLanguage
         }
-        TokenKind::Reference(_) | TokenKind::Fault(_) => return Ok(()),
-        TokenKind::Name if text[0] == b'\'' && formula[token.end..].starts_with(b".") => {
-            Invalid::LibreOffice
+        TokenKind::Reference(_) | TokenKind::Number | TokenKind::Fault(_) => return Ok(()),
+        TokenKind::Prefix { .. }
+            if is_a1 && may_guess && is_span_of_cells(&formula[..token.start], word) =>
+        {
+            Invalid::UnquotedSpan
+        }
+        TokenKind::Name if text[0] == b'\'' && after.starts_with(b".") => Invalid::LibreOffice,
+        TokenKind::Name if text[0] == b'\'' && goes_on_after_apostrophe(after) => {
+            Invalid::LoneApostrophe
         }
         TokenKind::Table if text[0] == b'[' && is_open_document_reference(&text[1..]) => {
             Invalid::LibreOffice
         }
-        _ if split_run(text, is_name_byte).1.starts_with(b"$") => Invalid::LibreOffice,
-        TokenKind::Name | TokenKind::Field if may_guess && word() == text && ends_in_cell() => {
+        _ if word.contains(&b'$') => Invalid::LibreOffice,
+        TokenKind::Name | TokenKind::Field
+            if may_guess && word == text && ends_in_cell(word, syntax.notation) =>
+        {
             Invalid::DottedCell
         }
         _ => return Ok(()),
     })
 }
 
-const XML_QUOTES: [&[u8]; 4] = [b"&quot;", b"&apos;", b"&#34;", b"&#39;"];
-
-/// Refuses `Q1 Data!A1`, where the `cell` is more likely the start of a sheet's name.
-///
-/// `checked` is how far earlier calls have looked, so that a long run of words is read only once.
-#[inline(always)]
-pub fn check_sheet_name(formula: &[u8], cell: &Token, checked: &mut usize) -> Result<(), Invalid> {
-    if !formula[cell.end..].starts_with(b" ")
-        || cell.end < *checked
-        || matches!(formula[..cell.start].last(), Some(b'!' | b':'))
-    {
-        return Ok(());
-    }
-    let (words, rest) = split_run(&formula[cell.end..], |byte| is_name_byte(byte) || *byte == b' ');
-    *checked = cell.end + words.len();
-    if rest.starts_with(b"!") { Err(Invalid::UnquotedSheet) } else { Ok(()) }
+/// The likelier `cause` where the grammar refuses the token that `text` starts with. In `10y Plan!B2`,
+/// the name of a sheet lacks its quotes.
+#[cold]
+pub fn explain(cause: Invalid, text: &[u8]) -> Invalid {
+    let runs_on = matches!(cause, Invalid::MissingOperator { .. } | Invalid::StrayCharacter { .. });
+    let is_sheet = matches!(after_words(text), [b'!', next, ..] if *next != b'=');
+    if runs_on && is_sheet { Invalid::BadSheet } else { cause }
 }
+
+fn after_words(text: &[u8]) -> &[u8] {
+    split_run(text, |byte| is_name_byte(byte) || *byte == b' ').1
+}
+
+/// Whether a colon between these bytes has a space beside it.
+#[inline(always)]
+fn is_spaced(before: Option<&u8>, after: Option<&u8>) -> bool {
+    before.is_some_and(u8::is_ascii_whitespace) || after.is_some_and(u8::is_ascii_whitespace)
+}
+
+fn is_spaced_colon(text: &[u8]) -> bool {
+    split_colon(text.trim_ascii_start())
+        .is_some_and(|(_, rest)| is_spaced(text.first(), rest.first()))
+}
+
+/// Whether a `sheet` and the text `before` it are like `Q1:Q4`, with no prefix of their own.
+fn is_span_of_cells(before: &[u8], sheet: &[u8]) -> bool {
+    let Some(before) = before.strip_suffix(b":") else { return false };
+    let start = before.iter().rposition(|byte| !is_token_byte(byte)).map_or(0, |at| at + 1);
+    let is_name_and_cell = |name: &[u8]| !name.contains(&b'$') && quoting::is_cell(name);
+    !before[..start].ends_with(b"!")
+        && is_name_and_cell(&before[start..])
+        && is_name_and_cell(sheet)
+}
+
+/// Whether a quoted name goes on with the text `after` it, as in `'Côte d'Azur'!` and `'Boys' pay'!`.
+fn goes_on_after_apostrophe(after: &[u8]) -> bool {
+    after.first().is_some_and(is_token_byte) || after_words(after).starts_with(b"'!")
+}
+
+/// Whether `name` is like `Data.A1`. Excel's own `_xleta.LOG10` is not.
+fn ends_in_cell(name: &[u8], notation: Notation) -> bool {
+    let is_cell = |text| {
+        matches!(a1::read(text, Grid::EXCEL), Some((Coordinates::Cell { .. }, [])))
+            || notation == Notation::R1C1 && quoting::is_cell(text)
+    };
+    !name.starts_with(b"_xl") && name.rsplit_once_str(".").is_some_and(|(_, last)| is_cell(last))
+}
+
+/// Each follows a `&`.
+const XML_QUOTES: [&[u8]; 4] = [b"quot;", b"apos;", b"#34;", b"#39;"];
 
 /// Whether `text` starts with R1C1 in another language, such as the German `Z1S1` or `ZS(-1)`.
 fn is_in_other_language(text: &[u8]) -> bool {
@@ -79,13 +182,15 @@ fn is_in_other_language(text: &[u8]) -> bool {
     let [row_letter, rest @ ..] = text else { return false };
     let row_letter = row_letter.to_ascii_uppercase();
     let (row, rest) = split_number(rest);
-    if b"ZSLRC".contains(&row_letter) && row.starts_with(b"(-") {
+    if b"ZSLRC".contains(&row_letter) && row.starts_with(b"(-")
+        || b"ZSLFKW".contains(&row_letter) && row.starts_with(b"[-")
+    {
         return true;
     }
     let [column_letter, rest @ ..] = rest else { return false };
-    let (letters, (column, rest)) =
-        ([row_letter, column_letter.to_ascii_uppercase()], split_number(rest));
-    let goes_on = rest.first().is_some_and(|byte| is_token_byte(byte) || *byte == b'!');
+    let letters = [row_letter, column_letter.to_ascii_uppercase()];
+    let (column, rest) = split_number(rest);
+    let goes_on = rest.first().is_some_and(|byte| is_token_byte(byte) || b"!(".contains(byte));
     // `RS(2)` may be a function, and `FC[2024]` a table's column.
     let is_unmistakable = !row.is_empty() || column.contains(&b'-');
     let is_offset =
@@ -115,59 +220,4 @@ fn is_open_document_reference(inside: &[u8]) -> bool {
     let reference =
         sheet_length.and_then(|length| a1::read(inside[length..].strip_prefix(b".")?, Grid::EXCEL));
     matches!(reference, Some((_, [b']' | b':', ..])))
-}
-
-/// Whether a character outside ASCII is a letter, a mark or a digit.
-#[inline]
-pub fn is_name_character(character: char) -> bool {
-    matches!(get_general_category(character).abbreviation().as_bytes(), [b'L' | b'M', _] | b"Nd")
-}
-
-/// Refuses the characters outside ASCII that would hide a reference, by making it part of a name.
-pub fn check_characters(formula: &[u8], start: usize, syntax: Syntax<'_>) -> Result<(), Invalid> {
-    let mut signs = Vec::new();
-    for Token { kind, start, end, .. } in syntax.tokens(formula, start) {
-        // A string, a quoted name and what is in brackets may hold anything.
-        let start = match (kind, formula[start..end].rfind_byte(b']')) {
-            (TokenKind::Prefix { .. }, Some(workbook)) if formula[start] == b'[' => {
-                start + workbook + 1
-            }
-            _ => start,
-        };
-        // An offset's brackets are no such place, and a sign after them makes it look malformed.
-        let is_offset = matches!(kind, TokenKind::Fault(Invalid::MalformedOffset));
-        let openers: &[u8] = if is_offset { b"\"'" } else { b"\"'[" };
-        let (bare, _) = split_run(&formula[start..end], |byte| !openers.contains(byte));
-        for (from, to, character) in bare.char_indices().filter(|found| !found.2.is_ascii()) {
-            let (bytes, place) = (&bare[from..to], start + from..start + to);
-            let has_sign = formula.get(place.end).is_some_and(|next| b"@[]^`{\\|}~".contains(next));
-            let (is_letter, cause) = match (bytes.is_utf8(), character, bytes) {
-                (true, '“'..='‟', _) => return Err(Invalid::StrayCharacter { character }),
-                (true, ..) => (is_name_character(character), Invalid::LookAlike { character }),
-                // In Shift-JIS and the like, a sign after it is the second half of a character.
-                (.., [.., 0x81..=0x9f]) if has_sign => return Err(Invalid::NotUtf8),
-                _ => {
-                    let (decoded, _) = WINDOWS_1252.decode_without_bom_handling(bytes);
-                    (decoded.chars().all(is_name_character), Invalid::NotUtf8)
-                }
-            };
-            signs.extend((!is_letter).then_some((place, cause)));
-        }
-    }
-    if signs.is_empty() {
-        return Ok(());
-    }
-    // With spaces for the signs, no reference may touch one of them.
-    let mut cut = formula.to_vec();
-    signs.iter().for_each(|(place, _)| cut[place.clone()].fill(b' '));
-    for Token { kind, start, end, .. } in syntax.tokens(&cut, start) {
-        let is_bare_line =
-            matches!(kind, TokenKind::Reference(Coordinates::Lines { .. })) && end - start == 1;
-        let is_reference = matches!(kind, TokenKind::Reference(_)) && !is_bare_line;
-        let nearest = signs.get(signs.partition_point(|(place, _)| place.end < start));
-        if let Some(&(_, cause)) = nearest.filter(|(place, _)| is_reference && place.start <= end) {
-            return Err(cause);
-        }
-    }
-    Ok(())
 }

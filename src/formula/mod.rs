@@ -9,16 +9,17 @@
 //! A workbook's own formulas, in `stored`, take the same way but skip the checks.
 
 mod a1;
-mod declarations;
 mod fast;
 mod foreign;
 mod grammar;
+mod hidden;
 mod memory;
 mod options;
 mod placement;
 mod r1c1;
 mod read;
 mod reference;
+mod scopes;
 pub mod stored;
 mod template;
 #[cfg(test)]
@@ -42,7 +43,7 @@ impl Convert for FormulaOptions {
         let mut placement = Placement::new(self);
         placement.set_origin(self.origin)?;
         let mut template = Template::default();
-        read::read(value, self, &placement, &mut template)?;
+        read::read(value, self, None, &placement, &mut template)?;
         template.spell(&placement, out)
     }
 

@@ -9,7 +9,7 @@ use crate::address::cell::{Cell, Notation};
 pub enum Dialect {
     /// The `X` of `A2:X` is a name. So is `Data.A1`, and `Q1 Data!A1` is an intersection.
     Excel,
-    /// `A2:X` runs from A2 to the end of column X, as in Google Sheets.
+    /// `A2:X` runs from A2 to the end of column X, as in Google Sheets, and the grid ends at ZZZ10000000.
     Sheets,
 }
 
@@ -21,7 +21,7 @@ pub struct FormulaOptions {
     pub to: Notation,
     /// The input's notation, which may equal `to`. By default it is the other one.
     pub from: Option<Notation>,
-    /// The cell that the formula stands in, which relative references need. It must be on Excel's
+    /// The cell that the formula stands in, which relative references need. It must be on the
     /// grid. A table's origin field takes its place.
     pub origin: Option<Cell>,
     /// The text is a formula even with no `=` or `{=` at its start.
@@ -49,7 +49,7 @@ impl FormulaOptions {
     }
 
     pub(crate) fn grid(&self) -> Grid {
-        Grid::EXCEL
+        if self.dialect == Some(Dialect::Sheets) { Grid::SHEETS } else { Grid::EXCEL }
     }
 
     pub(crate) fn input_notation(&self) -> Notation {

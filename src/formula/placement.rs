@@ -12,6 +12,15 @@ use crate::invalid::Invalid;
 /// No reference is spelled longer than `R[-9999999].:.R[-9999999]`.
 pub const LONGEST_REFERENCE: usize = 32;
 
+/// What a reference needs in R1C1, so that it can be read back among its neighbours.
+#[derive(Clone, Copy)]
+pub struct Care {
+    /// Written with one end, the `A:A` of `A2:A:A` would make the range an open one.
+    pub keeps_both_ends: bool,
+    /// LET or LAMBDA has declared the `r`, `c` or `rc` that it would be with no offset.
+    pub may_be_name: bool,
+}
+
 /// Each pair in it has the row first.
 #[derive(Clone, Copy)]
 pub struct Placement {
@@ -95,30 +104,43 @@ impl Placement {
         }
     }
 
-    /// In R1C1, one whole row or column is written once, unless it `keeps_both_ends`.
     #[inline(always)]
     pub fn push(
         &self,
         reference: Coordinates,
-        keeps_both_ends: bool,
+        care: Care,
         out: &mut Appender<'_>,
     ) -> Result<(), Invalid> {
-        match reference {
-            Coordinates::Cell { row, column } => self.push_cell([row, column], out)?,
-            Coordinates::OpenEnd { axis, part } => {
-                self.push_part(axis, self.place(axis, part)?, out)?
+        let start = out.length();
+        let (axis, first, colon, last) = match reference {
+            Coordinates::Cell { row, column } => {
+                return self
+                    .push_cell([row, column], out)
+                    .map(|()| self.mark(care, start + "RC".len(), out));
             }
-            Coordinates::Lines { axis, first, colon, last } => {
-                let (first, last) = (self.place(axis, first)?, self.place(axis, last)?);
-                self.push_part(axis, first, out)?;
-                let is_one_line = first == last && colon == Colon::PLAIN;
-                if self.to == Notation::A1 || keeps_both_ends || !is_one_line {
-                    out.push_slice(colon.text());
-                    self.push_part(axis, last, out)?;
-                }
-            }
+            Coordinates::OpenEnd { axis, part } => (axis, part, None, part),
+            Coordinates::Lines { axis, first, colon, last } => (axis, first, Some(colon), last),
+        };
+        let (first, last) = (self.place(axis, first)?, self.place(axis, last)?);
+        self.push_part(axis, first, out)?;
+        self.mark(care, start + 1, out);
+        // Excel writes `$A:$A` as `C1`.
+        let needs_one_end = self.to == Notation::R1C1 && first == last && !care.keeps_both_ends;
+        if let Some(colon) = colon.filter(|&colon| colon != Colon::PLAIN || !needs_one_end) {
+            out.push_slice(colon.text());
+            let start = out.length();
+            self.push_part(axis, last, out)?;
+            self.mark(care, start + 1, out);
         }
         Ok(())
+    }
+
+    /// Tells a reference from the name that it is spelled like, which it is if it ends at `bare_end`.
+    #[inline(always)]
+    fn mark(&self, care: Care, bare_end: usize, out: &mut Appender<'_>) {
+        if care.may_be_name && self.to == Notation::R1C1 && out.length() == bare_end {
+            out.push_slice(b"[0]");
+        }
     }
 
     /// Gives the row or the column that `part` means here, with the `$` that it is to have.

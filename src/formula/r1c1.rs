@@ -32,18 +32,17 @@ pub fn read(text: &[u8]) -> Result<Found<'_>, Invalid> {
     Ok(found)
 }
 
-/// Reads a row or a column that is not half of `C1:C2`.
+/// Reads a row or a column that is a whole token, and not half of `C1:C2`.
 pub fn read_lone(text: &[u8]) -> Found<'_> {
-    let (Coordinates::Lines { axis, first: part, .. }, rest) = read_one(text).ok()?? else {
-        return None;
-    };
-    let (_, after_all) = read(text).ok()??;
-    (rest.len() == after_all.len()).then_some((Coordinates::OpenEnd { axis, part }, rest))
+    let axis = if matches!(text, [b'R' | b'r', ..]) { Axis::Row } else { Axis::Column };
+    let (part, rest) = part(axis, text).ok()?;
+    let is_half = matches!(read(text), Ok(Some((_, after_all))) if after_all.len() < rest.len());
+    Coordinates::OpenEnd { axis, part: part? }.before(rest).filter(|_| !is_half)
 }
 
 /// Reads one cell, one row or one column.
 #[inline]
-fn read_one(text: &[u8]) -> Result<Found<'_>, Invalid> {
+pub fn read_one(text: &[u8]) -> Result<Found<'_>, Invalid> {
     let (row, rest) = part(Axis::Row, text)?;
     let (column, rest) = part(Axis::Column, rest)?;
     let one_line =
@@ -121,4 +120,10 @@ pub fn push_part(axis: Axis, part: Part, out: &mut Appender<'_>) {
         out.push_chars(Chars::small_decimal(part.number.unsigned_abs()));
         out.push_byte(b']');
     }
+}
+
+/// Whether `word` is `R`, `C` or `RC`, which LET and LAMBDA may declare as names.
+#[inline(always)]
+pub fn is_bare(word: &[u8]) -> bool {
+    matches!(word, [b'R' | b'r' | b'C' | b'c'] | [b'R' | b'r', b'C' | b'c'])
 }

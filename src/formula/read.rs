@@ -1,17 +1,19 @@
 //! Makes the template of a formula.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::declarations::{Scopes, declarations, declares_names};
+use super::foreign::{self, Signs};
 use super::grammar::Grammar;
 use super::options::{Dialect, FormulaOptions};
-use super::placement::Placement;
-use super::reference::{Coordinates, is_token_byte};
+use super::placement::{Care, Placement};
+use super::reference::{Axis, Coordinates, is_token_byte};
+use super::scopes::{Scopes, declares_names};
 use super::template::Template;
 use super::token::{Syntax, Token, TokenKind, ends_word, split_sheet};
-use super::{foreign, r1c1};
+use super::{hidden, r1c1};
 use crate::address::cell::Notation;
+use crate::address::sheet::SheetNames;
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
@@ -32,87 +34,119 @@ pub fn body(record: &[u8], is_bare: bool) -> Result<Range<usize>, Invalid> {
     }
 }
 
-/// Makes `template` that of `record`, if it is a formula of Excel or Google Sheets.
+/// Makes `template` that of `record`. It must be a formula of Excel or Google Sheets, unless it is one
+/// that a workbook with these `sheets` stores.
 #[inline(never)]
 pub fn read(
     record: &[u8],
     options: &FormulaOptions,
+    sheets: Option<&SheetNames>,
     placement: &Placement,
     template: &mut Template,
 ) -> Result<(), Invalid> {
-    let body = body(record, options.bare)?;
-    let (formula, syntax) = (&record[..body.end], Syntax::of(options));
-    template.reset(record, placement);
-    if !formula.is_ascii() {
-        foreign::check_characters(formula, body.start, syntax)?;
+    let is_checked = sheets.is_none();
+    let body = if is_checked { body(record, options.bare)? } else { 0..record.len() };
+    let formula = &record[..body.end];
+    // Few formulas declare names, so the scopes are found only at the first LET or LAMBDA.
+    let scopes = OnceCell::<Scopes<'_>>::new();
+    let is_declared =
+        |name: &[u8], at| scopes.get().is_some_and(|scopes| scopes.declaration(name, at).is_some());
+    let plain = Syntax { sheets, ..Syntax::of(options) };
+    let syntax = Syntax { is_declared: &is_declared, ..plain };
+    if is_checked && hidden::may_hide_references(formula) {
+        hidden::check(formula, body.start, plain)?;
     }
-    let scopes = LazyCell::new(|| Scopes::of(formula, body.start));
-    let mut grammar = Grammar::default();
-    let (mut checked, mut declares) = (0, false);
+    template.reset(record, placement);
+    let (mut signs, mut grammar) = (Signs::default(), Grammar::default());
     syntax.each_token(
         formula,
         body.start,
         #[inline(always)]
         |token| {
-            foreign::check_token(formula, token, syntax)?;
-            grammar.take(formula, token)?;
+            if is_checked {
+                signs.check(formula, token, &syntax)?;
+                grammar
+                    .take(formula, token)
+                    .map_err(|cause| foreign::explain(cause, &formula[token.start..]))?;
+            }
             match token.kind {
-                TokenKind::Reference(Coordinates::Cell { .. })
-                    if options.dialect != Some(Dialect::Excel) =>
+                TokenKind::Reference(reference) => {
+                    let may_be_name = scopes.get().is_some()
+                        && is_declared(bare_spelling(reference), token.start);
+                    cut_hole(formula, token, reference, may_be_name, options, template);
+                }
+                TokenKind::Prefix { needs_quotes: true }
+                    if (syntax.notation, options.to) == (Notation::R1C1, Notation::A1) =>
                 {
-                    foreign::check_sheet_name(formula, token, &mut checked)?;
+                    add_quotes(formula, token, template);
                 }
-                TokenKind::Reference(lone @ Coordinates::OpenEnd { .. }) => {
-                    if syntax.notation == Notation::A1 && scopes.is_name(lone, token.start) {
-                        return Ok(());
-                    } else if options.dialect.is_none() {
-                        return Err(Invalid::OpenRange);
-                    }
+                TokenKind::Function if declares_names(token.text(formula)) => {
+                    scopes.get_or_init(|| Scopes::of(formula, &plain.tokens(formula, body.start)));
                 }
-                TokenKind::Function if syntax.notation == Notation::R1C1 => {
-                    declares |= declares_names(token.text(formula));
-                }
+                TokenKind::Fault(cause) => return Err(cause),
                 _ => {}
             }
-            cut_hole(formula, token, options, template);
             Ok(())
         },
     )?;
-    grammar.end(formula)?;
-    // Excel allows no name that looks like an A1 reference, so only R1C1 input can have this fault.
-    let is_reference = |&(name, _): &_| matches!(r1c1::read(name), Ok(Some(_)));
-    if declares && declarations(formula, body.start, syntax.notation).iter().any(is_reference) {
-        return Err(Invalid::ParameterLikeReference);
+    if is_checked {
+        grammar.end(formula)?;
     }
-
-    Ok(())
+    // Excel allows no name that looks like an A1 reference, so only R1C1 input can have this fault.
+    let is_reference =
+        |name: &&[u8]| !r1c1::is_bare(name) && matches!(r1c1::read(name), Ok(Some(_)));
+    match scopes.get() {
+        Some(scopes)
+            if syntax.notation == Notation::R1C1 && scopes.names.iter().any(is_reference) =>
+        {
+            Err(Invalid::ParameterLikeReference)
+        }
+        _ => Ok(()),
+    }
 }
 
-/// Adds a hole to the `template` of `formula`, if converting changes `token`.
+/// How `reference` is spelled in R1C1 where its offsets are 0.
+fn bare_spelling(reference: Coordinates) -> &'static [u8] {
+    match reference {
+        Coordinates::Cell { .. } => b"rc",
+        Coordinates::Lines { axis: Axis::Row, .. }
+        | Coordinates::OpenEnd { axis: Axis::Row, .. } => b"r",
+        _ => b"c",
+    }
+}
+
+/// Adds the hole for a `token` that is this `reference`.
 #[inline(always)]
-pub fn cut_hole(formula: &[u8], token: &Token, options: &FormulaOptions, template: &mut Template) {
-    let &Token { kind, start, end, .. } = token;
-    match kind {
-        TokenKind::Reference(Coordinates::Cell { row, column })
-            if takes_any_cell(&formula[..start], &formula[end..]) =>
-        {
-            template.add_any_cell(start..end, [row, column]);
+fn cut_hole(
+    formula: &[u8],
+    token: &Token,
+    reference: Coordinates,
+    may_be_name: bool,
+    options: &FormulaOptions,
+    template: &mut Template,
+) {
+    let (before, after) = (&formula[..token.start], &formula[token.end..]);
+    match reference {
+        Coordinates::Cell { row, column } if !may_be_name && takes_any_cell(before, after) => {
+            template.add_any_cell(token.start..token.end, [row, column]);
         }
-        TokenKind::Reference(reference) => {
-            // Written with one end, the `A:A` of `A2:A:A` would make the range an open one.
+        _ => {
             let keeps_both_ends = options.dialect == Some(Dialect::Sheets)
-                && (formula[..start].ends_with(b":") || formula[end..].starts_with(b":"));
-            template.add_pinned(start..end, reference, keeps_both_ends);
+                && (before.ends_with(b":") || after.starts_with(b":"));
+            template.add_pinned(
+                token.start..token.end,
+                reference,
+                Care { keeps_both_ends, may_be_name },
+            );
         }
-        TokenKind::Prefix { needs_quotes: true }
-            if (options.input_notation(), options.to) == (Notation::R1C1, Notation::A1) =>
-        {
-            let own_quotes = (start..end).filter(|&at| formula[at] == b'\'');
-            for at in [start].into_iter().chain(own_quotes).chain([end - 1]) {
-                template.add_quote(at);
-            }
-        }
-        _ => {}
+    }
+}
+
+/// Puts quotes round a `prefix` but for its `!`, and doubles those that it has.
+fn add_quotes(formula: &[u8], prefix: &Token, template: &mut Template) {
+    let own_quotes = (prefix.start..prefix.end).filter(|&at| formula[at] == b'\'');
+    for at in [prefix.start].into_iter().chain(own_quotes).chain([prefix.end - 1]) {
+        template.add_quote(at);
     }
 }
 

@@ -99,12 +99,13 @@ impl Coordinates {
     #[inline(always)]
     pub fn before(self, rest: &[u8]) -> Found<'_> {
         let (tail, after) = split_run(rest, is_token_byte);
+        let takes_field = !matches!(self, Self::Lines { .. });
         let is_whole = match (tail, after.first()) {
             (_, Some(b'!')) => false,
             ([b'.'], Some(b':')) => true,
-            ([b'.'], next) => self.is_cell() && next == Some(&b'['),
-            // Only a data type's field may go on from a cell, as in `A2.High`.
-            ([first, ..], _) if *first != b'.' || !self.is_cell() => false,
+            ([b'.'], next) => takes_field && next == Some(&b'['),
+            // Only a data type's field may go on from it, as in `A2.High` and `B2:B.email`.
+            ([first, ..], _) if *first != b'.' || !takes_field => false,
             ([_, b'0'..=b'9' | b'.' | b'$', ..], _) => false,
             (_, Some(b'(')) => self.is_cell(),
             (_, Some(b'[')) => tail.ends_with(b"."),

@@ -5,8 +5,9 @@ pub use super::a1::read as read_reference;
 use super::memory::Memory;
 use super::options::{Dialect, FormulaOptions};
 use super::placement::Placement;
-use super::read::cut_hole;
+use super::read;
 pub use super::reference::{Axis, Coordinates, Part};
+
 pub use super::template::Template;
 use super::token::{Syntax, split_sheet};
 pub use super::token::{Token, TokenKind};
@@ -22,14 +23,10 @@ pub fn options(to: Notation) -> FormulaOptions {
     FormulaOptions { from, dialect, bare: true, wrap: true, ..FormulaOptions::new(to) }
 }
 
-fn syntax(dialect: Dialect, sheets: &SheetNames) -> Syntax<'_> {
-    let options = FormulaOptions { dialect: Some(dialect), ..options(Notation::A1) };
-    Syntax { sheets: Some(sheets), ..Syntax::of(&options) }
-}
-
 /// Cuts up a formula that a workbook with these `sheets` stores.
 pub fn tokens(formula: &str, dialect: Dialect, sheets: &SheetNames) -> Vec<Token> {
-    syntax(dialect, sheets).tokens(formula.as_bytes(), 0)
+    let options = FormulaOptions { dialect: Some(dialect), ..options(Notation::A1) };
+    Syntax { sheets: Some(sheets), ..Syntax::of(&options) }.tokens(formula.as_bytes(), 0)
 }
 
 #[inline(always)]
@@ -45,16 +42,12 @@ pub fn read(
     sheets: &SheetNames,
     template: &mut Template,
 ) -> Result<(), Invalid> {
-    let formula = formula.as_bytes();
-    template.reset(formula, &placement(Notation::A1, cell)?);
-    syntax(Dialect::Excel, sheets).each_token(
-        formula,
-        0,
-        #[inline(always)]
-        |token| {
-            cut_hole(formula, token, &options(Notation::R1C1), template);
-            if let TokenKind::Fault(cause) = token.kind { Err(cause) } else { Ok(()) }
-        },
+    read::read(
+        formula.as_bytes(),
+        &options(Notation::A1),
+        Some(sheets),
+        &placement(Notation::A1, cell)?,
+        template,
     )
 }
 

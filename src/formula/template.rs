@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 
-use super::placement::{LONGEST_REFERENCE, Placement};
+use super::placement::{Care, LONGEST_REFERENCE, Placement};
 use super::reference::{Coordinates, Part};
 use super::{a1, r1c1};
 use crate::address::cell::Notation;
@@ -46,7 +46,7 @@ enum Filling {
     /// This cell stands where any other would leave the rest of the formula as it is understood.
     AnyCell([Part; 2]),
     /// A formula fits only if it has the same text here, which was read as `written`.
-    Pinned { written: Coordinates, reference: Coordinates, keeps_both_ends: bool },
+    Pinned { written: Coordinates, reference: Coordinates, care: Care },
     /// The result has a `'` here, which the formula lacks.
     Quote,
 }
@@ -72,12 +72,11 @@ impl Template {
         self.holes.push(Hole { place, filling: Filling::AnyCell(offsets(cell, self.base)) });
     }
 
-    pub fn add_pinned(&mut self, place: Range<usize>, written: Coordinates, keeps_both_ends: bool) {
+    pub fn add_pinned(&mut self, place: Range<usize>, written: Coordinates, care: Care) {
         let reference = written.counted_from(self.base);
         self.may_be_untidy |=
             self.text[place.clone()].iter().any(|byte| matches!(byte, b'0' | b'a'..));
-        self.holes
-            .push(Hole { place, filling: Filling::Pinned { written, reference, keeps_both_ends } });
+        self.holes.push(Hole { place, filling: Filling::Pinned { written, reference, care } });
     }
 
     pub fn add_quote(&mut self, at: usize) {
@@ -192,9 +191,9 @@ impl Template {
                     copied = place.end;
                     match *filling {
                         Filling::AnyCell(cell) => placement.push_cell(cell, out)?,
-                        Filling::Pinned { reference, keeps_both_ends, .. } => {
+                        Filling::Pinned { reference, care, .. } => {
                             seldom();
-                            placement.push(reference, keeps_both_ends, out)?
+                            placement.push(reference, care, out)?
                         }
                         Filling::Quote => out.push_byte(b'\''),
                     }

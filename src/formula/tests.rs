@@ -158,11 +158,25 @@ fn a_declared_name_is_never_taken_for_a_reference() {
         "LET(a;LET(b;1;b);r;2;a*r)",
         "LET(x;1,5;c;2;x*c)",
         "LET(x,{1;2},c,2,x*c)",
-        "LET(rc.total,2,rc.total)",
     ] {
-        assert_eq!(to_r1c1(formula).as_deref(), Ok(formula));
+        assert_both_ways(&[(formula, formula)]);
+    }
+    for formula in ["LET(rc.total,2,rc.total)", "LAMBDA(x,[c2],x*c2)", "LET(r1,1,r1)"] {
         assert_eq!(to_a1(formula), Err(Invalid::ParameterLikeReference), "{formula}");
     }
+    assert_both_ways(&[
+        (
+            "LET(c,SUM(C:C),c+SUM(C:C,S!C:D,5:5))+SUM(C:C)",
+            "LET(c,SUM(C),c+SUM(C[0],S!C[0]:C[1],R))+SUM(C)",
+        ),
+        (
+            "LAMBDA(r,rc,r*rc*C5*C6*SUM(4:5)*C5.High)",
+            "LAMBDA(r,rc,r*rc*RC[0]*R[1]C*SUM(R[-1]:R[0])*RC[0].High)",
+        ),
+        ("LET(c,1,LET(c,2,c)+SUM(C:C))", "LET(c,1,LET(c,2,c)+SUM(C[0]))"),
+        ("LET(s,LAMBDA(x,x),s(-1))", "LET(s,LAMBDA(x,x),s(-1))"),
+    ]);
+    assert_eq!(to_a1("LET(c,A,SUM(C[1]:c,c:C[1]))").unwrap(), "LET(c,A,SUM(D:D:c,c:D:D))");
     assert_both_ways(&[
         ("LET(a,C5,b,MAX(C:C,1),5:5)", "LET(a,RC,b,MAX(C,1),R)"),
         ("MAP(C5,LAMBDA(x,C5),C5,1)", "MAP(RC,LAMBDA(x,RC),RC,1)"),
@@ -174,12 +188,12 @@ fn a_declared_name_is_never_taken_for_a_reference() {
 #[test]
 fn a_declaration_is_found_after_a_deeply_nested_value() {
     let formula = format!("LET(a,{}1{},c,2,a*c)", "(".repeat(70), ")".repeat(70));
-    assert_eq!(to_a1(&formula), Err(Invalid::ParameterLikeReference));
+    assert_eq!(to_a1(&formula), Ok(formula));
 }
 
 #[test]
 fn a_range_may_join_a_reference_and_a_name() {
-    assert_both_ways(&[("C5:End+Top:C5+Top:D5", "RC:End+Top:RC+Top:RC[1]")]);
+    assert_both_ways(&[("C5:Last+First:C5+First:D5", "RC:Last+First:RC+First:RC[1]")]);
     assert_eq!(to_a1("Top:C[1]+R:C+C:Total+A:C!RC").unwrap(), "Top:D:D+5:5:C:C+C:C:Total+A:C!C5");
 }
 
@@ -195,11 +209,13 @@ fn an_open_range_needs_a_dialect() {
         ("A:B5", "C[-2]:RC[-1]"),
         ("SUM(S!C2:C)", "SUM(S!R[-3]C:C)"),
         ("A:B5:D", "C[-2]:RC[-1]:C[1]"),
-        // A name counts only where it can be used.
-        ("MAP(C2:C,LAMBDA(x,x),X2:X)", "MAP(R[-3]C:C,LAMBDA(x,x),R[-3]C[21]:C[21])"),
-        ("MAP(D5:D,LAMBDA(d,C5:d))", "MAP(RC[1]:C[1],LAMBDA(d,RC:d))"),
-        ("LET(d,IF(1,C5:D),e,C5:d,e)", "LET(d,IF(1,RC:C[1]),e,RC:d,e)"),
-        ("LET(d,1,LET(d,2,d)+C5:d)+C5:D", "LET(d,1,LET(d,2,d)+RC:d)+RC:C[1]"),
+        ("MAP(D5:D,LAMBDA(d,C5:D))", "MAP(RC[1]:C[1],LAMBDA(d,RC:C[1]))"),
+        ("B2:B.email", "R[-3]C[-1]:C[-1].email"),
+        (
+            "Plan!B2:Plan!B+'a b'!B:'a b'!B2",
+            "Plan!R[-3]C[-1]:Plan!C[-1]+'a b'!C[-1]:'a b'!R[-3]C[-1]",
+        ),
+        ("C5:END", "RC:C[3745]"),
     ] {
         assert_eq!(convert(a1, Notation::R1C1, Some(Dialect::Sheets)).as_deref(), Ok(r1c1));
         assert_eq!(convert(r1c1, Notation::A1, Some(Dialect::Sheets)).as_deref(), Ok(a1));
@@ -215,12 +231,16 @@ fn an_open_range_needs_a_dialect() {
     }
     assert_eq!(convert("C5:X", Notation::R1C1, Some(Dialect::Excel)).unwrap(), "RC:X");
     assert_eq!(convert("R3C2:C2", Notation::A1, Some(Dialect::Excel)).unwrap(), "$B$3:$B:$B");
-    assert_both_ways(&[("LET(x,C5,C5:x)", "LET(x,RC,RC:x)"), ("C5:IF(1,C5)", "RC:IF(1,RC)")]);
+    assert_both_ways(&[
+        ("LET(last,C5,C5:last)", "LET(last,RC,RC:last)"),
+        ("C5:IF(1,C5)", "RC:IF(1,RC)"),
+    ]);
 }
 
 #[test]
 fn signs_of_another_syntax_are_refused() {
-    for formula in ["Z1S1", "ZS(-1)", "Z(-2)S(1)", "L(-1)C+1", "F[-1]C[1]", "SUM(RK[-2])"] {
+    for formula in ["Z1S1", "ZS(-1)", "Z(-2)S(1)", "L(-1)C+1", "F[-1]C[1]", "SUM(RK[-2])", "K[-1]"]
+    {
         assert_eq!(to_a1(formula), Err(Invalid::OtherLanguage), "{formula}");
     }
     for formula in
@@ -240,6 +260,55 @@ fn signs_of_another_syntax_are_refused() {
     assert_both_ways(&[("\"A1−B1\"&'Q1–Q2'!C5&売上（税込）", "\"A1−B1\"&'Q1–Q2'!RC&売上（税込）")]);
     let quoted = convert_formula("\"=SUM(A1,B1)\"", &FormulaOptions::new(Notation::R1C1));
     assert_eq!(quoted, Err(Invalid::QuotedFormula));
+}
+
+#[test]
+fn what_only_a_dialect_can_settle_is_refused_without_one() {
+    for (formula, cause, in_excel, in_sheets) in [
+        ("C5:ZZZ5", Invalid::OpenRange, "RC:ZZZ5", Some("RC:RC[18275]")),
+        ("C2000005:C5", Invalid::OpenRange, "C2000005:RC", Some("R[2000000]C:RC")),
+        ("{1:2}", Invalid::RowsInArray, "{1:2}", Some("{R[-4]:R[-3]}")),
+        ("C5:Q4!C5", Invalid::UnquotedSpan, "RC:Q4!RC", None),
+    ] {
+        let convert = |dialect| {
+            convert_formula(formula, &FormulaOptions { dialect, ..at("C5", Notation::R1C1) })
+        };
+        assert_eq!(convert(None), Err(cause));
+        assert_eq!(convert(Some(Dialect::Excel)).as_deref(), Ok(in_excel));
+        assert_eq!(convert(Some(Dialect::Sheets)).as_deref().ok(), in_sheets);
+    }
+    let sheets = FormulaOptions {
+        dialect: Some(Dialect::Sheets),
+        wrap: true,
+        ..at("ZZZ10000000", Notation::A1)
+    };
+    assert_eq!(convert_formula("RC+R[1]C[1]", &sheets).unwrap(), "ZZZ10000000+A1");
+    assert_eq!(to_a1("SUM(Q1:Q4!RC)").unwrap(), "SUM('Q1:Q4'!C5)");
+}
+
+#[test]
+fn what_would_come_out_half_converted_names_its_cause() {
+    for (cause, formulas) in [
+        (
+            Invalid::SpacedRange,
+            &["B : B", "B2 : B", "B2 :S!B", "B: B2", "2 :3", "$B: $C", "B2:\n2"][..],
+        ),
+        (Invalid::EscapedBreak, &[r"A1+\nB1", r"A1\r\n+B1", r"SUM(1,\t$B$1)", "A1+_x000D_B1"]),
+        (Invalid::LoneApostrophe, &["'Côte d'Azur'!B2", "'Boys' pay'!B2+'Boys' pay'!B3"]),
+        (Invalid::BadSheet, &["10y Plan!B2", "2024 Plan!B2", "Plan (2)!B2"]),
+    ] {
+        for formula in formulas {
+            assert_eq!(to_r1c1(formula), Err(cause), "{formula}");
+        }
+    }
+    assert_both_ways(&[
+        ("LOG10 (C5)+C5 : C6+A:A : B:B", "LOG10 (RC)+RC : R[1]C+C[-2] : C[-1]"),
+        (r"\name+F2C(B5)+MAP(C5,_xleta.LOG10)", r"\name+F2C(RC[-1])+MAP(RC,_xleta.LOG10)"),
+        (
+            "#REF!#+S!#REF!.Price+#ΔΙΑΙΡ./0!+#DELING.DOOR.0!+C5",
+            "#REF!#+S!#REF!.Price+#ΔΙΑΙΡ./0!+#DELING.DOOR.0!+RC",
+        ),
+    ]);
 }
 
 #[test]
@@ -389,7 +458,7 @@ fn a_formula_that_fits_a_template_is_not_read_again() {
         for formula in [formulas[0], "=1", formulas[1], formulas[1], "=1", formulas[0]] {
             let read = |template: &mut _| {
                 reads += 1;
-                read::read(formula.as_bytes(), &options, &placement, template)
+                read::read(formula.as_bytes(), &options, None, &placement, template)
             };
             let mut out = Vec::new();
             memory
@@ -596,6 +665,34 @@ proptest! {
             for token in syntax.tokens(formula.as_bytes(), 0) {
                 prop_assert_eq!(token, long_way.take_any(&formula.as_bytes()[token.start..]), "{}", formula);
             }
+        }
+    }
+}
+
+const TERM: &str = concat!(
+    r#"(|S!|Q1!|'a b'!|Jan:Mar!)(\$?([A-Dc]|XFD|ZZZ)\$?(5|9|1048577)(:\$?[BC]\$?[45]|:[C-E]|:5|\.High|#)?|\$?[BC]:\$?[Cd]|[45]:\$?5)"#,
+    r#"|r|c|rc|Rate|"C5"|1E5|#REF!|LOG10 \(C5\)|T\[Q1\]|\{1,2:3\}"#,
+);
+
+proptest! {
+    #![proptest_config(seeded(1024))]
+
+    #[test]
+    fn what_goes_to_r1c1_comes_back(
+        terms in vec(("[-+*&,]", prop::sample::select(&["_", "SUM(_)", "LET(c,_,_)", "LAMBDA(r,rc,_)"][..]), TERM), 1..5),
+        dialect in prop::option::of(prop::sample::select(vec![Dialect::Excel, Dialect::Sheets])),
+    ) {
+        // The names that look like R1C1 are all declared.
+        let body = String::from_iter(terms.iter().map(|(sign, round, term)| format!("{sign}{}", round.replace('_', term))));
+        let formula = format!("LET(r,1,c,2,rc,3,SUM(1{body}))");
+        let convert = |formula: &str, to| convert_formula(formula, &FormulaOptions { dialect, ..at("C5", to) });
+        if let Ok(r1c1) = convert(&formula, Notation::R1C1) {
+            let plain = |formula: &str| formula.replace('\'', "").to_uppercase();
+            let back = convert(&r1c1, Notation::A1);
+            prop_assert_eq!(back.map(|back| plain(&back)), Ok(plain(&formula)), "{}", r1c1);
+        } else {
+            // A `$` may be stray beyond Excel's grid, but Sheets' grid has every term.
+            prop_assert!(dialect != Some(Dialect::Sheets), "{}", formula);
         }
     }
 }

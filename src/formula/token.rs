@@ -70,12 +70,14 @@ pub struct Syntax<'a> {
     pub grid: Grid,
     /// These are the sheets of the workbook that stores the formula, if one does.
     pub sheets: Option<&'a SheetNames>,
+    /// Whether LET or LAMBDA has declared a name, at a place in the formula.
+    pub is_declared: &'a dyn Fn(&[u8], usize) -> bool,
 }
 
 impl Syntax<'_> {
     pub fn of(options: &FormulaOptions) -> Self {
         let (notation, grid) = (options.input_notation(), options.grid());
-        Self { notation, dialect: options.dialect, grid, sheets: None }
+        Self { notation, dialect: options.dialect, grid, sheets: None, is_declared: &|_, _| false }
     }
 
     /// Shows `visit` each token of `formula` from `start` on, until it fails.
@@ -134,6 +136,7 @@ enum Usual {
 #[derive(Clone, Copy, PartialEq)]
 enum Last {
     Cell,
+    /// A prefix may have followed them.
     CellAndColon,
     /// No word may run on from one of these.
     NumberOrError,
@@ -186,6 +189,7 @@ impl<'a> Tokenizer<'a> {
         self.last = match kind {
             TokenKind::Reference(Coordinates::Cell { .. }) => Last::Cell,
             TokenKind::Colon if self.last == Last::Cell => Last::CellAndColon,
+            TokenKind::Prefix { .. } if self.last == Last::CellAndColon => Last::CellAndColon,
             TokenKind::Number | TokenKind::Error => Last::NumberOrError,
             TokenKind::String | TokenKind::Name => Last::StringOrName,
             _ => Last::Other,
@@ -219,7 +223,8 @@ impl<'a> Tokenizer<'a> {
             return rest.starts_with(b"(").then_some((Usual::Function, letters.len()));
         };
         let is_cell = ends_word(rest) || (rest[0] == b':' && self.span_of_sheets(text).is_none());
-        is_cell.then_some((Usual::Cell(cell), text.len() - rest.len()))
+        let length = text.len() - rest.len();
+        (is_cell && !self.is_declared(&text[..length])).then_some((Usual::Cell(cell), length))
     }
 
     /// Reads what is no operand, and says how long it is.
@@ -285,12 +290,13 @@ impl<'a> Tokenizer<'a> {
             text = &text[..self.backslash - self.at];
         }
         let (word, after_word) = split_run(text, is_token_byte);
-        if self.last == Last::NumberOrError {
+        // A data type's field may go on from `#REF!`.
+        if self.last == Last::NumberOrError && !(word[0] == b'.' && self.follows_prefix()) {
             return Ok((TokenKind::Stray, word.len()));
         }
         let (kind, rest) = if after_dde_link(after_word).is_some() {
             (TokenKind::Name, after_word)
-        } else if let Some((reference, rest)) = self.read_reference(text)? {
+        } else if let Some((reference, rest)) = self.read_reference(text, after_word)? {
             (TokenKind::Reference(reference), rest)
         } else if let Some(found) = self.read_prefix(text, after_word) {
             found
@@ -308,65 +314,92 @@ impl<'a> Tokenizer<'a> {
         Ok((kind, text.len() - rest.len()))
     }
 
+    /// `after_word` is what follows the word that `text` starts with.
     #[inline]
-    fn read_reference(&self, text: &'a [u8]) -> Result<Found<'a>, Invalid> {
-        let read_a1 = |text| a1::read(text, self.syntax.grid);
+    fn read_reference(&self, text: &'a [u8], after_word: &'a [u8]) -> Result<Found<'a>, Invalid> {
         if self.syntax.notation == Notation::A1 {
-            let read_lone = |text| a1::read_lone(text, self.syntax.grid);
-            let found = read_a1(text).or_else(|| self.open_end(text, read_lone, read_a1));
-            // A bare `RC` is not complete enough to tell.
-            if found.is_none()
-                && let Ok(Some((Coordinates::Cell { .. }, rest))) = r1c1::read(text)
-                && text.len() - rest.len() > 2
-            {
-                return Err(Invalid::AlreadyR1C1);
-            }
-            return Ok(found.filter(|&found| !self.is_likelier_a_name(found)));
+            return self.read_a1(text);
         }
-        let open_end = self.open_end(text, r1c1::read_lone, |text| r1c1::read(text).ok()?);
-        if open_end.is_some() {
-            return Ok(open_end);
+        let (letters, rest) = split_run(text, u8::is_ascii_alphanumeric);
+        if self.is_declared(letters) && !rest.starts_with(b"[") {
+            return Ok(None);
+        } else if let Some(found) =
+            self.open_end(r1c1::read_lone(text), |text| r1c1::read(text).ok()?)
+        {
+            return Ok(Some(found));
         }
         // With no `$`, `Jan:Mar` may be a range between two names.
         let may_be_names = |in_a1| match in_a1 {
             Coordinates::Lines { first, last, .. } => !first.is_absolute && !last.is_absolute,
-            _ => false,
+            _ => self.read_prefix(text, after_word).is_some(),
         };
-        match (r1c1::read(text)?, read_a1(text)) {
+        match (r1c1::read(text)?, a1::read(text, self.syntax.grid)) {
             (_, Some(_)) if is_half_r1c1_column_range(text) => Err(Invalid::AlreadyA1),
             (None, Some((in_a1, _))) if !may_be_names(in_a1) => Err(Invalid::AlreadyA1),
+            // Each end is judged alone, and that of `C[1]:c` may be a name.
+            (Some((Coordinates::Lines { .. }, rest)), _)
+                if self.is_declared(&text[text.len() - rest.len() - 1..][..1]) =>
+            {
+                r1c1::read_one(text)
+            }
             (found, _) => Ok(found),
         }
     }
 
-    /// Reads a `lone` row or column that a colon joins to a cell, unless the dialect has no open ranges.
     #[inline]
-    fn open_end(
-        &self,
-        text: &'a [u8],
-        lone: impl Fn(&'a [u8]) -> Found<'a>,
-        any: impl Fn(&'a [u8]) -> Found<'a>,
-    ) -> Found<'a> {
-        let is_cell = |text| any(text).is_some_and(|(found, _)| found.is_cell());
-        let found = (self.syntax.dialect != Some(Dialect::Excel)).then(|| lone(text))?;
-        found.filter(|(_, rest)| {
-            self.last == Last::CellAndColon
-                || split_colon(rest).is_some_and(|(_, rest)| is_cell(rest))
-        })
+    fn read_a1(&self, text: &'a [u8]) -> Result<Found<'a>, Invalid> {
+        let read = |text| a1::read(text, self.syntax.grid);
+        match read(text) {
+            // A workbook stores a data type's field as a function, so there `Q1.Sales` is a name.
+            Some((Coordinates::Cell { row, column }, [b'.', next, ..]))
+                if self.syntax.sheets.is_some()
+                    && is_token_byte(next)
+                    && !row.is_absolute
+                    && !column.is_absolute =>
+            {
+                Ok(None)
+            }
+            // In an array, Russian Excel has a colon between constants.
+            found @ Some((Coordinates::Lines { axis: Axis::Row, first, last, .. }, _))
+                if self.is_in_array() && !first.is_absolute && !last.is_absolute =>
+            {
+                let dialect = self.syntax.dialect.ok_or(Invalid::RowsInArray)?;
+                Ok(found.filter(|_| dialect == Dialect::Sheets))
+            }
+            found @ Some(_) => Ok(found),
+            None => match r1c1::read(text) {
+                // A bare `RC` is not complete enough to tell.
+                Ok(Some((Coordinates::Cell { .. }, rest))) if text.len() - rest.len() > 2 => {
+                    Err(Invalid::AlreadyR1C1)
+                }
+                _ => Ok(self.open_end(a1::read_lone(text).or_else(|| beyond_excel(text)), read)),
+            },
+        }
     }
 
-    fn is_likelier_a_name(&self, found: (Coordinates, &[u8])) -> bool {
-        const ZZ: i32 = 702;
-        match found {
-            // A workbook stores a data type's field as a function, so there `Q1.Sales` is a name.
-            (Coordinates::Cell { row, column }, [b'.', next, ..])
-                if self.syntax.sheets.is_some() =>
-            {
-                is_token_byte(next) && !row.is_absolute && !column.is_absolute
-            }
-            // Three letters, as in `A2:END`, are far more often a name than a column.
-            (open_end, _) => self.syntax.dialect.is_none() && bare_column(open_end) > Some(ZZ),
-        }
+    /// Keeps a `lone` row or column if a colon joins it to a cell, unless the dialect has no open ranges.
+    #[inline]
+    fn open_end(&self, lone: Found<'a>, read: impl Fn(&'a [u8]) -> Found<'a>) -> Found<'a> {
+        let precedes_cell = |rest| {
+            let (_, rest) = split_colon(rest)?;
+            // With no prefix of its own, the `Jan` of `Jan:Mar!A1` is a sheet.
+            let after_prefix = split_sheet(rest, b'!').filter(|_| self.follows_prefix());
+            read(after_prefix.map_or(rest, |(_, rest)| rest)).filter(|(found, _)| found.is_cell())
+        };
+        let lone = lone.filter(|_| self.syntax.dialect != Some(Dialect::Excel));
+        lone.filter(|(_, rest)| self.last == Last::CellAndColon || precedes_cell(rest).is_some())
+    }
+
+    /// Whether `word` is an `r`, a `c` or an `rc` of R1C1 that is a name here.
+    #[inline(always)]
+    fn is_declared(&self, word: &[u8]) -> bool {
+        self.syntax.notation == Notation::R1C1
+            && r1c1::is_bare(word)
+            && (self.syntax.is_declared)(word, self.at)
+    }
+
+    fn follows_prefix(&self) -> bool {
+        self.formula[..self.at].ends_with(b"!")
     }
 
     /// Reads unquoted sheets. `after_word` is what follows the first of them.
@@ -375,7 +408,7 @@ impl<'a> Tokenizer<'a> {
         match after_word {
             [b'!', rest @ ..] => prefix(b"", text).or(Some((BARE_PREFIX, rest))),
             // What follows a prefix is no span of sheets, though `Total:Q4!` looks like one.
-            [b':', ..] if !self.formula[..self.at].ends_with(b"!") => prefix(b"", text),
+            [b':', ..] if !self.follows_prefix() => prefix(b"", text),
             _ => None,
         }
     }
@@ -386,7 +419,7 @@ impl<'a> Tokenizer<'a> {
     /// that from a range that runs from the cell Q1 to `Q4!B2`.
     #[inline(always)]
     fn span_of_sheets(&self, text: &[u8]) -> Option<usize> {
-        let sheets = self.syntax.sheets.filter(|_| !self.formula[..self.at].ends_with(b"!"))?;
+        let sheets = self.syntax.sheets.filter(|_| !self.follows_prefix())?;
         let (first, rest) = split_sheet(text, b':')?;
         let (last, rest) = split_sheet(rest, b'!')?;
         let is_sheet = |name| {
@@ -405,19 +438,12 @@ pub fn ends_word(rest: &[u8]) -> bool {
 /// A prefix that is copied as it is.
 const BARE_PREFIX: TokenKind = TokenKind::Prefix { needs_quotes: false };
 
-/// The column of an open end that has no `$`, and so could be a name.
-pub fn bare_column(open_end: Coordinates) -> Option<i32> {
-    match open_end {
-        Coordinates::OpenEnd { axis: Axis::Column, part } if !part.is_absolute => Some(part.number),
-        _ => None,
-    }
-}
-
-/// Whether all of `text` is a cell in A1, or in the formula's own `notation`.
-pub fn is_cell(text: &[u8], notation: Notation) -> bool {
-    let is_r1c1 = || matches!(r1c1::read(text), Ok(Some((Coordinates::Cell { .. }, []))));
-    matches!(a1::read(text, Grid::EXCEL), Some((Coordinates::Cell { .. }, [])))
-        || notation == Notation::R1C1 && is_r1c1()
+/// Reads a cell that only Google Sheets' grid has. It is as doubtful as an open end, and stands for one.
+fn beyond_excel(text: &[u8]) -> Found<'_> {
+    let (Coordinates::Cell { column, .. }, rest) = a1::read(text, Grid::SHEETS)? else {
+        return None;
+    };
+    Some((Coordinates::OpenEnd { axis: Axis::Column, part: column }, rest))
 }
 
 /// Splits off a name that has quotes, or else only a token's bytes and `signs`.
@@ -486,23 +512,25 @@ fn is_error_byte(byte: &u8) -> bool {
 /// Reads an error in any language, such as `#DIV/0!`, `#N/D` or `#¡REF!`. The last also stands for a
 /// sheet that was deleted, as in `#REF!B2`.
 fn error(text: &[u8]) -> Lexed<'_> {
-    let (name, rest) = split_run(&text[1..], is_error_byte);
-    let rest = match rest {
-        [b'/', b'0', b'!', rest @ ..] => return (TokenKind::Error, rest),
+    // The error for a division by zero may have dots, as the Greek and the Dutch ones do.
+    let (_, after_dots) = split_run(&text[1..], |byte| is_error_byte(byte) || *byte == b'.');
+    if let [b'/', b'0', b'!', rest @ ..] | [b'0', b'!', rest @ ..] = after_dots {
+        return (TokenKind::Error, rest);
+    }
+    let rest = match split_run(&text[1..], is_error_byte) {
         // The name is then one letter, which takes two bytes in Greek or Cyrillic.
-        [b'/', after @ ..] if name.len() <= 1 + usize::from(!name.is_ascii()) => {
+        (name, [b'/', after @ ..]) if name.len() <= 1 + usize::from(!name.is_ascii()) => {
             split_run(after, is_error_byte).1
         }
-        _ => rest,
+        (_, rest) => rest,
     };
-    match rest {
-        [b'!', next, ..]
-            if is_token_byte(next) && *next != b'\\' && *next != b'.' || b"#['".contains(next) =>
-        {
-            (BARE_PREFIX, &rest[1..])
-        }
-        [b'!', rest @ ..] | rest => (TokenKind::Error, rest),
-    }
+    let Some(rest) = rest.strip_prefix(b"!") else { return (TokenKind::Error, rest) };
+    let is_prefix = match rest {
+        [b'#', next, ..] => is_error_byte(next),
+        [] | [b'\\' | b'.', ..] => false,
+        [next, ..] => is_token_byte(next) || b"['".contains(next),
+    };
+    (if is_prefix { BARE_PREFIX } else { TokenKind::Error }, rest)
 }
 
 /// Passes over the number that `text` starts with. In an array, a dot after digits is left to be a

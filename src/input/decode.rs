@@ -25,6 +25,7 @@ const XLS: Format = Format::Refused(
 const ZSTD: Format = Format::Refused("this is zstd data; pipe it through zstdcat");
 const XZ: Format = Format::Refused("this is xz data; pipe it through xzcat");
 const BZIP2: Format = Format::Refused("this is bzip2 data; pipe it through bzcat");
+const PARQUET: Format = Format::Refused("this is a Parquet file; export it as CSV");
 const UTF_32: Format = Format::Refused("this is UTF-32; convert it to UTF-8 with iconv");
 const BARE_UTF_16: Format =
     Format::Refused("this looks like UTF-16 with no byte order mark; convert it with iconv");
@@ -32,8 +33,8 @@ const BARE_UTF_16: Format =
 /// In a signature, stands for any byte but NUL.
 const ANY: u8 = b'?';
 
-/// The first match wins. No valid record starts like a whole signature: `BZh91` is a cell, so
-/// bzip2's goes on into its first block.
+/// The first match wins. No valid record starts like a whole signature: `BZh91` and `PAR1` are
+/// cells, so those signatures go on into what follows.
 const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\x1f\x8b", Format::Gzip),
     (b"\xff\xfe\0\0", UTF_32),
@@ -45,6 +46,7 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", XLS),
     (b"\x28\xb5\x2f\xfd", ZSTD),
     (b"\xfd7zXZ\0", XZ),
+    (b"PAR1\x15", PARQUET),
     (b"BZh?1AY&SY", BZIP2),
     (b"BZh?\x17\x72\x45\x38\x50\x90", BZIP2),
     (b"?\0?\0", BARE_UTF_16),

@@ -34,8 +34,9 @@ fn read_column(window: &Window, length: usize, first: u32) -> Option<Position> {
         let digits = read_digits(window, 0)?;
         (digits.digits_value() + u64::from(1 - first), digits.length)
     } else {
-        // The parser judges `nan` and `NaN`, which pandas writes for a gap.
-        (!matches!(window, [b'n' | b'N', b'a', b'n' | b'N', ..])).then_some(())?;
+        // The readable code judges `nan`, `NaN` and `NULL`, which may stand for a gap.
+        (!matches!(window, [b'n' | b'N', b'a', b'n' | b'N', ..] | [b'N', b'U', b'L', b'L', ..]))
+            .then_some(())?;
         let start = usize::from(window[0] == b'$');
         let letters = read_letters(window, start)?;
         (letters.letters_value(), start + letters.length)

@@ -242,7 +242,7 @@ fn near_misses_among_good_lines_are_invalid() {
         "Sheet1",
         "A1:R2C2",
         "A1:B2:C3",
-        "a b!A1",
+        "a*b!A1",
         "S!S!A1",
         "''!A1",
         "'a'b'c'!A1",

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use super::heading::is_heading;
 use crate::address::axis::{Grid, push_letters};
 use crate::address::cell::Form;
 use crate::address::parse;
@@ -50,6 +51,14 @@ impl Convert for ColumnOptions {
         let column = parse::column(value, self.first(), Grid::new(self.excel))?;
         self.form_for(parse::whole_number(value).is_some()).push_column(column, out);
         Ok(())
+    }
+
+    fn convert_fields(&self, values: &[&[u8]], out: &mut Vec<u8>) -> Result<(), Invalid> {
+        parse::refuse_null(values[0]).and_then(|()| self.convert(values[0], out))
+    }
+
+    fn is_heading(&self, values: &[&[u8]]) -> bool {
+        is_heading(values[0])
     }
 
     fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {

@@ -2,6 +2,7 @@
 
 pub mod cell;
 pub mod column;
+mod heading;
 pub mod path;
 pub mod rook;
 #[cfg(test)]

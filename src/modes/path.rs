@@ -1,6 +1,6 @@
 //! Paths on the alphabet board of LeetCode 1138, whose rows are `abcde` to `uvwxy`, and then `z`.
 
-use crate::bytes::push_prefix;
+use crate::bytes::{push_prefix, trim};
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath, OneByOne};
 use crate::simd::Instructions;
@@ -105,6 +105,13 @@ fn push_word(moves: &[u8], out: &mut Vec<u8>) -> (usize, usize) {
     (last_pick, moves.len())
 }
 
+/// The word of `Input: target = "word"`, as LeetCode shows it. The first word may be left out.
+fn leetcode_word(text: &[u8]) -> Option<&[u8]> {
+    let rest = text.strip_prefix(b"Input:").unwrap_or(text);
+    let value = trim(trim(trim(rest).strip_prefix(b"target")?).strip_prefix(b"=")?);
+    value.strip_prefix(b"\"")?.strip_suffix(b"\"")
+}
+
 impl Convert for PathOptions {
     fn convert(&self, text: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
         if self.decode {
@@ -116,8 +123,9 @@ impl Convert for PathOptions {
                 None => Ok(()),
             };
         }
-        match push_moves(text, self.order, out) {
-            letters if letters == text.len() => Ok(()),
+        let word = leetcode_word(text).unwrap_or(text);
+        match push_moves(word, self.order, out) {
+            letters if letters == word.len() => Ok(()),
             letters => Err(Invalid::NotALetter { position: letters + 1 }),
         }
     }

@@ -163,3 +163,12 @@ proptest! {
         assert_fast_path_changes_nothing(Mode::Path(options), text.as_bytes());
     }
 }
+
+#[test]
+fn a_word_may_be_given_as_leetcode_shows_it() {
+    let options = crate::Options::new(crate::Mode::Path(Default::default()));
+    assert_eq!(
+        crate::testing::converted("Input: target = \"b\"\ntarget=\"f\"\n", &options),
+        "R!\nD!\n"
+    );
+}

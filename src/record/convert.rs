@@ -31,6 +31,11 @@ pub trait Convert: Sync + Send {
         false
     }
 
+    /// Whether the `values` of an input's first record are more likely a heading.
+    fn is_heading(&self, _values: &[&[u8]]) -> bool {
+        false
+    }
+
     /// Whether a value can give more than one result.
     fn expands(&self) -> bool {
         false

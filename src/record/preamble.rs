@@ -46,38 +46,27 @@ impl CountLine {
     }
 }
 
-/// Words that head a column of coordinates, and that are valid columns or words themselves.
-const HEADINGS: [&str; 20] = [
-    "col", "column", "dst", "id", "idx", "index", "key", "letter", "letters", "loc", "name", "no",
-    "num", "number", "pos", "ref", "row", "src", "val", "var",
-];
-
 /// A mode, as it is for the first record: it also refuses a heading.
 struct FirstRecord<'a> {
     mode: &'a dyn Convert,
     row: u64,
 }
 
-impl FirstRecord<'_> {
-    fn check(&self, value: &[u8]) -> Result<(), Invalid> {
-        let word = match value {
-            [word @ .., b'0'..=b'9'] | word => word,
-        };
-        // Sheets of 238 or 379 columns are common enough.
-        let is_heading = !matches!(word, b"ID" | b"NO")
-            && HEADINGS.iter().any(|heading| word.eq_ignore_ascii_case(heading.as_bytes()));
-        if is_heading { Err(Invalid::Heading { row: self.row }) } else { Ok(()) }
-    }
-}
-
 impl Convert for FirstRecord<'_> {
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        self.check(value).and_then(|()| self.mode.convert(value, out))
+        if self.mode.is_heading(&[value]) {
+            Err(Invalid::Heading { row: self.row })
+        } else {
+            self.mode.convert(value, out)
+        }
     }
 
     fn convert_fields(&self, values: &[&[u8]], out: &mut Vec<u8>) -> Result<(), Invalid> {
-        values.iter().try_for_each(|value| self.check(value))?;
-        self.mode.convert_fields(values, out)
+        if self.mode.is_heading(values) {
+            Err(Invalid::Heading { row: self.row })
+        } else {
+            self.mode.convert_fields(values, out)
+        }
     }
 }
 

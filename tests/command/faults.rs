@@ -40,6 +40,21 @@ fn streams_that_are_set_not_to_block_are_waited_for() {
     assert!(child.wait().unwrap().success());
 }
 
+#[test]
+fn help_waits_for_a_full_stream_that_is_set_not_to_block() {
+    let (output, mut stdout) = UnixStream::pair().unwrap();
+    stdout.set_nonblocking(true).unwrap();
+    while stdout.write(b"\n").is_ok() {}
+    let mut child = Command::new(env!("CARGO_BIN_EXE_cellflip"))
+        .arg("--help")
+        .stdout(OwnedFd::from(stdout))
+        .spawn()
+        .unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    assert!(std::io::read_to_string(output).unwrap().contains("Usage: cellflip"));
+    assert!(child.wait().unwrap().success());
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_reported_even_at_the_last_flush() {

@@ -62,7 +62,7 @@ fn a_hint_that_says_what_to_type_works_as_it_stands() {
 #[rustfmt::skip]
 const HINTS: &[(&str, &str, &str)] = &[
     // Records.
-    (r"printf 'cell\nA1\n' | cellflip «¦--header»", "--header copies a heading", "cell\nR1C1"),
+    (r"printf 'where\nA1\n' | cellflip «¦--header»", "--header copies a heading", "where\nR1C1"),
     (r"printf 'col1\nA1\n' | cellflip «¦--header»", "--header copies it, and --header=0 converts it", "col1\nR1C1"),
     (r"printf 'col1\nA1\n' | cellflip «¦--header=0»", "--header copies it, and --header=0 converts it", "R1C2430\nR1C1"),
     (r"printf '\nid\nA1\n' | cellflip «¦--header=2»", "--header=2 copies it", "\nid\nR1C1"),
@@ -82,7 +82,7 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip «--from r1c1¦formula --to a1 --bare --origin B2» -e RC5", "use formula --to a1 --bare --origin CELL", "$E2"),
     ("cellflip «--to a1¦formula --to r1c1 --bare --absolute» -e A:C", "use formula --to r1c1 --bare --absolute", "C1:C3"),
     ("cellflip -e «aaaa1¦AAAA1»", "a column of four or more letters is written in capitals", "R1C18279"),
-    (r"printf 'id,cell\n7,B2\n' | cellflip -f 2 «¦--header»", "--header copies a heading", "id,cell\n7,R2C2"),
+    (r"printf 'id,cell\n7,B2\n' | cellflip -f 2 «¦--header»", "--header copies it", "id,cell\n7,R2C2"),
     ("printf 'at\\nS!B3' | cellflip --to pair -f at «¦--append=sheet --append=row --append=column»", "give --append=sheet --append=row --append=column", "at,sheet,row,column\nS!B3,S,3,2"),
     ("echo S!B3 | cellflip --to pair -f 1 «--append --append¦--append=sheet --append=row --append=column»", "give --append=sheet --append=row --append=column", "S!B3,S,3,2"),
     ("echo A2:C9 | cellflip --to pair -f 1 «--append=row¦--append=top --append=left --append=bottom --append=right»", "use --expand, or give --append=top --append=left --append=bottom --append=right", "A2:C9,2,1,9,3"),
@@ -104,7 +104,14 @@ const HINTS: &[(&str, &str, &str)] = &[
     (r#"cellflip formula --to a1 -e '«"=R1C1"¦=R1C1»'"#, "drop the quotes", "=$A$1"),
     (r#"echo '"=R1C1"' | cellflip formula --to a1 «¦--field 1»"#, "--field 1 reads it as CSV", r#""=$A$1""#),
     (r#"echo '"=R1C1"' | cellflip formula --to a1 -f 1 «--no-quotes¦»"#, "drop --no-quotes", r#""=$A$1""#),
+    ("cellflip formula --to r1c1 --origin A1 «¦--dialect sheets» -e =A1:ZZZ1", "choose one with --dialect sheets or --dialect excel", "=RC:RC[18277]"),
+    ("cellflip formula --to r1c1 «¦--dialect excel» -e '={1:2}'", "choose one with --dialect sheets or --dialect excel", "={1:2}"),
+    ("cellflip formula --to r1c1 --origin Q1 «¦--dialect excel» -e '=Q1:Q4!Q1'", "if Excel wrote this formula, add --dialect excel", "=RC:Q4!RC"),
+    ("cellflip formula --to a1 --origin ZZZ1 «¦--dialect sheets» -e =RC", "in Google Sheets, add --dialect sheets", "=ZZZ1"),
     // Tables.
+    ("echo '«NULL¦$NULL»' | cellflip column -f 1", "--on-error blank leaves it empty; if you mean the column, write $NULL", "260584"),
+    (r"printf 'Title\nA1,x\n' | cellflip -f 1 --header «¦-d ,»", "quote a field that holds the delimiter, or name the delimiter with -d if the header is a title", "Title\nR1C1,x"),
+    (r#"printf 'f\n«A1,B2¦"A1,B2"»\n' | cellflip --areas -f 1 --header"#, "quote a field that holds the delimiter, or name the delimiter with -d if the header is a title", "f\n\"R1C1,R2C2\""),
     ("echo 'x;A1' | cellflip -f 2 -d «,¦';'»", "-d ';' reads it", "x;R1C1"),
     (r"printf 'A1\tx\n' | cellflip -f 1 -d «,¦tab»", "-d tab reads it", "R1C1\tx"),
     (r"printf 'title\nx|A1\n' | cellflip --header -f 2 «¦-d '|'»", "-d '|' reads it", "title\nx|R1C1"),
@@ -139,6 +146,8 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("cellflip --absolute --to «r1c1¦a1» -e A1", "use --absolute with --to a1, or drop it", "$A$1"),
     ("cellflip «--areas¦» --from pair -e 1,1", "drop --areas or --from pair", "A1"),
     // Outputs.
+    ("cellflip -e A1 -o «out.JSON¦out.csv»", "give -o another name, such as out.csv", ""),
+    ("cellflip generate path -n 1 -o «out.parquet.gz¦out.csv»", "give -o another name, such as out.csv", ""),
     ("echo A1 >f; cellflip «¦f» -o f </dev/null && cat f", "to convert it in place, name it as the input too", "R1C1"),
     ("echo A1 >f; cellflip f «>>¦-o» f && cat f", "-o replaces a file safely", "R1C1"),
     ("cat fixtures/budget.xlsx >book; cellflip -e A1 -o «book¦list»", "give -o another name", ""),
@@ -157,7 +166,13 @@ fn every_other_hint_mends_its_command() {
 /// Some causes say what to do in their own words.
 #[rustfmt::skip]
 const ADVICE: &[(&str, &str, &str)] = &[
-    ("cellflip -e \"«Q1 Data¦'Q1 Data'»!A1\"", "needs single quotes", "'Q1 Data'!R1C1"),
+    ("cellflip -e \"«FY24-Q1¦'FY24-Q1'»!A1\"", "needs single quotes", "'FY24-Q1'!R1C1"),
+    ("cellflip --areas -e \"«P&L¦'P&L'»!A1\"", "needs single quotes", "'P&L'!R1C1"),
+    ("cellflip formula --to a1 -e \"=«10y Plan¦'10y Plan'»!R1C1\"", "needs single quotes", "='10y Plan'!$A$1"),
+    ("cellflip formula --to a1 -e \"='d«'¦''»Azur'!R1C1\"", "must be doubled", "='d''Azur'!$A$1"),
+    ("cellflip formula --to r1c1 --absolute -e \"=«Q1:Q4¦'Q1:Q4'»!A1\"", "quote them", "='Q1:Q4'!R1C1"),
+    ("cellflip formula --to r1c1 --absolute -e '=B« : ¦:»B'", "remove the spaces", "=C2"),
+    (r"cellflip formula --to r1c1 --absolute -e '=1+«\n¦ »B1'", "unescape it", "=1+ R1C2"),
     ("cellflip --areas -e \"«Q1 Data¦'Q1 Data'»!A1\"", "quote it all", "'Q1 Data'!R1C1"),
     ("cellflip -e \"'Week 1«':'¦:»Week 3'!B2\"", "one pair of quotes", "'Week 1:Week 3'!R2C2"),
     (r#"cellflip -e '«="B2"¦B2»'"#, "remove the = and the quotes", "R2C2"),
@@ -165,14 +180,14 @@ const ADVICE: &[(&str, &str, &str)] = &[
     ("cellflip «--to=letters column¦column --to=letters» -e 1", "after its name", "A"),
     ("echo A1,x >a; echo 'B2;y' >b; cellflip -f 1 a «¦; cellflip -f 1» b", "each file by itself", "R1C1,x\nR2C2;y"),
     ("cellflip --areas -e 'Q1« ¦,»Data!A1'", "or use a comma", "R1C17,Data!R1C1"),
-    ("cellflip formula --to a1 -e '=LET(«r,1,r¦x,1,x»+R1C1)'", "rename it", "=LET(x,1,x+$A$1)"),
+    ("cellflip formula --to a1 -e '=LET(«r1,1,r1¦x,1,x»+R1C1)'", "rename it", "=LET(x,1,x+$A$1)"),
     ("cellflip formula --to r1c1 -e '=«$Data.¦Data!»$A$1'", "Excel writes Data!A1", "=Data!R1C1"),
     (r#"cellflip formula --to a1 -e '=R1C1=«""C""¦"C"»'"#, "make doubled quotes", r#"=$A$1="C""#),
     (r#"echo '«=N(R1C1,1)¦"=N(R1C1,1)"»' | cellflip formula --to a1 -f 1"#, "needs quotes", r#""=N($A$1,1)""#),
     ("cellflip «¦workbook» fixtures/budget.xlsx «¦-o list»", "list it with the workbook mode", ""),
     ("cellflip workbook «¦-» -o list <fixtures/budget.xlsx", "- is standard input", ""),
     ("cellflip «formula¦workbook» --to a1 fixtures/budget.xlsx -o list", "with the workbook mode", ""),
-    ("cellflip workbook fixtures/budget.xlsx -o «list.xlsx¦formulas.tsv»", "such as formulas.tsv", ""),
+    ("cellflip workbook fixtures/budget.xlsx -o «list.xlsx¦out.csv»", "such as out.csv", ""),
     ("echo A1 | gzip | gzip «¦| zcat» | cellflip", "through zcat", "R1C1"),
     ("echo A1 | iconv -t UTF-16LE «¦| iconv -f UTF-16LE» | cellflip", "with iconv", "R1C1"),
     ("echo A1 | iconv -t UTF-32 «¦| iconv -f UTF-32» | cellflip", "with iconv", "R1C1"),

@@ -83,8 +83,8 @@ fn no_mode_replaces_a_workbook_whatever_its_name() {
         }
     }
     assert!(!shell.has_temporary_file());
-    shell.output("echo PK >text.xlsx; cellflip -e A1 -o text.xlsx");
-    assert_eq!(shell.read("text.xlsx"), "R1C1\n");
+    shell.output("echo PK >text.xls; cellflip -e A1 -o text.xls");
+    assert_eq!(shell.read("text.xls"), "R1C1\n");
 }
 
 #[test]
@@ -183,4 +183,18 @@ fn appending_to_an_input_is_refused() {
     shell.fails("cellflip f >>f", 2, "also the output");
     shell.fails("cellflip <f >>f", 2, "also the output");
     assert_eq!(shell.read("f"), "A1\n");
+}
+
+#[test]
+fn generate_writes_a_file_too() {
+    let shell = Shell::new();
+    let expected = shell.output("cellflip generate contest -n 99999");
+    assert!(shell.output("cellflip generate contest -n 99999 -o a.gz && zcat a.gz") == expected);
+    assert!(shell.output("cellflip -o b generate contest -n 99999 && cat b") == expected);
+}
+
+#[test]
+fn an_output_that_an_unreadable_workbook_keeps_back_is_named() {
+    let line = "echo x >bad.xlsx; cellflip workbook bad.xlsx fixtures/budget.xlsx -o list";
+    Shell::new().fails(line, 2, "list: this was not written, because bad.xlsx could not be read");
 }

@@ -50,7 +50,7 @@ fn no_argument_is_silently_ignored() {
         ("-e A1 -f 1", "-e can't"),
         ("-e A1 --header", "-e can't"),
         ("formula", "required arguments were not provided:\n  --to"),
-        ("formula --to a1 --origin XFE1", "not one cell of Excel's grid"),
+        ("formula --to a1 --origin XFE1", "beyond Excel's grid"),
         ("formula --to a1 --origin-field 1", "needs --field"),
         ("formula --to a1 -f 2 --origin A1 --origin-field 1", "cannot be used with"),
         ("path --decode --order vertical", "cannot be used with"),

@@ -75,6 +75,7 @@ impl Output {
                 return Ok(Self::new(file?, None, false));
             }
             let Ok(link) = fs::read_link(&target) else {
+                refuse_other_format(path).and(refuse_other_format(&target))?;
                 let is_gzip = has_extension(path, "gz") || has_extension(&target, "gz");
                 return Self::create(target, is_gzip);
             };
@@ -123,6 +124,11 @@ impl Output {
     pub fn backlog(&self) -> Option<Arc<Backlog>> {
         let Writer::Gzip { gzip, .. } = &self.writer else { return None };
         Some(gzip.backlog())
+    }
+
+    /// Whether it is written only if the run succeeds.
+    pub fn is_replacement(&self) -> bool {
+        self.replacement.is_some()
     }
 
     /// Whether a file that holds something is to be replaced.
@@ -228,6 +234,23 @@ fn refuse_feedback(inputs: &[InputArg], output: &File) -> Result<()> {
         bail!("{}: the input is also the output (-o replaces a file safely)", input.name());
     }
     Ok(())
+}
+
+/// Only text is written, so a name that promises another format would mislead its next reader.
+fn refuse_other_format(path: &Path) -> io::Result<()> {
+    const OTHERS: &str = "xlsx xlsm xlsb ods zip parquet json jsonl zst xz bz2";
+    let Some(format) = OTHERS.split(' ').find(|format| holds_format(path, format)) else {
+        return Ok(());
+    };
+    Err(io::Error::other(format!(
+        "{format} is never written, only text and gzip (give -o another name, such as out.csv)"
+    )))
+}
+
+/// Whether `path` ends in `extension`, perhaps with `.gz` after it.
+pub fn holds_format(path: &Path, extension: &str) -> bool {
+    has_extension(path, extension)
+        || (has_extension(path, "gz") && has_extension(&path.with_extension(""), extension))
 }
 
 /// In any letter case.

@@ -80,9 +80,12 @@ pub fn column_as_cell(Split { front, after_head, back, after_tail }: Split) -> S
     let is_all_tail = after_head.eq64(lanes(9 * BYTE)).and_not(has_no_tail);
     // `R1C` would pass for R1C1, if the mark were kept.
     let letters_back = word(b"\x001").and(has_no_tail);
-    // The parser judges `nan` and `NaN`, which pandas writes for a gap.
-    let nan = lanes(u32::from_le_bytes(*b"NaN\0").into());
-    let letters_back = letters_back.and_not(front.and(lanes(0xdf_ffdf)).eq64(nan));
+    // The readable code judges `nan`, `NaN` and `NULL`, which may stand for a gap.
+    let starts_with = |text: &[u8; 4], bits: u64| {
+        front.and(lanes(bits)).eq64(lanes(u32::from_le_bytes(*text).into()))
+    };
+    let is_gap = starts_with(b"NaN\0", 0xdf_ffdf).or(starts_with(b"NULL", 0xffff_ffff));
+    let letters_back = letters_back.and_not(is_gap);
     Split {
         front: is_all_tail.select(word(b"R1"), front),
         after_head: is_all_tail.select(lanes(6 * BYTE), after_head),

@@ -7,6 +7,7 @@ mod tests;
 
 use std::ops::ControlFlow;
 
+use super::heading::is_heading;
 use crate::address::axis::{Absolute, Grid};
 use crate::address::cell::{Form, Notation};
 use crate::address::list::{self, Item};
@@ -112,7 +113,10 @@ impl CellOptions {
         }
         list::items(value).enumerate().try_for_each(|(index, item)| {
             let Item { text, gap } = item?;
-            visit(index, self.read(text)?, gap)
+            let area = self.read(text)?;
+            // In a list, a name with signs needs its quotes, as one with spaces does.
+            parse::prefix_length(area.prefix)?;
+            visit(index, area, gap)
         })
     }
 
@@ -170,6 +174,11 @@ impl Convert for CellOptions {
             #[inline(always)]
             |index, area, gap| self.push(index, &area, gap, out),
         )
+    }
+
+    fn is_heading(&self, values: &[&[u8]]) -> bool {
+        is_heading(values[0])
+            || (self.areas && list::items(values[0]).flatten().any(|item| is_heading(item.text)))
     }
 
     fn expands(&self) -> bool {

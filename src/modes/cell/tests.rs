@@ -286,3 +286,50 @@ proptest! {
         prop_assert!(out == expected);
     }
 }
+
+#[test]
+fn a_sheet_that_a_program_joined_to_a_cell_needs_no_quotes() {
+    for sheet in [
+        "Q1 Data",
+        "P&L",
+        "Read-Me",
+        "Sheet1 (2)",
+        "Exp2 (2)",
+        "A1 Data",
+        "[b.xlsx]Q1 Data",
+        "Net + A1",
+    ] {
+        assert_eq!(
+            converted(format!("{sheet}!B2:C3\n"), &Options::default()),
+            format!("{sheet}!R2C2:R3C3\n")
+        );
+    }
+    for sheet in [
+        "A1+Data",
+        "A1 + Data",
+        "FY24-Q1",
+        "x-R1C1",
+        "SUM(Data",
+        ")a(",
+        "a b:c",
+        "A1:B2 Data",
+        "2*Data",
+    ] {
+        assert!(convert_cell(&format!("{sheet}!B2"), &CellOptions::default()).is_err(), "{sheet}");
+    }
+    assert_eq!(convert_cell("P&L!B2", &AREAS), Err(Invalid::BadSheet));
+}
+
+#[test]
+fn a_first_list_that_holds_a_heading_is_refused() {
+    let (_, result) =
+        crate::testing::convert_every_way(b"A1,id2\n", &Options::new(Mode::Cell(AREAS)));
+    assert!(
+        matches!(result, Err(crate::Error::Record(record)) if record.cause == Invalid::Heading { row: 1 })
+    );
+    let from = Some(CellForm::Pair);
+    assert_eq!(
+        convert_cell("[23, 55]", &CellOptions { from, ..CellOptions::default() }).unwrap(),
+        "BC23"
+    );
+}

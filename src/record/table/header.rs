@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::io;
+use std::num::NonZeroUsize;
 
 use super::dialect::{CsvDialect, QUOTE, Row, Scanner};
 use super::layout::{Layout, Wiring};
@@ -62,9 +63,18 @@ impl Preamble<'_> {
         let bom = self.take_bom()?;
         let held = if earlier.has_bytes { Vec::new() } else { bom.to_vec() };
         let is_copied = earlier.first.is_none();
-        let mut top = Top { preamble: self, table, survey, is_copied, held, row: Vec::new() };
+        let mut top = Top {
+            preamble: self,
+            table,
+            survey,
+            is_copied,
+            held,
+            row: Vec::new(),
+            has_quoted_headings: false,
+        };
         top.read_sep_line()?;
         earlier.has_bytes |= !bom.is_empty() || !top.row.is_empty();
+        let names_delimiter = top.survey.delimiter.is_some();
         let named = top.find_names()?;
         // Only an empty input lacks the names, and it needs no bindings.
         let lacks_names = named.is_empty() && table.has_names();
@@ -81,7 +91,7 @@ impl Preamble<'_> {
         }
         top.flush()?;
 
-        let (most_fields, spare_fields) = top.bounds(width);
+        let (most_fields, spare_fields) = top.bounds(width, names_delimiter);
         Ok(Layout {
             dialect: top.survey.dialect(),
             wiring,
@@ -129,6 +139,8 @@ struct Top<'a, 'b> {
     held: Vec<u8>,
     /// The row that was last peeked at, with its line end.
     row: Vec<u8>,
+    /// Whether each field of the header's last row is quoted.
+    has_quoted_headings: bool,
 }
 
 impl Top<'_, '_> {
@@ -242,7 +254,9 @@ impl Top<'_, '_> {
             }
             self.refuse_stray_quote()?;
             let dialect = self.survey.dialect();
-            let row = dialect.split(&self.row, |_, _| {});
+            self.has_quoted_headings = true;
+            let row =
+                dialect.split(&self.row, |_, span| self.has_quoted_headings &= span.is_quoted);
             last = self.names(dialect.delimiter);
             self.hold();
             if is_last && !self.table.appends.is_empty() {
@@ -279,7 +293,7 @@ impl Top<'_, '_> {
 
     /// How many fields a row may have below a header of `width`, and how many empty ones beyond them.
     /// The first row, which was peeked at, shows how the table's writer ends its rows.
-    fn bounds(&self, width: usize) -> (usize, usize) {
+    fn bounds(&self, width: usize, names_delimiter: bool) -> (usize, usize) {
         // Only names and new columns depend on the header's own width.
         let is_loose = !self.table.has_names() && self.table.appends.is_empty();
         let mut filled = 0;
@@ -288,16 +302,28 @@ impl Top<'_, '_> {
                 filled = index + 1;
             }
         });
-        if width == 0 || (is_loose && width == 1) {
-            // There is no header, or only a title.
+        // A header of one field is a title, unless the table may well have only that column.
+        let has_later_field = self
+            .table
+            .fields
+            .iter()
+            .chain(&self.table.origin_field)
+            .any(|field| *field != Field::Number(NonZeroUsize::MIN));
+        if width == 0 || (is_loose && width == 1 && (names_delimiter || has_later_field)) {
             (usize::MAX, 0)
         } else if first.has_stray_quote {
             (width, 0)
         } else if filled <= width {
             (width, first.fields.saturating_sub(width))
         } else {
-            // R writes no heading above the names of its rows.
-            (if is_loose { first.fields } else { width }, 0)
+            // R quotes its headings, and writes none above the names of its rows.
+            (
+                width
+                    + usize::from(
+                        is_loose && self.has_quoted_headings && first.fields == width + 1,
+                    ),
+                0,
+            )
         }
     }
 

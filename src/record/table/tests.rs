@@ -182,7 +182,7 @@ fn a_header_bounds_the_rows_of_a_field_that_is_given_by_number() {
     let options = Options { header: 1, ..by("2") };
     for (rows, fields, header) in [
         ("a,b\nx,B2\nQ1,Q2,A1\n", 3, 2),
-        ("a,b\n1,B2,x\n2,B2,x,y\n", 4, 3),
+        ("\"a\",\"b\"\n1,B2,x\n2,B2,x,y\n", 4, 3),
         ("a,b\n1,B2,\nQ1,Q2,A1\n", 3, 2),
     ] {
         let (error, cause) = (failure(rows, &options), Invalid::ExtraFields { fields, header });
@@ -506,4 +506,29 @@ fn new_quotes_take_in_the_padding_of_their_field() {
         converted(rows.repeat(40), &Options { table, ..Options::new(mode) }),
         expected.repeat(40)
     );
+}
+
+#[test]
+fn only_quoted_headings_or_a_title_let_a_row_be_wider_than_the_header() {
+    let below_header = |name| Options { header: 1, ..by(name) };
+    assert_converts_only_the_marks(b"\"n\",\"cell\"\n\"1\",7,@\n", &below_header("3"));
+    assert_converts_only_the_marks(b"Title\nx,@,z\n", &below_header("2"));
+    assert_converts_only_the_marks(b"sep=,\nTitle\n@,z\n", &below_header("1"));
+    for (input, name) in
+        [("n,cell\n1,A1,5\n", "2"), ("\"n\",\"cell\"\n1,A1,5,6\n", "2"), ("cell\nA1,5\n", "1")]
+    {
+        let error = failure(input, &below_header(name));
+        assert!(
+            matches!(&error, Error::Record(record) if matches!(record.cause, Invalid::ExtraFields { .. })),
+            "{input}"
+        );
+    }
+}
+
+#[test]
+fn null_is_a_gap_only_in_a_table() {
+    let mode = Mode::Column(Default::default());
+    let gaps = Options { mode, on_error: OnError::Blank, ..by("1") };
+    assert_eq!(converted("B,\nNULL,\n".repeat(200), &gaps), "2,\n,\n".repeat(200));
+    assert_eq!(converted("B\nNULL\n".repeat(200), &Options::new(mode)), "2\n260584\n".repeat(200));
 }

@@ -81,6 +81,11 @@ impl Convert for Join {
             .map_or(Ok(()), |area| self.options.push(0, &area, b"", out))
     }
 
+    /// A sheet may well be named `Index`.
+    fn is_heading(&self, values: &[&[u8]]) -> bool {
+        self.corners.as_flattened().iter().any(|&field| self.options.is_heading(&values[field..]))
+    }
+
     fn expands(&self) -> bool {
         self.options.expand
     }

@@ -95,6 +95,10 @@ impl Convert for Split {
         })
     }
 
+    fn is_heading(&self, values: &[&[u8]]) -> bool {
+        self.options.is_heading(values)
+    }
+
     fn expands(&self) -> bool {
         self.options.expand
     }
