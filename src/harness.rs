@@ -12,7 +12,7 @@ use crate::pipeline::{Engine, Sink, Summary};
 use crate::record::{Convert, Converted, Job, Lines, OnError, Scratch};
 use crate::simd::Instructions;
 #[cfg(feature = "xlsx")]
-pub use crate::workbook::{Question, Request};
+pub use crate::workbook::{Question, Request, Target};
 
 /// Which code converts the records.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -147,12 +147,21 @@ pub struct WorkbookArgs {
     /// List neighbours whose formulas are equal in R1C1 as one range
     #[arg(long, conflicts_with = "odd")]
     pub group: bool,
-    /// List only the cells that do not fit their neighbours; the status is 1 if there are any
-    #[arg(long, conflicts_with = "reads")]
+    /// List only what has #REF!, or a name, sheet, table or column that is not there; the status is 1 if there is any
+    #[arg(long, group = "question")]
+    pub broken: bool,
+    /// List only the cells that do not fit their neighbours, and are worth a look; the status is 1 if there are any
+    #[arg(long, group = "question")]
     pub odd: bool,
-    /// List only what reads PLACE: Inputs!C4, a range, rows, columns, or Inputs! for a sheet
-    #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
-    pub reads: Option<Target>,
+    /// List only what reads PLACE: Inputs!C4, a range, Inputs! for a sheet, a name or Sales[Net]; repeat this for more
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true, groups = ["question", "trace"])]
+    pub reads: Vec<Target>,
+    /// List only PLACE and what its formulas read, with the values of typed cells; repeat this for more
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true, groups = ["question", "trace"])]
+    pub feeds: Vec<Target>,
+    /// Follow --reads or --feeds to any depth
+    #[arg(long, requires = "trace")]
+    pub deep: bool,
     /// Start each line with the file's path, even for one FILE
     #[arg(short = 'H', long)]
     pub with_filename: bool,

@@ -251,9 +251,17 @@ fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
     workbooks::check_output(common.output.as_deref(), &inputs)?;
 
     let name = common.output.clone().unwrap_or_default();
-    let WorkbookArgs { to, group, odd, reads, with_filename, csv } = own;
+    let WorkbookArgs { to, group, broken, odd, reads, feeds, deep, with_filename, csv } = own;
     let request = Request {
-        question: if odd { Question::Odd } else { Question::Entries { reads, group } },
+        question: match (&reads[..], &feeds[..]) {
+            _ if broken => Question::Broken,
+            _ if odd => Question::Odd,
+            ([], []) => Question::All,
+            (_, []) => Question::Reads(reads),
+            _ => Question::Feeds(feeds),
+        },
+        deep,
+        group,
         to: to.unwrap_or(crate::Notation::A1),
         on_error: common.on_error.unwrap_or_default(),
         threads: common.threads.and_then(NonZeroUsize::new),

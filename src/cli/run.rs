@@ -64,9 +64,11 @@ pub fn run(plan: &Run) -> Result<Status> {
         }
         output.abandon();
     }
-    // Odd cells are no failure, as their list is what was asked for. So the output was kept.
+    // Odd cells and broken references are no failure, as their list is what was asked for. So the output was kept.
     #[cfg(feature = "xlsx")]
-    if let Work::List { request: Request { question: Question::Odd, .. }, .. } = plan.work
+    if let Work::List {
+        request: Request { question: Question::Odd | Question::Broken, .. }, ..
+    } = plan.work
         && totals.has_results
     {
         status = status.max(Status::InvalidInput);

@@ -7,6 +7,7 @@ use super::options::{Dialect, FormulaOptions};
 use super::placement::Placement;
 use super::read;
 pub use super::reference::{Axis, Coordinates, Part};
+pub use super::scopes::Scopes;
 
 pub use super::template::Template;
 use super::token::{Syntax, split_sheet};
@@ -88,7 +89,7 @@ impl<'a> Templates<'a> {
 }
 
 /// What the text before a `!` means.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub enum Prefix {
     /// There is no such text.
     #[default]
@@ -97,7 +98,9 @@ pub enum Prefix {
     Workbook,
     /// The positions of a span of sheets, lowest first. One sheet is a span too.
     Span(usize, usize),
-    /// Another workbook, a sheet that is not there, or `#REF!`.
+    /// The workbook has no sheet of this name.
+    Missing(String),
+    /// Another workbook, or an error such as `#REF!`.
     Elsewhere,
 }
 
@@ -105,20 +108,23 @@ impl Prefix {
     /// `text` is `Data!`, `Jan:Mar!`, `[1]Data!` or the like, perhaps with quotes.
     pub fn read(text: &str, sheets: &SheetNames) -> Self {
         let text = text.strip_suffix('!').unwrap_or(text);
-        let span = |first: &str, last: &str| {
-            let (first, last) = (sheets.position(first)?, sheets.position(last)?);
-            Some(Self::Span(first.min(last), first.max(last)))
+        let whole = unquoted(text);
+        let names = whole.strip_prefix("[0]").unwrap_or(&whole);
+        let ends = match split_sheet(text.as_bytes(), b':') {
+            _ if names.is_empty() => return Self::Workbook,
+            Some((first, _)) => [&text[..first.len()], &text[first.len() + 1..]].map(unquoted),
+            None => <[_; 2]>::from(
+                names
+                    .split_once(':')
+                    .filter(|_| sheets.position(names).is_none())
+                    .unwrap_or((names, names)),
+            )
+            .map(Into::into),
         };
-        let quoted_apart = split_sheet(text.as_bytes(), b':').and_then(|(first, last)| {
-            span(&unquoted(&text[..first.len()]), &unquoted(&text[text.len() - last.len()..]))
-        });
-        let text = unquoted(text);
-        let names = text.strip_prefix("[0]").unwrap_or(&text);
-        if names.is_empty() {
-            return Self::Workbook;
+        match ends.each_ref().map(|name| sheets.position(name)) {
+            [Some(first), Some(last)] => Self::Span(first.min(last), first.max(last)),
+            _ if names.contains(['[', '\\']) || text.starts_with('#') => Self::Elsewhere,
+            [first, _] => Self::Missing(ends[usize::from(first.is_some())].to_string()),
         }
-        let only = || sheets.position(names).map(|only| Self::Span(only, only));
-        let quoted_together = || names.split_once(':').and_then(|(first, last)| span(first, last));
-        quoted_apart.or_else(only).or_else(quoted_together).unwrap_or(Self::Elsewhere)
     }
 }

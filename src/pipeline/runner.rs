@@ -21,7 +21,7 @@ use crate::sync::lock;
 const MOST_THREADS: usize = 64;
 
 /// A task's place in the order.
-pub trait Turn {
+pub trait Turn: Sync {
     /// Whether all earlier tasks have been delivered.
     fn has_come(&self) -> bool;
 
@@ -126,7 +126,7 @@ impl<T> InLine<'_, '_, '_, T> {
     }
 }
 
-impl<T: Default> Turn for InLine<'_, '_, '_, T> {
+impl<T: Default + Send> Turn for InLine<'_, '_, '_, T> {
     fn has_come(&self) -> bool {
         lock(&self.ring.state).oldest == self.ticket
     }

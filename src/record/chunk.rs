@@ -35,8 +35,8 @@ pub struct Converted {
 }
 
 impl Converted {
-    /// Counts an invalid record, or breaks if it ends the run. `describe` is called only
-    /// for one that will be reported.
+    /// Counts an invalid record and says what takes its place, if anything does. It breaks if the record
+    /// ends the run. `describe` is called only for one that will be reported.
     #[inline]
     pub fn note_invalid(
         &mut self,
@@ -44,7 +44,7 @@ impl Converted {
         on_error: OnError,
         describes_all: bool,
         describe: impl FnOnce() -> BadRecord,
-    ) -> ControlFlow<()> {
+    ) -> ControlFlow<(), Option<Filler>> {
         if on_error.stops_at(cause) {
             self.fatal = Some(describe());
             return Break(());
@@ -52,7 +52,7 @@ impl Converted {
             self.described.push(describe());
         }
         self.invalid += 1;
-        Continue(())
+        Continue(on_error.filler())
     }
 
     /// Empties it, and keeps its buffer unless that has grown unusually large.
@@ -219,12 +219,13 @@ impl<F: Framing> Cursor for Walk<'_, '_, F> {
             }
             Outcome::Blank | Outcome::Converted => {}
             Outcome::Invalid(cause, text) => {
-                if on_error.stops_at(cause) || on_error.filler().is_none() {
-                    out.truncate(start);
-                }
                 let line = outlet.converted.lines;
                 let describe = || BadRecord::new(line, cause, text);
-                outlet.converted.note_invalid(cause, on_error, describes_all, describe)?;
+                let flow = outlet.converted.note_invalid(cause, on_error, describes_all, describe);
+                if !matches!(flow, Continue(Some(_))) {
+                    out.truncate(start);
+                }
+                flow?;
                 if outlet.converted.described.len() == MOST_DESCRIBED {
                     outlet.write(out)?;
                 }

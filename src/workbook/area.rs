@@ -26,6 +26,10 @@ impl Span {
         Self(self.0.min(other.0), self.1.max(other.1))
     }
 
+    pub fn contains(self, index: i32) -> bool {
+        self.0 <= index && index <= self.1
+    }
+
     pub fn common(self, other: Self) -> Self {
         Self(self.0.max(other.0), self.1.min(other.1))
     }
@@ -45,6 +49,23 @@ pub fn overlap(one: Block, other: Block) -> bool {
     !one[0].common(other[0]).is_empty() && !one[1].common(other[1]).is_empty()
 }
 
+pub fn grid() -> Block {
+    AXES.map(Span::all)
+}
+
+/// A block on each of some sheets, which count from 0.
+#[derive(Clone, Copy)]
+pub struct Zone {
+    pub sheets: Span,
+    pub cells: Block,
+}
+
+impl Zone {
+    pub fn on(sheet: usize, cells: Block) -> Self {
+        Self { sheets: Span::one(sheet as i32), cells }
+    }
+}
+
 /// The outermost ends of a reference along one axis: those with a `$` as indexes, and those that move
 /// with the formula as offsets. It has at least one kind.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,9 +79,26 @@ impl Ends {
         Self { fixed: Some(span), moving: None }
     }
 
-    /// Its span, if that has the same length wherever the formula stands.
-    pub fn one_kind(self) -> Option<Span> {
-        self.fixed.xor(self.moving)
+    /// How many rows or columns it has, if that is the same wherever the formula stands.
+    pub fn length(self) -> Option<i32> {
+        self.fixed.xor(self.moving).map(|span| span.1 - span.0 + 1)
+    }
+
+    /// Its first row or column, if that is the same end wherever the formula stands.
+    pub fn start(self) -> Option<Self> {
+        let first = |span: Span| Span::one(span.0);
+        self.length()
+            .and(Some(Self { fixed: self.fixed.map(first), moving: self.moving.map(first) }))
+    }
+
+    /// Its rows or columns for a formula whose own is `user`. An end that leaves the grid wraps round.
+    #[inline]
+    pub fn at(self, axis: Axis, user: i32) -> Span {
+        let moved = |offset: i32| Span::one((user + offset - 1).rem_euclid(Span::all(axis).1) + 1);
+        match (self.fixed, self.moving.map(|span| moved(span.0).join(moved(span.1)))) {
+            (Some(fixed), Some(moved)) => fixed.join(moved),
+            (fixed, moved) => fixed.or(moved).unwrap_or_default(),
+        }
     }
 
     fn join(self, other: Self) -> Self {
@@ -107,16 +145,15 @@ impl Area {
         Self([0, 1].map(|axis| self.0[axis].join(other.0[axis])))
     }
 
-    /// Its cells for a formula that stands at `user`. An end that leaves the grid wraps round.
+    /// Its cells for a formula that stands at `user`.
+    #[inline]
     pub fn at(self, user: Position) -> Block {
-        AXES.map(|axis| {
-            let Ends { fixed, moving } = self.0[axis as usize];
-            let moved = moving.into_iter().flat_map(|span| [span.0, span.1]).map(|offset| {
-                let index = (user[axis as usize] + offset - 1).rem_euclid(Span::all(axis).1) + 1;
-                Span::one(index)
-            });
-            moved.chain(fixed).reduce(Span::join).unwrap_or(Span::all(axis))
-        })
+        [self.0[0].at(Axis::Row, user[0]), self.0[1].at(Axis::Column, user[1])]
+    }
+
+    /// Whether it covers other cells once its formula is copied.
+    pub fn moves(self) -> bool {
+        self.0.iter().any(|ends| ends.moving.is_some())
     }
 }
 

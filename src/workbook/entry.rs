@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::budget::OVERHEAD;
 use super::place::Place;
-use super::refusal::OVERHEAD;
 use crate::address::cell::{Cell, Notation};
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
@@ -18,10 +18,21 @@ pub enum EntryKind {
     /// Excel shows these two in braces.
     Array,
     DataTable,
-    /// A cell's value. These are read only for the search for odd cells.
-    Number,
+    /// What a cell with no formula holds. Only some questions need these.
+    Value(ValueType),
     /// What a link stands for.
     Path,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ValueType {
+    /// A date is one, though strict workbooks spell it out.
+    Number,
+    Boolean,
+    Error,
+    Text,
+    /// The entry has the number of one of the workbook's shared strings.
+    SharedText,
 }
 
 /// A formula that several cells share.
@@ -117,7 +128,7 @@ impl<'a> EntryRef<'a> {
     ) -> Result<(), Invalid> {
         if let Some(cause) = self.info.fault {
             return Err(cause);
-        } else if matches!(self.info.kind, EntryKind::Number | EntryKind::Path) {
+        } else if matches!(self.info.kind, EntryKind::Value(_) | EntryKind::Path) {
             self.copy(out);
             return Ok(());
         }

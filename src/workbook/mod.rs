@@ -2,9 +2,12 @@
 //!
 //! ```text
 //! zip, XML --read--> entries --query--> lines
+//!                      |        ^
+//!                      meaning--'
 //! ```
 //!
-//! [`Workbook`] is the first arrow, and the command adds the second. Both stream.
+//! [`Workbook`] is the first arrow, and the command adds the second. Both stream. `meaning` says what a
+//! formula reads, for the questions that need that.
 
 use std::fmt;
 use std::io::{self, Read, Seek};
@@ -12,6 +15,7 @@ use std::iter::FusedIterator;
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::budget::Budget;
 use self::entry::{EntryBatch, EntryInfo, EntryRef};
 use self::read::{Archive, Catalog, Detail, SectionReader, Zip};
 use crate::address::cell::Notation;
@@ -21,7 +25,9 @@ use crate::formula::stored::Templates;
 use crate::invalid::Invalid;
 
 mod area;
+mod budget;
 mod entry;
+mod meaning;
 mod place;
 mod query;
 mod read;
@@ -78,8 +84,9 @@ impl<R: Read + Seek + Send> Workbook<R> {
     ///
     /// [`Error::Read`], with the cause, if it is damaged or is of another kind, such as xls.
     pub fn open(reader: R) -> Result<Self, Error> {
-        let zip = Zip::open(reader).map_err(Error::Read)?;
-        let catalog = Catalog::read(&zip, Detail::All).map_err(Error::Read)?;
+        let mut budget = Budget::USUAL;
+        let zip = Zip::open(reader, &mut budget).map_err(Error::Read)?;
+        let catalog = Catalog::read(&zip, Detail::References, budget).map_err(Error::Read)?;
         Ok(Self { zip, catalog })
     }
 
@@ -156,7 +163,15 @@ impl Entries<'_> {
             }
             let Some(section) = self.sections.next() else { return Ok(None) };
             let open = |path| self.zip.inflate(path);
-            self.reader = Some(SectionReader::new(self.catalog, section, true, open)?);
+            let budget = self.catalog.budget;
+            self.reader = Some(SectionReader::new(
+                self.catalog,
+                section,
+                Detail::References,
+                budget,
+                true,
+                open,
+            )?);
         }
     }
 }

@@ -37,15 +37,3 @@ pub fn within(place: impl Display, error: io::Error) -> io::Error {
     let place = excerpt(place.to_string().as_bytes());
     io::Error::new(error.kind(), format!("in {place}: {error}"))
 }
-
-/// Refuses a workbook of which `bytes` would have to be remembered, if that is over the limit. XML
-/// packs a thousandfold, so without one a small file could take all memory.
-#[inline]
-pub fn check_memory(bytes: usize) -> io::Result<()> {
-    const CAUSE: &str = "the workbook's sheets, links, names, tables, shared formulas and waiting \
-                         cells take more than the limit of 256 MiB";
-    if bytes <= 256 << 20 { Ok(()) } else { Err(refused(CAUSE)) }
-}
-
-/// What each thing that is remembered counts for, beside its text.
-pub const OVERHEAD: usize = 256;

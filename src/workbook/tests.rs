@@ -133,7 +133,7 @@ fn large_workbook(names: &[&str]) -> Vec<u8> {
 }
 
 fn on_threads(threads: usize) -> Request {
-    let request = Request::new(Question::Entries { reads: None, group: false }, Notation::R1C1);
+    let request = Request::new(Question::All, Notation::R1C1);
     Request { threads: NonZeroUsize::new(threads), ..request }
 }
 

@@ -77,7 +77,7 @@ fn areas_that_cannot_be_read_are_quoted_and_not_their_formula() {
     let shell = Shell::new();
     let rule = br#"</sheetData><dataValidation sqref="A0"><formula1>B1</formula1></dataValidation><sheetData>"#;
     shell.write("a", pack::zip(&pack::parts(&[("S", rule)]), false));
-    shell.fails("cellflip workbook a", 1, r#"Excel's grid: "A0""#);
+    shell.fails("cellflip workbook a", 1, r#"of the grid: "A0""#);
 }
 
 #[test]
@@ -127,7 +127,8 @@ fn a_search_marks_what_may_read_and_names_a_missing_sheet() {
     assert_eq!(out, "S\tA1\t=C4\nS\tA2\t=INDIRECT(B1)\tmay\nS\tA3\t=OFFSET(C4,1,1)\n");
     // One workbook that has the sheet is enough.
     assert_eq!(shell.output("cellflip workbook --reads 'Budget!Z9' a fixtures/budget.xlsx"), "");
-    let others = r#"no workbook has a sheet named "T"; some that there are: "S", "Budget""#;
+    let others =
+        r#"no workbook has the place "T!"; the nearest names that there are: "Budget", "S""#;
     shell.fails("cellflip workbook --reads 'T!' a fixtures/budget.xlsx", 2, others);
 }
 
@@ -139,8 +140,8 @@ fn a_search_that_reads_no_workbook_fails_and_says_why_once() {
     let out = shell.output("cellflip workbook --reads 'S!' text 2>&1; echo $?");
     assert!(out.ends_with("not an xlsx workbook\n2\n") && out.lines().count() == 2, "{out}");
     // Neither a lock file nor an empty folder is a failure by itself.
-    shell.fails("cellflip workbook --reads 'S!' './~$a.xlsx'", 2, "no workbook was read");
-    shell.fails("mkdir none; cellflip workbook --reads 'S!' none", 2, "no workbook was read");
+    shell.fails("cellflip workbook --reads 'S!' './~$a.xlsx'", 2, "that there are: none");
+    shell.fails("mkdir none; cellflip workbook --reads 'S!' none", 2, "that there are: none");
 }
 
 #[test]
@@ -192,7 +193,9 @@ fn what_does_not_suit_the_mode_is_a_usage_error() {
         ("workbook", "needs a FILE"),
         ("workbook a --odd --group", "cannot be used with"),
         ("workbook a --reads C4", "a sheet's name first"),
-        ("workbook a --reads 'S!R4C3'", "in A1"),
+        ("workbook a --reads 'S!R4C3'", "no workbook has the place"),
+        ("workbook a --deep", "--reads"),
+        ("workbook a --broken --feeds 'S!A1'", "cannot be used with"),
         ("workbook a --header", "--header is for the modes that convert text"),
         ("-f 1 workbook a", "--field is for the modes that convert text"),
         ("workbook a -o a", "never written"),

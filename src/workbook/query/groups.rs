@@ -6,10 +6,11 @@ use std::io;
 
 use super::answer::{Answer, Each, Listed};
 use super::printer::{Line, Printer};
+use super::search::Note;
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
+use crate::workbook::budget::OVERHEAD;
 use crate::workbook::place::Place;
-use crate::workbook::refusal::OVERHEAD;
 
 #[derive(Default)]
 pub struct Groups {
@@ -36,12 +37,19 @@ impl Answer for Groups {
             return self.others.add(listed, printer);
         };
         self.sheet = listed.entry.info.sheet;
-        let (first, last, note) = (cells.top_left(), cells.bottom_right(), listed.note);
+        let (first, last) = (cells.top_left(), cells.bottom_right());
         let may_join = first == last && listed.notation.is_some();
-        if !(may_join && self.extend_run(first, listed.formula, note)) {
+        if !(may_join && self.extend_run(first, listed.formula, &listed.note)) {
             let formula = listed.shown(printer, &mut Vec::new()).to_vec();
             let r1c1 = may_join.then(|| listed.formula.to_vec());
-            self.add_tile(Tile { first, last, is_array: first != last, r1c1, formula, note });
+            self.add_tile(Tile {
+                first,
+                last,
+                is_array: first != last,
+                r1c1,
+                formula,
+                note: listed.note,
+            });
         }
         self.print_closed(printer)
     }
@@ -67,7 +75,7 @@ struct Tile {
     r1c1: Option<Vec<u8>>,
     /// The formula of the first cell, as it is listed.
     formula: Vec<u8>,
-    note: Option<&'static str>,
+    note: Option<Note>,
 }
 
 impl Tile {
@@ -78,11 +86,11 @@ impl Tile {
 
 impl Groups {
     /// Adds `cell` to the run that ends just left of it, if there is one and it has this formula.
-    fn extend_run(&mut self, cell: Cell, r1c1: &[u8], note: Option<&str>) -> bool {
+    fn extend_run(&mut self, cell: Cell, r1c1: &[u8], note: &Option<Note>) -> bool {
         let goes_on = |run: &&mut Tile| {
             self.at == Some(run.last)
                 && (run.last.row, run.last.column() + 1) == (cell.row, cell.column())
-                && (run.r1c1.as_deref(), run.note) == (Some(r1c1), note)
+                && (run.r1c1.as_deref(), &run.note) == (Some(r1c1), note)
         };
         let Some(run) = self.runs.last_mut().filter(goes_on) else { return false };
         (run.last, self.at) = (cell, Some(cell));
@@ -109,7 +117,8 @@ impl Groups {
             self.bytes -= tile.bytes();
             let cells = CellRange::new(tile.first, tile.last);
             let place = tile.is_array.then_some(Place::Array(cells));
-            let (formula, note) = (&tile.formula, tile.note.map(str::as_bytes));
+            let note = tile.note.as_ref().map(Note::to_string);
+            let (formula, note) = (&tile.formula, note.as_deref().map(str::as_bytes));
             printer.print(Line {
                 sheet: self.sheet,
                 place: place.as_ref(),

@@ -2,107 +2,111 @@
 
 use std::io::{self, Read, Seek};
 use std::mem::{replace, take};
-use std::ops::Range;
-use std::thread;
+use std::ops::ControlFlow::{Break, Continue};
 
-use super::FileResult;
 use super::answer::{Answer, Each, Listed};
 use super::groups::Groups;
 use super::odd::OddCells;
 use super::printer::Printer;
-use super::reads::{Readers, Search};
 use super::request::{FileName, Question, Request};
-use crate::address::cell::Notation::{self, R1C1};
+use super::search::{Judge, Search};
+use crate::address::cell::Notation;
 use crate::error::{BadRecord, Error, excerpt};
-use crate::formula::stored::Templates;
 use crate::invalid::Invalid;
 use crate::pipeline::Turn;
 use crate::record::{Converted, Filler};
+use crate::workbook::budget::Budget;
 use crate::workbook::entry::{EntryBatch, EntryKind, EntryRef};
+use crate::workbook::meaning::Book;
 use crate::workbook::place::Place;
-use crate::workbook::read::{Archive, Catalog, Detail, SectionReader, Zip, inflate_ahead};
-use crate::workbook::refusal::check_memory;
+use crate::workbook::read::{Catalog, Opened, SectionReader, Zip};
 
-/// Less XML than this is listed sooner than threads start.
-pub const XML_WORTH_THREADS: u64 = 1 << 20;
+/// How a workbook's listing ended. If all went well, it has an answer for each target: the nearest
+/// names, if the workbook lacks it.
+pub type FileResult = Result<Vec<Option<Vec<String>>>, Error>;
 
 /// What the sections of one workbook share.
 pub struct Listing<'a> {
-    zip: &'a dyn Archive,
-    catalog: &'a Catalog,
+    pub workbook: Opened<'a>,
     request: &'a Request,
     name: &'a FileName,
     search: Option<Search<'a>>,
+    /// How many threads there are, of which each may hold a sheet or another workbook.
+    threads: usize,
+    budget: Budget<'static>,
 }
 
-/// Opens a workbook for `list`, unless it lacks the sheet that a search is for.
+/// Opens a workbook for `list`, unless there are targets and it lacks them all. It has a `turn` if it is
+/// one of several that `threads` read side by side.
 pub fn with_listing(
     request: &Request,
-    file: impl Read + Seek + Send,
-    name: &FileName,
-    list: impl FnOnce(&Listing<'_>) -> Result<(), Error>,
+    (file, name): (impl Read + Seek + Send, &FileName),
+    turn: Option<&dyn Turn>,
+    threads: usize,
+    list: impl FnOnce(&mut Listing<'_>) -> Result<(), Error>,
 ) -> FileResult {
-    let detail = if let Question::Odd = request.question { Detail::Numbers } else { Detail::All };
-    let zip = &Zip::open(file).map_err(Error::Read)?;
-    let catalog = &Catalog::read(zip, detail).map_err(Error::Read)?;
-    if request.target().is_none_or(|target| target.sheet_among(&catalog.sheets).is_some()) {
-        let search = request.target().map(|target| Search::new(target, catalog)).transpose();
-        list(&Listing { zip, catalog, request, name, search: search.map_err(Error::Read)? })?;
+    let budget = if request.deep { Budget::DEEP } else { Budget::USUAL };
+    let mut budget = budget.for_task(turn, threads);
+    let zip = &Zip::open(file, &mut budget).map_err(Error::Read)?;
+    let catalog = &Catalog::read(zip, request.detail(), budget).map_err(Error::Read)?;
+    let workbook = Opened {
+        zip,
+        catalog,
+        simd: request.simd,
+        has_spare_thread: turn.is_none() && threads > 1,
+    };
+    let mut budget = catalog.budget.for_task(turn, threads);
+    let (mut search, mut lacking) = (None, Vec::new());
+    if !matches!(request.question, Question::All | Question::Odd) {
+        let book = Book::new(catalog, &mut budget).map_err(Error::Read)?;
+        let mut found = Vec::new();
+        lacking.extend(
+            request
+                .targets()
+                .iter()
+                .map(|target| target.find(&book).map(|more| found.extend(more)).err()),
+        );
+        if !lacking.is_empty() && lacking.iter().all(Option::is_some) {
+            return Ok(lacking);
+        }
+        search =
+            Some(Search::new(request, book, &found, workbook, &mut budget).map_err(Error::Read)?);
     }
-    Ok(catalog.sheets.clone())
+    list(&mut Listing {
+        workbook,
+        request,
+        name,
+        search,
+        threads,
+        budget: budget.for_task(None, 1),
+    })?;
+    Ok(lacking)
 }
 
 impl Listing<'_> {
-    pub fn sections(&self) -> Range<usize> {
-        0..self.catalog.sections.len()
-    }
-
-    /// How much XML each sheet has.
-    pub fn sheet_sizes(&self) -> impl Iterator<Item = u64> {
-        self.catalog.sections.iter().map(|section| section.size)
-    }
-
-    /// With `has_spare_thread`, a large sheet is inflated on that one.
-    ///
     /// A formula that ends the run is no error here: it is in `output`, after its lines.
     pub fn list(
         &self,
         section: usize,
-        has_spare_thread: bool,
         output: &mut Converted,
         turn: &dyn Turn,
     ) -> Result<(), Error> {
         if output.fatal.is_some() {
             return Ok(());
         }
-        let Self { zip, catalog, request, name, .. } = *self;
-        let (sheets, templates) = (&catalog.sheets, Templates::new(&catalog.sheets));
-        let printer = &mut Printer {
-            request,
-            name,
-            sheets,
-            templates,
-            output,
-            turn,
-            head: Default::default(),
+        let request = self.request;
+        let printer =
+            &mut Printer::new(request, self.name, &self.workbook.catalog.sheets, output, turn);
+        let detail = self.search.as_ref().map_or(request.detail(), |search| search.detail(section));
+        let budget = self.budget.for_task(Some(turn), self.threads);
+        // Formulas are compared in R1C1.
+        let ask = |reader: SectionReader<'_>| match request.question {
+            Question::Odd => self.ask(OddCells::default(), Notation::R1C1, reader, printer),
+            _ if request.group => self.ask(Groups::default(), Notation::R1C1, reader, printer),
+            Question::All => self.ask(Each::default(), request.to, reader, printer),
+            _ => self.ask(Each::default(), Notation::R1C1, reader, printer),
         };
-        thread::scope(|scope| {
-            let open = |path| match has_spare_thread && zip.size(path) >= Some(XML_WORTH_THREADS) {
-                true => inflate_ahead(zip, path, scope),
-                false => zip.inflate(path),
-            };
-            let reader = SectionReader::new(catalog, section, request.simd, open)?;
-            // Formulas are compared in R1C1.
-            match request.question {
-                Question::Odd => self.ask(OddCells::default(), R1C1, reader, printer),
-                Question::Entries { group: true, .. } => {
-                    self.ask(Groups::default(), R1C1, reader, printer)
-                }
-                _ if self.search.is_some() => self.ask(Each::default(), R1C1, reader, printer),
-                _ => self.ask(Each::default(), request.to, reader, printer),
-            }
-        })
-        .map_err(Error::Read)
+        self.workbook.with_reader(section, detail, budget, ask).map_err(Error::Read)
     }
 
     /// Gives `answer` each entry, with its formula in `notation`.
@@ -113,47 +117,59 @@ impl Listing<'_> {
         mut reader: SectionReader<'_>,
         printer: &mut Printer<'_>,
     ) -> io::Result<()> {
-        let on_error = self.request.on_error;
-        let mut readers = self.search.as_ref().map(Readers::new);
-
-        let (mut batch, mut buffer, mut counted) = (EntryBatch::default(), Vec::new(), 0);
+        let mut judge = self.search.as_ref().map(Judge::new);
+        let (mut batch, mut formula) = (EntryBatch::default(), Vec::new());
+        let mut counted = 0;
         while reader.fill(&mut batch)? {
-            let (read, remembered) = (reader.bytes_read(), reader.remembered());
-            printer.output.bytes += read - replace(&mut counted, read);
+            printer.output.bytes +=
+                reader.bytes_read() - replace(&mut counted, reader.bytes_read());
             printer.output.fast_records += take(&mut reader.fast_formulas);
             for entry in batch.iter() {
-                let fault = entry
-                    .convert(&mut printer.templates, notation, entry.info.origin, &mut buffer)
-                    .err();
+                let is_value = matches!(entry.info.kind, EntryKind::Value(_));
+                let fault = if is_value {
+                    None
+                } else {
+                    entry
+                        .convert(&mut printer.templates, notation, entry.info.origin, &mut formula)
+                        .err()
+                };
+                printer.output.records += u64::from(!is_value);
                 if let Some(cause) = fault {
-                    if on_error.stops_at(cause) {
-                        answer.break_off(printer)?;
-                        // Damage may be the true cause, and only the checksum can tell.
-                        reader.skip_rest()?;
-                    }
                     let describe = || self.describe(entry, cause);
-                    if printer.output.note_invalid(cause, on_error, false, describe).is_break() {
-                        return Ok(());
+                    match printer.output.note_invalid(cause, self.request.on_error, false, describe)
+                    {
+                        Continue(Some(Filler::Original)) => entry.copy(&mut formula),
+                        Continue(Some(Filler::Nothing)) => formula.clear(),
+                        Continue(None) => continue,
+                        Break(()) => return Self::break_off(answer, reader, printer),
                     }
                 }
-                printer.output.records += u64::from(entry.info.kind != EntryKind::Number);
-                match (fault, on_error.filler()) {
-                    (None, _) => {}
-                    (_, None) => continue,
-                    (_, Some(Filler::Original)) => entry.copy(&mut buffer),
-                    (_, Some(Filler::Nothing)) => buffer.clear(),
+                let verdict = judge.as_mut().map_or(Ok(Some(None)), |judge| {
+                    judge.judge(entry, fault.is_none(), &mut formula)
+                });
+                if let Some(note) = verdict? {
+                    let notation = (fault.is_none() && !is_value).then_some(notation);
+                    answer.add(Listed { entry, formula: &formula, notation, note }, printer)?;
+                    reader.check_memory(answer.remembered())?;
                 }
-                let formula = &buffer;
-                let readers = readers.as_mut().filter(|_| fault.is_none());
-                let verdict = readers.map_or(Some(None), |readers| readers.judge(entry, formula));
-                let Some(note) = verdict else { continue };
-                let notation = fault.is_none().then_some(notation);
-                answer.add(Listed { entry, formula, notation, note }, printer)?;
-                check_memory(remembered + answer.remembered())?;
             }
             printer.offer()?;
         }
         answer.finish(printer)
+    }
+
+    /// Gives the lines that come before the formula which ends the run.
+    fn break_off(
+        mut answer: impl Answer,
+        mut reader: SectionReader<'_>,
+        printer: &mut Printer<'_>,
+    ) -> io::Result<()> {
+        let fatal = printer.output.fatal.take();
+        answer.break_off(printer)?;
+        // Damage may be the true cause, and only the checksum can tell.
+        reader.skip_rest()?;
+        printer.output.fatal = fatal;
+        Ok(())
     }
 
     fn describe(&self, EntryRef { info, text, .. }: EntryRef<'_>, cause: Invalid) -> BadRecord {
@@ -165,7 +181,7 @@ impl Listing<'_> {
             Some(Place::Format(at) | Place::Validation(at) | Place::Sparkline(at)) => at,
             _ => text,
         };
-        let sheet = self.catalog.sheets.get(info.sheet);
+        let sheet = self.workbook.catalog.sheets.get(info.sheet);
         let prefix = sheet.map(|sheet| excerpt(sheet.as_bytes()) + "!");
         BadRecord {
             cell: Some(prefix.unwrap_or_default() + &place),

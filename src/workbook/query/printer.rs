@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::request::{FileName, Question, Request, Style};
+use super::request::{FileName, Request, Style};
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
 
@@ -31,16 +31,34 @@ pub struct Line<'a> {
 /// The lines of one task. The last of them stay in `output`, for the runner to deliver.
 pub struct Printer<'a> {
     pub request: &'a Request,
-    pub name: &'a FileName,
+    name: &'a FileName,
     pub sheets: &'a SheetNames,
     pub templates: Templates<'a>,
     pub output: &'a mut Converted,
-    pub turn: &'a dyn Turn,
+    turn: &'a dyn Turn,
     /// The sheet of the last line, and the fields that its lines start with.
-    pub head: (Option<usize>, Vec<u8>),
+    head: (Option<usize>, Vec<u8>),
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    pub fn new(
+        request: &'a Request,
+        name: &'a FileName,
+        sheets: &'a SheetNames,
+        output: &'a mut Converted,
+        turn: &'a dyn Turn,
+    ) -> Self {
+        Self {
+            request,
+            name,
+            sheets,
+            templates: Templates::new(sheets),
+            output,
+            turn,
+            head: Default::default(),
+        }
+    }
+
     pub fn print(&mut self, line: Line<'_>) -> io::Result<()> {
         let Line { sheet, place, cells, formula, note } = line;
         let (style, out) = (self.request.style, &mut self.output.out);
@@ -64,7 +82,7 @@ impl Printer<'_> {
         }
         style.push_field(formula, out);
         // All the rows of a table have the same fields.
-        if note.is_some() || (style != Style::Lines && self.request.target().is_some()) {
+        if note.is_some() || (style != Style::Lines && self.request.note_heading().is_some()) {
             style.push_field(note.unwrap_or_default(), out);
         }
         out.pop();
@@ -92,12 +110,10 @@ impl Printer<'_> {
 /// What comes before the lines of all the files. Excel needs the byte order mark to read UTF-8.
 pub fn header(request: &Request, has_labels: bool) -> Vec<u8> {
     let Style::Table(delimiter) = request.style else { return Vec::new() };
-    let note = match request.question {
-        Question::Odd => Some("expected"),
-        Question::Entries { ref reads, .. } => reads.as_ref().map(|_| "unsure"),
-    };
+
     let names = has_labels.then_some("file").into_iter().chain(["sheet", "place", "formula"]);
-    let names = Vec::from_iter(names.chain(note)).join(&char::from(delimiter).to_string());
+    let names = Vec::from_iter(names.chain(request.note_heading()))
+        .join(&char::from(delimiter).to_string());
     format!("\u{feff}{names}\n").into_bytes()
 }
 

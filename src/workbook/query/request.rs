@@ -3,33 +3,37 @@
 use std::fs::File;
 use std::io;
 use std::num::NonZeroUsize;
-use std::str::FromStr;
 
+use super::target::Target;
 use crate::address::cell::Notation;
-use crate::address::range::CellRange;
-use crate::address::sheet::{SheetNames, unquoted};
+
 use crate::record::OnError;
 use crate::simd::{Baseline, Cpu, Simd};
-use crate::workbook::area::read_area;
+use crate::workbook::read::Detail;
 
 /// Which lines are wanted.
 #[derive(Clone)]
 pub enum Question {
     /// Those of all entries.
-    Entries {
-        /// Only of those that read this.
-        reads: Option<Target>,
-        /// With one line for neighbours whose formulas are equal in R1C1.
-        group: bool,
-    },
-    /// Those of the cells that are likely faults.
+    All,
+    /// Those of the cells that are worth a look.
     Odd,
+    /// Those that have a reference which surely leads nowhere.
+    Broken,
+    /// Those that read any of these.
+    Reads(Vec<Target>),
+    /// Those of all that any of these is made of.
+    Feeds(Vec<Target>),
 }
 
 /// All that decides a listing.
 pub struct Request {
     /// Which lines are wanted.
     pub question: Question,
+    /// Whether references are followed to any depth.
+    pub deep: bool,
+    /// Whether neighbours whose formulas are equal in R1C1 get one line.
+    pub group: bool,
     /// The notation of the formulas.
     pub to: Notation,
     /// What to do with a formula that can't be converted.
@@ -45,7 +49,7 @@ impl Request {
     /// The default options for `question`.
     pub fn new(question: Question, to: Notation) -> Self {
         let (on_error, style) = (OnError::Stop, Style::Lines);
-        Self { question, to, on_error, threads: None, simd: true, style }
+        Self { question, deep: false, group: false, to, on_error, threads: None, simd: true, style }
     }
 
     /// The name of the fast path.
@@ -53,8 +57,26 @@ impl Request {
         if self.simd && Simd::detect().is_some() { Simd::NAME } else { Baseline::NAME }
     }
 
-    pub(super) fn target(&self) -> Option<&Target> {
-        if let Question::Entries { reads, .. } = &self.question { reads.as_ref() } else { None }
+    pub(super) fn targets(&self) -> &[Target] {
+        if let Question::Reads(targets) | Question::Feeds(targets) = &self.question {
+            targets
+        } else {
+            &[]
+        }
+    }
+
+    pub(super) fn detail(&self) -> Detail {
+        if let Question::Odd = self.question { Detail::Cells } else { Detail::References }
+    }
+
+    /// The heading of a table's last column, where the lines have notes.
+    pub(super) fn note_heading(&self) -> Option<&'static str> {
+        match self.question {
+            Question::All => None,
+            Question::Odd => Some("expected"),
+            Question::Broken => Some("cause"),
+            Question::Reads(_) | Question::Feeds(_) => Some("unsure"),
+        }
     }
 }
 
@@ -80,38 +102,4 @@ pub enum Style {
     Lines,
     /// For spreadsheets: a table of exact text, with this delimiter.
     Table(u8),
-}
-
-/// Cells of one sheet. It parses from `Inputs!C4`, `'My Data'!C:C`, `My Data!` and the like.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Target {
-    sheet: String,
-    pub(super) cells: CellRange,
-}
-
-impl Target {
-    /// The sheet's name, with no quotes.
-    pub fn sheet(&self) -> &str {
-        &self.sheet
-    }
-
-    pub(crate) fn sheet_among(&self, sheets: &SheetNames) -> Option<usize> {
-        sheets.position(&self.sheet)
-    }
-}
-
-impl FromStr for Target {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        // A sheet's name may have a `!` of its own.
-        let (sheet, cells) = text.rsplit_once('!').filter(|(sheet, _)| !sheet.is_empty()).ok_or(
-            "the place needs a sheet's name first, as in Inputs!C4, or Inputs! for the whole sheet",
-        )?;
-        let cells = if cells.trim().is_empty() { "A:XFD" } else { cells.trim() };
-        let cells = read_area(cells).ok_or(
-            "the ! must be followed by a cell, a range, rows or columns in A1, such as C4, C4:D9, 4:4 or C:C",
-        )?;
-        Ok(Self { sheet: unquoted(sheet).into_owned(), cells })
-    }
 }

@@ -10,6 +10,7 @@ use super::parts::{Parts, Relationships};
 use super::xml::push_formula;
 use super::zip::{Archive, resolve};
 use crate::address::sheet::SheetNames;
+use crate::workbook::budget::Budget;
 use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
 use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::{damaged, out_of_place, refused, within};
@@ -22,9 +23,11 @@ const OTHER_ZIP: &str = "this is a zip file, but not an xlsx workbook";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
     /// All that holds a reference.
+    References,
+    /// The formulas of cells, and the values of the cells that have none.
+    Cells,
+    /// Both.
     All,
-    /// The formulas of cells, and the numbers in the cells that have none.
-    Numbers,
 }
 
 /// A stretch of the listing. Each sheet has one, and a last one has the names and links.
@@ -38,15 +41,16 @@ pub struct Section {
 }
 
 pub struct Catalog {
-    pub detail: Detail,
     pub sheets: Arc<SheetNames>,
     pub sections: Vec<Section>,
     pub tables: Vec<Table>,
     /// The first section whose `entries` could not be read, and why. The listing fails only when it
     /// gets there, so that a damaged chart costs no earlier line.
     damage: Option<(usize, String)>,
-    /// What all this counts for against the limit on memory.
-    pub remembered: usize,
+    /// The path of the part that has the texts of cells.
+    pub shared_strings: Option<String>,
+    /// All this is kept within it.
+    pub budget: Budget<'static>,
 }
 
 /// What the workbook's main part lists.
@@ -60,8 +64,8 @@ struct Lists {
 }
 
 impl Catalog {
-    pub fn read(zip: &dyn Archive, detail: Detail) -> io::Result<Self> {
-        let parts = &Parts::new(zip);
+    pub fn read(zip: &dyn Archive, detail: Detail, budget: Budget<'_>) -> io::Result<Self> {
+        let parts = &Parts::new(zip, budget);
         let path = main_part(parts)?;
         let Lists { sheets, sheet_ids, link_ids, mut names } = Lists::read(parts, &path, detail)?;
         let relationships = parts.relationships(&path)?;
@@ -69,7 +73,7 @@ impl Catalog {
 
         let (mut attachments, mut damage) = (Attachments::new(parts), None);
         for (sheet, Section { path, entries, .. }) in sections.iter_mut().enumerate() {
-            if let (Some(path), Detail::All, None) = (path, detail, &damage) {
+            if let (Some(path), Detail::References | Detail::All, None) = (path, detail, &damage) {
                 damage = attachments.read(sheet, path, entries).err().map(|error| (sheet, error));
             }
         }
@@ -78,8 +82,16 @@ impl Catalog {
         }
         sections.push(Section { path: None, size: 0, entries: names });
         let damage = damage.map(|(section, error)| (section, error.to_string()));
-        let (tables, remembered) = (attachments.tables, parts.remembered.get());
-        Ok(Self { detail, sheets: Arc::new(sheets), sections, tables, damage, remembered })
+        let shared_strings = relationships.paths("sharedStrings").next().map(String::from);
+        let budget = parts.budget.borrow().for_task(None, 1);
+        Ok(Self {
+            sheets: Arc::new(sheets),
+            sections,
+            tables: attachments.tables,
+            damage,
+            shared_strings,
+            budget,
+        })
     }
 
     /// Those that it has for a section, unless they could not be read.
@@ -112,7 +124,7 @@ impl Lists {
         let (mut lists, mut list, mut text) = (Self::default(), String::new(), String::new());
         parts.all_elements(path, &mut |element, xml| {
             // An extension has a `definedName` of its own, which only describes a name.
-            let wants_more = detail == Detail::All && list != "extLst";
+            let wants_more = detail != Detail::Cells && list != "extLst";
             match (xml.depth(), element.name()) {
                 (1, root) if root != "workbook" => return Err(refused(OTHER_ZIP)),
                 (3, "sheet") if list == "sheets" => {

@@ -11,7 +11,7 @@ use crate::address::parse;
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
 use crate::invalid::Invalid;
-use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind, Shared};
+use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind, Shared, ValueType};
 use crate::workbook::place::Place;
 use crate::workbook::refusal::damaged;
 
@@ -56,11 +56,16 @@ pub fn read_range(text: &str) -> Option<CellRange> {
     (found.notation == Notation::A1).then(|| found.range())
 }
 
-/// Whether the value of the cell `element` is a number. A date is one, though strict workbooks spell
-/// it out.
-pub fn holds_number(element: &Element<'_>) -> bool {
+/// What the value of the cell `element` is.
+pub fn value_type(element: &Element<'_>) -> ValueType {
     // An attribute that is malformed names no type.
-    matches!(element.attribute("t").ok().flatten().as_deref(), None | Some("n" | "d"))
+    match element.attribute("t").ok().flatten().as_deref() {
+        None | Some("n" | "d") => ValueType::Number,
+        Some("b") => ValueType::Boolean,
+        Some("e") => ValueType::Error,
+        Some("s") => ValueType::SharedText,
+        Some(_) => ValueType::Text,
+    }
 }
 
 pub struct CellEntries<'a> {
@@ -69,12 +74,20 @@ pub struct CellEntries<'a> {
     /// Those of the last row and cell. One with no `r` follows them.
     pub row: u32,
     pub column: u32,
+    bad_address: Option<io::Error>,
     pub shared: SharedFormulas,
 }
 
 impl<'a> CellEntries<'a> {
     pub fn new(sheets: &'a SheetNames, sheet: usize) -> Self {
-        Self { sheets, sheet, row: 0, column: 0, shared: SharedFormulas::default() }
+        Self {
+            sheets,
+            sheet,
+            row: 0,
+            column: 0,
+            bad_address: None,
+            shared: SharedFormulas::default(),
+        }
     }
 
     /// Adds the last cell's formula, and returns whether it is one. The other cells of an array may
@@ -93,7 +106,7 @@ impl<'a> CellEntries<'a> {
         if text.is_empty() && !matches!(tag, FormulaTag::Shared { .. }) {
             return Ok(false);
         }
-        let cell = on_grid(self.row, self.column)?;
+        let cell = self.cell()?;
         let mut info =
             EntryInfo { fault, ..EntryInfo::new(EntryKind::Formula, Some(self.sheet), cell) };
         match *tag {
@@ -122,15 +135,41 @@ impl<'a> CellEntries<'a> {
         Ok(true)
     }
 
-    /// Adds the last cell's number, if `value` has one.
+    /// Adds the last cell's value, if it has one.
     #[inline]
-    pub fn push_number(&self, value: &str, batch: &mut EntryBatch) -> io::Result<()> {
-        let value = value.trim_ascii();
+    pub fn push_value(
+        &mut self,
+        kind: ValueType,
+        value: &str,
+        batch: &mut EntryBatch,
+    ) -> io::Result<()> {
+        let value = if kind == ValueType::Text { value } else { value.trim_ascii() };
         if !value.is_empty() {
-            let cell = on_grid(self.row, self.column)?;
-            batch.push(EntryInfo::new(EntryKind::Number, Some(self.sheet), cell), value);
+            batch.push(
+                EntryInfo::new(EntryKind::Value(kind), Some(self.sheet), self.cell()?),
+                value,
+            );
         }
         Ok(())
+    }
+
+    /// Moves on to the cell `element`. A bad address does no harm until an entry needs it.
+    pub fn start_cell(&mut self, element: &Element<'_>) {
+        (self.row, self.column) = match element.parsed("r", read_range) {
+            Ok(Some(cells)) => (cells.top_left().row(), cells.top_left().column()),
+            Ok(None) => (self.row, self.column.saturating_add(1)),
+            Err(damage) => {
+                self.bad_address = Some(damage);
+                (u32::MAX, u32::MAX)
+            }
+        };
+    }
+
+    #[inline]
+    fn cell(&mut self) -> io::Result<Cell> {
+        on_grid(self.row, self.column).map_err(|off_grid| {
+            self.bad_address.take().filter(|_| self.row == u32::MAX).unwrap_or(off_grid)
+        })
     }
 }
 

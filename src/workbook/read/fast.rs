@@ -6,40 +6,59 @@
 //!                                        ^ and goes back to its cell, which take_cell reads.
 //! ```
 
-use super::cells::{FormulaTag, holds_number};
+use super::cells::{FormulaTag, value_type};
 use super::xml::Element;
 use crate::address::fast::MOST_DIGITS;
 use crate::bytes::mask::BLOCK;
 use crate::bytes::word::Chars;
 use crate::simd::Cpu;
+use crate::workbook::entry::ValueType;
 
 /// The length of the cells at the start of `bytes` that have no formula. It leaves at least one cell
 /// with an `r` to be read, so that any cell after it can count from there.
 ///
-/// It makes sure that no formula can hide there: each tag must be whole, and be `<c r=`, `<v>` or an end
-/// tag of one letter. It does not read the addresses, or check that the tags pair up.
+/// It passes only `<c r=…/>` and `<c r=…><v>text</v></c>`, so no formula can hide there. For that, each
+/// tag must be whole, and each `>` must end one that the right next one follows.
 #[inline(always)]
 pub fn skip_values(cpu: impl Cpu, bytes: &[u8]) -> usize {
-    let (mut start, mut last_cell, mut in_tags, mut in_quotes) = (0, 0, 0u64, 0u64);
-    while let Some(window) = bytes[start..].first_chunk::<{ BLOCK + 4 }>() {
-        let (mut cells, mut others) = ([0; BLOCK], [0; BLOCK]);
-        for at in 0..BLOCK {
-            let is = |offset: usize, byte: u8| window[at + offset] == byte;
-            let is_cell = is(0, b'<') & is(1, b'c') & is(2, b' ') & is(3, b'r') & is(4, b'=');
-            let is_known = is_cell | is(1, b'v') & is(2, b'>') | is(1, b'/') & is(3, b'>');
-            let is_other = is(0, b'<') & !is_known | is_left_to_parser(window[at]);
-            (cells[at], others[at]) = (u8::from(is_cell) * u8::MAX, u8::from(is_other) * u8::MAX);
-        }
-        let block = &window.as_chunks::<BLOCK>().0[0];
-        let (opens, closes) = (cpu.byte_mask(block, b'<'), cpu.byte_mask(block, b'>'));
-        // The last bit of each mask says whether the next block starts inside.
+    /// A tag is told by the last three bytes of the one before it, and by its own first five.
+    const BEHIND: usize = 3;
+    if !bytes.starts_with(b"<c r=") {
+        return 0;
+    }
+    let (mut start, mut last_cell) = (BEHIND, 0);
+    // The last bit of each says whether the next block starts inside. The first starts in a tag.
+    let (mut in_tags, mut in_quotes) = (u64::MAX, 0u64);
+    while let Some(window) = bytes[start - BEHIND..].first_chunk::<{ BEHIND + BLOCK + 5 }>() {
+        // Each mask has a bit for each byte of the block, which is set if the byte so far off is this one.
+        let is = |offset: isize, byte| {
+            cpu.byte_mask::<BLOCK>(
+                &window[BEHIND.wrapping_add_signed(offset)..].as_chunks().0[0],
+                byte,
+            )
+        };
+        let (opens, closes) = (is(0, b'<'), is(0, b'>'));
+        let before_cell = is(1, b'<') & is(2, b'c') & is(3, b' ') & is(4, b'r') & is(5, b'=');
+        let ends_end_tag = is(-3, b'<') & is(-2, b'/');
+        let ends_cell = is(-1, b'/') | ends_end_tag & is(-1, b'c');
+        let before_value = is(-1, b'"') & is(1, b'<') & is(2, b'v') & is(3, b'>');
+        let before_text = is(-2, b'<') & is(-1, b'v') & !is(1, b'<');
+        let ends_value =
+            ends_end_tag & is(-1, b'v') & is(1, b'<') & is(2, b'/') & is(3, b'c') & is(4, b'>');
+        let follows_text = is(1, b'/') & is(2, b'v') & is(3, b'>');
+        let bad_closes =
+            closes & !(ends_cell & before_cell | before_value | before_text | ends_value);
+        let bad_opens = opens & !(is(-1, b'>') | follows_text);
+
         in_tags = cpu.between_pairs(opens | closes) ^ (in_tags >> 63).wrapping_neg();
-        in_quotes =
-            cpu.between_pairs(cpu.byte_mask(block, b'"')) ^ (in_quotes >> 63).wrapping_neg();
+        in_quotes = cpu.between_pairs(is(0, b'"')) ^ (in_quotes >> 63).wrapping_neg();
         let broken = opens & !in_tags | closes & in_tags | (opens | closes) & in_quotes;
-        let stops = cpu.byte_mask(&others, u8::MAX) | broken;
-        let passed = cpu.byte_mask(&cells, u8::MAX) & !stops & stops.wrapping_sub(1);
-        last_cell = passed.checked_ilog2().map_or(last_cell, |at| start + at as usize);
+        let stops = bad_closes
+            | bad_opens
+            | broken
+            | cpu.mask::<BLOCK>(&window[BEHIND..].as_chunks().0[0], is_left_to_parser);
+        let passed = closes & before_cell & !stops & stops.wrapping_sub(1);
+        last_cell = passed.checked_ilog2().map_or(last_cell, |at| start + at as usize + 1);
         if stops != 0 {
             break;
         }
@@ -67,17 +86,17 @@ pub struct WholeCell<'a> {
 }
 
 impl<'a> WholeCell<'a> {
-    /// Its value if that is a number, or else nothing.
     #[inline]
-    pub fn number(&self) -> &'a str {
+    pub fn value(&self) -> (ValueType, &'a str) {
         let text = |ascii| as_text(ascii).unwrap_or_default();
-        // Most numbers have no type, and then no `t` is in their tag.
-        let has_type = self.attributes.contains(&b't');
-        if !has_type || holds_number(&Element::of_attributes(text(self.attributes))) {
-            text(self.value)
-        } else {
-            ""
-        }
+        let kind = match self.attributes {
+            // Most numbers have no type, and then no `t` is in their tag.
+            attributes if attributes.contains(&b't') => {
+                value_type(&Element::of_attributes(text(attributes)))
+            }
+            _ => ValueType::Number,
+        };
+        (kind, text(self.value))
     }
 }
 

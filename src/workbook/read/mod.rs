@@ -7,9 +7,11 @@ mod attachments;
 mod catalog;
 mod cells;
 mod fast;
+mod opened;
 mod overlays;
 mod parts;
 mod sheet;
+
 #[cfg(test)]
 mod tests;
 mod xml;
@@ -19,4 +21,6 @@ pub use self::attachments::Table;
 pub use self::catalog::{Catalog, Detail};
 pub use self::sheet::SectionReader;
 
-pub use self::zip::{Archive, Zip, inflate_ahead, zip_bytes};
+pub use self::opened::{Opened, XML_WORTH_THREADS};
+pub use self::xml::unescape;
+pub use self::zip::{Archive, Zip, zip_bytes};

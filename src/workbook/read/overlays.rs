@@ -12,9 +12,9 @@ use super::xml::{Characters, Element, formula_text, push_formula};
 use crate::bytes::is_float;
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
+use crate::workbook::budget::OVERHEAD;
 use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
 use crate::workbook::place::{A1, Place, origin_of};
-use crate::workbook::refusal::{OVERHEAD, check_memory, refused};
 
 struct Overlay {
     depth: usize,
@@ -36,7 +36,7 @@ pub struct Overlays {
     /// They wait here for the end of the sheet, since some writers put the cells after them.
     pub entries: EntryBatch,
     /// What all that has been gathered counts for against the limit on memory.
-    pub bytes: usize,
+    bytes: usize,
     open: Option<Overlay>,
     branches: Branches,
     /// The depth of the group of sparklines that is open, and the date axis that they share.
@@ -47,6 +47,10 @@ pub struct Overlays {
 }
 
 impl Overlays {
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.text.len()
+    }
+
     pub fn open(&mut self, element: &Element<'_>, depth: usize) -> io::Result<()> {
         self.text.clear();
         self.gathering = None;
@@ -87,21 +91,19 @@ impl Overlays {
         match self.gathering {
             // It is refused as too long, whatever else it has.
             Some(Gathering::Formula) if self.text.len() > RECORD_LIMIT => Ok(()),
-            Some(_) => {
-                content.push_to(&mut self.text).and(check_memory(self.bytes + self.text.len()))
-            }
+            Some(_) => content.push_to(&mut self.text),
             None => Ok(()),
         }
     }
 
     /// Adds the entries of an overlay of `sheet`, if one ends here.
-    pub fn close(&mut self, depth: usize, sheet: usize) -> io::Result<()> {
+    pub fn close(&mut self, depth: usize, sheet: usize) {
         self.group.take_if(|(open, _)| *open == depth);
         let Some(overlay) = &mut self.open else {
             if let (Some(_), Some((_, axis))) = (self.gathering.take(), &mut self.group) {
                 *axis = take(&mut self.text);
             }
-            return Ok(());
+            return;
         };
         if let Some((_, axis)) = &self.group
             && overlay.depth == depth
@@ -120,20 +122,12 @@ impl Overlays {
         if let Some(Overlay { place, areas, formulas, .. }) =
             self.open.take_if(|overlay| overlay.depth == depth)
         {
-            // A search may hold each reference against each area, so this bounds its time.
-            let length = formulas.iter().map(|text| 16 + text.len() as u64).sum::<u64>();
-            if length * areas.len() as u64 > 1 << 34 {
-                return Err(refused(
-                    "a format or validation is over the limit on formulas and areas",
-                ));
-            }
             let (areas, origin) = (areas.trim_ascii().to_owned(), origin_of(&areas));
             let mut info = EntryInfo::new(EntryKind::Formula, Some(sheet), origin.unwrap_or(A1));
             info.fault = origin.is_none().then_some(Invalid::BadOrigin);
             let info = info.at(place(areas));
             formulas.iter().for_each(|text| push_formula(info.clone(), text, &mut self.entries));
         }
-        Ok(())
     }
 }
 

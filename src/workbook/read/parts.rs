@@ -1,23 +1,24 @@
 //! Reads the parts that the catalog is made from, and the relationships that lead from one to another.
 //! It counts all that is remembered of them.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::io;
 
 use super::xml::{Element, Visit, Xml};
 use super::zip::{Archive, resolve};
-use crate::workbook::refusal::{OVERHEAD, check_memory, damaged, within};
+use crate::workbook::budget::Budget;
+use crate::workbook::refusal::{damaged, within};
 
 pub struct Parts<'a> {
     pub zip: &'a dyn Archive,
-    pub remembered: Cell<usize>,
+    pub budget: RefCell<Budget<'a>>,
     read_before: RefCell<HashSet<String>>,
 }
 
 impl<'a> Parts<'a> {
-    pub fn new(zip: &'a dyn Archive) -> Self {
-        Self { zip, remembered: Cell::new(0), read_before: RefCell::default() }
+    pub fn new(zip: &'a dyn Archive, budget: Budget<'a>) -> Self {
+        Self { zip, budget: budget.into(), read_before: RefCell::default() }
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -26,8 +27,7 @@ impl<'a> Parts<'a> {
 
     /// Counts one more thing that is kept, with `text_bytes` of text.
     pub fn remember(&self, text_bytes: usize) -> io::Result<()> {
-        self.remembered.update(|bytes| bytes.saturating_add(text_bytes).saturating_add(OVERHEAD));
-        check_memory(self.remembered.get())
+        self.budget.borrow_mut().keep(text_bytes)
     }
 
     /// Shows `visit` all the elements of the part at `path`, and names that in an error.

@@ -5,15 +5,16 @@ use std::io;
 use std::mem::take;
 
 use super::catalog::{Catalog, Detail};
-use super::cells::{CellEntries, FormulaTag, holds_number, read_range};
+use super::cells::{CellEntries, FormulaTag, value_type};
 use super::fast::{skip_values, take_cell};
 use super::overlays::Overlays;
 use super::xml::{Node, Xml};
-use crate::address::range::CellRange;
+
 use crate::input::decode::Reader;
 use crate::simd::{Baseline, Cpu, Simd};
-use crate::workbook::entry::EntryBatch;
-use crate::workbook::refusal::{check_memory, damaged, out_of_place};
+use crate::workbook::budget::Budget;
+use crate::workbook::entry::{EntryBatch, ValueType};
+use crate::workbook::refusal::{damaged, out_of_place};
 
 /// A batch ends once it counts for this much, so that it stays in the cache.
 const BATCH_BYTES: usize = 128 << 10;
@@ -40,12 +41,14 @@ pub struct SectionReader<'a> {
     xml: Xml<'a>,
     sheet: usize,
     catalog: &'a Catalog,
+    detail: Detail,
+    budget: Budget<'a>,
     simd: Option<Simd>,
     /// How many of the open elements lead to a cell's formula.
     on_path: usize,
     cells: CellEntries<'a>,
-    /// Whether the open cell's value is wanted, as far as is known.
-    wants_value: bool,
+    /// The type of the open cell's value, if that is wanted as far as is known.
+    value_type: Option<ValueType>,
     formula: String,
     value: String,
     overlays: Overlays,
@@ -60,6 +63,8 @@ impl<'a> SectionReader<'a> {
     pub fn new(
         catalog: &'a Catalog,
         sheet: usize,
+        detail: Detail,
+        budget: Budget<'a>,
         simd: bool,
         open: impl FnOnce(&'a str) -> io::Result<Reader<'a>>,
     ) -> io::Result<Self> {
@@ -74,10 +79,12 @@ impl<'a> SectionReader<'a> {
                 .map_err(|error| catalog.within(sheet, error))?,
             sheet,
             catalog,
+            detail,
+            budget,
             simd: Simd::detect().filter(|_| simd),
             on_path: 0,
             cells: CellEntries::new(&catalog.sheets, sheet),
-            wants_value: false,
+            value_type: None,
             formula: String::new(),
             value: String::new(),
             overlays: Overlays::default(),
@@ -90,9 +97,10 @@ impl<'a> SectionReader<'a> {
         self.xml.bytes_read()
     }
 
-    /// What the workbook and this sheet count for against the limit on memory.
-    pub fn remembered(&self) -> usize {
-        self.catalog.remembered + self.cells.shared.bytes + self.overlays.bytes
+    /// Fails if what this sheet takes, with `more` bytes, is over the limit on memory.
+    #[inline]
+    pub fn check_memory(&self, more: usize) -> io::Result<()> {
+        self.budget.check(self.cells.shared.bytes + self.overlays.bytes() + more)
     }
 
     /// Reads on to the sheet's checksum.
@@ -132,14 +140,15 @@ impl<'a> SectionReader<'a> {
             if taken == 0 {
                 self.take_node(batch)?;
             }
-            check_memory(self.remembered())?;
+            self.check_memory(0)?;
         }
         Ok(())
     }
 
     /// The readable path.
     fn take_node(&mut self, batch: &mut EntryBatch) -> io::Result<()> {
-        let is_overlay = self.catalog.detail == Detail::All && self.on_path < DATA_DEPTH;
+        let is_overlay = self.detail != Detail::Cells && self.on_path < DATA_DEPTH;
+        let is_among_cells = self.on_path >= DATA_DEPTH && self.on_path == self.xml.depth();
         match self.xml.next()? {
             Node::Open { depth, element } => {
                 let cells = &mut self.cells;
@@ -155,26 +164,34 @@ impl<'a> SectionReader<'a> {
                         (cells.row, cells.column) = (row.unwrap_or(cells.row.saturating_add(1)), 0);
                     }
                     (true, CELL_DEPTH, "c") => {
-                        let cell = element.parsed("r", read_range)?.map(CellRange::top_left);
-                        let next = (cells.row, cells.column.saturating_add(1));
-                        (cells.row, cells.column) =
-                            cell.map_or(next, |cell| (cell.row(), cell.column()));
-                        self.wants_value =
-                            self.catalog.detail == Detail::Numbers && holds_number(&element);
+                        cells.start_cell(&element);
+                        self.value_type =
+                            (self.detail != Detail::References).then(|| value_type(&element));
                         self.value.clear();
                     }
                     (true, FORMULA_DEPTH, "f") => {
                         let tag = FormulaTag::read(&element)?;
                         self.xml.read_text(&mut self.formula)?;
-                        self.wants_value &= !cells.push_formula(&tag, &self.formula, batch)?;
+                        let has_formula = cells.push_formula(&tag, &self.formula, batch)?;
+                        self.value_type.take_if(|_| has_formula);
                         return Ok(());
                     }
-                    (true, FORMULA_DEPTH, "v") if self.wants_value => {
+                    (true, FORMULA_DEPTH, "v") if self.value_type.is_some() => {
                         return self.xml.read_text(&mut self.value);
+                    }
+                    (true, FORMULA_DEPTH, "is") if self.value_type.is_some() => {
+                        self.value_type = Some(ValueType::Text);
+                        return self.xml.read_runs(&mut self.value);
+                    }
+                    (true, FORMULA_DEPTH, "v" | "is") | (true, ROW_DEPTH.., "extLst") => {
+                        return Ok(());
                     }
                     // A `row` further off may be a control's `xdr:row`, so it is cells that tell.
                     (_, _, "c") if !self.is_in_extension => return Err(out_of_place("c")),
-                    (true, ROW_DEPTH.., name @ ("row" | "AlternateContent")) => {
+                    // An element that is unknown among cells may be a damaged `c` or `f`.
+                    (true, ROW_DEPTH.., name)
+                        if !element.is_foreign() || matches!(name, "row" | "AlternateContent") =>
+                    {
                         return Err(out_of_place(name));
                     }
                     (_, _, "f") if self.on_path >= DATA_DEPTH => return Err(out_of_place("f")),
@@ -185,12 +202,16 @@ impl<'a> SectionReader<'a> {
             }
             Node::Close { depth } if depth == self.on_path => {
                 self.on_path -= 1;
-                if depth == CELL_DEPTH && self.wants_value {
-                    self.cells.push_number(&self.value, batch)?;
+                if let Some(kind) = self.value_type.take() {
+                    self.cells.push_value(kind, &self.value, batch)?;
                 }
             }
-            Node::Close { depth } if is_overlay => self.overlays.close(depth, self.sheet)?,
+            Node::Close { depth } if is_overlay => self.overlays.close(depth, self.sheet),
             Node::Text(content) if is_overlay => self.overlays.add_text(&content)?,
+            // It may be a formula whose tag has lost its `<`.
+            Node::Text(content) if is_among_cells && !content.is_blank() => {
+                return Err(damaged("there is text between the tags of cells"));
+            }
             Node::End => self.stage = Stage::Overlays,
             _ => {}
         }
@@ -211,8 +232,9 @@ impl<'a> SectionReader<'a> {
                 && self.cells.push_formula(tag, &self.formula, batch)?
             {
                 self.fast_formulas += 1;
-            } else if self.catalog.detail == Detail::Numbers {
-                self.cells.push_number(found.number(), batch)?;
+            } else if self.detail != Detail::References {
+                let (kind, value) = found.value();
+                self.cells.push_value(kind, value, batch)?;
             } else {
                 // Formulas mostly stand side by side, so it is only after a value that skipping pays.
                 rest = &rest[skip_values(cpu, rest)..];

@@ -12,7 +12,7 @@ const MARGIN: &str = "<row/><row/><row/><row/><row/><row/><row/><row/><row/><row
 fn assert_skips_to_the_formula(cpu: impl Cpu) {
     // The first value moves each tag across the edge of a block.
     for digits in 0..64 {
-        let first = format!(r#"<c r="A1"><v>{}</v></c>"#, "1".repeat(digits));
+        let first = format!(r#"<c r="A1"><v>{}</v></c>"#, "1".repeat(digits + 1));
         let values = first + &r#"<c r="B1" s="2"/><c r="C1" t="s"><v>0</v></c>"#.repeat(4);
         let xml = format!(r#"{values}<c r="D1" s="1"><f>1</f></c><c r="E1"/>{MARGIN}"#);
         assert_eq!(skip_values(cpu, xml.as_bytes()), values.len(), "{xml}");
@@ -38,7 +38,7 @@ fn a_cell_is_taken_with_the_row_break_before_it() {
     let mut text = String::new();
     let found = take_cell(Baseline, xml.as_bytes(), &mut text).unwrap();
     assert_eq!((found.row, found.column, found.rest), (12, 28, MARGIN.as_bytes()));
-    assert_eq!((&*text, found.number()), ("A1<>\"é\"", "1"));
+    assert_eq!((&*text, found.value().1), ("A1<>\"é\"", "1"));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::input::decode::{self, Reader};
 use crate::invalid::Invalid;
 use crate::record::RECORD_LIMIT;
 use crate::workbook::entry::{EntryBatch, EntryInfo};
-use crate::workbook::refusal::{damaged, refused};
+use crate::workbook::refusal::{damaged, out_of_place, refused};
 
 /// The parser holds one whole node, and the name of each element that is open.
 const NODE_LIMIT: u64 = 16 << 20;
@@ -159,10 +159,28 @@ impl<'a> Xml<'a> {
         text.clear();
         let depth = self.depth;
         while self.depth >= depth {
-            if let Node::Text(content) = self.next()?
-                && text.len() <= RECORD_LIMIT
-            {
-                content.push_to(text)?;
+            match self.next()? {
+                Node::Text(content) if text.len() <= RECORD_LIMIT => content.push_to(text)?,
+                // If the end tag before them was damaged, these would pass for text.
+                Node::Open { element, .. } if matches!(element.name(), "c" | "f") => {
+                    return Err(out_of_place(element.name()));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for a cell's text, which may come in runs. Its phonetic guides are left out.
+    pub fn read_runs(&mut self, text: &mut String) -> io::Result<()> {
+        text.clear();
+        let (depth, mut run) = (self.depth, String::new());
+        while self.depth >= depth {
+            let Node::Open { element, .. } = self.next()? else { continue };
+            let is_wanted = element.name() == "t" && text.len() <= RECORD_LIMIT;
+            if element.name() != "r" {
+                self.read_text(&mut run)?;
+                text.push_str(if is_wanted { &run } else { "" });
             }
         }
         Ok(())
@@ -191,6 +209,11 @@ impl<'a> Element<'a> {
     #[inline]
     pub fn name(&self) -> &str {
         local(self.0.name().0)
+    }
+
+    /// Whether its name has a prefix, so that it may be of another program's making.
+    pub fn is_foreign(&self) -> bool {
+        self.0.name().0.contains(':')
     }
 
     #[inline]
@@ -243,6 +266,10 @@ impl<'a> Element<'a> {
 pub struct Characters<'a>(Event<'a>);
 
 impl Characters<'_> {
+    pub fn is_blank(&self) -> bool {
+        !matches!(&self.0, Event::Text(piece) if !piece.trim_ascii().is_empty())
+    }
+
     pub fn push_to(&self, text: &mut String) -> io::Result<()> {
         match &self.0 {
             Event::Text(piece) => text.push_str(&piece.xml10_content()),
@@ -279,7 +306,7 @@ pub fn formula_text(stored: &str) -> (Cow<'_, str>, Option<Invalid>) {
 
 /// Undoes the workbook's own escapes, such as `_x000D_`. Each stands for a UTF-16 code unit.
 #[inline(always)]
-fn unescape(text: &str) -> Cow<'_, str> {
+pub fn unescape(text: &str) -> Cow<'_, str> {
     let has_none =
         text.is_empty() || memchr(b'_', text.as_bytes()).is_none() || !text.contains("_x");
     if has_none { text.into() } else { replace_escapes(text) }

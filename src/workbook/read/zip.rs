@@ -13,7 +13,8 @@ use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, 
 
 use crate::input::decode::{self, Decoded, Reader};
 use crate::sync::lock;
-use crate::workbook::refusal::{OVERHEAD, check_memory, damaged, refused};
+use crate::workbook::budget::Budget;
+use crate::workbook::refusal::{damaged, refused};
 
 /// A small workbook fits in this whole, so it is read from its file only once.
 const READ_SIZE: usize = 32 << 10;
@@ -55,7 +56,7 @@ struct Part {
 }
 
 impl<R: Read + Seek + Send> Zip<R> {
-    pub fn open(file: R) -> io::Result<Self> {
+    pub fn open(file: R, budget: &mut Budget<'_>) -> io::Result<Self> {
         let mut file = BufReader::with_capacity(READ_SIZE, file);
         let length = file.seek(SeekFrom::End(0))?;
         let file = SharedFile(Mutex::new((file, length)));
@@ -65,7 +66,7 @@ impl<R: Read + Seek + Send> Zip<R> {
         let archive = ZipLocator::new().locate_in_reader(file, buffer, length);
         let archive = archive.map_err(|(_, error)| damaged(error))?;
 
-        let (mut parts, mut count, mut remembered) = (HashMap::new(), 0u64, 0);
+        let (mut parts, mut count) = (HashMap::new(), 0u64);
         let mut records = archive.entries(buffer);
         while let Some(record) = records.next_entry().map_err(damaged)? {
             let (place, path) = (record.wayfinder(), path_of(record.file_path().as_ref()));
@@ -78,8 +79,8 @@ impl<R: Read + Seek + Send> Zip<R> {
             if name.as_ref().is_ascii() && local_path != path {
                 return Err(damaged(format_args!("the name of {local_path} is lost")));
             }
-            (count, remembered) = (count + 1, remembered + OVERHEAD + path.len());
-            check_memory(remembered)?;
+            count += 1;
+            budget.keep(path.len())?;
             let method = (!record.flags().is_encrypted()).then(|| record.compression_method());
             let part = Part { place, method };
             parts.entry(path).and_modify(|twin| *twin = None).or_insert(Some(part));

@@ -1,6 +1,7 @@
 //! What is refused, and the limits.
 
 use bstr::ByteSlice;
+use cellflip::harness::{Question, Request};
 use cellflip::{Error, Invalid, Notation, OnError};
 
 use super::{book, edit, everything, list, listed, pack, rows};
@@ -160,15 +161,18 @@ fn a_sheets_name_has_a_limit() {
 }
 
 #[test]
-fn a_formats_formulas_times_its_areas_have_a_limit() {
-    let format = |count| {
-        let (areas, formula) = ("B2 ".repeat(count), "+C1".repeat(count));
-        book(&format!(
+fn a_search_has_a_limit_on_a_formats_references_times_its_areas() {
+    let search = |count: u32| {
+        let areas = "B2 ".repeat(count as usize);
+        let formula = String::from_iter((1..=count).map(|row| format!("+C{row}")));
+        let workbook = book(&format!(
             r#"</sheetData><conditionalFormatting sqref="{areas}"><formula>{formula}</formula></conditionalFormatting><sheetData>"#
-        ))
+        ));
+        let question = Question::Reads(vec!["S!A1".parse().unwrap()]);
+        list(&workbook, &Request::new(question, Notation::A1)).1
     };
-    assert_eq!(listed(&format(40_000), Notation::A1).lines().count(), 1);
-    assert_refused(&format(50_000), "limit on formulas and areas");
+    assert!(search(100).is_ok());
+    assert!(search(4_200).unwrap_err().to_string().contains("limit on references and areas"));
 }
 
 #[test]

@@ -22,15 +22,17 @@ fn cells_as_excel_writes_them_take_the_fast_path() {
     }
 }
 
-/// The parser would refuse the address `?`.
+/// An address counts only where a formula goes by it.
 #[test]
-fn values_between_formulas_are_skipped_unread() {
+fn a_value_may_have_a_bad_address() {
     let values = r#"<c r="B1" s="1"/><c r="?" t="s"><v>0</v></c>"#.repeat(9);
     let rows =
         format!(r#"<row>{values}<c r="C1"/><c><f>A1</f></c>{values}<c r="E1"><f>A2</f></c></row>"#);
-    let rows = rows + &"<row/>".repeat(9);
-    assert_eq!(listed(&book(&rows), Notation::A1), "S\tD1\t=A1\nS\tE1\t=A2\n");
-    assert!(list(&book(&respelt(&rows)), &everything(Notation::A1)).1.is_err());
+    for rows in [respelt(&rows), rows] {
+        assert_eq!(listed(&book(&rows), Notation::A1), "S\tD1\t=A1\nS\tE1\t=A2\n");
+    }
+    let after_it = format!("<row>{values}<c><f>A1</f></c></row>");
+    assert!(list(&book(&after_it), &everything(Notation::A1)).1.is_err());
 }
 
 /// What only the XML parser can read, in the middle of a row.
@@ -47,6 +49,10 @@ fn nothing_unusual_is_skipped() {
         (format!(r#"<c r="B1"><v><![CDATA[{decoy}]]></v></c>"#), Some("")),
         (format!(r#"<c r="B1" a='>{decoy}'/>"#), Some("")),
         (r#"<c r="B1"<f t="shared" si="0"/><v>1</v></c>"#.to_owned(), None),
+        (r#"<c r="B1">A1*2</f></c>"#.to_owned(), None),
+        (r#"<c r="B1"><c r="C1"/><f>1</f></c>"#.to_owned(), None),
+        (r#"<c r="B1"><c r="C1"><f>1</f></c></c>"#.to_owned(), None),
+        (r#"<c r="B1"/><f>1</f>"#.to_owned(), None),
         (format!("<mc:AlternateContent>{decoy}</mc:AlternateContent>"), None),
     ] {
         let rows = format!("<row>{values}{unusual}{values}</row>");
@@ -63,32 +69,38 @@ const ROW: &str = concat!(
     r#"(<v>(1|é|"|>|&amp;){0,2}</v>|<v/>|)</c>){1,4}</row>"#,
 );
 
+/// What takes the place of a few characters.
+const HARM: &str = r#"[<>/&;"' 0acfv:!é]?|</?[cfv]>|<c r="B2"/?>|</?row>"#;
+
 proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn the_fast_path_equals_the_xml_parser_wherever_that_succeeds(
+    fn no_damage_hides_or_moves_a_formula_from_the_fast_path(
         rows in prop::collection::vec(ROW, 1..4),
-        harms in prop::collection::vec((any::<prop::sample::Index>(), "[<>/&;\"' 0acfv:!é]?"), 12),
+        harms in prop::collection::vec((any::<prop::sample::Index>(), 1..4_usize, HARM), 12),
         simd: bool,
     ) {
         let good = rows.concat();
-        let harmed = harms.iter().map(|(at, harm)| {
-            let mut characters = Vec::from_iter(good.chars().map(String::from));
-            at.get_mut(&mut characters).clone_from(harm);
-            characters.concat()
+        let harmed = harms.iter().map(|(at, length, harm)| {
+            let mut characters = Vec::from_iter(good.chars());
+            let start = at.index(characters.len());
+            characters.splice(start..characters.len().min(start + length), harm.chars());
+            String::from_iter(characters)
         });
         let mut options = everything(Notation::R1C1);
         (options.on_error, options.simd) = (OnError::Keep, simd);
-        prop_assert!(list(&book(&good), &options).1.is_ok());
+        let listing = |rows: &str| {
+            let (out, result) = list(&book(rows), &options);
+            result.ok().map(|summary| (out, summary.records, summary.invalid))
+        };
+        let unharmed = listing(&good);
+        prop_assert!(unharmed.is_some());
         for rows in harmed.chain([good.clone()]) {
-            let [fast, readable] = [&rows, &respelt(&rows)].map(|rows| {
-                let (out, result) = list(&book(rows), &options);
-                result.ok().map(|summary| (out, summary.records, summary.invalid))
-            });
-            if readable.is_some() {
-                prop_assert_eq!(fast, readable, "{}", rows);
-            }
+            let (fast, readable) = (listing(&rows), listing(&respelt(&rows)));
+            // The fast path may pass over damage to a value, if every formula is then as it was.
+            let is_harmless = readable.is_none() && fast == unharmed;
+            prop_assert!(fast == readable || is_harmless, "{rows}\n{fast:?}\n{readable:?}");
         }
     }
 

@@ -10,6 +10,7 @@ mod odd;
 pub mod pack;
 mod reads;
 pub mod specimen;
+mod trace;
 
 use std::io::Cursor;
 
@@ -38,11 +39,13 @@ fn book(rows: &str) -> Vec<u8> {
 
 /// A line for each entry.
 fn everything(to: Notation) -> Request {
-    Request::new(Question::Entries { reads: None, group: false }, to)
+    Request::new(Question::All, to)
 }
 
 fn in_groups(to: Notation) -> Request {
-    Request::new(Question::Entries { reads: None, group: true }, to)
+    let mut request = everything(to);
+    request.group = true;
+    request
 }
 
 fn list(workbook: &[u8], request: &Request) -> (String, Result<Summary, Error>) {

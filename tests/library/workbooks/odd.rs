@@ -115,11 +115,24 @@ fn a_number_that_its_run_reads_is_an_input_except_in_a_balance() {
 }
 
 #[test]
-fn a_number_may_end_a_run_of_three() {
-    assert_eq!(odd(&["=X1", "=X2", "=X3", "7"]), ["S A4 7 =X4"]);
-    assert_eq!(odd(&["2024", "=X2", "=X3", "=X4"]), [""; 0]);
-    assert_eq!(odd(&["=X1", "=X2", "=X3", "7", "8"]), [""; 0]);
-    assert_eq!(odd(&["=X1/A$4", "=X2/A$4", "=X3/A$4", "7"]), [""; 0]);
+fn a_number_may_end_a_run_of_three_if_the_formula_would_read_something() {
+    assert_eq!(odd(&["=B1 1", "=B2 1", "=B3 1", "7 1"]), ["S A4 7 =B4"]);
+    assert_eq!(odd(&["=B1 1", "=B2 1", "=B3 1", "7"]), [""; 0]);
+    assert_eq!(odd(&["2024", "=T!X2", "=T!X3", "=T!X4"]), [""; 0]);
+    assert_eq!(odd(&["=T!X1", "=T!X2", "=T!X3", "7", "8"]), [""; 0]);
+    assert_eq!(odd(&["=T!X1/A$4", "=T!X2/A$4", "=T!X3/A$4", "7"]), [""; 0]);
+}
+
+#[test]
+fn numbers_that_cut_across_two_runs_are_actual_figures() {
+    assert_eq!(odd(&["=X1 =Y1*2", "7 8", "=X3 =Y3*2"]), [""; 0]);
+    assert_eq!(odd(&["=X1 5", "7 8", "=X3 9"]), ["S A2 7 =X2"]);
+}
+
+#[test]
+fn no_formula_is_proposed_that_would_be_circular() {
+    assert_eq!(odd(&["=B1 1", "7 =A2*2", "=B3 1"]), [""; 0]);
+    assert_eq!(odd(&["=B1 1", "7 =A9*2", "=B3 1"]), ["S A2 7 =B2"]);
 }
 
 #[test]
@@ -136,9 +149,11 @@ fn a_total_that_stops_short_of_a_number_is_lengthened() {
     let far = [vec!["1", "2", "3", "=X9"], vec!["."; 40], vec!["=AVERAGE($A$2:A1)"]].concat();
     assert_eq!(odd(&far), ["S A45 =AVERAGE($A$2:A1) =AVERAGE($A$3:A1)"]);
     assert_eq!(
-        odd(&["1 2 3 {=SUBTOTAL(9,A1:B1)}"]),
-        ["S D1 {=SUBTOTAL(9,A1:B1)} {=SUBTOTAL(9,A1:C1)}"]
+        odd(&["1", "2", "3", "{=SUBTOTAL(9,A1:A2)}"]),
+        ["S A4 {=SUBTOTAL(9,A1:A2)} {=SUBTOTAL(9,A1:A3)}"]
     );
+    // Along a row, a year may stand beside its quarters.
+    assert_eq!(odd(&["1 2 3 =SUM(A1:B1)"]), [""; 0]);
     assert_eq!(odd(&["=SUM(A3:A4)", "1", "2", "3"]), ["S A1 =SUM(A3:A4) =SUM(A2:A4)"]);
     assert_eq!(odd(&["1", "2", "=SUM(A1:A2)", ".", "=MAX(A1:A2)"]), [""; 0]);
     assert_eq!(odd(&["1", "2", "3", "=SUM(T!A1:A2)"]), [""; 0]);
@@ -196,7 +211,7 @@ const KINDS: [&str; 5] = [".", "7", "=$Z$1", "=T!@", "=T!@*2"];
 
 /// The rules as the manual words them, for a sheet that has no totals and is all in memory.
 fn by_the_rules(grid: &[Vec<usize>], row: isize, column: isize) -> Option<usize> {
-    [(1, 0), (0, 1)].into_iter().find_map(|(down, right)| {
+    let (theirs, is_spared) = [(1, 0), (0, 1)].into_iter().find_map(|(down, right)| {
         let held = |along: isize, across: isize| {
             let cells = grid.get(usize::try_from(row + along * down + across * right).ok()?)?;
             cells.get(usize::try_from(column + along * right + across * down).ok()?).copied()
@@ -221,8 +236,10 @@ fn by_the_rules(grid: &[Vec<usize>], row: isize, column: isize) -> Option<usize>
             is_between
                 && [-1, 1].iter().all(|&side| held(2 * side, 0) != own && !has_line_across(side))
         };
-        is_odd.then_some(theirs)
-    })
+        let follows_formula = |side| held(0, side) == 1 && held(before, side) >= 2;
+        is_odd.then_some((theirs, own == 1 && [-1, 1].into_iter().any(follows_formula)))
+    })?;
+    (!is_spared).then_some(theirs)
 }
 
 /// Columns in which one kind of cell may go on for longer than the window of rows.

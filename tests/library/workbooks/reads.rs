@@ -1,6 +1,6 @@
 //! Which lines read a place.
 
-use cellflip::harness::{Question, Request};
+use cellflip::harness::{Question, Request, Target};
 use cellflip::{Cell, CellRange, FormulaOptions, Notation, Place, convert_formula};
 use proptest::prelude::*;
 
@@ -17,7 +17,7 @@ fn at(cell: &str) -> Place {
     Place::Cell(cell.parse().unwrap())
 }
 
-const NAMES: [(&str, Option<usize>, &str); 19] = [
+const NAMES: [(&str, Option<usize>, &str); 21] = [
     ("Rate", None, "'My Data'!$C$4"),
     ("Deep", None, "rate*2"),
     ("Twice", None, "_xlfn.LAMBDA(_xlpm.x,Deep*2)"),
@@ -37,6 +37,8 @@ const NAMES: [(&str, Option<usize>, &str); 19] = [
     ("Result", None, "Same(1)"),
     ("Q1.Sales", None, "First"),
     ("Here", None, "!$B$2"),
+    ("Lost", None, "Jan!#REF!"),
+    ("Spoilt", None, "Lost*2"),
 ];
 
 /// `Sales` has its header in B2:D2, its data in B3:D5 and its totals in B6:D6.
@@ -81,7 +83,7 @@ fn workbook((sheet, place, formula): &Given<'_>) -> Vec<u8> {
 
 /// `None` if `given` is not listed for `target`, and otherwise the cause of any doubt.
 fn judge(target: &str, given: &Given<'_>) -> Option<String> {
-    let question = Question::Entries { reads: Some(target.parse().unwrap()), group: false };
+    let question = Question::Reads(vec![target.parse().unwrap()]);
     let start = format!("{} {} ", given.0.map_or("", |sheet| SHEETS[sheet]), given.1);
     let line =
         answer(&workbook(given), question).into_iter().find(|line| line.starts_with(&start))?;
@@ -161,11 +163,9 @@ fn a_table_reference_reads_the_rows_and_columns_that_it_names() {
         (CALC, "H4", "=Sales[[#Headers],[Tax]]:Sales[@Tax]", "D2 D3 D4"),
         (CALC, "A1", "=Sales[[#Totals],[Net]]:Sales[Tax]", "C3 D3 C4 D4 C5 D5 C6 D6"),
         (CALC, "H6", "=Sales[[#This Row],[Tax]]", ""),
-        (CALC, "A1", "=Sales[Gone]+[1]!Sales[Net]", ""),
+        (CALC, "A1", "=[1]!Sales[Net]", ""),
         (DATA, "D6", "=SUM([Tax])", "D3 D4 D5"),
         (DATA, "D3", "=[@Net]", "C3"),
-        (DATA, "H3", "=[Net]", ""),
-        (CALC, "D3", "=[Net]", ""),
     ] {
         assert_eq!(read_by(&(sheet, at(cell), formula), "A1:E7"), expected, "{formula}");
     }
@@ -215,6 +215,16 @@ fn where_values_decide_a_line_may_read_only_so_much() {
         ("=SUM('My Data'!A1:INDEX('My Data'!B1:B2,H9))", "A1 B1 A2? B2"),
         ("=SUM(INDEX('My Data'!A:A,1):IF(TRUE,Last))", "A1 B1? C1? A2 B2? C2? A3 B3? C3"),
         ("=SUMIF(INDEX(Jan!A:B,0,1),1,First)", "B2 C2? B3? C3?"),
+        ("=Gone!A1", all),
+        ("=Sales[Gone]", all),
+        ("=Costs[Net]", all),
+        ("=[Net]", all),
+        ("=EVALUATE(Jan!A1)", all),
+        ("=MAP(Jan!A1,_xleta.INDIRECT)", all),
+        (r#"=INDIRECT("[b.xlsx]S!A1")"#, all),
+        ("=LOOKUP(1,Jan!A1:A2,First)", "B2 C2? B3? C3?"),
+        ("=LOOKUP(1,Jan!A1:A2,'My Data'!A1:B1)", "A1 B1"),
+        ("=#REF!+Undefined", ""),
         ("=INDEX(First,1)+Last&\"OFFSET(\"&Offset", "B2 C3"),
     ] {
         assert_eq!(read_by(&(CALC, at("H9"), formula), "A1:C3"), expected, "{formula}");
@@ -241,7 +251,7 @@ fn a_doubt_names_its_cause() {
 fn readers(cells: &str, names: &str) -> Result<Vec<String>, cellflip::Error> {
     let mut parts = pack::parts(&[("S", cells.as_bytes())]);
     edit(&mut parts, "</sheets>", &format!("</sheets><definedNames>{names}</definedNames>"));
-    let question = Question::Entries { reads: "S!A5".parse().ok(), group: false };
+    let question = Question::Reads(vec!["S!A5".parse().unwrap()]);
     let (out, result) = list(&pack::zip(&parts, false), &Request::new(question, Notation::A1));
     let place = |line: &str| String::from_iter(line.split('\t').skip(1).step_by(2));
     result.map(|_| out.lines().map(place).collect())
@@ -277,24 +287,61 @@ fn a_chain_of_names_may_be_long_unless_each_is_relative() {
 }
 
 #[test]
-fn a_target_is_a_sheet_and_perhaps_cells() {
-    let parse = |text: &str| {
-        let question = Question::Entries { reads: text.parse().ok(), group: false };
-        if let Question::Entries { reads, .. } = question { reads } else { None }
-    };
-    for (text, sheet, cells) in [
-        ("Inputs!c4", "Inputs", "C4:C4"),
-        ("'Bob''s'!$D$9:B2", "Bob's", "B2:D9"),
-        ("Wow! Data!C:D", "Wow! Data", "C1:D1048576"),
-        ("S!4:4", "S", "A4:XFD4"),
-        ("S!", "S", "A1:XFD1048576"),
+fn a_target_is_cells_or_a_sheet_or_a_name_or_a_table() {
+    let given = (CALC, at("A1"), "='My Data'!C4+Deep");
+    for target in [
+        "my data!c4",
+        "'My Data'!$D$9:B2",
+        "My Data!C:D",
+        "My Data!4:4",
+        "My Data!",
+        "rate",
+        "Deep",
+        "Calc!Deep",
+        "Sales",
+        "Sales[Net]",
     ] {
-        let target = parse(text).unwrap();
-        assert_eq!(target.sheet(), sheet);
-        assert_eq!(Some(target), parse(&format!("{sheet}!{cells}")));
+        assert_eq!(judge(target, &given).as_deref(), Some(""), "{target}");
     }
-    for text in ["", "C4", "!C4", "S!R4C3", "S!Rate", "S!C4,D5", "S!C4:", "S!XFE1"] {
-        assert!(parse(text).is_none(), "{text}");
+    for target in
+        ["My Data!C5", "Jan!", "First", "Ping", "Calc!Hidden", "Sales[Tax]", "Sales[#Totals]"]
+    {
+        assert_eq!(judge(target, &given), None, "{target}");
+    }
+    for text in ["", "C4", "!C4", "B2:C4"] {
+        assert!(text.parse::<Target>().is_err(), "{text}");
+    }
+}
+
+#[test]
+fn a_line_is_broken_only_if_it_surely_leads_nowhere() {
+    let cause = |formula| {
+        let lines = answer(&workbook(&(CALC, at("A1"), formula)), Question::Broken);
+        assert!(lines.len() < 2, "{lines:?}");
+        lines.first().map(|line| line[format!("Calc A1 {formula} ").len()..].to_owned())
+    };
+    for (formula, expected) in [
+        ("=IFERROR(#REF!,0)", "#REF!"),
+        ("=Jan!#REF!", "#REF!"),
+        ("=#REF!A1+Gone!A1", "#REF!"),
+        ("='Long gone'!A1+#REF!", "no sheet Long gone"),
+        ("=SUM(Jan:Gone!A1)", "no sheet Gone"),
+        ("=Costs[Net]", "no table Costs"),
+        ("=Sales[[#All],[Gross]]", "no column Gross"),
+        ("=Rates*2", "no name Rates"),
+        ("=LET(x,1,x)+x", "no name x"),
+        ("=1+spoilt", "name Spoilt"),
+    ] {
+        assert_eq!(cause(formula).as_deref(), Some(expected), "{formula}");
+    }
+    for formula in [
+        r##"="#REF!"&INDIRECT("Gone!A1")"##,
+        "=JAN!A1+sales[NET]+RATE+Loop",
+        "=IF(TRUE,MyMacro(1),_xleta.SUM)+#N/A",
+        "=LET(x,1,LAMBDA(y,x+y))",
+        "=[1]Gone!A1+[1]!Rates+[1]!Costs[Net]",
+    ] {
+        assert_eq!(cause(formula), None, "{formula}");
     }
 }
 

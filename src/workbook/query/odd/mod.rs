@@ -1,19 +1,24 @@
-//! Finds the cells that are likely faults.
+//! Finds the cells that are worth a look.
 //!
 //! No rule looks at a cell more than a few rows away, so a row is judged as soon as those below it are
 //! whole, and memory stays flat. This file passes a sheet through that window, and `rules` judges.
 
+mod formula;
 mod rules;
 
 use std::io;
+use std::rc::Rc;
 
-use self::rules::{Content, Formula, Judge, REACH, Row, Trail};
-use super::answer::{Answer, Listed, Memo};
+use self::formula::Formula;
+use self::rules::{Content, LastSeen, Neighbourhood, REACH, Row};
+use super::answer::{Answer, Listed};
 use super::printer::{Line, Printer};
+use super::values::show_value;
 use crate::address::cell::Cell;
+use crate::bytes::memo::Memo;
 use crate::error::excerpt;
 use crate::workbook::area::{Span, block};
-use crate::workbook::entry::EntryKind;
+use crate::workbook::entry::{EntryKind, ValueType};
 use crate::workbook::place::Place;
 use crate::workbook::refusal::refused;
 
@@ -28,14 +33,14 @@ pub struct OddCells {
     /// The rows that have not been judged. The last is being filled.
     waiting: Span,
     columns: Vec<Column>,
-    formulas: Memo<Formula>,
+    formulas: Memo<Rc<Formula>>,
     /// What the rows count for against the limit on memory.
     bytes: usize,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Column {
-    trail: Trail,
+    last_seen: LastSeen,
     /// The last row that an array of several cells takes here.
     array_end: i32,
 }
@@ -74,24 +79,34 @@ impl OddCells {
 
     fn judge_row(&mut self, number: i32, printer: &mut Printer<'_>) -> io::Result<()> {
         let (sheets, to, rows) = (printer.sheets, printer.request.to, &self.rows);
-        let (row, mut across) = (&rows[number as usize % WINDOW], Trail::default());
+        let (row, mut across) = (&rows[number as usize % WINDOW], LastSeen::default());
         for (cell, content) in row.cells.iter().take_while(|_| row.number == number) {
-            let (at, down) = (cell.position(), &mut self.columns[cell.column() as usize].trail);
-            let judge = Judge { rows, at, trails: [*down, across] };
-            let longer = match content {
-                Content::Formula(own) => {
-                    judge.shortfall(own).and_then(|by| own.lengthened(by, *cell, sheets))
-                }
-                Content::Number(_) => None,
-            };
-            if let Some(expected) = judge.usual_formula(content).or(longer.as_ref()) {
+            let (at, down) = (cell.position(), &mut self.columns[cell.column() as usize].last_seen);
+            let around = Neighbourhood { rows, at, last_seen: [*down, across] };
+            // Only in a column does a total stop short, since along a row years stand beside their quarters.
+            let longer = content
+                .formula()
+                .and_then(|own| own.lengthened(around.shortfall(own, 0)?, *cell, sheets));
+            if let Some(expected) = around
+                .usual_formula(content)
+                .or(longer.as_ref())
+                .filter(|expected| !around.would_be_circular(expected))
+            {
                 let formula = match content {
-                    Content::Number(text) => shortest(&row.numbers[text.clone()]).into_bytes(),
                     Content::Formula(own) => own.text_at(*cell, sheets, to),
+                    Content::Number(text) => {
+                        show_value(ValueType::Number, &row.numbers[text.clone()]).into_bytes()
+                    }
+                    Content::Other => continue,
                 };
-                let expected = expected.text_at(*cell, sheets, to);
-                let (sheet, cells, note) = (self.sheet, (*cell).into(), Some(&expected[..]));
-                printer.print(Line { sheet, place: None, cells, formula: &formula, note })?;
+                let note = Some(&expected.text_at(*cell, sheets, to)[..]);
+                printer.print(Line {
+                    sheet: self.sheet,
+                    place: None,
+                    cells: (*cell).into(),
+                    formula: &formula,
+                    note,
+                })?;
             }
             down.pass(content, at[0]);
             across.pass(content, at[1]);
@@ -118,22 +133,22 @@ impl Answer for OddCells {
             }
         }
         let is_free = self.columns.get(column as usize).is_some_and(|own| own.array_end < number);
-        let (row, mut bytes) =
-            (&mut self.rows[number as usize % WINDOW], size_of::<(Cell, Content)>());
+        let row = &mut self.rows[number as usize % WINDOW];
+        let mut bytes = size_of::<(Cell, Content)>();
         let content = match entry.info.kind {
-            EntryKind::Number if is_free => {
+            EntryKind::Value(ValueType::Number) if is_free => {
                 bytes += entry.text.len();
                 row.numbers.push_str(entry.text);
                 Content::Number(row.numbers.len() - entry.text.len()..row.numbers.len())
             }
             EntryKind::Formula | EntryKind::Array if is_free && listed.notation.is_some() => {
-                Content::Formula(self.formulas.get(listed.formula, || {
+                Content::Formula(Rc::clone(self.formulas.get(listed.formula, || {
                     let formula = Formula::new(entry, printer.sheets);
                     bytes += formula.bytes();
-                    formula
-                }))
+                    (formula.into(), bytes)
+                })))
             }
-            _ => return Ok(()),
+            _ => Content::Other,
         };
         row.cells.push((cell, content));
         row.bytes += bytes;
@@ -152,15 +167,5 @@ impl Answer for OddCells {
 
     fn remembered(&self) -> usize {
         self.bytes
-    }
-}
-
-/// Excel stores 17 digits, so a typed 0.739 is `0.73899999999999999` in the file.
-fn shortest(stored: &str) -> String {
-    match stored.parse::<f64>() {
-        Ok(number) if number == 0.0 || (1e-7..1e21).contains(&number.abs()) => number.to_string(),
-        Ok(number) if number.is_finite() => format!("{number:E}"),
-        // A strict workbook spells out its dates.
-        _ => stored.to_owned(),
     }
 }

@@ -5,181 +5,28 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::address::cell::{Cell, Notation};
-use crate::address::sheet::SheetNames;
-use crate::formula::Dialect;
-use crate::formula::stored::{self, Coordinates, Prefix, Templates, Token, TokenKind};
-use crate::workbook::area::{AXES, Area, Block, Position, Span, overlap};
-use crate::workbook::entry::{EntryInfo, EntryRef, Shared};
-use crate::workbook::refusal::OVERHEAD;
+use super::formula::Formula;
+use crate::address::cell::Cell;
+use crate::workbook::area::{Block, Position, Span};
 
 /// More numbers in a row than this are data, and not a hole in a run of formulas.
 const MOST_TYPED: i32 = 10;
 /// How many cells away a rule may look.
 pub const REACH: i32 = MOST_TYPED + 1;
 
-/// The functions that make a total of a range.
-const TOTALS: &str = "SUM SUBTOTAL AVERAGE AVERAGEA MEDIAN MIN MAX COUNT COUNTA PRODUCT SUMSQ \
-                      STDEV STDEVP _XLFN.STDEV.S _XLFN.STDEV.P VAR VARP _XLFN.VAR.S _XLFN.VAR.P";
-
-/// A formula in the form that the rules compare. All cells with the same R1C1 may share it.
-pub struct Formula {
-    info: EntryInfo,
-    text: String,
-    /// Its tokens but for spaces and a leading `+`. A NUL stands for a cell, and with a colon for a range.
-    shape: String,
-    /// The area of each NUL, and whether that is on the formula's own sheet.
-    areas: Vec<(Area, bool)>,
-    /// Whether it reads other cells when it is copied.
-    is_relative: bool,
-    /// Its range, if it is one of the [`TOTALS`] of one range, and nothing else.
-    total: Option<Area>,
-}
-
-impl Formula {
-    pub fn new(EntryRef { info, text, .. }: EntryRef<'_>, sheets: &SheetNames) -> Self {
-        let (mut shape, mut areas) = (String::new(), Vec::<(Area, bool)>::new());
-        let (home, mut is_local, mut is_relative) = (info.written_for().position(), true, false);
-        for Token { kind, start, end, .. } in stored::tokens(text, Dialect::Excel, sheets) {
-            let token = text.get(start..end).unwrap_or_default();
-            match kind {
-                TokenKind::Space => {}
-                TokenKind::Sign(b'+') if shape.is_empty() => {}
-                TokenKind::Reference(reference) => {
-                    let area =
-                        Area::new(reference, |axis, index| Some(index - home[axis as usize]));
-                    is_relative |= area.0.iter().any(|ends| ends.moving.is_some());
-                    match areas.last_mut().filter(|_| shape.ends_with("\0:")) {
-                        Some((range, _)) => *range = range.join(area),
-                        None => {
-                            areas.push((area, std::mem::replace(&mut is_local, true)));
-                            shape.push_str(if reference.is_cell() { "\0" } else { "\0:" });
-                        }
-                    }
-                }
-                TokenKind::String => shape.push_str(token),
-                _ => {
-                    let start = shape.len();
-                    shape.push_str(token);
-                    shape[start..].make_ascii_uppercase();
-                    is_relative |= matches!(kind, TokenKind::Table)
-                        && ["#THIS ROW", "[@"].iter().any(|word| shape[start..].contains(word));
-                    is_local = !matches!(kind, TokenKind::Prefix { .. })
-                        || info.sheet.map(|own| Prefix::Span(own, own))
-                            == Some(Prefix::read(token, sheets));
-                }
-            }
-        }
-        // SUBTOTAL has a number before its range, and any range may have a sheet.
-        let call = shape.strip_suffix("\0:)").and_then(|head| head.split_once('('));
-        let is_total = call.is_some_and(|(function, rest)| {
-            let rest =
-                rest.trim_start_matches(|digit: char| digit.is_ascii_digit() || digit == ',');
-            TOTALS.split(' ').any(|total| total == function)
-                && (rest.is_empty() || rest.ends_with('!'))
-        });
-        let total = areas.first().filter(|_| is_total && areas.len() == 1).map(|(range, _)| *range);
-        Self { info: info.clone(), text: text.to_owned(), shape, areas, is_relative, total }
-    }
-
-    /// What it counts for against the limit on memory.
-    pub fn bytes(&self) -> usize {
-        OVERHEAD + 2 * self.text.len() + size_of_val(&self.areas[..])
-    }
-
-    pub fn text_at(&self, cell: Cell, sheets: &SheetNames, to: Notation) -> Vec<u8> {
-        let mut text = Vec::new();
-        // It has been converted before, and references wrap round, so this can't fail.
-        let shared = Some(Shared::new(&self.text, self.info.written_for(), sheets).into());
-        let info = EntryInfo { shared, ..self.info.clone() };
-        _ = EntryRef::new(&info, "").convert(&mut Templates::new(sheets), to, cell, &mut text);
-        text
-    }
-
-    /// This total as it should be in `cell`. Its `$` signs stay.
-    pub fn lengthened(&self, by: Shortfall, cell: Cell, sheets: &SheetNames) -> Option<Self> {
-        let shown = String::from_utf8(self.text_at(cell, sheets, Notation::A1)).ok()?;
-        let old = shown.trim_matches(['{', '=', '}']);
-        let corners = stored::tokens(old, Dialect::Excel, sheets).into_iter().filter_map(|token| {
-            let TokenKind::Reference(Coordinates::Cell { row, column }) = token.kind else {
-                return None;
-            };
-            Some((token, [row, column])).filter(|(_, end)| end[by.axis].number == by.from)
-        });
-        let (token, mut end) = { corners }.next_back()?;
-        end[by.axis].number = by.to;
-        let [row_sign, column_sign] = end.map(|part| if part.is_absolute { "$" } else { "" });
-        let letters = crate::column_letters(end[1].number as u32).ok()?;
-        let new = format!(
-            "{}{column_sign}{letters}{row_sign}{}{}",
-            &old[..token.start],
-            end[0].number,
-            &old[token.end..]
-        );
-        let info = EntryInfo::new(self.info.kind, self.info.sheet, cell);
-        Some(Self::new(EntryRef::new(&info, &new), sheets))
-    }
-
-    fn is_like(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-            || (self.info.kind, &self.shape, &self.areas)
-                == (other.info.kind, &other.shape, &other.areas)
-    }
-
-    /// Whether both only add, or only multiply, the same operands.
-    fn is_reordering_of(&self, other: &Self) -> bool {
-        let agree = |sign| self.terms(sign).is_some_and(|own| Some(own) == other.terms(sign));
-        self.info.kind == other.info.kind && (agree('+') || agree('*'))
-    }
-
-    /// Its operands in a fixed order, if `sign` is its only operator.
-    fn terms(&self, sign: char) -> Option<Vec<(&str, Option<Area>)>> {
-        let mut areas = self.areas.iter().map(|(area, _)| *area);
-        let terms = self.shape.split(sign).map(|term| {
-            let count = term.matches('\0').count();
-            let is_operand = count < 2 && !term.contains(|other| "+-*/^&<>=(\"".contains(other));
-            is_operand.then(|| (term, areas.by_ref().take(count).next()))
-        });
-        let mut terms = terms.collect::<Option<Vec<_>>>()?;
-        terms.sort_unstable();
-        Some(terms)
-    }
-
-    /// The blocks of its own sheet that it reads when it stands at `user`.
-    fn blocks(&self, user: Position) -> impl Iterator<Item = Block> {
-        self.areas.iter().filter(|(_, is_local)| *is_local).map(move |(area, _)| area.at(user))
-    }
-
-    fn reads(&self, user: Position, cells: Block) -> bool {
-        self.blocks(user).any(|block| overlap(block, cells))
-    }
-
-    /// Whether it could be pasted at `user`: no reference leaves the grid, or newly reads its own cell.
-    fn fits(&self, user: Position) -> bool {
-        let is_on_grid = |(area, _): &(Area, bool)| {
-            AXES.into_iter().zip(area.0).zip(user).all(|((axis, ends), index)| {
-                ends.moving
-                    .is_none_or(|span| index + span.0 > 0 && index + span.1 <= Span::all(axis).1)
-            })
-        };
-        let is_circular = |user: Position| self.reads(user, user.map(Span::one));
-        self.areas.iter().all(is_on_grid)
-            && (!is_circular(user) || is_circular(self.info.origin.position()))
-    }
-}
-
-/// The end of a total's range that should move from one row or column to another.
-pub struct Shortfall {
-    axis: usize,
-    from: i32,
-    to: i32,
-}
-
-/// What a cell holds. Text, an invalid formula and the cells of a large array count as nothing.
+/// What a cell holds.
 pub enum Content {
     /// Where its text is among the row's `numbers`.
     Number(Range<usize>),
     Formula(Rc<Formula>),
+    /// Text, an invalid formula or a cell of a large array. It is not empty, but counts as nothing in a run.
+    Other,
+}
+
+impl Content {
+    pub fn formula(&self) -> Option<&Formula> {
+        if let Self::Formula(formula) = self { Some(formula) } else { None }
+    }
 }
 
 #[derive(Default)]
@@ -194,41 +41,50 @@ pub struct Row {
 
 /// Where a column or a row last had a number and a formula, however far back. 0 means nowhere.
 #[derive(Clone, Copy, Default)]
-pub struct Trail {
+pub struct LastSeen {
     number: i32,
     formula: i32,
 }
 
-impl Trail {
+impl LastSeen {
     pub fn pass(&mut self, content: &Content, index: i32) {
         match content {
             Content::Number(_) => self.number = index,
             Content::Formula(_) => self.formula = index,
+            Content::Other => {}
         }
     }
 }
 
 /// Looks round one cell.
 #[derive(Clone, Copy)]
-pub struct Judge<'a> {
+pub struct Neighbourhood<'a> {
     /// A ring, which has all the rows within [`REACH`].
     pub rows: &'a [Row],
     pub at: Position,
-    pub trails: [Trail; 2],
+    pub last_seen: [LastSeen; 2],
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Neighbourhood<'a> {
     /// The neighbours' formula, if the cell should hold that in place of `content`. Its column is
     /// tried before its row.
     #[inline]
     pub fn usual_formula(self, content: &Content) -> Option<&'a Formula> {
         let is_fit = |theirs: &&Formula| theirs.is_relative && theirs.fits(self.at);
-        let Content::Formula(own) = content else {
-            return (0..2).find_map(|axis| self.typed_over(axis).filter(is_fit));
+        let own = match content {
+            Content::Formula(own) => own,
+            Content::Number(_) => {
+                let (axis, theirs) =
+                    (0..2).find_map(|axis| Some((axis, self.typed_over(axis).filter(is_fit)?)))?;
+                return (!self.is_typed_on_purpose(theirs, axis)).then_some(theirs);
+            }
+            Content::Other => return None,
         };
         // A total is not told to follow neighbours that would leave out some of its numbers.
         let is_better = |theirs: &&Formula| {
-            is_fit(theirs) && (own.total.is_none() || self.shortfall(theirs).is_none())
+            is_fit(theirs)
+                && (own.total().is_none()
+                    || (0..2).all(|axis| self.shortfall(theirs, axis).is_none()))
         };
         (0..2).find_map(|axis| {
             let in_run = self.broken_run(own, axis).filter(is_better);
@@ -236,11 +92,47 @@ impl<'a> Judge<'a> {
         })
     }
 
+    /// Whether `suggestion` would read a cell near this one that reads this one in turn.
+    pub fn would_be_circular(self, suggestion: &Formula) -> bool {
+        let near = || -MOST_TYPED..=MOST_TYPED;
+        let mut others = near()
+            .flat_map(|rows| near().map(move |columns| self.moved(0, rows).moved(1, columns)))
+            .filter(|other| other.at != self.at);
+        others.any(|other| {
+            other
+                .formula(0, 0)
+                .is_some_and(|formula| formula.reads(other.at, self.at.map(Span::one)))
+                && suggestion.reads(self.at, other.at.map(Span::one))
+        })
+    }
+
+    /// Whether this number has good cause to stand in a run of `theirs`.
+    fn is_typed_on_purpose(self, theirs: &Formula, axis: usize) -> bool {
+        // Actual figures cut across the runs of a forecast.
+        let before = self.last_seen[axis].formula - self.at[axis];
+        let follows_formula =
+            |beside: Self| beside.is_number(axis, 0) && beside.formula(axis, before).is_some();
+        let ends_run = self.content(axis, 1).is_none();
+        [-1, 1].into_iter().any(|side| follows_formula(self.moved(1 - axis, side)))
+            || (ends_run && theirs.blocks(self.at).any(|block| self.is_empty(block)))
+    }
+
+    /// Whether all of `block` is within reach, and holds nothing at all.
+    fn is_empty(self, [rows, columns]: Block) -> bool {
+        let holds_nothing = |number| {
+            let cells = self.cells_of(number);
+            let first = cells.partition_point(|(cell, _)| (cell.column() as i32) < columns.0);
+            cells.get(first).is_none_or(|(cell, _)| cell.column() as i32 > columns.1)
+        };
+        (rows.0..=rows.1)
+            .all(|number| (number - self.at[0]).abs() <= REACH && holds_nothing(number))
+    }
+
     /// The formula of a run in which this number, and perhaps a few beside it, took a formula's place.
     #[inline]
     fn typed_over(self, axis: usize) -> Option<&'a Formula> {
-        let before = self.trails[axis].formula - self.at[axis];
-        if before < -MOST_TYPED || self.trails[axis].formula == 0 {
+        let before = self.last_seen[axis].formula - self.at[axis];
+        if before < -MOST_TYPED || self.last_seen[axis].formula == 0 {
             return None;
         }
         let theirs = self.formula(axis, before)?;
@@ -282,7 +174,9 @@ impl<'a> Judge<'a> {
     /// Whether `formula` would sum up the cells that are next to this one in its line.
     fn sums_up(self, formula: &Formula, axis: usize) -> bool {
         let reads = |steps| formula.reads(self.at, self.line(axis, Span::one(steps)));
-        [-1, 1].into_iter().any(|side| reads(side) && (formula.total.is_some() || reads(2 * side)))
+        [-1, 1]
+            .into_iter()
+            .any(|side| reads(side) && (formula.total().is_some() || reads(2 * side)))
     }
 
     /// Whether `own` belongs to a line that crosses the run of `theirs`, as a row of subtotals does.
@@ -291,10 +185,10 @@ impl<'a> Judge<'a> {
     fn has_line_across(self, own: &Formula, theirs: &Formula, axis: usize, side: i32) -> bool {
         let steps = self.nearest(1 - axis, 0, side).filter(|&steps| self.has(own, 1 - axis, steps));
         steps.is_some_and(|steps| {
-            let twin = Self { at: self.step(1 - axis, steps), ..self };
+            let twin = self.moved(1 - axis, steps);
             [-1, 1].into_iter().all(|steps| match twin.content(axis, steps) {
                 Some(_) => !twin.has(own, axis, steps),
-                None => own.shape != theirs.shape,
+                None => !own.has_shape_of(theirs),
             })
         })
     }
@@ -302,7 +196,7 @@ impl<'a> Judge<'a> {
     /// The formula of the two nearest totals, if they agree and `own` has a longer or shorter range.
     #[inline]
     fn like_totals(self, own: &Formula, axis: usize) -> Option<&'a Formula> {
-        let range = own.total.filter(|_| !self.has(own, axis, -1))?.at(self.at);
+        let range = own.total().filter(|_| !self.has(own, axis, -1))?.at(self.at);
         let [before, after] = [-1, 1].map(|side| {
             let near = self.nearest(axis, 0, side);
             [near, near.and_then(|near| self.nearest(axis, near, side))]
@@ -311,8 +205,8 @@ impl<'a> Judge<'a> {
         let is_alone = !twins.into_iter().flatten().any(|steps| self.has(own, axis, steps));
         let pairs = [[before[0], after[0]], before, after];
         pairs.into_iter().filter(|_| is_alone).find_map(|[one, other]| {
-            let theirs = self.formula(axis, one?).filter(|theirs| theirs.shape == own.shape)?;
-            let (usual, across) = (theirs.total?.at(self.at), 1 - axis);
+            let theirs = self.formula(axis, one?).filter(|theirs| theirs.has_shape_of(own))?;
+            let (usual, across) = (theirs.total()?.at(self.at), 1 - axis);
             let differs =
                 (range[across].0 == usual[across].0) != (range[across].1 == usual[across].1);
             (differs && range[axis] == usual[axis] && self.has(theirs, axis, other?))
@@ -320,22 +214,29 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// How to lengthen `total`, if there is a typed number between its range and this cell.
+    /// From where to where an end of `total` should move, if its range is in this line and a typed
+    /// number stands between that and this cell.
     #[inline]
-    pub fn shortfall(self, total: &Formula) -> Option<Shortfall> {
-        let range = total.total.and_then(|_| total.blocks(self.at).next())?;
-        let axis = (0..2).find(|axis| range[1 - axis] == Span::one(self.at[1 - axis]))?;
-        let (Span(first, last), index) = (range[axis], self.at[axis]);
-        if last < self.trails[axis].number {
-            return Some(Shortfall { axis, from: last, to: self.trails[axis].number });
+    pub fn shortfall(self, total: &Formula, axis: usize) -> Option<[i32; 2]> {
+        let range = total.total().and_then(|_| total.blocks(self.at).next())?;
+        let Span(first, last) = range[axis];
+        if range[1 - axis] != Span::one(self.at[1 - axis]) {
+            return None;
+        } else if last < self.last_seen[axis].number {
+            return Some([last, self.last_seen[axis].number]);
         }
-        let steps = (1..(first - index).min(REACH)).find(|&steps| self.is_number(axis, steps))?;
-        Some(Shortfall { axis, from: first, to: index + steps })
+        let steps =
+            (1..(first - self.at[axis]).min(REACH)).find(|&steps| self.is_number(axis, steps))?;
+        Some([first, self.at[axis] + steps])
     }
 
     /// How far off the next cell that holds something is, past at most two that hold nothing.
     fn nearest(self, axis: usize, from: i32, side: i32) -> Option<i32> {
         (1..=3).map(|count| from + side * count).find(|&steps| self.content(axis, steps).is_some())
+    }
+
+    fn moved(self, axis: usize, steps: i32) -> Self {
+        Self { at: self.step(axis, steps), ..self }
     }
 
     #[inline]
@@ -352,18 +253,22 @@ impl<'a> Judge<'a> {
     }
 
     #[inline]
+    fn cells_of(self, number: i32) -> &'a [(Cell, Content)] {
+        let row = &self.rows[number as usize % self.rows.len()];
+        if row.number == number { &row.cells } else { &[] }
+    }
+
+    #[inline]
     fn content(self, axis: usize, steps: i32) -> Option<&'a Content> {
         let [number, column] = self.step(axis, steps);
-        let row = Some(&self.rows[number as usize % self.rows.len()])
-            .filter(|row| row.number == number)?;
-        let found = row.cells.binary_search_by_key(&column, |(cell, _)| cell.column() as i32);
-        Some(&row.cells[found.ok()?].1)
+        let cells = self.cells_of(number);
+        let found = cells.binary_search_by_key(&column, |(cell, _)| cell.column() as i32);
+        Some(&cells[found.ok()?].1).filter(|content| !matches!(content, Content::Other))
     }
 
     #[inline]
     fn formula(self, axis: usize, steps: i32) -> Option<&'a Formula> {
-        let Content::Formula(formula) = self.content(axis, steps)? else { return None };
-        Some(formula)
+        self.content(axis, steps)?.formula()
     }
 
     fn has(self, formula: &Formula, axis: usize, steps: i32) -> bool {

@@ -22,21 +22,25 @@ pub fn check(data: &[u8]) {
     let workbook = pack::zip(&parts, false);
 
     let to = if switch(*switches, 1) { Notation::A1 } else { Notation::R1C1 };
-    let list = |question| {
+    let list = |question, group| {
         let mut request = Request::new(question, to);
+        request.group = group;
+        request.deep = switch(*switches, 2);
         request.on_error = OnError::Blank;
         let (out, result, _) = harness::list(&workbook, &request);
         result.ok().map(|_| String::from_utf8(out).unwrap())
     };
     let target = ["Data!", "Data!A2", "Data!B:B", "Report!E5"][usize::from(switches >> 6)];
-    let entries = |reads, group| Question::Entries { reads, group };
-    let [all, groups, readers, _] = [
-        entries(None, false),
-        entries(None, true),
-        entries(target.parse().ok(), false),
+    let targets = vec![target.parse().unwrap()];
+    let groups = list(Question::All, true);
+    let [all, readers, ..] = [
+        Question::All,
+        Question::Reads(targets.clone()),
+        Question::Feeds(targets),
+        Question::Broken,
         Question::Odd,
     ]
-    .map(list);
+    .map(|question| list(question, false));
 
     assert_eq!(all, by_entries(&workbook, to));
     assert_eq!(all.is_some(), groups.is_some());

@@ -40,7 +40,8 @@ pub fn check(data: &[u8]) {
 
     let list = |workbook: &[u8], group| {
         let to = if switch(*switches, 1) { Notation::A1 } else { Notation::R1C1 };
-        let mut request = Request::new(Question::Entries { reads: None, group }, to);
+        let mut request = Request::new(Question::All, to);
+        request.group = group;
         request.on_error = OnError::Keep;
         let (out, summary, _) = harness::list(workbook, &request);
         Some((summary.ok()?.records, out))
@@ -67,7 +68,7 @@ pub fn check(data: &[u8]) {
         let expected = line.split_str("\t").nth(3).unwrap();
         assert!(expected.starts_with(b"=") || expected.starts_with(b"{="));
     }
-    let readers = ask(Question::Entries { reads: "S!B2".parse().ok(), group: false });
+    let readers = ask(Question::Reads(vec!["S!B2".parse().unwrap()]));
     for doubt in readers.lines().filter_map(|line| line.split_str("\t").nth(3)) {
         assert!(doubt.starts_with(b"may: "));
     }

@@ -1,0 +1,126 @@
+//! Works out what each defined name stands for and reads.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::mem::replace;
+
+use super::book::{Book, Name, key};
+use super::reading::{Doubt, Read};
+use super::tables::Tables;
+use super::walk::Site;
+use crate::workbook::budget::Budget;
+use crate::workbook::place::Place;
+use crate::workbook::read::Catalog;
+use crate::workbook::refusal::refused;
+
+/// Each use of a name takes in those of its references that move, so this bounds the time.
+const MOST_MOVING: usize = 256;
+const TOO_MANY: &str = "a defined name leads to more relative references than the limit of 256";
+
+/// What the names' own formulas hold.
+#[derive(Default)]
+struct Links {
+    /// The names that use each name.
+    users: Vec<Vec<usize>>,
+    moving: BTreeMap<Read, Vec<usize>>,
+    doubts: BTreeMap<Doubt, Vec<usize>>,
+    broken: Vec<usize>,
+}
+
+impl Links {
+    /// Offers `take` the `names` and all that use them. It returns `false` for one that it has had before.
+    fn spread(&self, names: &[usize], mut take: impl FnMut(usize) -> bool) {
+        let mut names = Vec::from_iter(names.iter().copied().filter(|&name| take(name)));
+        while let Some(name) = names.pop() {
+            names.extend(self.users[name].iter().filter(|&&user| take(user)));
+        }
+    }
+}
+
+impl<'a> Book<'a> {
+    pub fn new(catalog: &'a Catalog, budget: &mut Budget<'_>) -> io::Result<Self> {
+        let (sheets, tables) = (&*catalog.sheets, Tables::new(&catalog.tables));
+        let mut book = Self { sheets, tables, names: Vec::new(), numbers: HashMap::new() };
+        let mut lambdas = Vec::new();
+        for entry in catalog.sections[sheets.all().len()].entries.iter() {
+            let Some(Place::Name(spelling)) = entry.info.place.as_deref() else { continue };
+            book.numbers.entry((entry.info.sheet, key(spelling))).or_insert(book.names.len());
+            lambdas.extend(
+                entry.text.to_ascii_uppercase().contains("LAMBDA(").then_some(book.names.len()),
+            );
+            // A name that is met within its own formula has no value yet.
+            let value = vec![book.anything(Doubt::Computed)];
+            book.names.push(Name {
+                spelling,
+                entry,
+                value,
+                moving: Vec::new(),
+                doubt: None,
+                is_broken: false,
+                is_lambda: false,
+            });
+        }
+        if !lambdas.is_empty() {
+            // No name counts as a function yet, so these users name a LAMBDA without calling it.
+            let links = book.link(&mut { *budget })?;
+            links.spread(&lambdas, |name| !replace(&mut book.names[name].is_lambda, true));
+        }
+        let links = book.link(budget)?;
+        let names = &mut book.names;
+        links.spread(&links.broken, |name| !replace(&mut names[name].is_broken, true));
+        for (&doubt, holders) in &links.doubts {
+            links.spread(holders, |name| {
+                names[name].doubt.is_none() && names[name].doubt.replace(doubt).is_none()
+            });
+        }
+        let mut last_given = vec![0; names.len()];
+        for (number, (&read, holders)) in (1..).zip(&links.moving) {
+            let mut takers = Vec::new();
+            links.spread(holders, |name| {
+                let is_new = replace(&mut last_given[name], number) != number;
+                takers.extend(is_new.then_some(name));
+                is_new
+            });
+            budget.keep(takers.len() * size_of::<Read>())?;
+            for name in takers {
+                if names[name].moving.len() == MOST_MOVING {
+                    return Err(refused(TOO_MANY));
+                }
+                names[name].moving.push(read);
+            }
+        }
+        Ok(book)
+    }
+
+    /// Walks each name after those that it uses. The stack is not the thread's, as a chain may be long.
+    fn link(&mut self, budget: &mut Budget<'_>) -> io::Result<Links> {
+        let mut links = Links { users: vec![Vec::new(); self.names.len()], ..Links::default() };
+        let mut is_seen = vec![false; self.names.len()];
+        let mut stack = Vec::from_iter((0..self.names.len()).map(|name| (name, false)));
+        while let Some((name, is_ready)) = stack.pop() {
+            if !is_ready && replace(&mut is_seen[name], true) {
+                continue;
+            }
+            let entry = self.names[name].entry;
+            let (found, value) = self.walk(entry.text, Site::of(entry.info));
+            if !is_ready && found.names.iter().any(|&used| !is_seen[used]) {
+                stack.push((name, true));
+                stack.extend(found.names.iter().map(|&used| (used, false)));
+                continue;
+            }
+            budget.keep(
+                16 * found.names.len() + size_of::<Read>() * (value.len() + found.reads.len()),
+            )?;
+            self.names[name].value = value;
+            found.names.iter().for_each(|&used| links.users[used].push(name));
+            links.broken.extend(found.fault.and(Some(name)));
+            for read in found.reads {
+                read.doubt.inspect(|&doubt| links.doubts.entry(doubt).or_default().push(name));
+                if read.moves() {
+                    links.moving.entry(read).or_default().push(name);
+                }
+            }
+        }
+        Ok(links)
+    }
+}

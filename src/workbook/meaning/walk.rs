@@ -1,0 +1,567 @@
+//! Walks a formula to find what it reads.
+//!
+//! Each reference is read for itself. But a colon, SUMIF, OFFSET and a spill read more than their
+//! operands do, so each expression also gives the [`Value`] that it may refer to. Whatever the walk does
+//! not understand may read anything.
+
+use std::collections::HashMap;
+
+use super::book::Book;
+use super::reading::{Doubt, Fault, Read, Reading};
+use super::tables::select;
+use crate::formula::Dialect;
+use crate::formula::stored::{self, Coordinates, Prefix, Scopes, Token, TokenKind};
+use crate::workbook::area::{Area, Ends, Position, Span, Zone, block, grid};
+use crate::workbook::entry::{EntryInfo, EntryKind, EntryRef};
+use crate::workbook::place::Place;
+
+/// Excel nests functions 64 deep. This bounds the stack.
+const MOST_DEPTH: usize = 128;
+/// The functions that are named as the cause of a doubt.
+const FUNCTIONS: [&str; 8] =
+    ["INDIRECT", "EVALUATE", "OFFSET", "ANCHORARRAY", "SUMIF", "AVERAGEIF", "LOOKUP", "INDEX"];
+
+/// The cells that an expression may refer to, as one box for each span of sheets.
+type Value = Vec<Read>;
+
+/// Where a formula stands.
+#[derive(Clone, Copy)]
+pub struct Site {
+    /// Its sheet, which is also the scope of its names.
+    pub sheet: Option<usize>,
+    /// The sheet of a reference with no prefix. A name takes that of whichever formula uses it.
+    own_sheet: Option<Span>,
+    pub anchor: Anchor,
+    /// With a cell, the walk is for that user alone, and needs no guess at what differs among users.
+    pub user: Option<Position>,
+    /// A chart may have a series' title where a name would stand.
+    is_chart: bool,
+}
+
+/// What the relative references of a text count from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Anchor {
+    Cell(Position),
+    /// A name is stored as if it were used in A1, so `A1048576` is the cell above.
+    Name,
+    /// The references in a string stay as they are when their formula is copied.
+    Text,
+}
+
+impl Site {
+    pub fn of(info: &EntryInfo) -> Self {
+        let place = info.place.as_deref();
+        let anchor = if let Some(Place::Name(_)) = place {
+            Anchor::Name
+        } else {
+            Anchor::Cell(info.written_for().position())
+        };
+        let own_sheet =
+            info.sheet.filter(|_| anchor != Anchor::Name).map(|sheet| Span::one(sheet as i32));
+        Self {
+            sheet: info.sheet,
+            own_sheet,
+            anchor,
+            user: None,
+            is_chart: matches!(place, Some(Place::Chart(_))),
+        }
+    }
+}
+
+/// What a formula holds itself.
+#[derive(Default)]
+pub struct Found {
+    pub reads: Vec<Read>,
+    pub names: Vec<usize>,
+    pub fault: Option<Fault>,
+    depends_on_cell: bool,
+}
+
+impl Book<'_> {
+    /// What `entry` reads, with its names. With a `user`, that holds for this one cell only.
+    pub fn reading(
+        &self,
+        EntryRef { info, text, .. }: EntryRef<'_>,
+        user: Option<Position>,
+    ) -> Reading {
+        let (Found { mut reads, names, fault, depends_on_cell }, value) =
+            self.walk(text, Site { user, ..Site::of(info) });
+        if let (EntryKind::DataTable, Some(sheet), Some(cells)) =
+            (info.kind, info.sheet, info.cells())
+        {
+            // It takes its formulas and inputs from the row above it and the column left of it.
+            let [rows, columns] = block(cells).map(|span| Span(span.0 - 1, span.1));
+            let edges = [[Span::one(rows.0), columns], [rows, Span::one(columns.0)]];
+            reads.extend(edges.map(|edge| Read::of_zone(Zone::on(sheet, edge))));
+        } else if let Some(Place::Pivot(_)) = info.place.as_deref() {
+            reads.extend(value.iter().filter_map(|source| self.tables.headers_above(source)));
+        }
+        let doubts = reads.iter().map(|read| read.doubt);
+        let doubt = doubts.chain(names.iter().map(|&name| self.names[name].doubt)).flatten().next();
+        for name in names {
+            reads.push(Read::of_zone(self.zone_of(name)));
+            reads.extend(&self.names[name].moving);
+        }
+        reads.sort_unstable();
+        reads.dedup();
+        Reading { reads: reads.into(), fault, doubt, depends_on_cell }
+    }
+
+    pub fn walk(&self, formula: &str, site: Site) -> (Found, Value) {
+        let mut found = Found::default();
+        let value = self.walk_into(&mut found, formula, site, 0);
+        found.names.sort_unstable();
+        found.names.dedup();
+        (found, value)
+    }
+
+    /// It goes on past a bracket that does not pair, since a stored formula is not held to the grammar.
+    fn walk_into(&self, found: &mut Found, text: &str, site: Site, depth: usize) -> Value {
+        // Only Google Sheets gives the `A2:A` in a string a meaning.
+        let dialect = if site.anchor == Anchor::Text { Dialect::Sheets } else { Dialect::Excel };
+        let mut tokens = stored::tokens(text, dialect, self.sheets);
+        tokens.retain(|token| token.kind != TokenKind::Space);
+        let scopes = Scopes::of(text.as_bytes(), &tokens);
+        let mut walk = Walk {
+            book: self,
+            site,
+            text,
+            tokens: &tokens,
+            scopes,
+            variables: HashMap::new(),
+            found,
+            depth,
+        };
+        let mut value = walk.argument();
+        while walk.tokens.split_off_first().is_some() {
+            let more = walk.argument();
+            walk.merge(&mut value, &more, Doubt::Computed);
+        }
+        value
+    }
+}
+
+struct Walk<'a> {
+    book: &'a Book<'a>,
+    site: Site,
+    text: &'a str,
+    /// Those that are still to come, but for spaces.
+    tokens: &'a [Token],
+    scopes: Scopes<'a>,
+    /// The value of each name of LET, by where it is declared.
+    variables: HashMap<usize, Value>,
+    found: &'a mut Found,
+    depth: usize,
+}
+
+impl<'a> Walk<'a> {
+    fn take_if(&mut self, is_wanted: impl Fn(TokenKind) -> bool) -> Option<&'a Token> {
+        self.tokens
+            .first()
+            .filter(|token| is_wanted(token.kind))
+            .and_then(|_| self.tokens.split_off_first())
+    }
+
+    fn next_in_argument(&mut self) -> Option<&'a Token> {
+        self.take_if(|kind| !matches!(kind, TokenKind::Separator | TokenKind::Sign(b')' | b'}')))
+    }
+
+    fn text_of(&self, token: &Token) -> &'a str {
+        self.text.get(token.start..token.end).unwrap_or_default()
+    }
+
+    fn argument(&mut self) -> Value {
+        let mut value = self.next_in_argument().map(|token| self.range(token)).unwrap_or_default();
+        while let Some(token) = self.next_in_argument() {
+            let more = self.range(token);
+            self.merge(&mut value, &more, Doubt::Computed);
+        }
+        value
+    }
+
+    /// Makes `value` what may be made of it or of `other`.
+    fn merge(&self, value: &mut Value, other: &[Read], doubt: Doubt) {
+        /// A box for each of more spans of sheets would make a long formula slow.
+        const MOST_BOXES: usize = 16;
+        for read in other {
+            match value.iter_mut().find(|own| own.sheets == read.sheets) {
+                Some(own) => *own = own.or(*read),
+                None => value.push(*read),
+            }
+        }
+        if value.len() > MOST_BOXES {
+            *value = vec![self.book.anything(doubt)];
+        }
+        value.iter_mut().for_each(|read| read.doubt = Some(doubt));
+    }
+
+    /// Takes an operand, and all that colons join to it.
+    fn range(&mut self, first: &'a Token) -> Value {
+        let mut corner = Prefix::None;
+        let mut range = self.operand(first, &mut corner);
+        while let Some(token) =
+            self.take_if(|kind| kind == TokenKind::Colon).and_then(|_| self.next_in_argument())
+        {
+            let end = self.operand(token, &mut corner);
+            let joined =
+                |start: &Read| end.iter().filter_map(|end| start.up_to(end)).reduce(Read::or);
+            let both = Vec::from_iter(range.iter().filter_map(joined));
+            range = if !both.is_empty() {
+                self.read(both)
+            } else if range.is_empty() {
+                end
+            } else {
+                range
+            };
+        }
+        range
+    }
+
+    /// `corner` is the prefix of the reference before the colon, which a plain reference takes over.
+    fn operand(&mut self, mut token: &'a Token, corner: &mut Prefix) -> Value {
+        let inherited = std::mem::take(corner);
+        let mut prefix = Prefix::None;
+        while let TokenKind::Prefix { .. } = token.kind {
+            prefix = self.prefix(self.text_of(token));
+            let Some(next) = self.next_in_argument() else { return Value::new() };
+            token = next;
+        }
+        let text = self.text_of(token);
+        let is_called = self.tokens.first().is_some_and(|next| next.kind == TokenKind::Sign(b'('));
+        let value = match token.kind {
+            // In `A2:End` the end is a column only if it is no name.
+            TokenKind::Reference(Coordinates::OpenEnd { .. })
+                if self.number_of(&prefix, text).is_some() =>
+            {
+                self.name(&prefix, token)
+            }
+            TokenKind::Reference(reference) => {
+                *corner = if prefix == Prefix::None { inherited } else { prefix };
+                self.reference(corner, reference)
+            }
+            TokenKind::Name if !is_called => self.name(&prefix, token),
+            // An optional parameter of LAMBDA has brackets too.
+            TokenKind::Table
+                if self
+                    .scopes
+                    .declaration(text.trim_matches(['[', ']', ' ']).as_bytes(), token.start)
+                    == Some(token.start) =>
+            {
+                Value::new()
+            }
+            TokenKind::Table if prefix != Prefix::Elsewhere => self.table_reference(text),
+            TokenKind::Name | TokenKind::Function if self.depth < MOST_DEPTH => {
+                // Before a space and `(`, a name may also be intersected.
+                let is_name = token.kind == TokenKind::Name;
+                let name = self
+                    .number_of(&prefix, text)
+                    .filter(|&name| is_name || self.book.names[name].is_lambda);
+                let value = name.map(|name| self.use_name(name));
+                self.tokens.split_off_first();
+                self.call(text, value.unwrap_or_default())
+            }
+            TokenKind::Sign(b'(' | b'{') if self.depth < MOST_DEPTH => self.call("", Value::new()),
+            TokenKind::Name
+            | TokenKind::Function
+            | TokenKind::Sign(b'(' | b'{')
+            | TokenKind::Fault(_) => self.may_read_anything(Doubt::Unreadable),
+            TokenKind::Error => {
+                self.note_deleted(text);
+                Value::new()
+            }
+            _ => Value::new(),
+        };
+        match self.take_if(|kind| kind == TokenKind::Sign(b'#')) {
+            Some(_) => self.spill(value),
+            None => value,
+        }
+    }
+
+    fn prefix(&mut self, text: &str) -> Prefix {
+        self.note_deleted(text);
+        let prefix = Prefix::read(text, self.book.sheets);
+        match &prefix {
+            // A name such as `book.xlsx` is that of a workbook, which may be this one.
+            Prefix::Missing(sheet) if !sheet.to_lowercase().contains(".xl") => {
+                _ = self.unresolved(Fault::NoSheet(sheet.clone()))
+            }
+            Prefix::Missing(_) => _ = self.may_read_anything(Doubt::Unresolved),
+            Prefix::Elsewhere if self.site.anchor == Anchor::Text => {
+                _ = self.may_read_anything(Doubt::Function("INDIRECT"))
+            }
+            _ => {}
+        }
+        prefix
+    }
+
+    fn reference(&mut self, prefix: &Prefix, reference: Coordinates) -> Value {
+        let sheets = match *prefix {
+            Prefix::None | Prefix::Workbook => None,
+            Prefix::Span(first, last) => Some(Span(first as i32, last as i32)),
+            Prefix::Missing(_) | Prefix::Elsewhere => return Value::new(),
+        };
+        let area =
+            Area::new(reference, |axis, index| match (self.site.anchor, Span::all(axis).1) {
+                (Anchor::Cell(cell), _) => Some(index - cell[axis as usize]),
+                (Anchor::Name, size) if index > size / 2 => Some(index - 1 - size),
+                (Anchor::Name, _) => Some(index - 1),
+                (Anchor::Text, _) => None,
+            });
+        self.read(vec![Read::new(sheets, area)])
+    }
+
+    /// Takes the arguments of a function, whose `name` is empty for plain brackets. If it is a defined
+    /// name, its result may be that name's `value`.
+    fn call(&mut self, name: &str, mut result: Value) -> Value {
+        let name = name.strip_prefix("_xlfn.").unwrap_or(name);
+        let function = FUNCTIONS.into_iter().find(|known| known.eq_ignore_ascii_case(name));
+        let doubt = function.map_or(Doubt::Computed, Doubt::Function);
+        // Each argument has its tokens and its value.
+        let mut arguments = Vec::<(&[Token], Value)>::new();
+        self.depth += 1;
+        loop {
+            let tokens = self.tokens;
+            let value = self.argument();
+            self.merge(&mut result, &value, doubt);
+            if let Some(([declared], _)) =
+                arguments.last().filter(|_| name.eq_ignore_ascii_case("LET"))
+            {
+                self.variables.insert(declared.start, value.clone());
+            }
+            arguments.push((&tokens[..tokens.len() - self.tokens.len()], value));
+            if self.tokens.split_off_first().is_none_or(|token| token.kind != TokenKind::Separator)
+            {
+                break;
+            }
+        }
+        self.depth -= 1;
+        match (function, &arguments[..]) {
+            (None, [(_, only)]) if name.is_empty() => return only.clone(),
+            (None, [(formula, _), ..]) if name.eq_ignore_ascii_case("__xludf.DUMMYFUNCTION") => {
+                return self
+                    .formula_in(formula)
+                    .unwrap_or_else(|| self.may_read_anything(Doubt::Unreadable));
+            }
+            (Some("INDIRECT"), [(text, _), style @ ..]) => {
+                return self.indirect(text, style.first().map(|(style, _)| *style), doubt);
+            }
+            (Some("EVALUATE"), _) => return self.may_read_anything(doubt),
+            (Some("OFFSET"), [(_, start), ..]) => {
+                return self.read(
+                    start.iter().map(|read| Read::anywhere_on(read.sheets, doubt)).collect(),
+                );
+            }
+            (Some("ANCHORARRAY"), [(_, cell), ..]) => return self.spill(cell.clone()),
+            (Some("SUMIF" | "AVERAGEIF"), [(_, tested), _, (_, summed), ..]) => {
+                self.resize(summed, tested, doubt)
+            }
+            (Some("LOOKUP"), [_, (_, searched), (_, results), ..]) => {
+                self.lengthen(results, searched, doubt)
+            }
+            _ => {}
+        }
+        result
+    }
+
+    /// One string in A1 is that reference, and any other may be anything.
+    fn indirect(&mut self, text: &[Token], style: Option<&[Token]>, doubt: Doubt) -> Value {
+        let is_true =
+            |token| ["1", "TRUE"].iter().any(|word| word.eq_ignore_ascii_case(self.text_of(token)));
+        let is_a1 =
+            text.len() == 1 && style.is_none_or(|style| matches!(style, [token] if is_true(token)));
+        let named = if is_a1 { self.formula_in(text) } else { None };
+        named
+            .filter(|value| matches!(value[..], [Read { doubt: None, .. }]))
+            .unwrap_or_else(|| self.may_read_anything(doubt))
+    }
+
+    /// Walks the formula that `tokens` come to, if they are only strings with `&` between them.
+    fn formula_in(&mut self, tokens: &[Token]) -> Option<Value> {
+        let piece = |token: &Token| match token.kind {
+            TokenKind::String => {
+                Some(self.text.get(token.start + 1..token.end - 1)?.replace("\"\"", "\""))
+            }
+            TokenKind::Sign(b'&') => Some(String::new()),
+            _ => None,
+        };
+        let text = tokens.iter().map(piece).collect::<Option<String>>()?;
+        Some(self.book.walk_into(
+            self.found,
+            &text,
+            Site { anchor: Anchor::Text, ..self.site },
+            self.depth + 1,
+        ))
+    }
+
+    fn spill(&mut self, mut cells: Value) -> Value {
+        let last_cell = Area::fixed(grid().map(|span| Span::one(span.1)));
+        for read in &mut cells {
+            (read.area, read.doubt) =
+                (read.area.join(last_cell), Some(Doubt::Function("ANCHORARRAY")));
+        }
+        self.read(cells)
+    }
+
+    /// Reads the block that starts where `summed` does and is as large as `tested`, as SUMIF does.
+    fn resize(&mut self, summed: &[Read], tested: &[Read], doubt: Doubt) {
+        for &(mut read) in summed {
+            let is_sure = read.doubt.is_none();
+            for axis in 0..2 {
+                match (is_sure, sure_ends(tested, axis)) {
+                    // In a running sum both grow alike.
+                    (true, Some(ends)) if ends == read.area.0[axis] => {}
+                    (_, ends) => {
+                        let length = ends.and_then(Ends::length);
+                        read.extra[axis] = length.map_or(FAR, |length| length - 1);
+                        match read.area.0[axis].start().filter(|_| length.is_some() && is_sure) {
+                            Some(start) => read.area.0[axis] = start,
+                            None => {
+                                self.found.depends_on_cell |= is_sure && ends.is_some();
+                                read.doubt = Some(doubt);
+                            }
+                        }
+                    }
+                }
+            }
+            self.read(vec![read]);
+        }
+    }
+
+    /// If LOOKUP's `results` are fewer than what is `searched`, it may read that many down and right.
+    fn lengthen(&mut self, results: &[Read], searched: &[Read], doubt: Doubt) {
+        let longest =
+            |value| Some(sure_ends(value, 0)?.length()?.max(sure_ends(value, 1)?.length()?));
+        let (had, wanted) = (longest(results), longest(searched));
+        if had.is_none() || wanted.is_none() || had < wanted {
+            self.found.depends_on_cell |= had.is_none() || wanted.is_none();
+            let extra = [wanted.map_or(FAR, |length| length - 1); 2];
+            let from_start = |read: &Read| Read {
+                area: Area(
+                    read.area.0.map(|ends| ends.start().filter(|_| had.is_some()).unwrap_or(ends)),
+                ),
+                extra,
+                doubt: Some(doubt),
+                ..*read
+            };
+            self.read(results.iter().map(from_start).collect());
+        }
+    }
+
+    /// A name of LET or LAMBDA, a defined name, or a whole table.
+    fn name(&mut self, prefix: &Prefix, token: &Token) -> Value {
+        let name = self.text_of(token);
+        let declared = self
+            .scopes
+            .declaration(name.as_bytes(), token.start)
+            .filter(|_| *prefix == Prefix::None);
+        if declared.is_some() || name.starts_with("_xlpm.") {
+            // A parameter of LAMBDA may be anything, but it is read where it is given.
+            let value = declared.and_then(|at| self.variables.get(&at));
+            return value.cloned().unwrap_or_else(|| vec![self.book.anything(Doubt::Computed)]);
+        } else if let Some(number) = self.number_of(prefix, name) {
+            return self.use_name(number);
+        } else if let Prefix::Missing(_) | Prefix::Elsewhere = prefix {
+            return Value::new();
+        } else if self.book.tables.named(name).is_some() {
+            return self.table_reference(name);
+        }
+        // A function that is handed on may be given any text or cell.
+        let handed_on = name
+            .strip_prefix("_xleta.")
+            .and_then(|name| FUNCTIONS[..6].iter().find(|known| known.eq_ignore_ascii_case(name)));
+        if let Some(function) = handed_on {
+            return self.may_read_anything(Doubt::Function(function));
+        }
+        let is_excels_own = name.starts_with("_xl")
+            || ["TRUE", "FALSE"].iter().any(|word| word.eq_ignore_ascii_case(name));
+        // A `|` shows a DDE link, whose names are another program's.
+        if !is_excels_own && !name.contains('|') && !(self.site.is_chart && *prefix == Prefix::None)
+        {
+            self.note(Fault::NoName(name.to_owned()));
+        }
+        Value::new()
+    }
+
+    fn number_of(&self, prefix: &Prefix, name: &str) -> Option<usize> {
+        match *prefix {
+            Prefix::None => self.book.number_of(self.site.sheet, name),
+            Prefix::Span(first, _) => self.book.number_of(Some(first), name),
+            Prefix::Workbook => self.book.number_of(None, name),
+            Prefix::Missing(_) | Prefix::Elsewhere => None,
+        }
+    }
+
+    fn use_name(&mut self, number: usize) -> Value {
+        let name = &self.book.names[number];
+        self.found.names.push(number);
+        if name.is_broken && self.found.fault.is_none() {
+            self.note(Fault::BrokenName(name.spelling.to_owned()));
+        }
+        name.value.iter().map(|&read| self.placed(read)).collect()
+    }
+
+    fn table_reference(&mut self, text: &str) -> Value {
+        let (name, brackets) = text.split_at(text.find('[').unwrap_or(text.len()));
+        let table = match (name, self.site.sheet.zip(self.site.user)) {
+            ("", Some((sheet, user))) => self.book.tables.round(sheet, user),
+            _ => self.book.tables.named(name),
+        };
+        match table.map(|table| select(table, brackets)) {
+            Some(Ok(read)) => self.read(Vec::from_iter(read)),
+            Some(Err(fault)) => self.unresolved(fault),
+            None if !name.is_empty() => self.unresolved(Fault::NoTable(name.to_owned())),
+            None => {
+                self.found.depends_on_cell = true;
+                self.may_read_anything(Doubt::Unresolved)
+            }
+        }
+    }
+
+    /// Strings are not judged, since they may be meant for another workbook or another day.
+    fn note(&mut self, fault: Fault) {
+        if self.site.anchor != Anchor::Text {
+            self.found.fault.get_or_insert(fault);
+        }
+    }
+
+    fn note_deleted(&mut self, token: &str) {
+        if token.eq_ignore_ascii_case("#REF!") {
+            self.note(Fault::Deleted);
+        }
+    }
+
+    fn unresolved(&mut self, fault: Fault) -> Value {
+        let is_deleted = fault == Fault::Deleted;
+        self.note(fault);
+        if is_deleted { Value::new() } else { self.may_read_anything(Doubt::Unresolved) }
+    }
+
+    fn may_read_anything(&mut self, doubt: Doubt) -> Value {
+        self.read(vec![self.book.anything(doubt)])
+    }
+
+    /// `read`, with all filled in that is known of its user.
+    fn placed(&self, read: Read) -> Read {
+        let area = self.site.user.map_or(read.area, |user| Area::fixed(read.area.at(user)));
+        Read { sheets: read.sheets.or(self.site.own_sheet), area, ..read }
+    }
+
+    /// Notes that the formula reads `value`, and returns it.
+    fn read(&mut self, mut value: Value) -> Value {
+        for read in &mut value {
+            *read = self.placed(*read);
+            // A range takes the place of its corners.
+            while self.found.reads.pop_if(|last| read.covers(last)).is_some() {}
+            self.found.reads.push(*read);
+        }
+        value
+    }
+}
+
+/// It takes in all the rest of the grid.
+const FAR: i32 = 1 << 20;
+
+/// The ends of `value` along an axis, if it is one sure reference.
+fn sure_ends(value: &[Read], axis: usize) -> Option<Ends> {
+    if let [Read { area, doubt: None, .. }] = value { Some(area.0[axis]) } else { None }
+}

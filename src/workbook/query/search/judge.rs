@@ -1,0 +1,183 @@
+//! Says of each entry whether a search lists it, and with what note.
+
+use std::io;
+
+use super::region::Region;
+use super::{Aim, Search};
+use crate::bytes::memo::Memo;
+use crate::workbook::area::{Block, Span, Zone, block};
+use crate::workbook::entry::{EntryKind, EntryRef, ValueType};
+use crate::workbook::meaning::{Book, Doubt, Fault, Read, Reading};
+use crate::workbook::place::{Place, each_area};
+use crate::workbook::query::values::show_value;
+use crate::workbook::refusal::refused;
+
+/// Each relative reference of a format is held against each of its areas, so this bounds the time.
+const MOST_SWEEPS: usize = 1 << 24;
+const TOO_MANY_SWEEPS: &str =
+    "a sheet's formats and validations are over the limit on references and areas";
+
+/// The fourth field of a line.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Note {
+    #[error("may: {0}")]
+    May(Doubt),
+    #[error("more: {0}")]
+    More(Doubt),
+    #[error(transparent)]
+    Broken(Fault),
+}
+
+/// The readings of one sheet's formulas. Most cells repeat a formula, and then cost only a look-up.
+#[derive(Default)]
+pub struct Readings {
+    by_r1c1: Memo<Reading>,
+    /// The last one that holds for its entry alone.
+    own: Reading,
+}
+
+impl Readings {
+    /// An entry has no `r1c1` if it is invalid, and then it may read anything.
+    #[inline]
+    pub fn of(&mut self, book: &Book<'_>, entry: EntryRef<'_>, r1c1: Option<&[u8]>) -> &Reading {
+        let user = Some(entry.info.origin.position());
+        self.own = match (r1c1, entry.info.place.as_deref()) {
+            (None, _) => Reading {
+                reads: [book.anything(Doubt::Unreadable)].into(),
+                doubt: Some(Doubt::Unreadable),
+                ..Reading::default()
+            },
+            (Some(r1c1), None) if entry.info.kind != EntryKind::DataTable => {
+                let reading = self.by_r1c1.get(r1c1, || {
+                    let reading = book.reading(entry, None);
+                    let bytes = size_of_val(&*reading.reads);
+                    (reading, bytes)
+                });
+                if !reading.depends_on_cell {
+                    return reading;
+                }
+                book.reading(entry, user)
+            }
+            (_, Some(Place::Format(_) | Place::Validation(_) | Place::Name(_))) => {
+                book.reading(entry, None)
+            }
+            _ => book.reading(entry, user),
+        };
+        &self.own
+    }
+}
+
+/// Judges the entries of one section.
+pub struct Judge<'a> {
+    search: &'a Search<'a>,
+    readings: Readings,
+    /// The areas of the last format or validation, which all its rules share, and their text.
+    areas: (Vec<Block>, String),
+    sweeps: usize,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(search: &'a Search<'a>) -> Self {
+        Self { search, readings: Readings::default(), areas: Default::default(), sweeps: 0 }
+    }
+
+    /// `None` if `entry` is not listed, and otherwise its note, if it has one. `shown` has its R1C1 if it
+    /// `is_valid`. For a value that is listed, it gets the value's text.
+    #[inline]
+    pub fn judge(
+        &mut self,
+        entry: EntryRef<'_>,
+        is_valid: bool,
+        shown: &mut Vec<u8>,
+    ) -> io::Result<Option<Option<Note>>> {
+        let Search { book, aim } = self.search;
+        let (info, place) = (entry.info, entry.info.place.as_deref());
+        let r1c1 = is_valid.then_some(&shown[..]);
+        Ok(match (aim, place) {
+            (_, Some(Place::Table(_) | Place::Link(_))) | (Aim::Broken, Some(Place::Name(_))) => {
+                None
+            }
+            (Aim::Broken, _) => self
+                .readings
+                .of(book, entry, r1c1)
+                .fault
+                .clone()
+                .map(|fault| Some(Note::Broken(fault))),
+            (Aim::Readers(region), _) => {
+                self.reads(region, entry, r1c1)?.map(|doubt| doubt.map(Note::May))
+            }
+            (Aim::Sources { region, arrays, texts }, _) => {
+                let own = match place {
+                    Some(Place::Name(name)) => {
+                        book.number_of(info.sheet, name).map(|name| book.zone_of(name))
+                    }
+                    _ => info
+                        .sheet
+                        .zip(info.cells())
+                        .map(|(sheet, cells)| Zone::on(sheet, block(cells))),
+                };
+                match (own.filter(|&own| region.meets(own).is_some()), info.kind) {
+                    (None, _) => None,
+                    (Some(own), EntryKind::Value(_)) if arrays.meets(own).is_some() => None,
+                    (_, EntryKind::Value(kind)) => {
+                        let shared = || texts.get(&entry.text.parse().ok()?)?.as_deref();
+                        let text =
+                            if kind == ValueType::SharedText { shared() } else { Some(entry.text) };
+                        *shown = show_value(
+                            kind,
+                            text.ok_or_else(|| {
+                                refused(format!("the text of the cell {} is lost", info.origin))
+                            })?,
+                        )
+                        .into_bytes();
+                        Some(None)
+                    }
+                    _ => Some(self.readings.of(book, entry, r1c1).doubt.map(Note::More)),
+                }
+            }
+        })
+    }
+
+    /// `None` if `entry` does not read `region`, and otherwise why that is in doubt, if it is.
+    #[inline]
+    fn reads(
+        &mut self,
+        region: &Region,
+        entry: EntryRef<'_>,
+        r1c1: Option<&[u8]>,
+    ) -> io::Result<Option<Option<Doubt>>> {
+        let book = &self.search.book;
+        let scope = book.scope_of(entry.info.sheet);
+        let own_cell = [entry.info.origin.position().map(Span::one)];
+        let users = match entry.info.place.as_deref() {
+            Some(Place::Format(areas) | Place::Validation(areas)) => {
+                if self.areas.1 != *areas {
+                    self.areas = (each_area(areas).flatten().map(block).collect(), areas.clone());
+                }
+                if self.areas.0.is_empty() { &own_cell } else { &self.areas.0[..] }
+            }
+            Some(Place::Name(_)) => &[scope.cells],
+            _ => &own_cell,
+        };
+        let verdict = |read: &Read, users: &[Block]| {
+            let pieces = users.iter().flat_map(|&cells| read.pieces(Zone { cells, ..scope }));
+            pieces
+                .filter_map(|piece| region.meets(read.zone(piece)))
+                .min()
+                .map(|doubt| read.doubt.or(doubt))
+        };
+        let mut found = None;
+        for read in &*self.readings.of(book, entry, r1c1).reads {
+            let is_swept = users.len() > 1 && read.area.moves();
+            self.sweeps += if is_swept { users.len() } else { 0 };
+            if self.sweeps > MOST_SWEEPS {
+                return Err(refused(TOO_MANY_SWEEPS));
+            }
+            match verdict(read, if is_swept { users } else { &users[..1] }) {
+                Some(None) => return Ok(Some(None)),
+                doubt => found = found.or(doubt),
+            }
+        }
+        Ok(found)
+    }
+}

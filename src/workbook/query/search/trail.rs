@@ -1,0 +1,193 @@
+//! Follows references from some zones, in either direction and to any depth.
+//!
+//! ```text
+//! B2:B9 is one fill, as each cell holds =RC[-1]*2.    Its one link is indexed by A2:A9.
+//! A5 is reached, and meets that link.                 B5 is reached in turn.
+//! The link is put back without its user B5,           as B2:B4 and B6:B9.
+//! ```
+//!
+//! So no cell is met twice through one reference, however the ranges overlap.
+
+use std::collections::{HashMap, VecDeque};
+use std::io;
+use std::rc::Rc;
+
+use rstar::RTree;
+
+use super::region::{Indexed, Region, envelope};
+use crate::workbook::area::{Area, Block, Ends, Span, Zone};
+use crate::workbook::budget::Budget;
+use crate::workbook::meaning::Read;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    /// From a cell to those that read it.
+    ToReaders,
+    /// From a cell to those that it surely reads.
+    ToSources,
+}
+
+/// A block of formulas that all read alike, or an array, or a defined name.
+struct Fill {
+    /// Where its formulas stand.
+    users: Zone,
+    /// The cells that hold their results, as each formula would refer to its own.
+    own: Read,
+    reads: Rc<[Read]>,
+}
+
+#[derive(Default)]
+pub struct Fills {
+    all: Vec<Fill>,
+    /// The latest fill that starts in each column.
+    by_column: HashMap<i32, usize>,
+}
+
+impl Fills {
+    /// Adds the formula in the cell `user`, and says whether that takes one more fill. Its results are in
+    /// that cell, unless they are `elsewhere`.
+    ///
+    /// Cells are first joined along a row, and such a run then joins the fill just above it.
+    pub fn add(&mut self, user: Zone, elsewhere: Option<Zone>, reads: &Rc<[Read]>) -> bool {
+        let itself = Read::new(
+            Some(user.sheets),
+            Area([Ends { fixed: None, moving: Some(Span::one(0)) }; 2]),
+        );
+        let new = Fill {
+            users: user,
+            own: elsewhere.map_or(itself, Read::of_zone),
+            reads: Rc::clone(reads),
+        };
+        if self.all.last_mut().is_some_and(|run| run.take_in(&new, 1)) {
+            return false;
+        }
+        let mut is_joined = false;
+        if let Some(run) = self.all.pop() {
+            let above = self.by_column.entry(run.users.cells[1].0).or_insert(usize::MAX);
+            is_joined = self.all.get_mut(*above).is_some_and(|above| above.take_in(&run, 0));
+            if !is_joined {
+                *above = self.all.len();
+                self.all.push(run);
+            }
+        }
+        self.all.push(new);
+        !is_joined
+    }
+
+    /// All that is reached from the `starts`, and they themselves.
+    pub fn follow(
+        &self,
+        starts: Vec<Zone>,
+        direction: Direction,
+        budget: &mut Budget<'_>,
+    ) -> io::Result<Region> {
+        let mut links = Vec::new();
+        for fill in &self.all {
+            let chains = fill.chains(direction);
+            for from in fill.ends(direction).0 {
+                budget.keep(0)?;
+                links.extend(
+                    from.pieces(fill.users)
+                        .map(|users| Link { fill, from, users, chains }.indexed()),
+                );
+            }
+        }
+        let mut links = RTree::bulk_load(links);
+        // What is sure goes first, so a link is never used up by a doubt that something sure would spare it.
+        let mut queue = VecDeque::from_iter(starts.into_iter().map(|zone| Indexed(zone, None)));
+        let mut reached = Vec::new();
+        while let Some(Indexed(zone, doubt)) = queue.pop_front() {
+            reached.push(Indexed(zone, doubt));
+            for Indexed(_, link) in
+                Vec::from_iter(links.drain_in_envelope_intersecting(envelope(zone)))
+            {
+                let users = link.users_of(zone);
+                for cells in around(users.cells, link.users.cells) {
+                    links.insert(Link { users: Zone { cells, ..users }, ..link }.indexed());
+                }
+                let doubt = link.from.doubt.or(doubt);
+                for to in link.fill.ends(direction).1.iter().filter(|to| to.doubt.is_none()) {
+                    budget.keep(0)?;
+                    for next in to.pieces(users).map(|users| Indexed(to.zone(users), doubt)) {
+                        if doubt.is_none() { queue.push_front(next) } else { queue.push_back(next) }
+                    }
+                }
+            }
+        }
+        Ok(Region::new(reached))
+    }
+}
+
+impl Fill {
+    /// Grows by `next` along `axis`, if that is like it and lies just after it.
+    fn take_in(&mut self, next: &Self, axis: usize) -> bool {
+        let (cells, more) = (self.users.cells, next.users.cells);
+        let fits = cells[axis].1 + 1 == more[axis].0
+            && cells[1 - axis] == more[1 - axis]
+            && self.own == next.own
+            && self.reads == next.reads;
+        if fits {
+            self.users.cells[axis].1 = more[axis].1;
+        }
+        fits
+    }
+
+    /// What a trail comes in by, and what it goes on to.
+    fn ends(&self, direction: Direction) -> (&[Read], &[Read]) {
+        let own = std::slice::from_ref(&self.own);
+        if direction == Direction::ToReaders { (&self.reads, own) } else { (own, &self.reads) }
+    }
+
+    /// For each axis, whether a trail surely goes on from each cell to the one before, and to the one after.
+    fn chains(&self, direction: Direction) -> [[bool; 2]; 2] {
+        let reads_neighbour = |axis: usize, step: i32| {
+            let has = |read: &Read, axis: usize, offset| {
+                read.area.0[axis].moving.is_some_and(|span| span.contains(offset))
+            };
+            let is_plain = |read: &Read| *read == Read { area: read.area, ..self.own };
+            self.reads
+                .iter()
+                .any(|read| is_plain(read) && has(read, axis, step) && has(read, 1 - axis, 0))
+        };
+        let steps = if direction == Direction::ToSources { [-1, 1] } else { [1, -1] };
+        [0, 1].map(|axis| steps.map(|step| reads_neighbour(axis, step)))
+    }
+}
+
+/// The `users` of a fill that a trail has yet to come to by way of `from`.
+#[derive(Clone, Copy)]
+struct Link<'a> {
+    fill: &'a Fill,
+    from: &'a Read,
+    users: Zone,
+    chains: [[bool; 2]; 2],
+}
+
+impl Link<'_> {
+    fn indexed(self) -> Indexed<Self> {
+        Indexed(self.from.zone(self.users), self)
+    }
+
+    /// Those that `zone` leads to. A chain such as `B5=B4+A5` is crossed in one step.
+    fn users_of(&self, zone: Zone) -> Zone {
+        let mut cells = self.from.users_of(self.users, zone.cells);
+        for ((span, all), [goes_back, goes_on]) in
+            cells.iter_mut().zip(self.users.cells).zip(self.chains)
+        {
+            *span =
+                Span(if goes_back { all.0 } else { span.0 }, if goes_on { all.1 } else { span.1 });
+        }
+        Zone { cells, ..self.users }
+    }
+}
+
+/// The blocks that are left of `whole` without its `part`.
+fn around(part: Block, [rows, columns]: Block) -> impl Iterator<Item = Block> {
+    let sides = |whole: Span, part: Span| [Span(whole.0, part.0 - 1), Span(part.1 + 1, whole.1)];
+    let above_and_below = sides(rows, part[0]).map(|rows| [rows, columns]);
+    let beside = sides(columns, part[1]).map(|columns| [part[0], columns]);
+    above_and_below
+        .into_iter()
+        .chain(beside)
+        .filter(|block| !block.iter().any(|span| span.is_empty()))
+}
