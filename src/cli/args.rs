@@ -39,7 +39,7 @@ pub enum Command {
     /// Convert every reference in a formula, as Excel does
     #[command(after_help = FORMULA_HELP)]
     Formula(WithCommon<FormulaArgs>),
-    /// List, check and search the formulas and other references in xlsx files
+    /// List, check and trace the formulas and other references in xlsx files
     #[cfg(feature = "xlsx")]
     #[command(after_help = WORKBOOK_HELP, mut_args = fit_common)]
     #[command(override_usage = "cellflip workbook [OPTIONS] FILE...")]
@@ -175,7 +175,7 @@ pub struct WorkbookArgs {
 fn fit_common(option: clap::Arg) -> clap::Arg {
     match option.get_id().as_str() {
         "files" => option.help("Workbooks, or folders of them; - is standard input"),
-        "output" => option.help("Write to FILE, but only if the whole run succeeds"),
+        "output" => option.help("Write to FILE, which stays as it was if the run fails; what --broken or --odd finds is no failure"),
         "values" | "header" | "field" | "delimiter" | "append" | "no_quotes" | "no_mmap" => {
             option.hide(true)
         }
@@ -215,7 +215,7 @@ pub struct Common {
     #[arg(short = 'e', long = "value", value_name = "TEXT", help_heading = IN_AND_OUT)]
     #[arg(allow_hyphen_values = true)]
     pub values: Vec<OsString>,
-    /// Write to FILE, but only if the whole run succeeds; FILE may also be an input
+    /// Write to FILE, which stays as it was if the run fails; FILE may also be an input
     #[arg(short, long, value_name = "FILE", help_heading = IN_AND_OUT)]
     pub output: Option<PathBuf>,
     /// Stop at an invalid record, or drop it, copy it or leave its place empty [default: stop]
@@ -236,7 +236,7 @@ pub struct Common {
     /// Split fields at this character, or at "tab" [default: found from the first rows]
     #[arg(short, long, value_name = "C", value_parser = delimiter, help_heading = TABLES)]
     pub delimiter: Option<u8>,
-    /// Keep the field, and add its result as a new column, headed NAME or "result"; repeat this for each new column
+    /// Keep the field, and add its result as a new column, headed NAME or "result"; repeat this for each new column, as in --to pair --append=sheet --append=row --append=col
     #[arg(long, value_name = "NAME", help_heading = TABLES)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = NO_NAME)]
     pub append: Vec<String>,
@@ -248,14 +248,19 @@ pub struct Common {
     #[arg(short = 'j', long, value_name = "N", help_heading = TUNING)]
     pub threads: Option<usize>,
     /// Read files instead of mapping them into memory
-    #[arg(long, help_heading = TUNING)]
+    #[arg(long, help_heading = TUNING, hide = wants_short_help())]
     pub no_mmap: bool,
     /// Use the portable kernel instead of the CPU's vector instructions
-    #[arg(long, help_heading = TUNING)]
+    #[arg(long, help_heading = TUNING, hide = wants_short_help())]
     pub no_simd: bool,
     /// Print records, bytes, seconds, throughput, threads and the kernel's share on standard error
     #[arg(long, help_heading = TUNING)]
     pub stats: bool,
+}
+
+/// clap's own way to hide an option from `-h` would double the length of `--help`.
+fn wants_short_help() -> bool {
+    std::env::args_os().any(|argument| argument == "-h")
 }
 
 /// The value of an `--append` that gives no name. No argument can hold a NUL.
@@ -326,11 +331,11 @@ Examples:
   cellflip -f cell audit.csv                     the column headed \"cell\"
   cellflip column -e BC                          55
   cellflip formula --to r1c1 --origin C5 -e =B2  =R[-3]C[-1]
-  cellflip workbook --odd book.xlsx              the cells that break a pattern
+  cellflip workbook --broken book.xlsx           references that lead nowhere
 
 Options:
   -e, --value <TEXT>       Convert TEXT instead of FILE or standard input
-  -o, --output <FILE>      Write to FILE, but only if the whole run succeeds
+  -o, --output <FILE>      Write to FILE, which stays as it was on a failure
   -f, --field <N|NAME>     Convert a column of a CSV or TSV file
       --to <FORM>          Write every cell as a1, r1c1 or pair
       --header             Copy the first line unconverted
@@ -349,7 +354,8 @@ Examples:
 In the cell, path and rook modes, a first line of digits is a count line, as in contests. It is not
 printed, and the run fails if a different number of records follows.
 
-The exit status is 0 on success, 1 for invalid input or an odd cell, and 2 for a usage or I/O error.";
+The exit status is 0 on success, 1 for invalid input or a finding of --broken or --odd, and 2 for a
+usage or I/O error.";
 
 const CELL_HELP: &str = "\
 Examples:
@@ -380,10 +386,11 @@ Each line has a sheet, a place and a formula, with tabs between them. The places
 formats, validations, sparklines, tables, charts, pivot tables, names and links.
 
 Examples:
-  cellflip workbook --odd book.xlsx                the cells that do not fit their neighbours
-  cellflip workbook --reads 'Inputs!C4' book.xlsx  what a change to that cell touches
-  cellflip workbook --group book.xlsx              each filled range on one line
-  cellflip workbook models | grep -F '#REF!'       broken references in a whole folder";
+  cellflip workbook --broken models                       what leads nowhere, in a whole folder
+  cellflip workbook --deep --reads 'Inputs!C4' book.xlsx  all that depends on that cell
+  cellflip workbook --deep --feeds 'Report!A1' book.xlsx  all that this one is made of
+  cellflip workbook --odd book.xlsx                       the cells that are worth a look
+  cellflip workbook --group book.xlsx                     each filled range on one line";
 
 const PATH_HELP: &str = "\
 The board's rows are abcde, fghij, klmno, pqrst, uvwxy and z. Each word starts at a.

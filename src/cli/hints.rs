@@ -13,6 +13,16 @@ use crate::{
     Invalid, Mode, Notation, OnError, Options, Table,
 };
 
+const JSON: &str = "the text is JSON; take the value out first, as with jq -r";
+
+/// An array constant such as `{"a","b"}` has no `":`.
+fn is_json(text: &str) -> bool {
+    let text = text.trim_start();
+    text.starts_with("{\"") && text.contains("\":")
+        || text.starts_with("[\"")
+        || text.starts_with("[{")
+}
+
 /// For options that do not go together.
 pub fn for_options(cause: BadOptions) -> Option<&'static str> {
     Some(match cause {
@@ -31,6 +41,9 @@ pub fn for_options(cause: BadOptions) -> Option<&'static str> {
 /// For an option that is unknown where it stands, if it is some mode's own.
 pub fn for_foreign_option(option: &str) -> Option<String> {
     let name = option.strip_prefix("--")?;
+    if name == "sheet" {
+        return Some("workbook lists every sheet, so pick one's lines with grep".into());
+    }
     let command = Cli::command();
     let owners = command.get_subcommands().filter(|mode| {
         // The common options stand under headings.
@@ -52,6 +65,7 @@ pub fn for_input(error: &Error) -> Option<String> {
         }
         Error::UnclearDelimiter { .. } => "name one with -d".into(),
         Error::Options(cause) => for_options(*cause)?.into(),
+        Error::MissingName { found, .. } if is_json(&found.concat()) => JSON.into(),
         Error::MissingName { found, .. }
             if found.concat().contains(char::REPLACEMENT_CHARACTER) =>
         {
@@ -92,6 +106,8 @@ pub fn for_misspelt_mode(path: &Path) -> Option<String> {
 pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Option<String> {
     let (text, table) = (record.text.as_bytes(), options.table.as_ref());
     let hint = match record.cause {
+        // A board may be JSON.
+        _ if is_json(&record.text) && !matches!(options.mode, Mode::Rook(_)) => JSON,
         // These are guesses, and are tried first.
         Invalid::LooksLikeFormula => return formula_command(text, options),
         Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {

@@ -26,10 +26,10 @@ pub fn write_man(out: &mut impl Write) -> io::Result<()> {
     page.render_options_section(out)?;
     write_section("EXAMPLES", examples(&root).trim_start_matches("Examples:\n"), out)?;
 
-    let is_common = |arg: &clap::Arg| arg.get_help_heading().is_some() || arg.get_id() == "files";
     for mode in root.get_subcommands() {
+        // The common options stand under headings.
         let own_help =
-            mode.clone().mut_args(|arg| if is_common(&arg) { arg.hide(true) } else { arg });
+            mode.clone().mut_args(|arg| arg.clone().hide(arg.get_help_heading().is_some()));
         let help = own_help
             .bin_name(format!("cellflip {}", mode.get_name()))
             .disable_help_flag(true)

@@ -88,6 +88,9 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("echo A2:C9 | cellflip --to pair -f 1 «--append=row¦--append=top --append=left --append=bottom --append=right»", "use --expand, or give --append=top --append=left --append=bottom --append=right", "A2:C9,2,1,9,3"),
     ("echo S!A1,S!B1 | cellflip --to pair --areas «¦-f 1 -d tab --append=sheet --append=row --append=column --expand»", "add -f 1 -d tab, and give --append=sheet --append=row --append=column, with --expand", "S!A1,S!B1\tS\t1\t1\nS!A1,S!B1\tS\t1\t2"),
     ("«cellflip -e S!A1:B3¦echo S!A1:B3 | cellflip -f 1 -d tab --append=sheet --append=top --append=left --append=bottom --append=right» --to pair", "pipe it into cellflip with -f 1 -d tab, and give --append=sheet --append=top --append=left --append=bottom --append=right", "S!A1:B3\tS\t1\t1\t3\t2"),
+    (r#"echo '{"at":"A1"}' «¦| cut -d '"' -f 4» | cellflip"#, "the text is JSON; take the value out first, as with jq -r", "R1C1"),
+    (r#"echo '{"at":"A1","b":2}' | «cellflip -f at¦cut -d '"' -f 4 | cellflip»"#, "the text is JSON; take the value out first, as with jq -r", "R1C1"),
+    ("cellflip workbook fixtures/model.xlsx «--sheet Inputs¦| grep ^Inputs»", "workbook lists every sheet, so pick one's lines with grep", "Inputs\tname Old\t=Inputs!#REF!"),
     // Formulas.
     ("cellflip formula --to a1 «¦--origin B2» -e =RC", "give --origin", "=B2"),
     ("echo B2,=RC | cellflip formula --to a1 -f 2 «¦--origin-field 1»", "give --origin or --origin-field", "B2,=B2"),

@@ -42,7 +42,10 @@ fn a_table_that_does_not_fit_below_the_first_is_refused() {
     for (other, words) in [
         ("cell,id\nB2,2\n", r#"b: the header has the names "cell", "id", but"#),
         ("id,cell,note\n2,B2,x\n", "b: the header has"),
-        ("id;cell\n2;B2\n", "b: the delimiter is ';', but the first table's is ','"),
+        (
+            "id;cell\n2;B2\n",
+            "b: this table has the delimiter ';', but the first has the delimiter ','",
+        ),
     ] {
         shell.write("b", other);
         for options in ["-f cell", "-f 2 --header"] {
@@ -143,4 +146,13 @@ fn memory_does_not_grow_with_the_input() {
         assert!(child.wait().unwrap().success());
         shell.output("rm out");
     }
+}
+
+#[test]
+fn a_table_of_one_column_is_given_no_delimiter() {
+    let shell = Shell::new();
+    shell.write("a", "id;cell\n1;A1\n");
+    shell.write("b", "cell\nB2\n");
+    shell.fails("cellflip -f cell a b", 2, "has one column, but the first has the delimiter ';'");
+    shell.fails("cellflip -f cell b a", 2, "the delimiter ';', but the first has one column");
 }

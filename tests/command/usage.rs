@@ -81,6 +81,13 @@ fn help_the_manual_and_completions_cover_every_mode() {
     let scripts =
         ["bash", "zsh", "fish"].map(|s| shell.output(&format!("cellflip completions {s}")));
     assert!(manual.contains(".TH cellflip 1"));
+    assert_eq!(
+        manual
+            .lines()
+            .filter(|line| line.starts_with("Usage:") && line.ends_with("[FILE]..."))
+            .count(),
+        5
+    );
     for mode in ["cell", "column", "formula", "workbook", "path", "rook", "generate"] {
         let example = format!("  cellflip {mode} ");
         assert!(shell.output(&format!("cellflip {mode} --help")).contains(&example), "{mode}");
@@ -99,6 +106,12 @@ fn help_has_the_count_line_and_puts_a_modes_own_options_first() {
     for (mode, last_own) in [("cell", "--areas"), ("formula", "--dialect"), ("workbook", "--csv")] {
         let help = shell.output(&format!("cellflip {mode} --help"));
         assert!(help.find(last_own).unwrap() < help.find("--output").unwrap(), "{help}");
+        let short = shell.output(&format!("cellflip {mode} -h"));
+        assert!(
+            help.contains("--no-simd")
+                && !short.contains("--no-simd")
+                && !short.contains("--no-mmap")
+        );
     }
 }
 

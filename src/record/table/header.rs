@@ -24,21 +24,33 @@ const NEWLINES: [&[u8]; 3] = [b"\r\n", b"\n", b"\r"];
 #[derive(Default)]
 pub struct EarlierTables {
     has_bytes: bool,
-    /// The delimiter and the header's names of the first that was not empty.
-    first: Option<(u8, Vec<String>)>,
+    /// The top of the first that was not empty.
+    first: Option<Shape>,
+}
+
+#[derive(Clone)]
+struct Shape {
+    delimiter: u8,
+    has_one_column: bool,
+    names: Vec<String>,
+}
+
+impl Shape {
+    fn columns(&self) -> String {
+        let delimited = format!("the delimiter {:?}", char::from(self.delimiter));
+        if self.has_one_column { "one column".into() } else { delimited }
+    }
 }
 
 impl EarlierTables {
-    /// Fails if rows with this `delimiter` and these `names` would not fit below the first table's.
-    fn join(&mut self, delimiter: u8, names: Vec<String>) -> Result<(), Error> {
-        let (first_delimiter, first_names) =
-            self.first.get_or_insert_with(|| (delimiter, names.clone()));
-        let difference = if delimiter != *first_delimiter {
-            let [this, first] = [delimiter, *first_delimiter].map(char::from);
-            format!("the delimiter is {this:?}, but the first table's is {first:?}")
-        } else if !names.iter().map(|name| fold(name)).eq(first_names.iter().map(|name| fold(name)))
-        {
-            let (these, first) = (NameList(&names), NameList(first_names));
+    /// Fails if the rows of `this` table would not fit below those of the first.
+    fn join(&mut self, this: &Shape) -> Result<(), Error> {
+        let first = self.first.get_or_insert_with(|| this.clone());
+        let folded = |shape: &Shape| Vec::from_iter(shape.names.iter().map(|name| fold(name)));
+        let difference = if this.delimiter != first.delimiter {
+            format!("this table has {}, but the first has {}", this.columns(), first.columns())
+        } else if folded(this) != folded(first) {
+            let (these, first) = (NameList(&this.names), NameList(&first.names));
             format!("the header has the names {these}, but the first table's has {first}")
         } else {
             return Ok(());
@@ -87,7 +99,9 @@ impl Preamble<'_> {
         }
         if top.survey_first_row()? || width > 0 {
             let names = if table.has_names() { named } else { last };
-            earlier.join(top.survey.dialect().delimiter, names)?;
+            let delimiter = top.survey.dialect().delimiter;
+            let has_one_column = !names_delimiter && width.max(top.names(delimiter).len()) == 1;
+            earlier.join(&Shape { delimiter, has_one_column, names })?;
         }
         top.flush()?;
 
