@@ -18,9 +18,8 @@ const JSON: &str = "the text is JSON; take the value out first, as with jq -r";
 /// An array constant such as `{"a","b"}` has no `":`.
 fn is_json(text: &str) -> bool {
     let text = text.trim_start();
-    text.starts_with("{\"") && text.contains("\":")
-        || text.starts_with("[\"")
-        || text.starts_with("[{")
+    matches!(text.as_bytes(), [b'[', b'"' | b'{', ..])
+        || text.starts_with('{') && text.contains("\":")
 }
 
 /// For options that do not go together.

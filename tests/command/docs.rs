@@ -1,4 +1,4 @@
-//! The manual's examples. In a `console` block, `$ ` starts a command and `> ` continues it.
+//! The manual's examples, and the changelog's upgrade steps. In a `console` block, `$ ` starts a command and `> ` continues it.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::shell::{PROJECT, Shell};
 
 /// `cargo test` needs only Rust, so examples that use these are left to `.ci/run`.
-const EXTRA_TOOLS: [&str; 4] = ["git ", "jq ", "openpyxl", "parallel"];
+const EXTRA_TOOLS: [&str; 6] = ["duckdb", "git ", "jq ", "openpyxl", "parallel", "polars"];
 
 /// Runs the blocks that need an extra tool, or those that don't.
 fn check_examples(with_extra_tools: bool) {
@@ -14,7 +14,7 @@ fn check_examples(with_extra_tools: bool) {
     let manual = fs::read_dir(project.join("docs")).unwrap().map(|page| page.unwrap().path());
     let pages = manual.filter(|page| page.extension().is_some_and(|extension| extension == "md"));
     let mut checked = 0;
-    for page in pages.chain([project.join("README.md")]) {
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(|page| project.join(page))) {
         let text = fs::read_to_string(&page).unwrap();
         for rest in text.split("```console").skip(1) {
             let (block, _) = rest.split_once("\n```").unwrap();
@@ -49,7 +49,7 @@ fn examples_print_what_the_manual_shows() {
 }
 
 #[test]
-#[ignore = "needs git, jq, openpyxl and GNU parallel"]
+#[ignore = "needs DuckDB, git, jq, openpyxl, GNU parallel and Polars"]
 fn examples_with_extra_tools_print_what_the_manual_shows() {
     check_examples(true);
 }
