@@ -7,7 +7,8 @@ use bstr::ByteSlice;
 
 use super::options::Dialect;
 use super::reference::{Coordinates, is_token_byte, split_colon};
-use super::token::{Syntax, Token, TokenKind, ends_word};
+use super::token::{Token, TokenKind, ends_word};
+use super::tokenizer::Syntax;
 use super::{a1, r1c1};
 use crate::address::axis::Grid;
 use crate::address::cell::Notation;

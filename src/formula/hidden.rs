@@ -8,7 +8,8 @@ use encoding_rs::WINDOWS_1252;
 use unicode_general_category::get_general_category;
 
 use super::reference::Coordinates;
-use super::token::{Syntax, Token, TokenKind};
+use super::token::{Token, TokenKind};
+use super::tokenizer::Syntax;
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 

@@ -1,9 +1,9 @@
 //! Every reference in a formula, with Excel's meaning.
 //!
 //! ```text
-//! text --token--> tokens --grammar, foreign--> template --placement--> result
-//!                                                 ^
-//! a later text that fits it ------memory----------'
+//! text --tokenizer--> tokens --grammar, foreign--> template --placement--> result
+//!                                                     ^
+//! a later text that fits it --------memory------------'
 //! ```
 //!
 //! A workbook's own formulas, in `stored`, take the same way but skip the checks.
@@ -25,6 +25,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod token;
+mod tokenizer;
 
 pub use self::a1::push_cell;
 use self::fast::Remembering;

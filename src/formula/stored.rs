@@ -10,8 +10,9 @@ pub use super::reference::{Axis, Coordinates, Part};
 pub use super::scopes::Scopes;
 
 pub use super::template::Template;
-use super::token::{Syntax, split_sheet};
+use super::token::split_sheet;
 pub use super::token::{Token, TokenKind};
+use super::tokenizer::Syntax;
 
 use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::{SheetNames, unquoted};

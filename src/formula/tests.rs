@@ -660,8 +660,8 @@ proptest! {
     #[test]
     fn the_shortcut_for_usual_words_changes_no_token(options in any_options(), scraps in vec(SCRAPS, 50), (a1, r1c1) in any_formula()) {
         for formula in scraps.iter().chain([&a1, &r1c1]) {
-            let syntax = token::Syntax::of(&options);
-            let mut long_way = token::Tokenizer::new(syntax, formula.as_bytes(), 0);
+            let syntax = tokenizer::Syntax::of(&options);
+            let mut long_way = tokenizer::Tokenizer::new(syntax, formula.as_bytes(), 0);
             for token in syntax.tokens(formula.as_bytes(), 0) {
                 prop_assert_eq!(token, long_way.take_any(&formula.as_bytes()[token.start..]), "{}", formula);
             }

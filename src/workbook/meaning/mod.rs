@@ -6,10 +6,11 @@
 mod book;
 mod names;
 mod reading;
+mod site;
 mod tables;
 mod walk;
 
 pub use self::book::Book;
 pub use self::reading::{Doubt, Fault, Read, Reading};
+pub use self::site::Site;
 pub use self::tables::select;
-pub use self::walk::Site;

@@ -6,8 +6,8 @@ use std::mem::replace;
 
 use super::book::{Book, Name, key};
 use super::reading::{Doubt, Read};
+use super::site::Site;
 use super::tables::Tables;
-use super::walk::Site;
 use crate::workbook::budget::Budget;
 use crate::workbook::place::Place;
 use crate::workbook::read::Catalog;

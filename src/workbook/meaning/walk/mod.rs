@@ -4,69 +4,25 @@
 //! operands do, so each expression also gives the [`Value`] that it may refer to. Whatever the walk does
 //! not understand may read anything.
 
+mod calls;
+
 use std::collections::HashMap;
 
+use self::calls::FUNCTIONS;
 use super::book::Book;
 use super::reading::{Doubt, Fault, Read, Reading};
+use super::site::{Anchor, Site};
 use super::tables::select;
 use crate::formula::Dialect;
 use crate::formula::stored::{self, Coordinates, Prefix, Scopes, Token, TokenKind};
-use crate::workbook::area::{Area, Ends, Position, Span, Zone, block, grid};
-use crate::workbook::entry::{EntryInfo, EntryKind, EntryRef};
+use crate::workbook::area::{Area, Position, Span, Zone, block};
+use crate::workbook::entry::{EntryKind, EntryRef};
 use crate::workbook::place::Place;
 
 /// Excel nests functions 64 deep. This bounds the stack.
 const MOST_DEPTH: usize = 128;
-/// The functions that are named as the cause of a doubt.
-const FUNCTIONS: [&str; 8] =
-    ["INDIRECT", "EVALUATE", "OFFSET", "ANCHORARRAY", "SUMIF", "AVERAGEIF", "LOOKUP", "INDEX"];
-
 /// The cells that an expression may refer to, as one box for each span of sheets.
 type Value = Vec<Read>;
-
-/// Where a formula stands.
-#[derive(Clone, Copy)]
-pub struct Site {
-    /// Its sheet, which is also the scope of its names.
-    pub sheet: Option<usize>,
-    /// The sheet of a reference with no prefix. A name takes that of whichever formula uses it.
-    own_sheet: Option<Span>,
-    pub anchor: Anchor,
-    /// With a cell, the walk is for that user alone, and needs no guess at what differs among users.
-    pub user: Option<Position>,
-    /// A chart may have a series' title where a name would stand.
-    is_chart: bool,
-}
-
-/// What the relative references of a text count from.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Anchor {
-    Cell(Position),
-    /// A name is stored as if it were used in A1, so `A1048576` is the cell above.
-    Name,
-    /// The references in a string stay as they are when their formula is copied.
-    Text,
-}
-
-impl Site {
-    pub fn of(info: &EntryInfo) -> Self {
-        let place = info.place.as_deref();
-        let anchor = if let Some(Place::Name(_)) = place {
-            Anchor::Name
-        } else {
-            Anchor::Cell(info.written_for().position())
-        };
-        let own_sheet =
-            info.sheet.filter(|_| anchor != Anchor::Name).map(|sheet| Span::one(sheet as i32));
-        Self {
-            sheet: info.sheet,
-            own_sheet,
-            anchor,
-            user: None,
-            is_chart: matches!(place, Some(Place::Chart(_))),
-        }
-    }
-}
 
 /// What a formula holds itself.
 #[derive(Default)]
@@ -310,143 +266,6 @@ impl<'a> Walk<'a> {
         self.read(vec![Read::new(sheets, area)])
     }
 
-    /// Takes the arguments of a function, whose `name` is empty for plain brackets. If it is a defined
-    /// name, its result may be that name's `value`.
-    fn call(&mut self, name: &str, mut result: Value) -> Value {
-        let name = name.strip_prefix("_xlfn.").unwrap_or(name);
-        let function = FUNCTIONS.into_iter().find(|known| known.eq_ignore_ascii_case(name));
-        let doubt = function.map_or(Doubt::Computed, Doubt::Function);
-        // Each argument has its tokens and its value.
-        let mut arguments = Vec::<(&[Token], Value)>::new();
-        self.depth += 1;
-        loop {
-            let tokens = self.tokens;
-            let value = self.argument();
-            self.merge(&mut result, &value, doubt);
-            if let Some(([declared], _)) =
-                arguments.last().filter(|_| name.eq_ignore_ascii_case("LET"))
-            {
-                self.variables.insert(declared.start, value.clone());
-            }
-            arguments.push((&tokens[..tokens.len() - self.tokens.len()], value));
-            if self.tokens.split_off_first().is_none_or(|token| token.kind != TokenKind::Separator)
-            {
-                break;
-            }
-        }
-        self.depth -= 1;
-        match (function, &arguments[..]) {
-            (None, [(_, only)]) if name.is_empty() => return only.clone(),
-            (None, [(formula, _), ..]) if name.eq_ignore_ascii_case("__xludf.DUMMYFUNCTION") => {
-                return self
-                    .formula_in(formula)
-                    .unwrap_or_else(|| self.may_read_anything(Doubt::Unreadable));
-            }
-            (Some("INDIRECT"), [(text, _), style @ ..]) => {
-                return self.indirect(text, style.first().map(|(style, _)| *style), doubt);
-            }
-            (Some("EVALUATE"), _) => return self.may_read_anything(doubt),
-            (Some("OFFSET"), [(_, start), ..]) => {
-                return self.read(
-                    start.iter().map(|read| Read::anywhere_on(read.sheets, doubt)).collect(),
-                );
-            }
-            (Some("ANCHORARRAY"), [(_, cell), ..]) => return self.spill(cell.clone()),
-            (Some("SUMIF" | "AVERAGEIF"), [(_, tested), _, (_, summed), ..]) => {
-                self.resize(summed, tested, doubt)
-            }
-            (Some("LOOKUP"), [_, (_, searched), (_, results), ..]) => {
-                self.lengthen(results, searched, doubt)
-            }
-            _ => {}
-        }
-        result
-    }
-
-    /// One string in A1 is that reference, and any other may be anything.
-    fn indirect(&mut self, text: &[Token], style: Option<&[Token]>, doubt: Doubt) -> Value {
-        let is_true =
-            |token| ["1", "TRUE"].iter().any(|word| word.eq_ignore_ascii_case(self.text_of(token)));
-        let is_a1 =
-            text.len() == 1 && style.is_none_or(|style| matches!(style, [token] if is_true(token)));
-        let named = if is_a1 { self.formula_in(text) } else { None };
-        named
-            .filter(|value| matches!(value[..], [Read { doubt: None, .. }]))
-            .unwrap_or_else(|| self.may_read_anything(doubt))
-    }
-
-    /// Walks the formula that `tokens` come to, if they are only strings with `&` between them.
-    fn formula_in(&mut self, tokens: &[Token]) -> Option<Value> {
-        let piece = |token: &Token| match token.kind {
-            TokenKind::String => {
-                Some(self.text.get(token.start + 1..token.end - 1)?.replace("\"\"", "\""))
-            }
-            TokenKind::Sign(b'&') => Some(String::new()),
-            _ => None,
-        };
-        let text = tokens.iter().map(piece).collect::<Option<String>>()?;
-        Some(self.book.walk_into(
-            self.found,
-            &text,
-            Site { anchor: Anchor::Text, ..self.site },
-            self.depth + 1,
-        ))
-    }
-
-    fn spill(&mut self, mut cells: Value) -> Value {
-        let last_cell = Area::fixed(grid().map(|span| Span::one(span.1)));
-        for read in &mut cells {
-            (read.area, read.doubt) =
-                (read.area.join(last_cell), Some(Doubt::Function("ANCHORARRAY")));
-        }
-        self.read(cells)
-    }
-
-    /// Reads the block that starts where `summed` does and is as large as `tested`, as SUMIF does.
-    fn resize(&mut self, summed: &[Read], tested: &[Read], doubt: Doubt) {
-        for &(mut read) in summed {
-            let is_sure = read.doubt.is_none();
-            for axis in 0..2 {
-                match (is_sure, sure_ends(tested, axis)) {
-                    // In a running sum both grow alike.
-                    (true, Some(ends)) if ends == read.area.0[axis] => {}
-                    (_, ends) => {
-                        let length = ends.and_then(Ends::length);
-                        read.extra[axis] = length.map_or(FAR, |length| length - 1);
-                        match read.area.0[axis].start().filter(|_| length.is_some() && is_sure) {
-                            Some(start) => read.area.0[axis] = start,
-                            None => {
-                                self.found.depends_on_cell |= is_sure && ends.is_some();
-                                read.doubt = Some(doubt);
-                            }
-                        }
-                    }
-                }
-            }
-            self.read(vec![read]);
-        }
-    }
-
-    /// If LOOKUP's `results` are fewer than what is `searched`, it may read that many down and right.
-    fn lengthen(&mut self, results: &[Read], searched: &[Read], doubt: Doubt) {
-        let longest =
-            |value| Some(sure_ends(value, 0)?.length()?.max(sure_ends(value, 1)?.length()?));
-        let (had, wanted) = (longest(results), longest(searched));
-        if had.is_none() || wanted.is_none() || had < wanted {
-            self.found.depends_on_cell |= had.is_none() || wanted.is_none();
-            let extra = [wanted.map_or(FAR, |length| length - 1); 2];
-            let from_start = |read: &Read| Read {
-                area: Area(
-                    read.area.0.map(|ends| ends.start().filter(|_| had.is_some()).unwrap_or(ends)),
-                ),
-                extra,
-                doubt: Some(doubt),
-                ..*read
-            };
-            self.read(results.iter().map(from_start).collect());
-        }
-    }
-
     /// A name of LET or LAMBDA, a defined name, or a whole table.
     fn name(&mut self, prefix: &Prefix, token: &Token) -> Value {
         let name = self.text_of(token);
@@ -556,12 +375,4 @@ impl<'a> Walk<'a> {
         }
         value
     }
-}
-
-/// It takes in all the rest of the grid.
-const FAR: i32 = 1 << 20;
-
-/// The ends of `value` along an axis, if it is one sure reference.
-fn sure_ends(value: &[Read], axis: usize) -> Option<Ends> {
-    if let [Read { area, doubt: None, .. }] = value { Some(area.0[axis]) } else { None }
 }
