@@ -108,7 +108,11 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         // A board may be JSON.
         _ if is_json(&record.text) && !matches!(options.mode, Mode::Rook(_)) => JSON,
         // These are guesses, and are tried first.
-        Invalid::LooksLikeFormula => return formula_command(text, options),
+        Invalid::LooksLikeFormula
+            if table.is_none_or(|table| table.appends.len() <= table.fields.len()) =>
+        {
+            return formula_command(text, options);
+        }
         Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {
             let flags = find_flags(text, options).map(|(flags, _)| format!("use {flags}"));
             let hints = flags.into_iter().chain(columns_for_parts(text, is_value, options));
@@ -140,7 +144,7 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
         Invalid::Zero if reads_numbers_from_one(options.mode) => "--zero-based counts from 0",
         Invalid::MissingColumn if options.on_error == OnError::Stop => &format!(
             "--on-error blank leaves it empty; if you mean the column, write {}",
-            if text == b"NULL" { "$NULL" } else { "NAN" }
+            if text.contains_str("NULL") { "$NULL" } else { "NAN" }
         ),
         Invalid::WrongNotation => match options.mode.cell_options() {
             CellOptions { to: Some(_), .. } => "to accept both notations, drop --from",

@@ -246,6 +246,7 @@ fn no_hint_is_given_that_would_fail() {
         "echo S!A1,B2 | cellflip --to pair -f 1 -f 2",
         "cellflip --from a1 -e 'R[-1]C'",
         "cellflip --from a1 -e 1,2",
+        "echo A:C | cellflip --to pair -f 1 --append=left --append=right",
         "cellflip -e '#REF!'",
         "cellflip -e total",
         "cellflip -e =A1+R1C1",

@@ -156,3 +156,10 @@ fn a_table_of_one_column_is_given_no_delimiter() {
     shell.fails("cellflip -f cell a b", 2, "has one column, but the first has the delimiter ';'");
     shell.fails("cellflip -f cell b a", 2, "the delimiter ';', but the first has one column");
 }
+
+#[test]
+fn a_joined_reference_with_a_double_quote_is_a_quoted_field() {
+    let rows =
+        r#"yes '5" pipe,1,1' | head -n 300 | cellflip --from pair -f 1 -f 2 -f 3 --append | uniq"#;
+    assert_eq!(Shell::new().output(rows).trim_end(), r#"5" pipe,1,1,"'5"" pipe'!A1""#);
+}

@@ -185,7 +185,9 @@ impl Layout {
         }
         if let Wiring::Split(_) = self.wiring {
             return self.split_result(start, out);
-        } else if span.is_quoted && self.wiring == Wiring::Each {
+        } else if self.wiring == Wiring::Joined {
+            return dialect.quote_name(start, out);
+        } else if span.is_quoted {
             quote_from(start, out);
             return Ok(());
         } else if !appends && dialect.quotes && dialect.needs_quotes(&out[start..], false) {

@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use bstr::ByteSlice;
+
 use super::{BOUNDS, Part};
 use crate::address::axis::Grid;
 use crate::address::cell::Notation;
@@ -119,7 +121,8 @@ struct FastJoin {
     join: Join,
     kernel: Box<dyn FastPath>,
     corners: [Results; 2],
-    prefixes: Memo<Vec<u8>>,
+    /// The prefix for each sheet's field, unless only the readable code can write it.
+    prefixes: Memo<Option<Vec<u8>>>,
 }
 
 impl FastPath for FastJoin {
@@ -152,28 +155,29 @@ impl FastPath for FastJoin {
             let prefix = self.prefixes.get(field, || {
                 let mut prefix = Vec::new();
                 push_sheet(field, &mut prefix);
-                (prefix, 2 * field.len())
+                let is_plain =
+                    prefix.is_empty() || !is_pair && prefix.find_byteset("\"\n").is_none();
+                (is_plain.then_some(prefix), 2 * field.len())
             });
             let (first, last) = (firsts.extent(row..row + 1), lasts.extent(row..row + 1));
             let is_range = !is_cell && firsts.get(row) != lasts.get(row);
             // Each corner has its LF, so a blank one has one byte, and one that is declined has none.
             let is_blank = first.len() == 1 && last.len() == 1 && field.is_empty();
-            let is_declined = first.len().min(last.len()) <= 1
-                || (is_range && (options.expand || is_pair))
-                || (!prefix.is_empty()
-                    && (is_pair || prefix[0] == b'\'' && prefix.contains(&b'\n')));
+            let is_declined =
+                first.len().min(last.len()) <= 1 || (is_range && (options.expand || is_pair));
             results.push(|out| {
-                if !is_declined {
-                    append(out, prefix.len() + 64, |out| {
-                        out.push_slice(prefix);
-                        out.push_range::<16>(firsts.text(), first.start..first.end - 1);
-                        if is_range {
-                            out.push_byte(b':');
-                            out.push_range::<16>(lasts.text(), last.start..last.end - 1);
-                        }
-                    });
-                }
-                is_blank || !is_declined
+                let Some(prefix) = prefix.as_ref().filter(|_| !is_declined) else {
+                    return is_blank;
+                };
+                append(out, prefix.len() + 64, |out| {
+                    out.push_slice(prefix);
+                    out.push_range::<16>(firsts.text(), first.start..first.end - 1);
+                    if is_range {
+                        out.push_byte(b':');
+                        out.push_range::<16>(lasts.text(), last.start..last.end - 1);
+                    }
+                });
+                true
             });
         }
     }
