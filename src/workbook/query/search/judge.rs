@@ -7,7 +7,7 @@ use super::{Aim, Search};
 use crate::bytes::memo::Memo;
 use crate::workbook::area::{Block, Span, Zone, block};
 use crate::workbook::entry::{EntryKind, EntryRef, ValueType};
-use crate::workbook::meaning::{Book, Doubt, Fault, Read, Reading};
+use crate::workbook::meaning::{Book, Doubt, Fault, Reading};
 use crate::workbook::place::{Place, each_area};
 use crate::workbook::query::values::show_value;
 use crate::workbook::refusal::refused;
@@ -72,13 +72,20 @@ pub struct Judge<'a> {
     search: &'a Search<'a>,
     readings: Readings,
     /// The areas of the last format or validation, which all its rules share, and their text.
-    areas: (Vec<Block>, String),
+    areas: Vec<Block>,
+    areas_text: String,
     sweeps: usize,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(search: &'a Search<'a>) -> Self {
-        Self { search, readings: Readings::default(), areas: Default::default(), sweeps: 0 }
+        Self {
+            search,
+            readings: Readings::default(),
+            areas: Vec::new(),
+            areas_text: String::new(),
+            sweeps: 0,
+        }
     }
 
     /// `None` if `entry` is not listed, and otherwise its note, if it has one. `shown` has its R1C1 if it
@@ -148,36 +155,39 @@ impl<'a> Judge<'a> {
     ) -> io::Result<Option<Option<Doubt>>> {
         let book = &self.search.book;
         let scope = book.scope_of(entry.info.sheet);
-        let own_cell = [entry.info.origin.position().map(Span::one)];
-        let users = match entry.info.place.as_deref() {
-            Some(Place::Format(areas) | Place::Validation(areas)) => {
-                if self.areas.1 != *areas {
-                    self.areas = (each_area(areas).flatten().map(block).collect(), areas.clone());
+        let own_cell = Zone { cells: entry.info.origin.position().map(Span::one), ..scope };
+        let areas = match entry.info.place.as_deref() {
+            Some(Place::Format(text) | Place::Validation(text)) => {
+                if self.areas_text != *text {
+                    self.areas = each_area(text).flatten().map(block).collect();
+                    self.areas_text.clone_from(text);
                 }
-                if self.areas.0.is_empty() { &own_cell } else { &self.areas.0[..] }
+                &self.areas[..]
             }
             Some(Place::Name(_)) => &[scope.cells],
-            _ => &own_cell,
+            _ => &[],
         };
-        let verdict = |read: &Read, users: &[Block]| {
-            let pieces = users.iter().flat_map(|&cells| read.pieces(Zone { cells, ..scope }));
-            pieces
-                .filter_map(|piece| region.meets(read.zone(piece)))
-                .min()
-                .map(|doubt| read.doubt.or(doubt))
-        };
-        let mut found = None;
+        let mut unsure = None;
         for read in &*self.readings.of(book, entry, r1c1).reads {
-            let is_swept = users.len() > 1 && read.area.moves();
-            self.sweeps += if is_swept { users.len() } else { 0 };
-            if self.sweeps > MOST_SWEEPS {
-                return Err(refused(TOO_MANY_SWEEPS));
-            }
-            match verdict(read, if is_swept { users } else { &users[..1] }) {
+            let overlap = if areas.is_empty() || !read.area.moves() {
+                read.user_rows
+                    .contains(own_cell.cells[0].0)
+                    .then(|| region.meets(read.zone(own_cell)))
+                    .flatten()
+            } else {
+                // A relative reference sweeps over all the cells that its formula holds for.
+                self.sweeps += areas.len();
+                if self.sweeps > MOST_SWEEPS {
+                    return Err(refused(TOO_MANY_SWEEPS));
+                }
+                let pieces = areas.iter().flat_map(|&cells| read.pieces(Zone { cells, ..scope }));
+                pieces.filter_map(|piece| region.meets(read.zone(piece))).min()
+            };
+            match overlap.map(|doubt| read.doubt.or(doubt)) {
                 Some(None) => return Ok(Some(None)),
-                doubt => found = found.or(doubt),
+                doubt => unsure = unsure.or(doubt),
             }
         }
-        Ok(found)
+        Ok(unsure)
     }
 }
