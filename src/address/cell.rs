@@ -118,9 +118,15 @@ impl Cell {
 
     #[inline]
     pub(crate) fn push(self, form: Form, out: &mut Vec<u8>) {
-        form.push_before_column(self.row, out);
-        form.push_column(self.column, out);
-        form.push_after_column(self.row, out);
+        for (place, (sign, has_sign)) in form.signs().into_iter().enumerate() {
+            out.extend(has_sign.then_some(sign));
+            // Letters come before the row, and a column's number after it.
+            if form.has_letters() == (place == 0) {
+                form.push_column(self.column, out);
+            } else {
+                push_number(out, self.row() - 1 + form.first());
+            }
+        }
     }
 }
 
@@ -130,8 +136,7 @@ impl fmt::Display for Cell {
     }
 }
 
-/// Each form is a column with something before it and something after it. So the cells of one row
-/// differ only in the middle.
+/// A way to write a cell, or a column alone.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     A1(Absolute),
@@ -152,6 +157,16 @@ impl Form {
         matches!(self, Self::A1(_) | Self::Letters)
     }
 
+    /// The sign before each of a cell's two parts, and whether it is written.
+    #[inline(always)]
+    pub fn signs(self) -> [(u8, bool); 2] {
+        match self {
+            Self::A1(absolute) => [(b'$', absolute.fixes_column()), (b'$', absolute.fixes_row())],
+            Self::R1C1 => [(b'R', true), (b'C', true)],
+            _ => [(b',', false), (b',', true)],
+        }
+    }
+
     /// The number of the first row or column.
     pub fn first(self) -> u32 {
         match self {
@@ -161,38 +176,11 @@ impl Form {
     }
 
     #[inline]
-    pub fn push_before_column(self, row: NonZeroU32, out: &mut Vec<u8>) {
-        match self {
-            Self::A1(absolute) if absolute.fixes_column() => out.push(b'$'),
-            Self::R1C1 => {
-                out.push(b'R');
-                push_number(out, row.get());
-                out.push(b'C');
-            }
-            Self::Pair { first } => {
-                push_number(out, row.get() - 1 + first);
-                out.push(b',');
-            }
-            _ => {}
-        }
-    }
-
-    #[inline]
     pub fn push_column(self, column: NonZeroU32, out: &mut Vec<u8>) {
         if self.has_letters() {
             push_letters(out, column);
         } else {
             push_number(out, column.get() - 1 + self.first());
-        }
-    }
-
-    #[inline]
-    pub fn push_after_column(self, row: NonZeroU32, out: &mut Vec<u8>) {
-        if let Self::A1(absolute) = self {
-            if absolute.fixes_row() {
-                out.push(b'$');
-            }
-            push_number(out, row.get());
         }
     }
 }

@@ -108,3 +108,9 @@ pub fn unwrapped_range(text: &[u8]) -> Range<usize> {
 pub fn unwrap_value(text: &[u8]) -> &[u8] {
     &text[unwrapped_range(text)]
 }
+
+/// Whether `character` could drive a terminal, break a line, or change the direction of its text.
+#[cfg(any(feature = "cli", feature = "xlsx"))]
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 use super::stdio;
+use crate::bytes::is_unprintable;
 use crate::input::{Reading, Source, is_regular_file};
 
 #[derive(Clone)]
@@ -119,10 +120,9 @@ pub fn printable(path: &Path) -> String {
 
 /// Escapes what could drive a terminal, or reorder its text.
 pub fn escape(character: char) -> String {
-    match character {
-        '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-            character.escape_debug().to_string()
-        }
-        _ => character.to_string(),
+    if is_unprintable(character) {
+        character.escape_debug().to_string()
+    } else {
+        character.to_string()
     }
 }

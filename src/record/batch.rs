@@ -1,6 +1,8 @@
 //! Many values at once, on their way to a mode's fast path and back.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not, Range};
+use std::ops::Range;
+
+use derive_more::{BitAnd, BitOr, BitOrAssign, BitXor, Not};
 
 use crate::bytes::mask::BLOCK;
 use crate::simd::Cpu;
@@ -239,7 +241,7 @@ fn try_result(text: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> bool) -> u
 }
 
 /// A bit for each record. As an iterator it gives their indexes, in order.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, BitAnd, BitOr, BitOrAssign, BitXor, Not)]
 pub struct RowMask(u128);
 
 const _: () = assert!(BATCH == u128::BITS as usize);
@@ -323,43 +325,5 @@ impl Iterator for RowMask {
     #[inline(always)]
     fn last(self) -> Option<usize> {
         Some(self.0.checked_ilog2()? as usize)
-    }
-}
-
-impl BitAnd for RowMask {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOr for RowMask {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitXor for RowMask {
-    type Output = Self;
-
-    fn bitxor(self, other: Self) -> Self {
-        Self(self.0 ^ other.0)
-    }
-}
-
-impl BitOrAssign for RowMask {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-impl Not for RowMask {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self(!self.0)
     }
 }

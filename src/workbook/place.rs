@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
+use crate::bytes::is_unprintable;
 use crate::workbook::area::read_area;
 
 /// What holds an [`Entry`](crate::Entry).
@@ -72,11 +73,6 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.exact().replace(is_unprintable, " "))
     }
-}
-
-/// Whether `character` could drive a terminal, break a line, or change the direction of its text.
-pub fn is_unprintable(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The origin of all that stands in no cell.

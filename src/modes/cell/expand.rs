@@ -60,12 +60,7 @@ fn in_words(
 ) -> ControlFlow<()> {
     let (first, last) = (area.range().top_left(), area.range().bottom_right());
     let number = |index: u32| Chars::small_decimal(index - 1 + form.first());
-    // Each of a cell's two numbers may have a sign before it.
-    let signs = match form {
-        Form::A1(absolute) => [(b'$', absolute.fixes_column()), (b'$', absolute.fixes_row())],
-        Form::R1C1 => [(b'R', true), (b'C', true)],
-        _ => [(b',', false), (b',', true)],
-    };
+    let signs = form.signs();
     let longest = area.prefix.len() + "R12356630C12356630\n".len();
     for row in first.row()..last.row() + 1 {
         let digits = number(row);

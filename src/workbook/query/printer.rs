@@ -6,11 +6,12 @@ use super::request::{FileName, Request, Style};
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
 
+use crate::bytes::is_unprintable;
 use crate::formula::push_cell;
 use crate::formula::stored::Templates;
 use crate::pipeline::Turn;
 use crate::record::{Converted, push_as_text, quote_from};
-use crate::workbook::place::{Place, is_unprintable};
+use crate::workbook::place::Place;
 
 /// Lines are written once there are this many bytes of them, if it is their turn.
 const WRITE_SIZE: usize = 128 << 10;
