@@ -97,11 +97,19 @@ impl Read {
         Self { doubt: self.doubt.or(other.doubt), ..Self::new(sheets, self.area.join(other.area)) }
     }
 
-    /// Whether it is sure, and `corner` is one of those that it was joined from.
+    /// Whether it is sure, and `corner` is one of its own. A cell between the corners would not do, as it
+    /// falls outside once one of them wraps round the grid.
     pub fn covers(&self, corner: &Self) -> bool {
+        let has_end = |own: Option<Span>, end: Option<Span>| {
+            end.is_none_or(|end| {
+                own.is_some_and(|own| [own.0, own.1].map(Span::one).contains(&end))
+            })
+        };
+        let mut axes = self.area.0.into_iter().zip(corner.area.0);
         self.doubt.is_none()
-            && *self == Self { area: self.area.join(corner.area), ..*corner }
-            && corner.area.0.iter().all(|ends| ends.length() == Some(1))
+            && *self == Self { area: self.area, ..*corner }
+            && axes
+                .all(|(own, end)| has_end(own.fixed, end.fixed) && has_end(own.moving, end.moving))
     }
 
     /// Whether it matters where the formula stands.

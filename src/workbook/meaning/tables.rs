@@ -36,12 +36,12 @@ impl<'a> Tables<'a> {
     /// The headers of the table whose data `source` is, if there is one.
     pub fn headers_above(&self, source: &Read) -> Option<Read> {
         let table =
-            self.round(source.sheets?.0 as usize, source.area.at([1, 1]).map(|span| span.0))?;
+            self.containing(source.sheets?.0 as usize, source.area.at([1, 1]).map(|span| span.0))?;
         select(table, "[#Headers]").ok()?.filter(|_| select(table, "") == Ok(Some(*source)))
     }
 
     /// The table round a cell. No two tables overlap, so it can only be the next one to end.
-    pub fn round(&self, sheet: usize, [row, column]: Position) -> Option<&'a Table> {
+    pub fn containing(&self, sheet: usize, [row, column]: Position) -> Option<&'a Table> {
         let (_, table) =
             self.by_column.range((sheet, column, row)..(sheet, column + 1, 0)).next()?;
         (block(table.cells)[0].0 <= row).then_some(table)

@@ -176,6 +176,9 @@ fn a_formula_reads_cells_that_it_does_not_spell() {
     for (formula, expected) in [
         ("=SUM(First:Last)", "B2 C2 B3 C3"),
         ("=SUM((A3):First)", "A2 B2 A3 B3"),
+        ("=SUM(A1:@B2)", "A1 B1 A2 B2"),
+        ("=SUM(Sales (A1))", "A1 B3 C3 D3 B4 C4 D4"),
+        ("=LET(Rate,1,Rate (A1))", "A1"),
         ("=_xlfn.LET(_xlpm.a,A1,_xlpm.b,A3,SUM(_xlpm.a:_xlpm.b))", "A1 A2 A3"),
         ("=SUM(Jan!A1:Last)", "C3"),
         ("=SUMIF(Jan!A1:B2,1,B2)", "B2 C2 B3 C3"),
@@ -271,6 +274,12 @@ fn each_cell_of_a_repeated_formula_has_its_own_answer() {
 }
 
 #[test]
+fn a_cell_within_a_range_is_read_when_the_range_wraps_round() {
+    let name = r#"<definedName name="n">S!$A5+SUM(S!$A1048576:$A6)</definedName>"#;
+    assert_eq!(readers(&rows(&[("B1", "n")]), name).unwrap(), ["B1", "name n"]);
+}
+
+#[test]
 fn a_chain_of_names_may_be_long_unless_each_is_relative() {
     let chain = |count: usize, dollar: &str| {
         let name = |at| {
@@ -326,6 +335,7 @@ fn a_line_is_broken_only_if_it_surely_leads_nowhere() {
         ("=#REF!A1+Gone!A1", "#REF!"),
         ("='Long gone'!A1+#REF!", "no sheet Long gone"),
         ("=SUM(Jan:Gone!A1)", "no sheet Gone"),
+        ("='Old.xl data'!A1", "no sheet Old.xl data"),
         ("=Costs[Net]", "no table Costs"),
         ("=Sales[[#All],[Gross]]", "no column Gross"),
         ("=Rates*2", "no name Rates"),
@@ -339,6 +349,7 @@ fn a_line_is_broken_only_if_it_surely_leads_nowhere() {
         "=JAN!A1+sales[NET]+RATE+Loop",
         "=IF(TRUE,MyMacro(1),_xleta.SUM)+#N/A",
         "=LET(x,1,LAMBDA(y,x+y))",
+        "=SUM (A1)+book.xlsx!Rates",
         "=[1]Gone!A1+[1]!Rates+[1]!Costs[Net]",
     ] {
         assert_eq!(cause(formula), None, "{formula}");

@@ -1,8 +1,10 @@
 //! Walks a formula to find what it reads.
 //!
-//! Each reference is read for itself. But a colon, SUMIF, OFFSET and a spill read more than their
-//! operands do, so each expression also gives the [`Value`] that it may refer to. Whatever the walk does
-//! not understand may read anything.
+//! Each reference counts as a [`Read`], which has a *doubt* if values decide what is read. A *user* is a
+//! cell that the formula is evaluated for.
+//!
+//! A colon, SUMIF, OFFSET and a spill read more than their operands do, so each expression also gives the
+//! [`Value`] that it may refer to. Whatever the walk does not understand may read anything.
 
 mod calls;
 
@@ -24,7 +26,7 @@ const MOST_DEPTH: usize = 128;
 /// The cells that an expression may refer to, as one box for each span of sheets.
 type Value = Vec<Read>;
 
-/// What a formula holds itself.
+/// These come from the formula's own text. [`Book::reading`] adds what its names read.
 #[derive(Default)]
 pub struct Found {
     pub reads: Vec<Read>,
@@ -34,7 +36,7 @@ pub struct Found {
 }
 
 impl Book<'_> {
-    /// What `entry` reads, with its names. With a `user`, that holds for this one cell only.
+    /// Finds what `entry` and its names read. With a `user`, the result is true of that cell only.
     pub fn reading(
         &self,
         EntryRef { info, text, .. }: EntryRef<'_>,
@@ -45,15 +47,16 @@ impl Book<'_> {
         if let (EntryKind::DataTable, Some(sheet), Some(cells)) =
             (info.kind, info.sheet, info.cells())
         {
-            // It takes its formulas and inputs from the row above it and the column left of it.
+            // A data table also reads the row above it, the column left of it, and their corner.
             let [rows, columns] = block(cells).map(|span| Span(span.0 - 1, span.1));
             let edges = [[Span::one(rows.0), columns], [rows, Span::one(columns.0)]];
             reads.extend(edges.map(|edge| Read::of_zone(Zone::on(sheet, edge))));
         } else if let Some(Place::Pivot(_)) = info.place.as_deref() {
             reads.extend(value.iter().filter_map(|source| self.tables.headers_above(source)));
         }
-        let doubts = reads.iter().map(|read| read.doubt);
-        let doubt = doubts.chain(names.iter().map(|&name| self.names[name].doubt)).flatten().next();
+        let own_doubt = reads.iter().find_map(|read| read.doubt);
+        let doubt = own_doubt.or_else(|| names.iter().find_map(|&name| self.names[name].doubt));
+        // A name's fixed reads are reached through its zone. Those that move depend on the user, so they are copied.
         for name in names {
             reads.push(Read::of_zone(self.zone_of(name)));
             reads.extend(&self.names[name].moving);
@@ -71,7 +74,6 @@ impl Book<'_> {
         (found, value)
     }
 
-    /// It goes on past a bracket that does not pair, since a stored formula is not held to the grammar.
     fn walk_into(&self, found: &mut Found, text: &str, site: Site, depth: usize) -> Value {
         // Only Google Sheets gives the `A2:A` in a string a meaning.
         let dialect = if site.anchor == Anchor::Text { Dialect::Sheets } else { Dialect::Excel };
@@ -89,6 +91,7 @@ impl Book<'_> {
             depth,
         };
         let mut value = walk.argument();
+        // A stored formula may be malformed, so the walk goes on past a stray separator or bracket.
         while walk.tokens.split_off_first().is_some() {
             let more = walk.argument();
             walk.merge(&mut value, &more, Doubt::Computed);
@@ -101,7 +104,7 @@ struct Walk<'a> {
     book: &'a Book<'a>,
     site: Site,
     text: &'a str,
-    /// Those that are still to come, but for spaces.
+    /// These are still to come. Spaces are left out.
     tokens: &'a [Token],
     scopes: Scopes<'a>,
     /// The value of each name of LET, by where it is declared.
@@ -122,10 +125,15 @@ impl<'a> Walk<'a> {
         self.take_if(|kind| !matches!(kind, TokenKind::Separator | TokenKind::Sign(b')' | b'}')))
     }
 
+    fn is_before_parenthesis(&self) -> bool {
+        self.tokens.first().is_some_and(|next| next.kind == TokenKind::Sign(b'('))
+    }
+
     fn text_of(&self, token: &Token) -> &'a str {
         self.text.get(token.start..token.end).unwrap_or_default()
     }
 
+    /// Takes all up to a separator or a closing bracket. Operators are ignored, as only the operands' cells matter.
     fn argument(&mut self) -> Value {
         let mut value = self.next_in_argument().map(|token| self.range(token)).unwrap_or_default();
         while let Some(token) = self.next_in_argument() {
@@ -135,7 +143,7 @@ impl<'a> Walk<'a> {
         value
     }
 
-    /// Makes `value` what may be made of it or of `other`.
+    /// An expression may refer to `value` or to `other`, so this joins their boxes and marks them with `doubt`.
     fn merge(&self, value: &mut Value, other: &[Read], doubt: Doubt) {
         /// A box for each of more spans of sheets would make a long formula slow.
         const MOST_BOXES: usize = 16;
@@ -162,6 +170,7 @@ impl<'a> Walk<'a> {
             let joined =
                 |start: &Read| end.iter().filter_map(|end| start.up_to(end)).reduce(Read::or);
             let both = Vec::from_iter(range.iter().filter_map(joined));
+            // If the ends share no sheet, or one has no cells, the colon adds no read.
             range = if !both.is_empty() {
                 self.read(both)
             } else if range.is_empty() {
@@ -173,17 +182,19 @@ impl<'a> Walk<'a> {
         range
     }
 
-    /// `corner` is the prefix of the reference before the colon, which a plain reference takes over.
+    /// `corner` carries a prefix across a colon, so that the `B2` of `Data!A1:B2` is on Data.
     fn operand(&mut self, mut token: &'a Token, corner: &mut Prefix) -> Value {
         let inherited = std::mem::take(corner);
         let mut prefix = Prefix::None;
-        while let TokenKind::Prefix { .. } = token.kind {
-            prefix = self.prefix(self.text_of(token));
+        while let TokenKind::Prefix { .. } | TokenKind::Sign(b'@') = token.kind {
+            if token.kind != TokenKind::Sign(b'@') {
+                prefix = self.prefix(self.text_of(token));
+            }
             let Some(next) = self.next_in_argument() else { return Value::new() };
             token = next;
         }
         let text = self.text_of(token);
-        let is_called = self.tokens.first().is_some_and(|next| next.kind == TokenKind::Sign(b'('));
+
         let value = match token.kind {
             // In `A2:End` the end is a column only if it is no name.
             TokenKind::Reference(Coordinates::OpenEnd { .. })
@@ -195,7 +206,7 @@ impl<'a> Walk<'a> {
                 *corner = if prefix == Prefix::None { inherited } else { prefix };
                 self.reference(corner, reference)
             }
-            TokenKind::Name if !is_called => self.name(&prefix, token),
+            TokenKind::Name if !self.is_before_parenthesis() => self.name(&prefix, token),
             // An optional parameter of LAMBDA has brackets too.
             TokenKind::Table
                 if self
@@ -207,14 +218,15 @@ impl<'a> Walk<'a> {
             }
             TokenKind::Table if prefix != Prefix::Elsewhere => self.table_reference(text),
             TokenKind::Name | TokenKind::Function if self.depth < MOST_DEPTH => {
-                // Before a space and `(`, a name may also be intersected.
-                let is_name = token.kind == TokenKind::Name;
-                let name = self
-                    .number_of(&prefix, text)
-                    .filter(|&name| is_name || self.book.names[name].is_lambda);
-                let value = name.map(|name| self.use_name(name));
-                self.tokens.split_off_first();
-                self.call(text, value.unwrap_or_default())
+                let lambda =
+                    self.number_of(&prefix, text).filter(|&name| self.book.names[name].is_lambda);
+                let value = match token.kind {
+                    // Before a space and `(`, a name may also be intersected.
+                    TokenKind::Name => self.name(&prefix, token),
+                    _ => lambda.map(|name| self.use_name(name)).unwrap_or_default(),
+                };
+                let _parenthesis = self.tokens.split_off_first();
+                self.call(text, value)
             }
             TokenKind::Sign(b'(' | b'{') if self.depth < MOST_DEPTH => self.call("", Value::new()),
             TokenKind::Name
@@ -238,7 +250,7 @@ impl<'a> Walk<'a> {
         let prefix = Prefix::read(text, self.book.sheets);
         match &prefix {
             // A name such as `book.xlsx` is that of a workbook, which may be this one.
-            Prefix::Missing(sheet) if !sheet.to_lowercase().contains(".xl") => {
+            Prefix::Missing(sheet) if !is_named_like_workbook(sheet) => {
                 _ = self.unresolved(Fault::NoSheet(sheet.clone()))
             }
             Prefix::Missing(_) => _ = self.may_read_anything(Doubt::Unresolved),
@@ -256,17 +268,19 @@ impl<'a> Walk<'a> {
             Prefix::Span(first, last) => Some(Span(first as i32, last as i32)),
             Prefix::Missing(_) | Prefix::Elsewhere => return Value::new(),
         };
-        let area =
-            Area::new(reference, |axis, index| match (self.site.anchor, Span::all(axis).1) {
-                (Anchor::Cell(cell), _) => Some(index - cell[axis as usize]),
-                (Anchor::Name, size) if index > size / 2 => Some(index - 1 - size),
-                (Anchor::Name, _) => Some(index - 1),
-                (Anchor::Text, _) => None,
-            });
+        let area = Area::new(reference, |axis, index| {
+            let size = Span::all(axis).1;
+            match self.site.anchor {
+                Anchor::Cell(cell) => Some(index - cell[axis as usize]),
+                // A name is stored as if it were used in A1, so an index in the far half is a negative offset.
+                Anchor::Name => Some(index - 1 - if index > size / 2 { size } else { 0 }),
+                Anchor::Text => None,
+            }
+        });
         self.read(vec![Read::new(sheets, area)])
     }
 
-    /// A name of LET or LAMBDA, a defined name, or a whole table.
+    /// Takes a name, which LET or LAMBDA may have declared, or which is a defined name or a whole table.
     fn name(&mut self, prefix: &Prefix, token: &Token) -> Value {
         let name = self.text_of(token);
         let declared = self
@@ -287,15 +301,15 @@ impl<'a> Walk<'a> {
         // A function that is handed on may be given any text or cell.
         let handed_on = name
             .strip_prefix("_xleta.")
-            .and_then(|name| FUNCTIONS[..6].iter().find(|known| known.eq_ignore_ascii_case(name)));
+            .and_then(|name| FUNCTIONS.iter().find(|known| known.eq_ignore_ascii_case(name)));
         if let Some(function) = handed_on {
             return self.may_read_anything(Doubt::Function(function));
         }
         let is_excels_own = name.starts_with("_xl")
             || ["TRUE", "FALSE"].iter().any(|word| word.eq_ignore_ascii_case(name));
-        // A `|` shows a DDE link, whose names are another program's.
-        if !is_excels_own && !name.contains('|') && !(self.site.is_chart && *prefix == Prefix::None)
-        {
+        let is_dde_link = name.contains('|');
+        let may_be_title = self.site.is_chart && *prefix == Prefix::None;
+        if !(is_excels_own || is_dde_link || may_be_title || self.is_before_parenthesis()) {
             self.note(Fault::NoName(name.to_owned()));
         }
         Value::new()
@@ -322,7 +336,7 @@ impl<'a> Walk<'a> {
     fn table_reference(&mut self, text: &str) -> Value {
         let (name, brackets) = text.split_at(text.find('[').unwrap_or(text.len()));
         let table = match (name, self.site.sheet.zip(self.site.user)) {
-            ("", Some((sheet, user))) => self.book.tables.round(sheet, user),
+            ("", Some((sheet, user))) => self.book.tables.containing(sheet, user),
             _ => self.book.tables.named(name),
         };
         match table.map(|table| select(table, brackets)) {
@@ -359,7 +373,7 @@ impl<'a> Walk<'a> {
         self.read(vec![self.book.anything(doubt)])
     }
 
-    /// `read`, with all filled in that is known of its user.
+    /// The site supplies a sheet that `read` lacks, and a known user fixes its offsets.
     fn placed(&self, read: Read) -> Read {
         let area = self.site.user.map_or(read.area, |user| Area::fixed(read.area.at(user)));
         Read { sheets: read.sheets.or(self.site.own_sheet), area, ..read }
@@ -375,4 +389,8 @@ impl<'a> Walk<'a> {
         }
         value
     }
+}
+
+fn is_named_like_workbook(name: &str) -> bool {
+    name.to_lowercase().rsplit_once(".xl").is_some_and(|(_, end)| end.len() <= "sx".len())
 }

@@ -29,6 +29,7 @@ pub struct Search<'a> {
     aim: Aim,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a workbook has only one")]
 enum Aim {
     Broken,
     /// The lines that read this.

@@ -1,12 +1,15 @@
 //! Follows references from some zones, in either direction and to any depth.
 //!
+//! A *fill* is a block of like formulas, which are its *users*. A *link* is one of its references, and an
+//! index finds it by the cells that it covers.
+//!
 //! ```text
 //! B2:B9 is one fill, as each cell holds =RC[-1]*2.    Its one link is indexed by A2:A9.
 //! A5 is reached, and meets that link.                 B5 is reached in turn.
 //! The link is put back without its user B5,           as B2:B4 and B6:B9.
 //! ```
 //!
-//! So no cell is met twice through one reference, however the ranges overlap.
+//! So each user passes through a link once, however the ranges overlap.
 
 use std::collections::{HashMap, VecDeque};
 use std::io;
@@ -15,6 +18,7 @@ use std::rc::Rc;
 use rstar::RTree;
 
 use super::region::{Indexed, Region, envelope};
+use crate::formula::stored::Axis;
 use crate::workbook::area::{Area, Block, Ends, Span, Zone};
 use crate::workbook::budget::Budget;
 use crate::workbook::meaning::Read;
@@ -31,7 +35,7 @@ pub enum Direction {
 struct Fill {
     /// Where its formulas stand.
     users: Zone,
-    /// The cells that hold their results, as each formula would refer to its own.
+    /// This locates their results: it is `RC` for cells, and a fixed zone for an array or a name.
     own: Read,
     reads: Rc<[Read]>,
 }
@@ -44,8 +48,8 @@ pub struct Fills {
 }
 
 impl Fills {
-    /// Adds the formula in the cell `user`, and says whether that takes one more fill. Its results are in
-    /// that cell, unless they are `elsewhere`.
+    /// Adds the formula in the cell `user`, whose results are there unless they are `elsewhere`. It returns
+    /// whether that takes one more fill, which the caller counts against its budget.
     ///
     /// Cells are first joined along a row, and such a run then joins the fill just above it.
     pub fn add(&mut self, user: Zone, elsewhere: Option<Zone>, reads: &Rc<[Read]>) -> bool {
@@ -58,20 +62,26 @@ impl Fills {
             own: elsewhere.map_or(itself, Read::of_zone),
             reads: Rc::clone(reads),
         };
-        if self.all.last_mut().is_some_and(|run| run.take_in(&new, 1)) {
+        if self.all.last_mut().is_some_and(|run| run.take_in(&new, Axis::Column)) {
             return false;
         }
-        let mut is_joined = false;
-        if let Some(run) = self.all.pop() {
-            let above = self.by_column.entry(run.users.cells[1].0).or_insert(usize::MAX);
-            is_joined = self.all.get_mut(*above).is_some_and(|above| above.take_in(&run, 0));
-            if !is_joined {
-                *above = self.all.len();
-                self.all.push(run);
-            }
-        }
+        let is_joined = self.end_run();
         self.all.push(new);
         !is_joined
+    }
+
+    /// The last run can't grow along its row, so it may now join the fill above it. Returns whether it did.
+    fn end_run(&mut self) -> bool {
+        let Some(run) = self.all.pop() else { return false };
+        let column = run.users.cells[1].0;
+        if let Some(&above) = self.by_column.get(&column)
+            && self.all[above].take_in(&run, Axis::Row)
+        {
+            return true;
+        }
+        self.by_column.insert(column, self.all.len());
+        self.all.push(run);
+        false
     }
 
     /// All that is reached from the `starts`, and they themselves.
@@ -84,8 +94,9 @@ impl Fills {
         let mut links = Vec::new();
         for fill in &self.all {
             let chains = fill.chains(direction);
-            for from in fill.ends(direction).0 {
-                budget.keep(0)?;
+            let [entrances, _] = fill.entrances_and_exits(direction);
+            for from in entrances {
+                budget.keep(size_of::<Link<'_>>())?;
                 links.extend(
                     from.pieces(fill.users)
                         .map(|users| Link { fill, from, users, chains }.indexed()),
@@ -93,7 +104,7 @@ impl Fills {
             }
         }
         let mut links = RTree::bulk_load(links);
-        // What is sure goes first, so a link is never used up by a doubt that something sure would spare it.
+        // A link is used only once, so sure zones go first. Otherwise a sure reader could be marked as doubtful.
         let mut queue = VecDeque::from_iter(starts.into_iter().map(|zone| Indexed(zone, None)));
         let mut reached = Vec::new();
         while let Some(Indexed(zone, doubt)) = queue.pop_front() {
@@ -106,9 +117,13 @@ impl Fills {
                     links.insert(Link { users: Zone { cells, ..users }, ..link }.indexed());
                 }
                 let doubt = link.from.doubt.or(doubt);
-                for to in link.fill.ends(direction).1.iter().filter(|to| to.doubt.is_none()) {
-                    budget.keep(0)?;
-                    for next in to.pieces(users).map(|users| Indexed(to.zone(users), doubt)) {
+                let [_, exits] = link.fill.entrances_and_exits(direction);
+                // `--feeds` follows only what a formula surely reads.
+                for to in exits.iter().filter(|to| to.doubt.is_none()) {
+                    budget.keep(size_of::<Zone>())?;
+                    // A reference may wrap round the grid, so its users are split there.
+                    for piece in to.pieces(users) {
+                        let next = Indexed(to.zone(piece), doubt);
                         if doubt.is_none() { queue.push_front(next) } else { queue.push_back(next) }
                     }
                 }
@@ -120,7 +135,8 @@ impl Fills {
 
 impl Fill {
     /// Grows by `next` along `axis`, if that is like it and lies just after it.
-    fn take_in(&mut self, next: &Self, axis: usize) -> bool {
+    fn take_in(&mut self, next: &Self, axis: Axis) -> bool {
+        let axis = axis as usize;
         let (cells, more) = (self.users.cells, next.users.cells);
         let fits = cells[axis].1 + 1 == more[axis].0
             && cells[1 - axis] == more[1 - axis]
@@ -132,10 +148,10 @@ impl Fill {
         fits
     }
 
-    /// What a trail comes in by, and what it goes on to.
-    fn ends(&self, direction: Direction) -> (&[Read], &[Read]) {
+    /// A trail comes in by the first of these, and goes on by the second.
+    fn entrances_and_exits(&self, direction: Direction) -> [&[Read]; 2] {
         let own = std::slice::from_ref(&self.own);
-        if direction == Direction::ToReaders { (&self.reads, own) } else { (own, &self.reads) }
+        if direction == Direction::ToReaders { [&self.reads, own] } else { [own, &self.reads] }
     }
 
     /// For each axis, whether a trail surely goes on from each cell to the one before, and to the one after.
@@ -144,6 +160,7 @@ impl Fill {
             let has = |read: &Read, axis: usize, offset| {
                 read.area.0[axis].moving.is_some_and(|span| span.contains(offset))
             };
+            // The read must be sure, on this sheet, and not resized, as that of the results is.
             let is_plain = |read: &Read| *read == Read { area: read.area, ..self.own };
             self.reads
                 .iter()
@@ -168,7 +185,7 @@ impl Link<'_> {
         Indexed(self.from.zone(self.users), self)
     }
 
-    /// Those that `zone` leads to. A chain such as `B5=B4+A5` is crossed in one step.
+    /// Finds the users that `zone` leads to. A chain such as `B5=B4+A5` is crossed in one step.
     fn users_of(&self, zone: Zone) -> Zone {
         let mut cells = self.from.users_of(self.users, zone.cells);
         for ((span, all), [goes_back, goes_on]) in
