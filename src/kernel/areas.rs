@@ -3,13 +3,14 @@
 //! ```text
 //! text      'Q1 Data'!$B$2:C3, D4␤
 //! find      └──── item ───┘└─┘╵└─┘     an item ends at a colon, a gap or an LF outside quotes
-//!                     ^                its cell follows the `!` of a well-formed prefix
+//! split               ^                its cell follows the `!` of a well-formed prefix
 //! convert             R2C2 R3C3 R4C4   the kernel takes all the cells at once
 //! merge     'Q1 Data'!R2C2:R3C3, R4C4␤ all that stands between two cells is copied
 //! ```
 //!
-//! Nothing looks for faults in a prefix. One that the masks can't vouch for stays in its cell, and
-//! no kernel takes a cell with a `!` in it.
+//! Before the merge, `judge` *declines* each line that has a faulty item. Such a line gets no output here,
+//! and the readable parser takes it. A prefix that the masks don't know stays in its cell, and the
+//! kernel declines that cell for its `!`.
 
 use std::ops::Range;
 
@@ -31,10 +32,10 @@ pub struct Piece {
 }
 
 pub struct Areas {
-    /// A 0, and then the offset after each item and the byte that ends it. These two arrays have room
+    /// Item `i` is `bounds[i]..bounds[i + 1]`, with the byte that ends it. This and `marks` have room
     /// for a last block that is all items.
     bounds: [u32; 1 + BATCH + BLOCK],
-    /// The offset after each item's prefix, or its bound if it has none.
+    /// A mark follows the item's `!`, or is its end if it has no prefix. They are stale unless some has one.
     marks: [u32; 1 + BATCH + BLOCK],
     cells: Offsets,
     results: Vec<u8>,
@@ -53,8 +54,8 @@ impl Default for Areas {
 }
 
 impl Areas {
-    /// Appends the result of each line of a piece that is not declined. `None` if no batch holds the
-    /// first line. Unless the text `is_trimmed`, a line that needs trimming is declined.
+    /// Appends the result of each line of a piece that is not declined. It gives `None` if no batch holds
+    /// the first line. Unless the text `is_trimmed`, a line that needs trimming is declined.
     #[inline(always)]
     pub fn convert(
         &mut self,
@@ -74,6 +75,7 @@ impl Areas {
         self.results.clear();
         let cells = CellBatch { bytes: text, spans: self.cells.spans(), spelling: Spelling::Any };
         kernel.convert(cells, &mut self.lengths, &mut self.results);
+        // `merge` copies so many bytes at a time.
         self.results.extend([0; LONGEST]);
         run_on!(cpu, {
             let blanks = self.judge(kernel, endings);
@@ -83,7 +85,8 @@ impl Areas {
         })
     }
 
-    /// Finds where items end. Most of the work is for `PREFIXES`; without it, a `!` gives `None`.
+    /// Finds where items end. Prefixes are costly, so the first try has no `PREFIXES`. It gives up at a `!`,
+    /// if the brief takes them.
     #[inline(always)]
     fn find<const PREFIXES: bool>(
         &mut self,
@@ -92,7 +95,10 @@ impl Areas {
         text: &[u8],
         is_trimmed: bool,
     ) -> Option<Found> {
-        let (mut items, mut marks, mut after, mut inner) = (0, 0, 1, 0);
+        let (mut items, mut marks) = (0, 0);
+        // Offsets count from 1, so that each points past its byte.
+        let mut after = 1;
+        let mut all_signs = 0;
         let mut prefixes = Prefixes::new(is_trimmed);
         for block in batch_blocks(text) {
             if items >= BATCH {
@@ -114,9 +120,10 @@ impl Areas {
                 items += cpu.offsets::<8>(line_ends | signs, after, &mut self.bounds[1 + items..]);
             }
             cpu.prefetch(block, 4096);
-            (after, inner) = (after + BLOCK as u32, inner | signs);
+            after += BLOCK as u32;
+            all_signs |= signs;
         }
-        Some(Found { items: items.min(BATCH), has_prefixes: PREFIXES, has_signs: inner != 0 })
+        Some(Found { items: items.min(BATCH), has_prefixes: PREFIXES, has_signs: all_signs != 0 })
     }
 
     /// Finds the cell of each item up to the last LF, and what kind of byte ends the item.
@@ -139,8 +146,9 @@ impl Areas {
             endings.before_colon = RowMask::of(cpu, &signs, b':', found.items);
             endings.before_space = RowMask::of(cpu, &signs, b' ', found.items);
             let has_prefix = |index: usize| cells.starts[index] != self.bounds[index];
-            endings.prefixed =
-                RowMask::those(cpu, BATCH * usize::from(found.has_prefixes), has_prefix);
+            if found.has_prefixes {
+                endings.prefixed = RowMask::those(cpu, BATCH, has_prefix);
+            }
         }
         cells.set_count(self.last.last()? + 1);
         Some(endings)
@@ -152,17 +160,27 @@ impl Areas {
         let Endings { before_colon, before_space, prefixed } = endings;
         let (count, last) = (self.cells.count, self.last);
         let (declined, blank) = self.lengths.declined_and_blank(kernel.cpu(), count);
-        let (first, second_corner) = (!(!last).successors(), before_colon.successors());
+        // An item is the first of its line unless the one before it lets the line go on.
+        let goes_on = !last;
+        let first = !goes_on.successors();
 
-        let is_r1c1 = if before_colon.is_empty() { before_colon } else { kernel.read_as_r1c1() };
-        let bad_corner = second_corner & (prefixed | before_colon | is_r1c1 ^ is_r1c1.successors());
-        // Of a list's gaps, only a sign and then spaces are taken. Each space ends a blank item.
+        // A second corner can't have a prefix, a further colon or another notation.
+        let second_corner = before_colon.successors();
+        let is_r1c1 =
+            if before_colon.is_empty() { RowMask::default() } else { kernel.read_as_r1c1() };
+        let changes_notation = is_r1c1 ^ is_r1c1.successors();
+        let bad_corner = second_corner & (prefixed | before_colon | changes_notation);
+
+        // Spaces may follow a separator, and each ends a blank item. Any other blank in a list is a fault.
         let in_gap = !first & !second_corner & before_space;
-        // As in `Q1 Data!A1`, where the space may be part of a sheet's name.
-        let after_sign = (!before_space).successors();
-        let unclear = prefixed & (before_space & !prefixed & !(blank & after_sign)).successors();
+        let stray_blank = blank & !(first & last) & !in_gap;
 
-        let faulty = declined | (blank & !(first & last) & !in_gap) | bad_corner | unclear;
+        // `Q1 Data!A1` may name one sheet, so a prefix can't follow a cell that has none after only spaces.
+        let blank_after_comma = blank & (!before_space).successors();
+        let may_start_sheet = before_space & !prefixed & !blank_after_comma;
+        let unclear = prefixed & may_start_sheet.successors();
+
+        let faulty = declined | stray_blank | bad_corner | unclear;
         self.declined = RowMask::default();
         for item in faulty & RowMask::all(0..count) {
             let start = (first & RowMask::all(0..item + 1)).last().unwrap_or(0);
@@ -186,7 +204,8 @@ impl Areas {
                 while let Some(start) = (!self.declined & RowMask::all(done..*count)).next() {
                     let run = start
                         ..(self.declined & RowMask::all(start..*count)).next().unwrap_or(*count);
-                    (results, done) = (&results[size(done..start)..], run.end);
+                    results = &results[size(done..start)..];
+                    done = run.end;
                     let places = [&starts[run.clone()], &ends[run.clone()]];
                     let from = self.bounds[start] as usize;
                     results = out.merge::<LONGEST>(text, from, places, results, &lengths[run]);
@@ -196,7 +215,8 @@ impl Areas {
         );
     }
 
-    /// Notes how much was appended for each line of the last piece.
+    /// Notes how much was appended for each line of the last piece. A result's length takes in an LF, which
+    /// stands for the byte that ends its item.
     #[inline(always)]
     pub fn measure(&self, lengths: &mut [u32]) {
         let mut sizes = [0; BATCH];
@@ -205,11 +225,13 @@ impl Areas {
         }
         self.declined.for_each(|index| sizes[index] = 0);
         if lengths.len() == self.cells.count {
+            // Each line has one item, so nothing needs adding up.
             return lengths.copy_from_slice(&sizes[..lengths.len()]);
         }
         let mut first = 0;
         for (length, last) in lengths.iter_mut().zip(self.last) {
-            (*length, first) = (sizes[first..=last].iter().sum(), last + 1);
+            *length = sizes[first..=last].iter().sum();
+            first = last + 1;
         }
     }
 }
