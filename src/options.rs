@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use crate::error::BadOptions;
 use crate::modes::Mode;
 use crate::modes::cell::{CellForm, parts};
-use crate::record::{Convert, OnError, Table, Wiring};
+use crate::record::{OnError, Table, Wiring};
 
 /// Options for [`convert`](crate::convert). The default flips cells, one to a line.
 ///
@@ -57,8 +57,7 @@ impl Options {
         self.conversion().map(drop)
     }
 
-    /// The code for the mode, and how a table's fields are wired to it.
-    pub(crate) fn conversion(&self) -> Result<(Box<dyn Convert>, Wiring), BadOptions> {
+    pub(crate) fn conversion(&self) -> Result<parts::Conversion, BadOptions> {
         let cell = self.mode.cell_options();
         if cell.absolute.is_some() && !cell.may_write_a1() {
             return Err(BadOptions::AbsoluteWithoutA1);

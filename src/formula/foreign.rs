@@ -32,7 +32,7 @@ impl Signs {
     pub fn check(
         &mut self,
         formula: &[u8],
-        token: &Token,
+        token: Token,
         syntax: &Syntax<'_>,
     ) -> Result<(), Invalid> {
         let (before, after) = (&formula[..token.start], &formula[token.end..]);
@@ -68,7 +68,7 @@ impl Signs {
     }
 
     /// Refuses `Q1 Data!A1`, where the `cell` is more likely the start of a sheet's name.
-    fn check_sheet_name(&mut self, formula: &[u8], cell: &Token) -> Result<(), Invalid> {
+    fn check_sheet_name(&mut self, formula: &[u8], cell: Token) -> Result<(), Invalid> {
         if cell.end < self.checked || matches!(formula[..cell.start].last(), Some(b'!' | b':')) {
             return Ok(());
         }
@@ -80,7 +80,7 @@ impl Signs {
 
 fn check_word(
     formula: &[u8],
-    token: &Token,
+    token: Token,
     syntax: &Syntax<'_>,
     follows_spaced_colon: bool,
 ) -> Result<(), Invalid> {

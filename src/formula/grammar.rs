@@ -86,7 +86,7 @@ pub struct Grammar {
 impl Grammar {
     /// Takes the next `token` of `formula`.
     #[inline(always)]
-    pub fn take(&mut self, formula: &[u8], token: &Token) -> Result<(), Invalid> {
+    pub fn take(&mut self, formula: &[u8], token: Token) -> Result<(), Invalid> {
         let (last, has_space) = (self.last, std::mem::take(&mut self.has_space));
         let after_value = |may_be_empty| last.check_value(may_be_empty, formula, token.start);
         let as_value = |next| last.start_value(next, has_space, formula, token.start);

@@ -120,7 +120,7 @@ fn bare_spelling(reference: Coordinates) -> &'static [u8] {
 #[inline(always)]
 fn cut_hole(
     formula: &[u8],
-    token: &Token,
+    token: Token,
     reference: Coordinates,
     may_be_name: bool,
     options: &FormulaOptions,
@@ -144,7 +144,7 @@ fn cut_hole(
 }
 
 /// Puts quotes round a `prefix` but for its `!`, and doubles those that it has.
-fn add_quotes(formula: &[u8], prefix: &Token, template: &mut Template) {
+fn add_quotes(formula: &[u8], prefix: Token, template: &mut Template) {
     let own_quotes = (prefix.start..prefix.end).filter(|&at| formula[at] == b'\'');
     for at in [prefix.start].into_iter().chain(own_quotes).chain([prefix.end - 1]) {
         template.add_quote(at);

@@ -1,4 +1,5 @@
-//! A formula that has been understood: its fixed text, and its references as holes.
+//! A formula that has been understood: its fixed text, and its references as holes. Formulas of one
+//! shape share a template, so only the first is tokenized.
 //!
 //! ```text
 //! formula in C5    =IF(B5>0,SUM(C:C),$A$1)
@@ -23,13 +24,13 @@ const STEP: usize = 32;
 
 #[derive(Default)]
 pub struct Template {
-    /// The formula that it was made from, and then a block of zeros.
+    /// Zeros follow the formula that it was made from, so that a whole block can be read at its end.
     text: Vec<u8>,
     holes: Vec<Hole>,
     /// What the relative references of `text` count from.
     base: [i32; 2],
-    /// The formula in R1C1 with what the holes hold now, or nothing. Filling a formula down or across
-    /// leaves this as it is, so it need be neither read nor spelled again.
+    /// This is the last result if the input is A1, and the last input if that is R1C1. It is cleared when a
+    /// hole changes, which filling a formula down or across never does.
     r1c1: Vec<u8>,
     /// Whether a pinned reference may be spelled otherwise than Excel would, as `a:a` and `01:02` are.
     may_be_untidy: bool,
@@ -43,11 +44,12 @@ struct Hole {
 
 #[repr(u8)]
 enum Filling {
-    /// This cell stands where any other would leave the rest of the formula as it is understood.
+    /// Any cell fits here, since none would change how its neighbours are read.
     AnyCell([Part; 2]),
-    /// A formula fits only if it has the same text here, which was read as `written`.
+    /// A formula fits only if it has the same text here, which was read as `written`. The `reference` is
+    /// that, counted from the current origin.
     Pinned { written: Coordinates, reference: Coordinates, care: Care },
-    /// The result has a `'` here, which the formula lacks.
+    /// A1 needs quotes round a sheet such as `Top10`, so a `'` is added here.
     Quote,
 }
 
@@ -57,6 +59,9 @@ impl Template {
         self.set_text(formula);
         self.holes.clear();
         self.r1c1.clear();
+        if placement.from == Notation::R1C1 {
+            self.r1c1.extend_from_slice(formula);
+        }
         self.base = placement.base();
         self.may_be_untidy = false;
     }
@@ -74,6 +79,7 @@ impl Template {
 
     pub fn add_pinned(&mut self, place: Range<usize>, written: Coordinates, care: Care) {
         let reference = written.counted_from(self.base);
+        // Any zero or small letter counts, since a false alarm only costs time.
         self.may_be_untidy |=
             self.text[place.clone()].iter().any(|byte| matches!(byte, b'0' | b'a'..));
         self.holes.push(Hole { place, filling: Filling::Pinned { written, reference, care } });
@@ -94,6 +100,7 @@ impl Template {
             *place = place.start + shift..place.end + shift;
         }
         self.set_text(field);
+        self.r1c1.clear();
     }
 
     /// About how much memory it takes, once it has its R1C1.
@@ -102,8 +109,13 @@ impl Template {
     }
 
     /// Whether the first `length` of `bytes` are this formula, but for the holes that take any cell.
-    /// The holes get the references that are found there, even if the answer is no.
+    /// The holes get the references that are found there, even if the answer is no. `bytes` may run past
+    /// the formula, so that whole blocks can be compared.
     #[inline(always)]
+    #[expect(
+        clippy::redundant_closure,
+        reason = "a function that is passed by its name is not inlined"
+    )]
     pub fn refit(&mut self, bytes: &[u8], length: usize, placement: &Placement) -> bool {
         if placement.from == Notation::A1 {
             let grid = placement.grid;
@@ -114,10 +126,17 @@ impl Template {
                 |text| a1::read_cell(text, grid),
             );
             return rest == Some(bytes.len() - length);
-        } else if self.r1c1 == bytes[..length] && length > 0 {
+        }
+        // A filled formula repeats its R1C1 exactly.
+        if self.r1c1 == bytes[..length] && length > 0 {
             return true;
         }
-        let rest = self.refill(bytes, [0; 2], r1c1::read_cell);
+        let rest = self.refill(
+            bytes,
+            [0; 2],
+            #[inline(always)]
+            |text| r1c1::read_cell(text),
+        );
         let fits = rest == Some(bytes.len() - length);
         if fits {
             bytes[..length].clone_into(&mut self.r1c1);
@@ -155,7 +174,8 @@ impl Template {
         strip_fixed(bytes, &self.text, compared..self.text.len() - STEP).map(<[u8]>::len)
     }
 
-    /// Whether a formula in A1 that fits it is sure to be spelled as Excel would.
+    /// Whether a formula in A1 that fits it is sure to be spelled as Excel would. A hole for any cell takes
+    /// only one that is.
     pub fn is_tidy(&self) -> bool {
         !self.may_be_untidy
     }
@@ -223,13 +243,16 @@ fn update<T: PartialEq>(old: &mut T, new: T) -> bool {
 /// What follows in `bytes`, if they start with `text[fixed]`.
 #[inline(always)]
 fn strip_fixed<'a>(mut bytes: &'a [u8], text: &[u8], fixed: Range<usize>) -> Option<&'a [u8]> {
-    let (mut text, mut length) = (&text[fixed.start..], fixed.end - fixed.start);
+    const BLOCK: usize = 16;
+    let mut text = &text[fixed.start..];
+    let mut length = fixed.end - fixed.start;
     while let (Some(&one), Some(&other)) = (bytes.first_chunk(), text.first_chunk()) {
         match equal_start(one, other) {
             equal if equal >= length => return bytes.get(length..),
-            16 => (bytes, text, length) = (&bytes[16..], &text[16..], length - 16),
-            _ => return None,
+            ..BLOCK => return None,
+            _ => length -= BLOCK,
         }
+        (bytes, text) = (&bytes[BLOCK..], &text[BLOCK..]);
     }
     bytes.strip_prefix(&text[..length])
 }

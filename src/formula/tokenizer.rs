@@ -45,25 +45,25 @@ impl Syntax<'_> {
         self,
         formula: &[u8],
         start: usize,
-        mut visit: impl FnMut(&Token) -> Result<(), Invalid>,
+        mut visit: impl FnMut(Token) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
         let mut next = Tokenizer::new(self, formula, start);
         while let text @ &[byte, ..] = &formula[next.at..] {
             match byte {
-                b',' | b';' => visit(&next.take(TokenKind::Separator, 1)),
-                b'(' => visit(&next.take(TokenKind::Sign(b'('), 1)),
-                b')' => visit(&next.take(TokenKind::Sign(b')'), 1)),
-                b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(TokenKind::Sign(byte), 1)),
-                b':' if !text.starts_with(b":.") => visit(&next.take(TokenKind::Colon, 1)),
+                b',' | b';' => visit(next.take(TokenKind::Separator, 1)),
+                b'(' => visit(next.take(TokenKind::Sign(b'('), 1)),
+                b')' => visit(next.take(TokenKind::Sign(b')'), 1)),
+                b'*' | b'+' | b'-' | b'/' | b'=' => visit(next.take(TokenKind::Sign(byte), 1)),
+                b':' if !text.starts_with(b":.") => visit(next.take(TokenKind::Colon, 1)),
                 _ => match next.usual_word(text) {
                     Some((Usual::Cell([row, column]), length)) => visit(
-                        &next.take(TokenKind::Reference(Coordinates::Cell { row, column }), length),
+                        next.take(TokenKind::Reference(Coordinates::Cell { row, column }), length),
                     ),
                     Some((Usual::Function, length)) => {
-                        visit(&next.take(TokenKind::Function, length))
+                        visit(next.take(TokenKind::Function, length))
                     }
-                    Some((Usual::Number, length)) => visit(&next.take(TokenKind::Number, length)),
-                    None => visit(&next.take_any(text)),
+                    Some((Usual::Number, length)) => visit(next.take(TokenKind::Number, length)),
+                    None => visit(next.take_any(text)),
                 },
             }?;
         }
@@ -73,7 +73,7 @@ impl Syntax<'_> {
     /// All the tokens of `formula` from `start` on.
     pub fn tokens(self, formula: &[u8], start: usize) -> Vec<Token> {
         let mut tokens = Vec::with_capacity(32);
-        _ = self.each_token(formula, start, |&token| {
+        _ = self.each_token(formula, start, |token| {
             tokens.push(token);
             Ok(())
         });
@@ -81,7 +81,7 @@ impl Syntax<'_> {
     }
 }
 
-/// A word that needs no long look.
+/// These words are the commonest, so they bypass [`Tokenizer::read_operand`].
 enum Usual {
     Cell([Part; 2]),
     Function,
@@ -92,7 +92,7 @@ enum Usual {
 #[derive(Clone, Copy, PartialEq)]
 enum Last {
     Cell,
-    /// A prefix may have followed them.
+    /// A range's second end comes next, perhaps after a prefix.
     CellAndColon,
     /// No word may run on from one of these.
     NumberOrError,
@@ -106,9 +106,10 @@ pub(super) struct Tokenizer<'a> {
     /// Where the next token starts.
     at: usize,
     last: Last,
-    /// A bit for each open bracket, which is set for a brace. The innermost has the lowest.
+    /// A bit for each open bracket, which is set for a brace. The innermost has the lowest. Only 128
+    /// are remembered, which is twice as deep as Excel nests.
     braces: u128,
-    /// In an array, where the next `\` is. There it ends a name.
+    /// In an array a `\` ends a word. The place of the next is kept, so that each word need not search again.
     backslash: usize,
 }
 
@@ -164,6 +165,7 @@ impl<'a> Tokenizer<'a> {
 
         if text[0].is_ascii_digit() {
             let (digits, rest) = split_run(text, u8::is_ascii_digit);
+            // After `A2:`, digits may be a row.
             return (ends_word(rest) && self.last != Last::CellAndColon)
                 .then_some((Usual::Number, digits.len()));
         }
@@ -193,8 +195,10 @@ impl<'a> Tokenizer<'a> {
             [b':', ..] | [b'.', b':', ..] => (TokenKind::Colon, split_colon(text)?.0.text().len()),
             [sign @ b'<', b'=' | b'>', ..] | [sign @ b'>', b'=', ..] => (TokenKind::Sign(sign), 2),
             [b'#', next, ..] if is_error_byte(&next) => return None,
-            [sign @ (b'%' | b'&' | b'('..=b'+' | b'-' | b'/' | b'<'..=b'>'), ..]
-            | [sign @ (b'#' | b'@' | b'^' | b'{' | b'}'), ..] => (TokenKind::Sign(sign), 1),
+            [sign @ (b'%' | b'&' | b'(' | b')' | b'*' | b'+' | b'-' | b'/'), ..]
+            | [sign @ (b'<' | b'=' | b'>' | b'#' | b'@' | b'^' | b'{' | b'}'), ..] => {
+                (TokenKind::Sign(sign), 1)
+            }
             _ => return None,
         })
     }
@@ -232,7 +236,7 @@ impl<'a> Tokenizer<'a> {
         Ok((kind, text.len() - rest.len()))
     }
 
-    /// Reads what starts with a letter, a digit, a dot or a `$`, and says how long it is.
+    /// Reads what starts with a name's byte or a `$`, and says how long it is.
     #[inline]
     fn read_word(&mut self, mut text: &'a [u8]) -> Result<(TokenKind, usize), Invalid> {
         let is_in_array = self.is_in_array();
@@ -243,8 +247,8 @@ impl<'a> Tokenizer<'a> {
             text = &text[..self.backslash - self.at];
         }
         let (word, after_word) = split_run(text, is_token_byte);
-        // A data type's field may go on from `#REF!`.
-        if self.last == Last::NumberOrError && !(word[0] == b'.' && self.follows_prefix()) {
+        // No word may run on from a number or an error, except a field, as in `#REF!.High`.
+        if self.last == Last::NumberOrError && !(word[0] == b'.' && self.follows_bang()) {
             return Ok((TokenKind::Stray, word.len()));
         }
         let (kind, rest) = if after_dde_link(after_word).is_some() {
@@ -259,20 +263,22 @@ impl<'a> Tokenizer<'a> {
             (TokenKind::Field, after_word)
         } else {
             // In `{TRUE."a"}` the dot separates.
-            (
-                TokenKind::Name,
-                &text[word.len() - usize::from(is_in_array && word.ends_with(b"."))..],
-            )
+            let name = word.strip_suffix(b".").filter(|_| is_in_array).unwrap_or(word);
+            (TokenKind::Name, &text[name.len()..])
         };
         Ok((kind, text.len() - rest.len()))
     }
 
-    /// `after_word` is what follows the word that `text` starts with.
-    #[inline]
+    /// Reads the reference that `text` starts with, if it is one. `after_word` follows its first word.
     fn read_reference(&self, text: &'a [u8], after_word: &'a [u8]) -> Result<Found<'a>, Invalid> {
-        if self.syntax.notation == Notation::A1 {
-            return self.read_a1(text);
+        match self.syntax.notation {
+            Notation::A1 => self.read_a1(text),
+            Notation::R1C1 => self.read_r1c1(text, after_word),
         }
+    }
+
+    /// A reference in A1 is an error here, since `--to` may be the wrong way round.
+    fn read_r1c1(&self, text: &'a [u8], after_word: &'a [u8]) -> Result<Found<'a>, Invalid> {
         let (letters, rest) = split_run(text, u8::is_ascii_alphanumeric);
         if self.is_declared(letters) && !rest.starts_with(b"[") {
             return Ok(None);
@@ -284,15 +290,15 @@ impl<'a> Tokenizer<'a> {
         // With no `$`, `Jan:Mar` may be a range between two names.
         let may_be_names = |in_a1| match in_a1 {
             Coordinates::Lines { first, last, .. } => !first.is_absolute && !last.is_absolute,
+            // A cell may be a sheet, as in `Q1!RC`.
             _ => self.read_prefix(text, after_word).is_some(),
         };
+        let last_byte = |rest: &[u8]| &text[text.len() - rest.len() - 1..][..1];
         match (r1c1::read(text)?, a1::read(text, self.syntax.grid)) {
             (_, Some(_)) if is_half_r1c1_column_range(text) => Err(Invalid::AlreadyA1),
             (None, Some((in_a1, _))) if !may_be_names(in_a1) => Err(Invalid::AlreadyA1),
             // Each end is judged alone, and that of `C[1]:c` may be a name.
-            (Some((Coordinates::Lines { .. }, rest)), _)
-                if self.is_declared(&text[text.len() - rest.len() - 1..][..1]) =>
-            {
+            (Some((Coordinates::Lines { .. }, rest)), _) if self.is_declared(last_byte(rest)) => {
                 r1c1::read_one(text)
             }
             (found, _) => Ok(found),
@@ -312,7 +318,8 @@ impl<'a> Tokenizer<'a> {
             {
                 Ok(None)
             }
-            // In an array, Russian Excel has a colon between constants.
+            // In an array, Russian Excel has a colon between constants. So `1:2` is rows in Sheets,
+            // constants in Excel, and an error with no dialect.
             found @ Some((Coordinates::Lines { axis: Axis::Row, first, last, .. }, _))
                 if self.is_in_array() && !first.is_absolute && !last.is_absolute =>
             {
@@ -321,7 +328,7 @@ impl<'a> Tokenizer<'a> {
             }
             found @ Some(_) => Ok(found),
             None => match r1c1::read(text) {
-                // A bare `RC` is not complete enough to tell.
+                // A bare `RC` may be a name, so it does not prove that the input is R1C1.
                 Ok(Some((Coordinates::Cell { .. }, rest))) if text.len() - rest.len() > 2 => {
                     Err(Invalid::AlreadyR1C1)
                 }
@@ -330,13 +337,14 @@ impl<'a> Tokenizer<'a> {
         }
     }
 
-    /// Keeps a `lone` row or column if a colon joins it to a cell, unless the dialect has no open ranges.
+    /// A `lone` row or column, such as the `A` of `A2:A`, is a reference only if a colon joins it to a cell.
+    /// Excel has no such ranges.
     #[inline]
     fn open_end(&self, lone: Found<'a>, read: impl Fn(&'a [u8]) -> Found<'a>) -> Found<'a> {
         let precedes_cell = |rest| {
             let (_, rest) = split_colon(rest)?;
             // With no prefix of its own, the `Jan` of `Jan:Mar!A1` is a sheet.
-            let after_prefix = split_sheet(rest, b'!').filter(|_| self.follows_prefix());
+            let after_prefix = split_sheet(rest, b'!').filter(|_| self.follows_bang());
             read(after_prefix.map_or(rest, |(_, rest)| rest)).filter(|(found, _)| found.is_cell())
         };
         let lone = lone.filter(|_| self.syntax.dialect != Some(Dialect::Excel));
@@ -351,7 +359,7 @@ impl<'a> Tokenizer<'a> {
             && (self.syntax.is_declared)(word, self.at)
     }
 
-    fn follows_prefix(&self) -> bool {
+    fn follows_bang(&self) -> bool {
         self.formula[..self.at].ends_with(b"!")
     }
 
@@ -361,7 +369,7 @@ impl<'a> Tokenizer<'a> {
         match after_word {
             [b'!', rest @ ..] => prefix(b"", text).or(Some((BARE_PREFIX, rest))),
             // What follows a prefix is no span of sheets, though `Total:Q4!` looks like one.
-            [b':', ..] if !self.follows_prefix() => prefix(b"", text),
+            [b':', ..] if !self.follows_bang() => prefix(b"", text),
             _ => None,
         }
     }
@@ -372,7 +380,7 @@ impl<'a> Tokenizer<'a> {
     /// that from a range that runs from the cell Q1 to `Q4!B2`.
     #[inline(always)]
     fn span_of_sheets(&self, text: &[u8]) -> Option<usize> {
-        let sheets = self.syntax.sheets.filter(|_| !self.follows_prefix())?;
+        let sheets = self.syntax.sheets.filter(|_| !self.follows_bang())?;
         let (first, rest) = split_sheet(text, b':')?;
         let (last, rest) = split_sheet(rest, b'!')?;
         let is_sheet = |name| {
@@ -382,7 +390,8 @@ impl<'a> Tokenizer<'a> {
     }
 }
 
-/// Reads a cell that only Google Sheets' grid has. It is as doubtful as an open end, and stands for one.
+/// The end of `A1:ZZZ100` is a name in Excel and a cell in Sheets. It is returned as an open end, so that
+/// the user is asked for a dialect.
 fn beyond_excel(text: &[u8]) -> Found<'_> {
     let (Coordinates::Cell { column, .. }, rest) = a1::read(text, Grid::SHEETS)? else {
         return None;

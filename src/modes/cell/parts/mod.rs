@@ -47,11 +47,11 @@ pub fn names_a_part(name: &str) -> bool {
     Part::named(name).is_some()
 }
 
+/// A mode's code, and how a table's fields are wired to it.
+pub type Conversion = (Box<dyn Convert>, Wiring);
+
 /// The code for a `table` whose fields or new columns are parts, if they are.
-pub fn conversion(
-    options: CellOptions,
-    table: &Table,
-) -> Result<Option<(Box<dyn Convert>, Wiring)>, BadOptions> {
+pub fn conversion(options: CellOptions, table: &Table) -> Result<Option<Conversion>, BadOptions> {
     if options.from == Some(CellForm::Pair) && table.fields.len() > 1 {
         if table.appends.len() != 1 {
             return Err(BadOptions::PairFields);

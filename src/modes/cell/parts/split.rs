@@ -178,7 +178,7 @@ impl FastSplit {
                 for &part in parts {
                     match part {
                         Part::Sheet => out.push_range::<PADDING>(sheet, 0..sheet.len() - PADDING),
-                        _ => out.push_chars(Chars::decimal(bounds[part as usize % 4].into())),
+                        _ => out.push_chars(Chars::small_decimal(bounds[part as usize % 4])),
                     }
                     out.push_byte(b',');
                 }
