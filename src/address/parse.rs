@@ -24,7 +24,7 @@ pub struct Area<'a> {
 
 impl Area<'_> {
     pub fn range(&self) -> CellRange {
-        CellRange::new(self.first, self.last.unwrap_or(self.first))
+        self.last.map_or(self.first.into(), |last| CellRange::new(self.first, last))
     }
 }
 

@@ -63,7 +63,7 @@ impl Remembering {
 
     #[inline(always)]
     fn origin(&self, bytes: &[u8], place: Range<usize>) -> Result<Option<Cell>, Invalid> {
-        match a1::read_cell(&bytes[place.start..], self.options.grid()) {
+        match a1::read_cell(&bytes[place.start..], self.placement.grid) {
             Some(([row, column], rest)) if rest.len() == bytes.len() - place.end => {
                 Ok(Cell::new(row.number as u32, column.number as u32))
             }

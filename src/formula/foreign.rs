@@ -3,6 +3,8 @@
 //!
 //! Each rule is as narrow as it can be: none may refuse a formula that Excel wrote.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
 use super::options::Dialect;
@@ -32,7 +34,7 @@ impl Signs {
     pub fn check(
         &mut self,
         formula: &[u8],
-        token: Token,
+        token: &Token,
         syntax: &Syntax<'_>,
     ) -> Result<(), Invalid> {
         let (before, after) = (&formula[..token.start], &formula[token.end..]);
@@ -45,30 +47,28 @@ impl Signs {
                 return Ok(());
             }
             TokenKind::Space => return Ok(()),
-            TokenKind::Prefix { .. } => return check_word(formula, token, syntax, false),
+            TokenKind::Prefix { .. } => return check_word(formula, *token, syntax, false),
             TokenKind::Sign(_) | TokenKind::Separator | TokenKind::String => {}
             TokenKind::Reference(Coordinates::OpenEnd { .. }) if syntax.dialect.is_none() => {
                 return Err(Invalid::OpenRange);
             }
             TokenKind::Reference(reference) => match after {
                 [b' ', ..] if reference.is_cell() && syntax.dialect != Some(Dialect::Excel) => {
-                    self.check_sheet_name(formula, token)?
+                    self.check_sheet_name(formula, token.start..token.end)?
                 }
-                [b'(', ..] => check_word(formula, token, syntax, false)?,
+                [b'(', ..] => check_word(formula, *token, syntax, false)?,
                 _ => {}
             },
             TokenKind::Number if !self.follows_spaced_colon && ends_word(after) => {}
-            TokenKind::Function
-                if syntax.notation == Notation::A1
-                    && token.text(formula).iter().all(u8::is_ascii_uppercase) => {}
-            _ => check_word(formula, token, syntax, self.follows_spaced_colon)?,
+            TokenKind::Function if syntax.notation == Notation::A1 => {}
+            _ => check_word(formula, *token, syntax, self.follows_spaced_colon)?,
         }
         self.follows_spaced_colon = false;
         Ok(())
     }
 
     /// Refuses `Q1 Data!A1`, where the `cell` is more likely the start of a sheet's name.
-    fn check_sheet_name(&mut self, formula: &[u8], cell: Token) -> Result<(), Invalid> {
+    fn check_sheet_name(&mut self, formula: &[u8], cell: Range<usize>) -> Result<(), Invalid> {
         if cell.end < self.checked || matches!(formula[..cell.start].last(), Some(b'!' | b':')) {
             return Ok(());
         }
@@ -78,6 +78,7 @@ impl Signs {
     }
 }
 
+/// It takes a copy of the token. If any call or closure held the caller's, that could not stay in registers.
 fn check_word(
     formula: &[u8],
     token: Token,

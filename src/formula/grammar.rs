@@ -86,10 +86,11 @@ pub struct Grammar {
 impl Grammar {
     /// Takes the next `token` of `formula`.
     #[inline(always)]
-    pub fn take(&mut self, formula: &[u8], token: Token) -> Result<(), Invalid> {
-        let (last, has_space) = (self.last, std::mem::take(&mut self.has_space));
-        let after_value = |may_be_empty| last.check_value(may_be_empty, formula, token.start);
-        let as_value = |next| last.start_value(next, has_space, formula, token.start);
+    pub fn take(&mut self, formula: &[u8], token: &Token) -> Result<(), Invalid> {
+        let (last, at) = (self.last, token.start);
+        let has_space = std::mem::take(&mut self.has_space);
+        let after_value = move |may_be_empty| last.check_value(may_be_empty, formula, at);
+        let as_value = move |next| last.start_value(next, has_space, formula, at);
         self.last = match token.kind {
             TokenKind::Space => {
                 self.has_space = true;
@@ -98,7 +99,7 @@ impl Grammar {
             TokenKind::String => as_value(Previous::String)?,
             TokenKind::Number => as_value(Previous::Number)?,
             // `#REF!` may stand for a lost sheet or table, anywhere among the prefixes.
-            TokenKind::Prefix { .. } if formula[token.start] == b'#' => {
+            TokenKind::Prefix { .. } if formula[at] == b'#' => {
                 as_value(Previous::Operand).and(Ok(Previous::Operator))?
             }
             TokenKind::Prefix { .. } => as_value(Previous::Prefix)?,
@@ -134,7 +135,7 @@ impl Grammar {
             }
             TokenKind::Separator => after_value(true).and(Ok(Previous::Separator))?,
             TokenKind::Field | TokenKind::Sign(b'#') | TokenKind::Stray => {
-                return Err(match formula[token.start..].chars().next().unwrap_or_default() {
+                return Err(match formula[at..].chars().next().unwrap_or_default() {
                     ']' => Invalid::UnopenedBracket,
                     character => Invalid::StrayCharacter { character },
                 });

@@ -10,7 +10,7 @@ use unicode_general_category::get_general_category;
 use super::reference::Coordinates;
 use super::token::{Token, TokenKind};
 use super::tokenizer::Syntax;
-use crate::bytes::split_run;
+use crate::bytes::{are_all, split_run};
 use crate::invalid::Invalid;
 
 const ESCAPES: [&str; 6] = [r"\n", r"\r", r"\t", "_x000A_", "_x000D_", "_x0009_"];
@@ -18,9 +18,8 @@ const ESCAPES: [&str; 6] = [r"\n", r"\r", r"\t", "_x000A_", "_x000D_", "_x0009_"
 /// Whether `formula` is worth a check.
 #[inline]
 pub fn may_hide_references(formula: &[u8]) -> bool {
-    !formula.is_ascii()
-        || memchr::memchr2(b'\\', b'_', formula)
-            .is_some_and(|at| ESCAPES.iter().any(|escape| formula[at..].contains_str(escape)))
+    !are_all(formula, |byte| byte.is_ascii() & (byte != b'\\') & (byte != b'_'))
+        && (!formula.is_ascii() || formula.contains(&b'\\') || formula.contains_str("_x000"))
 }
 
 /// Checks the tokens of `formula` from `start` on.

@@ -77,7 +77,11 @@ impl Memory {
         if self.bytes > MOST_BYTES {
             *self = Self::default();
         }
-        let tried = std::mem::replace(&mut self.latest, fingerprint(bytes, length));
+        let tried = self.latest;
+        // While nothing fits, most formulas take the place of the last, which is still in the cache.
+        if is_worth_trying {
+            self.latest = fingerprint(bytes, length);
+        }
         let ways = &mut self.recent[usize::from(self.latest)];
         let first_way = if is_worth_trying { usize::from(tried == self.latest) } else { WAYS };
         for way in first_way..WAYS {

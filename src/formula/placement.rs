@@ -30,8 +30,9 @@ pub struct Placement {
     wraps: bool,
     /// Whether it goes from A1 to R1C1, and keeps the `$` signs.
     only_counts_from_origin: bool,
-    /// Whether each part is to be absolute, if the options say.
-    is_absolute: Option<[bool; 2]>,
+    keeps_dollars: bool,
+    /// The options make these parts absolute.
+    adds_dollar: [bool; 2],
     /// It is 0 where there is no origin.
     origin: [i32; 2],
     /// An offset and this add up to an index.
@@ -43,7 +44,8 @@ impl Placement {
     pub fn new(options: &FormulaOptions) -> Self {
         let FormulaOptions { to, wrap: wraps, absolute, .. } = *options;
         let (from, grid) = (options.input_notation(), options.grid());
-        let is_absolute = absolute.map(|parts| [parts.fixes_row(), parts.fixes_column()]);
+        let adds_dollar =
+            absolute.map_or([false; 2], |parts| [parts.fixes_row(), parts.fixes_column()]);
 
         let only_counts_from_origin = (from, to, absolute) == (Notation::A1, Notation::R1C1, None);
         Self {
@@ -52,7 +54,8 @@ impl Placement {
             grid,
             wraps,
             only_counts_from_origin,
-            is_absolute,
+            keeps_dollars: absolute.is_none(),
+            adds_dollar,
             origin: [0; 2],
             shift: [0; 2],
         }
@@ -85,7 +88,7 @@ impl Placement {
     /// Whether a formula that is spelled as Excel would comes out as it is.
     #[inline(always)]
     pub fn only_tidies(&self) -> bool {
-        (self.from, self.to, self.is_absolute) == (Notation::A1, Notation::A1, None)
+        (self.from, self.to) == (Notation::A1, Notation::A1) && self.keeps_dollars
     }
 
     #[inline(always)]
@@ -150,7 +153,7 @@ impl Placement {
         if !axis.has(index, self.grid) {
             index = self.wrap(axis, part)?;
         }
-        let is_absolute = self.is_absolute.map_or(part.is_absolute, |parts| parts[axis as usize]);
+        let is_absolute = (part.is_absolute & self.keeps_dollars) | self.adds_dollar[axis as usize];
         Ok(Part { number: index, is_absolute })
     }
 

@@ -66,9 +66,9 @@ pub fn read(
         |token| {
             if is_checked {
                 signs.check(formula, token, &syntax)?;
-                grammar
-                    .take(formula, token)
-                    .map_err(|cause| foreign::explain(cause, &formula[token.start..]))?;
+                if let Err(cause) = grammar.take(formula, token) {
+                    return Err(foreign::explain(cause, &formula[token.start..]));
+                }
             }
             match token.kind {
                 TokenKind::Reference(reference) => {
@@ -79,7 +79,7 @@ pub fn read(
                 TokenKind::Prefix { needs_quotes: true }
                     if (syntax.notation, options.to) == (Notation::R1C1, Notation::A1) =>
                 {
-                    add_quotes(formula, token, template);
+                    add_quotes(formula, token.start..token.end, template);
                 }
                 TokenKind::Function if declares_names(token.text(formula)) => {
                     scopes.get_or_init(|| Scopes::of(formula, &plain.tokens(formula, body.start)));
@@ -120,7 +120,7 @@ fn bare_spelling(reference: Coordinates) -> &'static [u8] {
 #[inline(always)]
 fn cut_hole(
     formula: &[u8],
-    token: Token,
+    token: &Token,
     reference: Coordinates,
     may_be_name: bool,
     options: &FormulaOptions,
@@ -144,8 +144,8 @@ fn cut_hole(
 }
 
 /// Puts quotes round a `prefix` but for its `!`, and doubles those that it has.
-fn add_quotes(formula: &[u8], prefix: Token, template: &mut Template) {
-    let own_quotes = (prefix.start..prefix.end).filter(|&at| formula[at] == b'\'');
+fn add_quotes(formula: &[u8], prefix: Range<usize>, template: &mut Template) {
+    let own_quotes = prefix.clone().filter(|&at| formula[at] == b'\'');
     for at in [prefix.start].into_iter().chain(own_quotes).chain([prefix.end - 1]) {
         template.add_quote(at);
     }

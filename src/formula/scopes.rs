@@ -6,7 +6,7 @@ use super::reference::is_token_byte;
 use super::token::{Token, TokenKind};
 use crate::bytes::split_run;
 
-#[inline]
+#[inline(always)]
 pub fn declares_names(function: &[u8]) -> bool {
     let name = function.strip_prefix(b"_xlfn.").unwrap_or(function);
     name.eq_ignore_ascii_case(b"LET") || name.eq_ignore_ascii_case(b"LAMBDA")

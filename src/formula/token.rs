@@ -17,7 +17,7 @@ pub enum TokenKind {
     },
     /// A defined name, a word such as `TRUE`, or a DDE link.
     Name,
-    /// A name before `(`.
+    /// A name before `(`, unless it has a `$`.
     Function,
     /// A table's name, which may be empty, and its columns in brackets.
     Table,
@@ -48,6 +48,7 @@ pub struct Token {
 }
 
 impl Token {
+    #[inline(always)]
     pub fn text<'a>(&self, formula: &'a [u8]) -> &'a [u8] {
         &formula[self.start..self.end]
     }

@@ -45,25 +45,25 @@ impl Syntax<'_> {
         self,
         formula: &[u8],
         start: usize,
-        mut visit: impl FnMut(Token) -> Result<(), Invalid>,
+        mut visit: impl FnMut(&Token) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
         let mut next = Tokenizer::new(self, formula, start);
         while let text @ &[byte, ..] = &formula[next.at..] {
             match byte {
-                b',' | b';' => visit(next.take(TokenKind::Separator, 1)),
-                b'(' => visit(next.take(TokenKind::Sign(b'('), 1)),
-                b')' => visit(next.take(TokenKind::Sign(b')'), 1)),
-                b'*' | b'+' | b'-' | b'/' | b'=' => visit(next.take(TokenKind::Sign(byte), 1)),
-                b':' if !text.starts_with(b":.") => visit(next.take(TokenKind::Colon, 1)),
+                b',' | b';' => visit(&next.take(TokenKind::Separator, 1)),
+                b'(' => visit(&next.take(TokenKind::Sign(b'('), 1)),
+                b')' => visit(&next.take(TokenKind::Sign(b')'), 1)),
+                b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(TokenKind::Sign(byte), 1)),
+                b':' if !text.starts_with(b":.") => visit(&next.take(TokenKind::Colon, 1)),
                 _ => match next.usual_word(text) {
                     Some((Usual::Cell([row, column]), length)) => visit(
-                        next.take(TokenKind::Reference(Coordinates::Cell { row, column }), length),
+                        &next.take(TokenKind::Reference(Coordinates::Cell { row, column }), length),
                     ),
                     Some((Usual::Function, length)) => {
-                        visit(next.take(TokenKind::Function, length))
+                        visit(&next.take(TokenKind::Function, length))
                     }
-                    Some((Usual::Number, length)) => visit(next.take(TokenKind::Number, length)),
-                    None => visit(next.take_any(text)),
+                    Some((Usual::Number, length)) => visit(&next.take(TokenKind::Number, length)),
+                    None => visit(&next.take_any(text)),
                 },
             }?;
         }
@@ -73,7 +73,7 @@ impl Syntax<'_> {
     /// All the tokens of `formula` from `start` on.
     pub fn tokens(self, formula: &[u8], start: usize) -> Vec<Token> {
         let mut tokens = Vec::with_capacity(32);
-        _ = self.each_token(formula, start, |token| {
+        _ = self.each_token(formula, start, |&token| {
             tokens.push(token);
             Ok(())
         });
@@ -222,7 +222,9 @@ impl<'a> Tokenizer<'a> {
             byte if is_token_byte(&byte) => {
                 let (kind, length) = self.read_word(text)?;
                 match (kind, &text[length..]) {
-                    (TokenKind::Name, rest @ [b'(', ..]) => (TokenKind::Function, rest),
+                    (TokenKind::Name, rest @ [b'(', ..]) if !text[..length].contains(&b'$') => {
+                        (TokenKind::Function, rest)
+                    }
                     (TokenKind::Name, rest @ [b'[', ..]) => {
                         (TokenKind::Table, skip_brackets(rest)?)
                     }

@@ -6,7 +6,7 @@ use super::request::{FileName, Request, Style};
 use crate::address::range::CellRange;
 use crate::address::sheet::SheetNames;
 
-use crate::bytes::is_unprintable;
+use crate::bytes::{are_all, is_unprintable};
 use crate::formula::push_cell;
 use crate::formula::stored::Templates;
 use crate::pipeline::Turn;
@@ -128,7 +128,9 @@ impl Style {
     fn push_field(self, text: &[u8], out: &mut Vec<u8>) {
         match self {
             Self::Table(_) => push_table_field(text, out),
-            Self::Lines if is_printable_ascii(text) => out.extend_from_slice(text),
+            Self::Lines if are_all(text, |byte| matches!(byte, b' '..=b'~')) => {
+                out.extend_from_slice(text)
+            }
             Self::Lines => push_printable(text, out),
         }
         out.push(self.delimiter());
@@ -141,17 +143,6 @@ fn push_table_field(text: &[u8], out: &mut Vec<u8>) {
     // A spreadsheet may split a row at any usual delimiter, whichever the table has.
     if text.iter().any(|byte| b",;\t\"\r\n".contains(byte)) {
         quote_from(start, out);
-    }
-}
-
-/// It tests 16 bytes at a time. The last 16 may overlap those before.
-#[inline(always)]
-fn is_printable_ascii(text: &[u8]) -> bool {
-    let are_so =
-        |bytes: &[u8]| bytes.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
-    match text.last_chunk::<16>() {
-        Some(last) => are_so(last) && text.as_chunks::<16>().0.iter().all(|block| are_so(block)),
-        None => are_so(text),
     }
 }
 

@@ -176,11 +176,12 @@ impl FastSplit {
             #[inline(always)]
             |out| {
                 for &part in parts {
-                    match part {
-                        Part::Sheet => out.push_range::<PADDING>(sheet, 0..sheet.len() - PADDING),
-                        _ => out.push_chars(Chars::small_decimal(bounds[part as usize % 4])),
+                    if part == Part::Sheet {
+                        out.push_range::<PADDING>(sheet, 0..sheet.len() - PADDING);
+                    } else {
+                        out.push_chars(Chars::decimal(bounds[part as usize % 4].into()));
+                        out.push_byte(b',');
                     }
-                    out.push_byte(b',');
                 }
             },
         );
@@ -189,7 +190,7 @@ impl FastSplit {
     }
 }
 
-/// Zeros follow a sheet's field, so that a short one can be copied as one block.
+/// Zeros follow a sheet's field and its comma, so that a short one can be copied as one block.
 const PADDING: usize = 32;
 
 impl Split {
@@ -203,6 +204,7 @@ impl Split {
             .ok()?;
         let mut field = Vec::new();
         push_sheet(prefix, &mut field);
+        field.push(b',');
         field.extend([0; PADDING]);
         Some(field)
     }
