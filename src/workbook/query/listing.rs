@@ -91,7 +91,7 @@ impl Listing<'_> {
         output: &mut Converted,
         turn: &dyn Turn,
     ) -> Result<(), Error> {
-        if output.fatal.is_some() {
+        if output.fatal.is_some() || self.workbook.catalog.has_nothing_in(section) {
             return Ok(());
         }
         let request = self.request;

@@ -102,6 +102,12 @@ impl Catalog {
         }
     }
 
+    /// Most small workbooks have no names or links, and a reader for those would cost them dearly.
+    pub fn has_nothing_in(&self, section: usize) -> bool {
+        self.sections[section].path.is_none()
+            && self.entries(section).is_ok_and(|entries| entries.bytes() == 0)
+    }
+
     /// Says that `error` was met in `sheet`.
     pub fn within(&self, sheet: usize, error: io::Error) -> io::Error {
         within(format_args!("the sheet {}", self.sheets.all()[sheet]), error)

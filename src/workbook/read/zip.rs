@@ -56,9 +56,9 @@ struct Part {
 }
 
 impl<R: Read + Seek + Send> Zip<R> {
-    pub fn open(file: R, budget: &mut Budget<'_>) -> io::Result<Self> {
-        let mut file = BufReader::with_capacity(READ_SIZE, file);
+    pub fn open(mut file: R, budget: &mut Budget<'_>) -> io::Result<Self> {
         let length = file.seek(SeekFrom::End(0))?;
+        let file = BufReader::with_capacity(length.min(READ_SIZE as u64) as usize, file);
         let file = SharedFile(Mutex::new((file, length)));
         drop(zip_bytes(Box::new(rawzip::RangeReader::new(&file, 0..length)))?);
         let [buffer, header] =
