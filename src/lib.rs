@@ -65,10 +65,7 @@
 // The table above links to them all the same.
 #![cfg_attr(not(feature = "xlsx"), allow(rustdoc::broken_intra_doc_links))]
 // Some of the crate serves only the command, workbooks or vector code. A full build finds what is dead.
-#![cfg_attr(
-    not(all(feature = "cli", feature = "xlsx", target_arch = "x86_64")),
-    allow(dead_code, unused_imports)
-)]
+#![cfg_attr(not(all(feature = "cli", target_arch = "x86_64")), allow(dead_code, unused_imports))]
 
 mod address;
 mod bytes;

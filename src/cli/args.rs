@@ -10,7 +10,6 @@ use clap_complete::Shell;
 
 use super::generate::Generate;
 use crate::address::parse;
-#[cfg(feature = "xlsx")]
 use crate::workbook::Target;
 use crate::{Absolute, Cell, CellForm, ColumnForm, Dialect, Field, Notation, OnError, Order};
 
@@ -40,7 +39,6 @@ pub enum Command {
     #[command(after_help = FORMULA_HELP)]
     Formula(WithCommon<FormulaArgs>),
     /// List, check and trace the formulas and other references in xlsx files
-    #[cfg(feature = "xlsx")]
     #[command(after_help = WORKBOOK_HELP, mut_args = fit_common)]
     #[command(override_usage = "cellflip workbook [OPTIONS] FILE...")]
     Workbook(WithCommon<WorkbookArgs>),
@@ -138,7 +136,6 @@ pub struct FormulaArgs {
     pub dialect: Option<Dialect>,
 }
 
-#[cfg(feature = "xlsx")]
 #[derive(Args)]
 pub struct WorkbookArgs {
     /// Write the formulas in this notation; places are always in A1 [default: a1]
@@ -171,7 +168,6 @@ pub struct WorkbookArgs {
 }
 
 /// Fits the help for an option that all modes have to this one.
-#[cfg(feature = "xlsx")]
 fn fit_common(option: clap::Arg) -> clap::Arg {
     match option.get_id().as_str() {
         "files" => option.help("Workbooks, or folders of them; - is standard input"),
@@ -380,7 +376,6 @@ Examples:
   cellflip formula --to a1 --origin C5 -e '=SUM(C[1])'       =SUM(D:D)
   cellflip formula --to r1c1 -f 2 --origin-field 1 dump.tsv  each row has its own origin";
 
-#[cfg(feature = "xlsx")]
 const WORKBOOK_HELP: &str = "\
 Each line has a sheet, a place and a formula, with tabs between them. The places are cells, arrays,
 formats, validations, sparklines, tables, charts, pivot tables, names and links.

@@ -13,7 +13,6 @@ mod report;
 mod run;
 mod signals;
 mod stdio;
-#[cfg(feature = "xlsx")]
 mod workbooks;
 
 use std::io::{self, BufWriter, IsTerminal, Write};

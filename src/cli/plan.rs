@@ -10,22 +10,19 @@ use clap_complete::Shell;
 
 use super::args::{
     CellArgs, Cli, ColumnArgs, Command, Common, FormulaArgs, NO_NAME, PARTS, PathArgs, WithCommon,
+    WorkbookArgs,
 };
 use super::generate::Generate;
 use super::hints;
 use super::inputs::InputArg;
 use super::messages::with_hint;
+use super::output::holds_format;
+use super::workbooks;
 use crate::modes::cell::parts::names_a_part;
+use crate::workbook::{Question, Request, Style};
 use crate::{
     CellForm, CellOptions, ColumnOptions, Field, FormulaOptions, Mode, Options, PathOptions,
     RookOptions, Table,
-};
-#[cfg(feature = "xlsx")]
-use {
-    super::args::WorkbookArgs,
-    super::output::holds_format,
-    super::workbooks,
-    crate::workbook::{Question, Request, Style},
 };
 
 const OPTION_FIRST: &str = "a mode's own options, such as --to, go after its name";
@@ -47,11 +44,7 @@ pub struct Run {
 
 pub enum Work {
     Convert(Options),
-    #[cfg(feature = "xlsx")]
-    List {
-        request: Request,
-        has_labels: bool,
-    },
+    List { request: Request, has_labels: bool },
 }
 
 impl Plan {
@@ -98,7 +91,6 @@ impl Plan {
             Command::Rook(WithCommon { own, common }) => {
                 (Mode::Rook(RookOptions { squares: own.squares }), common)
             }
-            #[cfg(feature = "xlsx")]
             Command::Workbook(WithCommon { own, common }) => {
                 return list(own, merge(before, common)?);
             }
@@ -230,7 +222,6 @@ fn convert(mode: Mode, common: Common, origin_field: Option<Field>) -> Result<Pl
     Ok(Plan::Run(Box::new(Run { work: Work::Convert(options), inputs, common })))
 }
 
-#[cfg(feature = "xlsx")]
 fn list(own: WorkbookArgs, common: Common) -> Result<Plan> {
     for (is_given, option) in [
         (!common.values.is_empty(), "-e"),

@@ -13,6 +13,7 @@ use super::inputs::InputArg;
 use super::messages::{self, Status, say, with_hint};
 use super::plan::{Run, Work};
 use crate::pipeline::{Observer, Totals};
+use crate::workbook::is_lock_file;
 use crate::{BadRecord, Error, OnError, Summary};
 
 /// Says each fault as it is met, and works out the exit status.
@@ -56,7 +57,6 @@ impl<'a> Reporter<'a> {
         let hint = match &self.plan.work {
             Work::Convert(options) => hints::for_record(record, is_value, options),
             // No option changes how a workbook is read.
-            #[cfg(feature = "xlsx")]
             Work::List { .. } => None,
         };
         let place = record.cell.clone().unwrap_or_else(|| record.line.to_string());
@@ -91,8 +91,7 @@ impl Observer for Reporter<'_> {
             Error::RepeatedName { line, .. } | Error::UnclearDelimiter { line, .. } => {
                 (Some(line), Status::Trouble)
             }
-            #[cfg(feature = "xlsx")]
-            Error::Read(ref error) if super::workbooks::is_lock_file(error) => (None, Status::Done),
+            Error::Read(ref error) if is_lock_file(error) => (None, Status::Done),
             _ => (None, Status::Trouble),
         };
         if status == Status::Trouble && !self.input.is_empty() {

@@ -10,9 +10,8 @@ use super::messages::{self, Status, say, with_hint};
 use super::output::Output;
 use super::plan::{Run, Work};
 use super::report::{self, Reporter};
-use super::{hints, signals, stdio};
+use super::{hints, signals, stdio, workbooks};
 use crate::pipeline::{Engine, Observer, Sink};
-#[cfg(feature = "xlsx")]
 use crate::workbook::{Question, Request};
 use crate::{Error, Mode, Notation, Options};
 
@@ -27,7 +26,6 @@ pub fn run(plan: &Run) -> Result<Status> {
             let engine = Engine::new(options)?;
             (convert(plan, options, &engine, &mut sink), engine.kernel())
         }
-        #[cfg(feature = "xlsx")]
         Work::List { request, has_labels } => {
             (list(plan, request, *has_labels, &mut sink), request.kernel())
         }
@@ -65,7 +63,6 @@ pub fn run(plan: &Run) -> Result<Status> {
         output.abandon();
     }
     // Odd cells and broken references are no failure, as their list is what was asked for. So the output was kept.
-    #[cfg(feature = "xlsx")]
     if let Work::List {
         request: Request { question: Question::Odd | Question::Broken, .. }, ..
     } = plan.work
@@ -124,10 +121,8 @@ fn convert(
     Ok(())
 }
 
-#[cfg(feature = "xlsx")]
 fn list(plan: &Run, request: &Request, has_labels: bool, sink: &mut Sink<'_>) -> Result<(), Error> {
-    let files =
-        plan.inputs.iter().flat_map(|input| super::workbooks::workbooks_in(input, has_labels));
+    let files = plan.inputs.iter().flat_map(|input| workbooks::workbooks_in(input, has_labels));
     if request.list_files(files, has_labels, sink)? == 0 && !plan.common.quiet {
         say("no workbook was found");
     }

@@ -12,7 +12,7 @@ use super::inputs::InputArg;
 use super::output::has_extension;
 use super::stdio;
 use crate::input::is_regular_file;
-pub use crate::workbook::is_lock_file;
+
 use crate::workbook::{FileName, LockFile, WorkbookFile, zip_bytes};
 
 /// The last three can't be read, but to pass over them in silence would make a search look complete.

@@ -121,7 +121,6 @@ fn gzip_output_replaces_a_file_and_reads_back() {
     folder.cellflip(&["out.gz"]).assert().success().stdout("BC23\n".repeat(MANY));
 }
 
-#[cfg(feature = "xlsx")]
 #[test]
 fn a_workbook_is_read_from_a_folder_or_a_pipe_and_is_never_replaced() {
     const BOOK: &[u8] = include_bytes!("../../fixtures/budget.xlsx");
