@@ -58,7 +58,7 @@
 //!
 //! A function on one value fails with [`Invalid`], and one on a stream or a workbook with [`Error`].
 //! The library never prints or exits. It has two default features: `xlsx` reads workbooks, and
-//! `cli` brings in the crates that only the command needs.
+//! `cli` adds the crates that only the command needs.
 
 // On docs.rs, each item that needs a feature says so.
 #![cfg_attr(docsrs, feature(doc_cfg))]

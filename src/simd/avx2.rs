@@ -91,6 +91,63 @@ macro_rules! operations {
     };
 }
 
+/// Each of these is one instruction on `self` and one other vector.
+macro_rules! binary_operations {
+    ($($(#[$doc:meta])* $name:ident = $instruction:expr;)*) => {
+        operations! {$(
+            $(#[$doc])*
+            fn $name(self, other: Self) = $instruction(self.0, other.0);
+        )*}
+    };
+}
+
+binary_operations! {
+    and = _mm256_and_si256;
+    or = _mm256_or_si256;
+    xor = _mm256_xor_si256;
+    add8 = _mm256_add_epi8;
+    add16 = _mm256_add_epi16;
+    add32 = _mm256_add_epi32;
+    sub8 = _mm256_sub_epi8;
+    sub16 = _mm256_sub_epi16;
+    sub32 = _mm256_sub_epi32;
+    sub64 = _mm256_sub_epi64;
+    /// Unsigned, and stops at 0.
+    saturating_sub8 = _mm256_subs_epu8;
+    saturating_sub16 = _mm256_subs_epu16;
+    mul16 = _mm256_mullo_epi16;
+    mul32 = _mm256_mullo_epi32;
+    /// The high 16 bits of each unsigned product.
+    mul_high16 = _mm256_mulhi_epu16;
+    /// Multiplies bytes, and adds each two neighbours. The weights are below 128.
+    dot8 = _mm256_maddubs_epi16;
+    /// Multiplies signed lanes, and adds each two neighbours.
+    dot16 = _mm256_madd_epi16;
+    /// A comparison is signed, and gives a lane of all ones where it holds.
+    gt8 = _mm256_cmpgt_epi8;
+    gt16 = _mm256_cmpgt_epi16;
+    gt64 = _mm256_cmpgt_epi64;
+    eq8 = _mm256_cmpeq_epi8;
+    eq32 = _mm256_cmpeq_epi32;
+    eq64 = _mm256_cmpeq_epi64;
+    /// Each lane has its own count, below 2^32. One of 64 or more gives 0.
+    shl64_by = _mm256_sllv_epi64;
+    shr64_by = _mm256_srlv_epi64;
+    /// Picks bytes. An index from 128 on gives 0, and one from 16 to 127 gives any byte or 0.
+    shuffle = _mm256_shuffle_epi8;
+    /// The first lanes of both, by turns; or the last lanes.
+    zip_low16 = _mm256_unpacklo_epi16;
+    zip_high16 = _mm256_unpackhi_epi16;
+    zip_low32 = _mm256_unpacklo_epi32;
+    zip_high32 = _mm256_unpackhi_epi32;
+    zip_low64 = _mm256_unpacklo_epi64;
+    zip_high64 = _mm256_unpackhi_epi64;
+    /// The first lane of `self`, and the second of `other`.
+    low_and_high64 = _mm256_blend_epi32::<0b1100_1100>;
+    /// The lanes of `self` and then of `other` in 16 bits each. Only 0 becomes 0.
+    saturate32 = _mm256_packs_epi32;
+}
+
 operations! {
     fn from_halves(halves: [[u8; 16]; HALVES]) =
         _mm256_set_m128i(must_cast(halves[1]), must_cast(halves[0]));
@@ -98,32 +155,9 @@ operations! {
     fn splat8(value: u8) = _mm256_set1_epi8(value as i8);
     fn splat32(value: u32) = _mm256_set1_epi32(value as i32);
     fn splat64(value: u64) = _mm256_set1_epi64x(value as i64);
-
-    fn and(self, other: Self) = _mm256_and_si256(self.0, other.0);
     fn and_not(self, other: Self) = _mm256_andnot_si256(other.0, self.0);
-    fn or(self, other: Self) = _mm256_or_si256(self.0, other.0);
-    fn xor(self, other: Self) = _mm256_xor_si256(self.0, other.0);
     /// Each byte of `self` is all ones, for `yes`, or all zeros.
     fn select(self, yes: Self, no: Self) = _mm256_blendv_epi8(no.0, yes.0, self.0);
-
-    fn add8(self, other: Self) = _mm256_add_epi8(self.0, other.0);
-    fn add16(self, other: Self) = _mm256_add_epi16(self.0, other.0);
-    fn add32(self, other: Self) = _mm256_add_epi32(self.0, other.0);
-    fn sub8(self, other: Self) = _mm256_sub_epi8(self.0, other.0);
-    fn sub16(self, other: Self) = _mm256_sub_epi16(self.0, other.0);
-    fn sub32(self, other: Self) = _mm256_sub_epi32(self.0, other.0);
-    fn sub64(self, other: Self) = _mm256_sub_epi64(self.0, other.0);
-    /// Unsigned, and stops at 0.
-    fn saturating_sub8(self, other: Self) = _mm256_subs_epu8(self.0, other.0);
-    fn saturating_sub16(self, other: Self) = _mm256_subs_epu16(self.0, other.0);
-    fn mul16(self, other: Self) = _mm256_mullo_epi16(self.0, other.0);
-    fn mul32(self, other: Self) = _mm256_mullo_epi32(self.0, other.0);
-    /// The high 16 bits of each unsigned product.
-    fn mul_high16(self, other: Self) = _mm256_mulhi_epu16(self.0, other.0);
-    /// Multiplies bytes, and adds each two neighbours. The weights are below 128.
-    fn dot8(self, weights: Self) = _mm256_maddubs_epi16(self.0, weights.0);
-    /// Multiplies signed lanes, and adds each two neighbours.
-    fn dot16(self, weights: Self) = _mm256_madd_epi16(self.0, weights.0);
     /// The sum of the bytes of each lane.
     fn sum_bytes64(self) = _mm256_sad_epu8(self.0, _mm256_setzero_si256());
     /// `(self + addend) * factor`, rounded towards 0. Those two hold the bits of floats.
@@ -134,41 +168,15 @@ operations! {
     /// Unsigned.
     fn clamp32(self, least: Self, most: Self) =
         _mm256_min_epu32(_mm256_max_epu32(self.0, least.0), most.0);
-
-    /// A comparison is signed, and gives a lane of all ones where it holds.
-    fn gt8(self, other: Self) = _mm256_cmpgt_epi8(self.0, other.0);
-    fn gt16(self, other: Self) = _mm256_cmpgt_epi16(self.0, other.0);
-    fn gt64(self, other: Self) = _mm256_cmpgt_epi64(self.0, other.0);
-    fn eq8(self, other: Self) = _mm256_cmpeq_epi8(self.0, other.0);
-    fn eq32(self, other: Self) = _mm256_cmpeq_epi32(self.0, other.0);
-    fn eq64(self, other: Self) = _mm256_cmpeq_epi64(self.0, other.0);
-
     fn shl16<N>(self) = _mm256_slli_epi16::<N>(self.0);
     fn shr16<N>(self) = _mm256_srli_epi16::<N>(self.0);
     fn shl32<N>(self) = _mm256_slli_epi32::<N>(self.0);
     fn shl64<N>(self) = _mm256_slli_epi64::<N>(self.0);
-    /// Each lane has its own count, below 2^32. One of 64 or more gives 0.
-    fn shl64_by(self, counts: Self) = _mm256_sllv_epi64(self.0, counts.0);
-    fn shr64_by(self, counts: Self) = _mm256_srlv_epi64(self.0, counts.0);
-
-    /// Picks bytes. An index from 128 on gives 0, and one from 16 to 127 gives any byte or 0.
-    fn shuffle(self, indexes: Self) = _mm256_shuffle_epi8(self.0, indexes.0);
-    /// The first lanes of both, by turns; or the last lanes.
-    fn zip_low16(self, other: Self) = _mm256_unpacklo_epi16(self.0, other.0);
-    fn zip_high16(self, other: Self) = _mm256_unpackhi_epi16(self.0, other.0);
-    fn zip_low32(self, other: Self) = _mm256_unpacklo_epi32(self.0, other.0);
-    fn zip_high32(self, other: Self) = _mm256_unpackhi_epi32(self.0, other.0);
-    fn zip_low64(self, other: Self) = _mm256_unpacklo_epi64(self.0, other.0);
-    fn zip_high64(self, other: Self) = _mm256_unpackhi_epi64(self.0, other.0);
-    /// The first lane of `self`, and the second of `other`.
-    fn low_and_high64(self, other: Self) = _mm256_blend_epi32::<0b1100_1100>(self.0, other.0);
     /// The even lanes of `self` and then those of `other`; or the odd lanes.
     fn evens32(self, other: Self) =
         must_cast(_mm256_shuffle_ps::<0b10_00_10_00>(must_cast(self.0), must_cast(other.0)));
     fn odds32(self, other: Self) =
         must_cast(_mm256_shuffle_ps::<0b11_01_11_01>(must_cast(self.0), must_cast(other.0)));
-    /// The lanes of `self` and then of `other` in 16 bits each. Only 0 becomes 0.
-    fn saturate32(self, other: Self) = _mm256_packs_epi32(self.0, other.0);
 }
 
 impl Vector {

@@ -59,31 +59,57 @@ macro_rules! operations {
     };
 }
 
+/// Each of these is one instruction on `self` and one other vector.
+macro_rules! binary_operations {
+    ($($name:ident = $instruction:expr;)*) => {
+        operations! {$(
+            fn $name(self, other: Self) = $instruction(cast(self.0), cast(other.0));
+        )*}
+    };
+}
+
+binary_operations! {
+    and = vandq_u8;
+    and_not = vbicq_u8;
+    or = vorrq_u8;
+    xor = veorq_u8;
+    add8 = vaddq_u8;
+    add16 = vaddq_u16;
+    add32 = vaddq_u32;
+    add_pairs8 = vpaddq_u8;
+    sub8 = vsubq_u8;
+    sub16 = vsubq_u16;
+    sub32 = vsubq_u32;
+    sub64 = vsubq_u64;
+    saturating_sub8 = vqsubq_u8;
+    saturating_sub16 = vqsubq_u16;
+    mul16 = vmulq_u16;
+    mul32 = vmulq_u32;
+    gt8 = vcgtq_s8;
+    gt16 = vcgtq_s16;
+    gt64 = vcgtq_s64;
+    eq8 = vceqq_u8;
+    eq32 = vceqq_u32;
+    eq64 = vceqq_u64;
+    shuffle = vqtbl1q_u8;
+    zip_low16 = vzip1q_u16;
+    zip_high16 = vzip2q_u16;
+    zip_low32 = vzip1q_u32;
+    zip_high32 = vzip2q_u32;
+    zip_low64 = vzip1q_u64;
+    zip_high64 = vzip2q_u64;
+    low_and_high64 = vcopyq_laneq_u64::<1, 1>;
+    evens32 = vuzp1q_u32;
+    odds32 = vuzp2q_u32;
+}
+
 operations! {
     fn from_halves(halves: [[u8; 16]; HALVES]) = halves;
     fn from_lanes32(lanes: [u32; 4 * HALVES]) = lanes;
     fn splat8(value: u8) = vdupq_n_u8(value);
     fn splat32(value: u32) = vdupq_n_u32(value);
     fn splat64(value: u64) = vdupq_n_u64(value);
-
-    fn and(self, other: Self) = vandq_u8(self.0, other.0);
-    fn and_not(self, other: Self) = vbicq_u8(self.0, other.0);
-    fn or(self, other: Self) = vorrq_u8(self.0, other.0);
-    fn xor(self, other: Self) = veorq_u8(self.0, other.0);
     fn select(self, yes: Self, no: Self) = vbslq_u8(self.0, yes.0, no.0);
-
-    fn add8(self, other: Self) = vaddq_u8(self.0, other.0);
-    fn add16(self, other: Self) = vaddq_u16(cast(self.0), cast(other.0));
-    fn add32(self, other: Self) = vaddq_u32(cast(self.0), cast(other.0));
-    fn add_pairs8(self, other: Self) = vpaddq_u8(self.0, other.0);
-    fn sub8(self, other: Self) = vsubq_u8(self.0, other.0);
-    fn sub16(self, other: Self) = vsubq_u16(cast(self.0), cast(other.0));
-    fn sub32(self, other: Self) = vsubq_u32(cast(self.0), cast(other.0));
-    fn sub64(self, other: Self) = vsubq_u64(cast(self.0), cast(other.0));
-    fn saturating_sub8(self, other: Self) = vqsubq_u8(self.0, other.0);
-    fn saturating_sub16(self, other: Self) = vqsubq_u16(cast(self.0), cast(other.0));
-    fn mul16(self, other: Self) = vmulq_u16(cast(self.0), cast(other.0));
-    fn mul32(self, other: Self) = vmulq_u32(cast(self.0), cast(other.0));
     fn mul_high16(self, other: Self) = {
         let (a, b) = (cast(self.0), cast(other.0));
         vuzp2q_u16(cast(vmull_u16(vget_low_u16(a), vget_low_u16(b))), cast(vmull_high_u16(a, b)))
@@ -103,14 +129,6 @@ operations! {
     ));
     fn clamp32(self, least: Self, most: Self) =
         vminq_u32(vmaxq_u32(cast(self.0), cast(least.0)), cast(most.0));
-
-    fn gt8(self, other: Self) = vcgtq_s8(cast(self.0), cast(other.0));
-    fn gt16(self, other: Self) = vcgtq_s16(cast(self.0), cast(other.0));
-    fn gt64(self, other: Self) = vcgtq_s64(cast(self.0), cast(other.0));
-    fn eq8(self, other: Self) = vceqq_u8(self.0, other.0);
-    fn eq32(self, other: Self) = vceqq_u32(cast(self.0), cast(other.0));
-    fn eq64(self, other: Self) = vceqq_u64(cast(self.0), cast(other.0));
-
     fn shl16<N>(self) = vshlq_n_u16::<N>(cast(self.0));
     fn shr16<N>(self) = vshrq_n_u16::<N>(cast(self.0));
     fn shl32<N>(self) = vshlq_n_u32::<N>(cast(self.0));
@@ -120,17 +138,6 @@ operations! {
         vshlq_u64(cast(self.0), cast(vminq_u32(cast(counts.0), vdupq_n_u32(64))));
     fn shr64_by(self, counts: Self) =
         vshlq_u64(cast(self.0), vnegq_s64(cast(vminq_u32(cast(counts.0), vdupq_n_u32(64)))));
-
-    fn shuffle(self, indexes: Self) = vqtbl1q_u8(self.0, indexes.0);
-    fn zip_low16(self, other: Self) = vzip1q_u16(cast(self.0), cast(other.0));
-    fn zip_high16(self, other: Self) = vzip2q_u16(cast(self.0), cast(other.0));
-    fn zip_low32(self, other: Self) = vzip1q_u32(cast(self.0), cast(other.0));
-    fn zip_high32(self, other: Self) = vzip2q_u32(cast(self.0), cast(other.0));
-    fn zip_low64(self, other: Self) = vzip1q_u64(cast(self.0), cast(other.0));
-    fn zip_high64(self, other: Self) = vzip2q_u64(cast(self.0), cast(other.0));
-    fn low_and_high64(self, other: Self) = vcopyq_laneq_u64::<1, 1>(cast(self.0), cast(other.0));
-    fn evens32(self, other: Self) = vuzp1q_u32(cast(self.0), cast(other.0));
-    fn odds32(self, other: Self) = vuzp2q_u32(cast(self.0), cast(other.0));
     fn saturate32(self, other: Self) = vqmovn_high_u32(vqmovn_u32(cast(self.0)), cast(other.0));
 }
 
