@@ -1,8 +1,9 @@
 //! Makes entries of what a sheet's cells hold, whichever parser found it.
 
-use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::xml::{Element, formula_text};
 use crate::address::axis::Grid;
@@ -179,15 +180,11 @@ fn on_grid(row: u32, column: u32) -> io::Result<Cell> {
     cell.ok_or_else(|| damaged(format_args!("row {row}, column {column} is off the grid")))
 }
 
-/// Few rows share more formulas than this.
-const LATEST: usize = 32;
-
 /// The formulas that later cells may share, each with the last row of its range.
 #[derive(Default)]
 pub struct SharedFormulas {
     pub(super) by_number: HashMap<u32, (Arc<Shared>, u32)>,
-    /// The latest of them, each at its number's remainder. Nearly all are found here, with no hashing.
-    latest: [Option<(u32, Arc<Shared>)>; LATEST],
+
     /// What they count for against the limit on memory.
     pub bytes: usize,
     /// What they counted for when those whose range had passed were last dropped.
@@ -197,10 +194,7 @@ pub struct SharedFormulas {
 impl SharedFormulas {
     #[inline]
     pub fn get(&self, number: u32) -> Option<&Arc<Shared>> {
-        match &self.latest[number as usize % LATEST] {
-            Some((latest, formula)) if *latest == number => Some(formula),
-            _ => self.by_number.get(&number).map(|(formula, _)| formula),
-        }
+        self.by_number.get(&number).map(|(formula, _)| formula)
     }
 
     pub fn insert(&mut self, number: u32, formula: Shared, last_row: u32) {
@@ -209,11 +203,11 @@ impl SharedFormulas {
         if self.bytes > KEPT_BYTES + 2 * self.bytes_left {
             self.by_number.retain(|_, &mut (_, last_row)| last_row >= formula.cell.row());
             self.bytes_left = self.by_number.values().map(|(kept, _)| kept.bytes()).sum();
-            (self.bytes, self.latest) = (self.bytes_left, Default::default());
+            self.bytes = self.bytes_left;
         }
         self.bytes += formula.bytes();
-        let (_, formula) = self.latest[number as usize % LATEST].insert((number, formula.into()));
-        let old = self.by_number.insert(number, (Arc::clone(formula), last_row));
+
+        let old = self.by_number.insert(number, (formula.into(), last_row));
         self.bytes -= old.map_or(0, |(old, _)| old.bytes());
     }
 }
