@@ -1,10 +1,12 @@
-//! The fast twin of the readers in `axis.rs` and `parse.rs`, eight bytes at a time. It declines what is unusual.
+//! These read and write cells eight bytes at a time. They are the fast twins of `parse.rs` and `cell.rs`, and
+//! they decline what is unusual.
 
 use std::ops::Range;
 
 use super::axis::Grid;
-use super::cell::{Cell, Notation};
+use super::cell::{Cell, Form, Notation};
 use super::parse::Area;
+use crate::bytes::appender::Appender;
 use crate::bytes::mask::byte_mask;
 use crate::bytes::window;
 use crate::bytes::word::{Chars, run_length, splat};
@@ -88,4 +90,14 @@ fn read_corner(bytes: &[u8], place: Range<usize>, grid: Grid) -> Option<(Cell, N
     let cell =
         Cell::new(row.digits_value() as u32, column as u32).filter(|cell| cell.is_on(grid))?;
     Some((cell, if has_digits { Notation::R1C1 } else { Notation::A1 }))
+}
+
+/// The fast twin of [`Cell::push`], for a `row` and a `column` that are already spelled for `form`.
+#[inline(always)]
+pub fn push_cell(form: Form, row: Chars, column: Chars, out: &mut Appender<'_>) {
+    let parts = if form.has_letters() { [column, row] } else { [row, column] };
+    for ((sign, has_sign), part) in form.signs().into_iter().zip(parts) {
+        out.push_block(&[sign], has_sign.into());
+        out.push_chars(part);
+    }
 }

@@ -2,7 +2,9 @@
 
 use super::brief::{Brief, CellBatch, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling};
 use crate::address::cell::Form;
-use crate::address::fast::{MOST_DIGITS, Position, Window, read_cell, read_digits, read_letters};
+use crate::address::fast::{
+    MOST_DIGITS, Position, Window, push_cell, read_cell, read_digits, read_letters,
+};
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::Chars;
 use crate::record::{BATCH, RowMask};
@@ -74,30 +76,15 @@ impl Portable {
 
     #[inline(always)]
     fn write(&self, Position { row, column, has_digits }: Position, out: &mut Appender<'_>) {
-        let number = |first: u32| Chars::decimal(column - 1 + u64::from(first));
-        let mut push = |sign: u8, has_sign: bool, chars: Chars| {
-            out.push_block(&[sign], has_sign.into());
-            out.push_chars(chars);
-        };
+        let number = |index: u64, first: u32| Chars::decimal(index - 1 + u64::from(first));
         match self.brief.forms[usize::from(has_digits)] {
-            Form::A1(absolute) => {
-                push(b'$', absolute.fixes_column(), Chars::letters(column));
-                push(b'$', absolute.fixes_row(), row);
+            form @ Form::A1(_) => push_cell(form, row, Chars::letters(column), out),
+            form @ Form::Pair { first: 0 } => {
+                push_cell(form, number(row.digits_value(), 0), number(column, 0), out)
             }
-            Form::R1C1 => {
-                push(b'R', true, row);
-                push(b'C', true, number(1));
-            }
-            Form::Pair { first } => {
-                push(
-                    b',',
-                    false,
-                    if first == 0 { Chars::decimal(row.digits_value() - 1) } else { row },
-                );
-                push(b',', true, number(first));
-            }
+            form @ (Form::R1C1 | Form::Pair { .. }) => push_cell(form, row, number(column, 1), out),
             Form::Letters => out.push_chars(Chars::letters(column)),
-            Form::Number { first } => out.push_chars(number(first)),
+            Form::Number { first } => out.push_chars(number(column, first)),
         }
         out.push_byte(b'\n');
     }

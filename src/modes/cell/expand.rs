@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Continue};
 use super::{CellForm, CellOptions};
 use crate::address::axis::Grid;
 use crate::address::cell::Form;
-use crate::address::fast::read_area;
+use crate::address::fast::{push_cell, read_area};
 use crate::address::parse::{Area, prefix_length};
 use crate::bytes::appender::append;
 use crate::bytes::word::Chars;
@@ -60,7 +60,7 @@ fn in_words(
 ) -> ControlFlow<()> {
     let (first, last) = (area.range().top_left(), area.range().bottom_right());
     let number = |index: u32| Chars::small_decimal(index - 1 + form.first());
-    let signs = form.signs();
+
     let longest = area.prefix.len() + "R12356630C12356630\n".len();
     for row in first.row()..last.row() + 1 {
         let digits = number(row);
@@ -70,17 +70,15 @@ fn in_words(
             results.fill(count as usize, |text, ends| {
                 append(text, ends.len() * longest, |out| {
                     for (column, end) in (start..).zip(ends) {
-                        let parts = match form.has_letters() {
-                            true => [Chars::few_letters(column), digits],
-                            false => [digits, number(column)],
+                        let column = if form.has_letters() {
+                            Chars::few_letters(column)
+                        } else {
+                            number(column)
                         };
                         if !area.prefix.is_empty() {
                             out.push_slice(area.prefix);
                         }
-                        for ((sign, has_sign), part) in signs.into_iter().zip(parts) {
-                            out.push_block(&[sign], has_sign.into());
-                            out.push_chars(part);
-                        }
+                        push_cell(form, digits, column, out);
                         out.push_byte(b'\n');
                         *end = out.length() as u32;
                     }
