@@ -94,16 +94,16 @@ pub fn read(
         grammar.end(formula)?;
     }
     // Excel allows no name that looks like an A1 reference, so only R1C1 input can have this fault.
-    let is_reference =
-        |name: &&[u8]| !r1c1::is_bare(name) && matches!(r1c1::read(name), Ok(Some(_)));
-    match scopes.get() {
-        Some(scopes)
-            if syntax.notation == Notation::R1C1 && scopes.names.iter().any(is_reference) =>
-        {
-            Err(Invalid::ParameterLikeReference)
-        }
-        _ => Ok(()),
+    let is_r1c1 = syntax.notation == Notation::R1C1;
+    if is_r1c1 && scopes.get().is_some_and(declares_reference) {
+        return Err(Invalid::ParameterLikeReference);
     }
+    Ok(())
+}
+
+/// Whether a declared name is a reference in R1C1, as `r1` is. A bare `r` can be told from one.
+fn declares_reference(scopes: &Scopes<'_>) -> bool {
+    scopes.names.iter().any(|name| !r1c1::is_bare(name) && matches!(r1c1::read(name), Ok(Some(_))))
 }
 
 /// How `reference` is spelled in R1C1 where its offsets are 0.

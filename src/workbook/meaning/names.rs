@@ -35,6 +35,45 @@ impl Links {
             names.extend(self.users[name].iter().filter(|&&user| take(user)));
         }
     }
+
+    /// A name is broken, or in doubt, if one that it uses is.
+    fn hand_on_faults_and_doubts(&self, names: &mut [Name<'_>]) {
+        self.spread(&self.broken, |name| !replace(&mut names[name].is_broken, true));
+        for (&doubt, holders) in &self.doubts {
+            self.spread(holders, |name| {
+                let is_new = names[name].doubt.is_none();
+                names[name].doubt.get_or_insert(doubt);
+                is_new
+            });
+        }
+    }
+
+    /// A name takes each read that moves, from all the names that it uses.
+    fn hand_on_moving_reads(
+        &self,
+        names: &mut [Name<'_>],
+        budget: &mut Budget<'_>,
+    ) -> io::Result<()> {
+        for (&read, holders) in &self.moving {
+            let mut takers = 0;
+            let mut has_too_many = false;
+            self.spread(holders, |name| {
+                let moving = &mut names[name].moving;
+                let is_new = moving.last() != Some(&read);
+                if is_new {
+                    moving.push(read);
+                    takers += 1;
+                    has_too_many |= moving.len() > MOST_MOVING;
+                }
+                is_new
+            });
+            budget.keep(takers * size_of::<Read>())?;
+            if has_too_many {
+                return Err(refused(TOO_MANY));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Book<'a> {
@@ -66,29 +105,8 @@ impl<'a> Book<'a> {
             links.spread(&lambdas, |name| !replace(&mut book.names[name].is_lambda, true));
         }
         let links = book.link(budget)?;
-        let names = &mut book.names;
-        links.spread(&links.broken, |name| !replace(&mut names[name].is_broken, true));
-        for (&doubt, holders) in &links.doubts {
-            links.spread(holders, |name| {
-                names[name].doubt.is_none() && names[name].doubt.replace(doubt).is_none()
-            });
-        }
-        let mut last_given = vec![0; names.len()];
-        for (number, (&read, holders)) in (1..).zip(&links.moving) {
-            let mut takers = Vec::new();
-            links.spread(holders, |name| {
-                let is_new = replace(&mut last_given[name], number) != number;
-                takers.extend(is_new.then_some(name));
-                is_new
-            });
-            budget.keep(takers.len() * size_of::<Read>())?;
-            for name in takers {
-                if names[name].moving.len() == MOST_MOVING {
-                    return Err(refused(TOO_MANY));
-                }
-                names[name].moving.push(read);
-            }
-        }
+        links.hand_on_faults_and_doubts(&mut book.names);
+        links.hand_on_moving_reads(&mut book.names, budget)?;
         Ok(book)
     }
 

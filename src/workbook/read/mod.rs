@@ -21,6 +21,6 @@ pub use self::attachments::Table;
 pub use self::catalog::{Catalog, Detail};
 pub use self::sheet::SectionReader;
 
-pub use self::opened::{Opened, XML_WORTH_THREADS};
+pub use self::opened::{Opened, SharedTexts, XML_WORTH_THREADS};
 pub use self::xml::unescape;
 pub use self::zip::{Archive, Zip, zip_bytes};

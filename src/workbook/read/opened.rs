@@ -13,6 +13,9 @@ use crate::workbook::entry::{EntryBatch, EntryRef};
 /// Less XML than this is read sooner than threads start.
 pub const XML_WORTH_THREADS: u64 = 1 << 20;
 
+/// This holds some of a workbook's shared strings by their numbers. One is `None` until it has been read.
+pub type SharedTexts = HashMap<usize, Option<String>>;
+
 #[derive(Clone, Copy)]
 pub struct Opened<'a> {
     pub zip: &'a dyn Archive,
@@ -65,7 +68,7 @@ impl Opened<'_> {
     pub fn read_shared_strings(
         &self,
         budget: &mut Budget<'_>,
-        texts: &mut HashMap<usize, Option<String>>,
+        texts: &mut SharedTexts,
     ) -> io::Result<()> {
         let Some(path) = self.catalog.shared_strings.as_ref().filter(|_| !texts.is_empty()) else {
             return Ok(());

@@ -6,10 +6,11 @@ use super::region::Region;
 use super::{Aim, Search};
 use crate::bytes::memo::Memo;
 use crate::workbook::area::{Block, Span, Zone, block};
-use crate::workbook::entry::{EntryKind, EntryRef, ValueType};
+use crate::workbook::entry::{EntryInfo, EntryKind, EntryRef, ValueType};
 use crate::workbook::meaning::{Book, Doubt, Fault, Reading};
 use crate::workbook::place::{Place, each_area};
 use crate::workbook::query::values::show_value;
+use crate::workbook::read::SharedTexts;
 use crate::workbook::refusal::refused;
 
 /// Each relative reference of a format is held against each of its areas, so this bounds the time.
@@ -114,29 +115,12 @@ impl<'a> Judge<'a> {
                 self.reads(region, entry, r1c1)?.map(|doubt| doubt.map(Note::May))
             }
             (Aim::Sources { region, arrays, texts }, _) => {
-                let own = match place {
-                    Some(Place::Name(name)) => {
-                        book.number_of(info.sheet, name).map(|name| book.zone_of(name))
-                    }
-                    _ => info
-                        .sheet
-                        .zip(info.cells())
-                        .map(|(sheet, cells)| Zone::on(sheet, block(cells))),
-                };
+                let own = own_zone(book, info);
                 match (own.filter(|&own| region.meets(own).is_some()), info.kind) {
                     (None, _) => None,
                     (Some(own), EntryKind::Value(_)) if arrays.meets(own).is_some() => None,
                     (_, EntryKind::Value(kind)) => {
-                        let shared = || texts.get(&entry.text.parse().ok()?)?.as_deref();
-                        let text =
-                            if kind == ValueType::SharedText { shared() } else { Some(entry.text) };
-                        *shown = show_value(
-                            kind,
-                            text.ok_or_else(|| {
-                                refused(format!("the text of the cell {} is lost", info.origin))
-                            })?,
-                        )
-                        .into_bytes();
+                        *shown = show_typed(entry, kind, texts)?.into_bytes();
                         Some(None)
                     }
                     _ => Some(self.readings.of(book, entry, r1c1).doubt.map(Note::More)),
@@ -190,4 +174,20 @@ impl<'a> Judge<'a> {
         }
         Ok(unsure)
     }
+}
+
+/// Finds where the result of an entry is: in its cells, or in the zone of its name.
+fn own_zone(book: &Book<'_>, info: &EntryInfo) -> Option<Zone> {
+    match info.place.as_deref() {
+        Some(Place::Name(name)) => Some(book.zone_of(book.number_of(info.sheet, name)?)),
+        _ => Some(Zone::on(info.sheet?, block(info.cells()?))),
+    }
+}
+
+/// Shows the value of a typed cell, which may be one of the shared `texts`.
+fn show_typed(entry: EntryRef<'_>, kind: ValueType, texts: &SharedTexts) -> io::Result<String> {
+    let shared = || texts.get(&entry.text.parse().ok()?)?.as_deref();
+    let text = if kind == ValueType::SharedText { shared() } else { Some(entry.text) };
+    let lost = || refused(format!("the text of the cell {} is lost", entry.info.origin));
+    Ok(show_value(kind, text.ok_or_else(lost)?))
 }

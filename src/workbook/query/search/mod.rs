@@ -7,12 +7,11 @@ mod judge;
 mod region;
 mod trail;
 
-use std::collections::HashMap;
 use std::io;
 
 use self::judge::Readings;
 pub use self::judge::{Judge, Note};
-use self::region::{Indexed, Region};
+use self::region::Region;
 use self::trail::{Direction, Fills};
 use super::request::{Question, Request};
 use super::target::Found;
@@ -20,9 +19,9 @@ use crate::address::cell::Notation;
 use crate::formula::stored::Templates;
 use crate::workbook::area::{Span, Zone, block, grid};
 use crate::workbook::budget::Budget;
-use crate::workbook::entry::{EntryKind, EntryRef, ValueType};
+use crate::workbook::entry::{EntryKind, ValueType};
 use crate::workbook::meaning::{Book, Read};
-use crate::workbook::read::{Detail, Opened};
+use crate::workbook::read::{Detail, Opened, SharedTexts};
 
 pub struct Search<'a> {
     book: Book<'a>,
@@ -40,7 +39,7 @@ enum Aim {
         /// The other cells of an array hold its results, which are no inputs.
         arrays: Region,
         /// The shared strings that are listed, by their numbers.
-        texts: HashMap<usize, Option<String>>,
+        texts: SharedTexts,
     },
 }
 
@@ -58,77 +57,21 @@ impl<'a> Search<'a> {
             Question::Feeds(_) => Direction::ToSources,
             _ => return Ok(Self { book, aim: Aim::Broken }),
         };
-        let starts = starts(&book, targets, direction);
         let mut fills = Fills::default();
         let mut arrays = Vec::new();
         if request.deep || direction == Direction::ToSources {
             // One step leads on from the targets' own cells, and from no others.
-            let own_cells = Region::new(
-                targets.iter().filter_map(Found::cells).map(|zone| Indexed(zone, None)).collect(),
-            );
-            for sheet in 0..book.sheets.all().len() {
-                let (mut templates, mut r1c1) = (Templates::new(book.sheets), Vec::new());
-                let mut readings = Readings::default();
-                workbook.each_entry(sheet, Detail::References, *budget, &mut |entry| {
-                    let Some(own) = entry.info.cells().map(|cells| Zone::on(sheet, block(cells)))
-                    else {
-                        return Ok(());
-                    };
-                    if entry.info.place.is_some() {
-                        budget.keep(0)?;
-                        arrays.push(Indexed(own, None));
-                    }
-                    if request.deep || own_cells.meets(own).is_some() {
-                        let is_valid = entry
-                            .convert(&mut templates, Notation::R1C1, entry.info.origin, &mut r1c1)
-                            .is_ok();
-                        let user = Zone::on(sheet, entry.info.origin.position().map(Span::one));
-                        let reads = &readings.of(&book, entry, is_valid.then_some(&r1c1)).reads;
-                        if fills.add(user, entry.info.place.as_ref().and(Some(own)), reads) {
-                            budget.keep(size_of_val(&**reads))?;
-                        }
-                    }
-                    Ok(())
-                })?;
-            }
+            let own_cells = Region::of(targets.iter().filter_map(Found::cells));
+            let is_wanted = |cells| request.deep || own_cells.meets(cells).is_some();
+            (fills, arrays) = find_fills(&book, workbook, is_wanted, budget)?;
         }
-        for (number, name) in book.names.iter().enumerate() {
-            // What moves is among the reads of each formula that uses the name.
-            let reads = book
-                .reading(name.entry, None)
-                .reads
-                .iter()
-                .copied()
-                .filter(|read| !read.moves())
-                .collect();
-            fills.add(Zone::on(0, [Span::one(1); 2]), Some(book.zone_of(number)), &reads);
-        }
-        let region = fills.follow(starts, direction, budget)?;
+        add_names(&book, &mut fills);
+        let region = fills.follow(starts(&book, targets, direction), direction, budget)?;
         if direction == Direction::ToReaders {
             return Ok(Self { book, aim: Aim::Readers(region) });
         }
-        let mut texts = HashMap::new();
-        for sheet in (0..book.sheets.all().len()).filter(|&sheet| {
-            workbook.catalog.shared_strings.is_some()
-                && region.meets(Zone::on(sheet, grid())).is_some()
-        }) {
-            workbook.each_entry(
-                sheet,
-                Detail::Cells,
-                *budget,
-                &mut |EntryRef { info, text, .. }| {
-                    if info.kind == EntryKind::Value(ValueType::SharedText)
-                        && region.meets(Zone::on(sheet, block(info.origin.into()))).is_some()
-                        && text.parse().is_ok_and(|number| texts.insert(number, None).is_none())
-                    {
-                        budget.keep(0)?;
-                    }
-                    Ok(())
-                },
-            )?;
-        }
-        workbook.read_shared_strings(budget, &mut texts)?;
-        Ok(Self { book, aim: Aim::Sources { region, arrays: Region::new(arrays), texts } })
+        let texts = find_texts(workbook, &region, budget)?;
+        Ok(Self { book, aim: Aim::Sources { region, arrays: Region::of(arrays), texts } })
     }
 
     /// How much of a section must be read.
@@ -142,7 +85,79 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The zones that the trail starts from.
+/// Reads the formulas of all the cells that are wanted. It also returns where each array is.
+fn find_fills(
+    book: &Book<'_>,
+    workbook: Opened<'_>,
+    is_wanted: impl Fn(Zone) -> bool,
+    budget: &mut Budget<'_>,
+) -> io::Result<(Fills, Vec<Zone>)> {
+    let mut fills = Fills::default();
+    let mut arrays = Vec::new();
+    let mut templates = Templates::new(book.sheets);
+    let mut r1c1 = Vec::new();
+    for sheet in 0..book.sheets.all().len() {
+        let mut readings = Readings::default();
+        workbook.each_entry(sheet, Detail::References, *budget, &mut |entry| {
+            let Some(cells) = entry.info.cells() else { return Ok(()) };
+            let own = Zone::on(sheet, block(cells));
+            let array = entry.info.place.as_ref().and(Some(own));
+            if array.is_some() {
+                budget.keep(0)?;
+                arrays.push(own);
+            }
+            if is_wanted(own) {
+                let origin = entry.info.origin;
+                let is_valid =
+                    entry.convert(&mut templates, Notation::R1C1, origin, &mut r1c1).is_ok();
+                let reads = &readings.of(book, entry, is_valid.then_some(&r1c1)).reads;
+                if fills.add(Zone::on(sheet, block(origin.into())), array, reads) {
+                    budget.keep(size_of_val(&**reads))?;
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok((fills, arrays))
+}
+
+/// Adds each defined name as a formula whose result is the name's own zone.
+fn add_names(book: &Book<'_>, fills: &mut Fills) {
+    for (number, name) in book.names.iter().enumerate() {
+        // What moves is among the reads of each formula that uses the name.
+        let reads = book.reading(name.entry, None).reads;
+        let fixed = reads.iter().copied().filter(|read| !read.moves()).collect();
+        fills.add(Zone::on(0, [Span::one(1); 2]), Some(book.zone_of(number)), &fixed);
+    }
+}
+
+/// Reads the shared strings that the cells of `region` hold, and returns them by their numbers.
+fn find_texts(
+    workbook: Opened<'_>,
+    region: &Region,
+    budget: &mut Budget<'_>,
+) -> io::Result<SharedTexts> {
+    let mut texts = SharedTexts::new();
+    for sheet in 0..workbook.catalog.sheets.all().len() {
+        let has = |cells| region.meets(Zone::on(sheet, cells)).is_some();
+        if workbook.catalog.shared_strings.is_none() || !has(grid()) {
+            continue;
+        }
+        workbook.each_entry(sheet, Detail::Cells, *budget, &mut |entry| {
+            if entry.info.kind == EntryKind::Value(ValueType::SharedText)
+                && has(block(entry.info.origin.into()))
+                && entry.text.parse().is_ok_and(|number| texts.insert(number, None).is_none())
+            {
+                budget.keep(0)?;
+            }
+            Ok(())
+        })?;
+    }
+    workbook.read_shared_strings(budget, &mut texts)?;
+    Ok(texts)
+}
+
+/// Finds the zones that the trail starts from.
 fn starts(book: &Book<'_>, targets: &[Found], direction: Direction) -> Vec<Zone> {
     let mut starts = Vec::new();
     for target in targets {

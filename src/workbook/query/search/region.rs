@@ -38,7 +38,12 @@ impl Region {
         Self([sure, unsure].map(RTree::bulk_load))
     }
 
-    /// `None` if `zone` is outside it, and otherwise why it is not sure to overlap it, if it is not.
+    /// Makes a region that surely has all the `zones`.
+    pub fn of(zones: impl IntoIterator<Item = Zone>) -> Self {
+        Self::new(zones.into_iter().map(|zone| Indexed(zone, None)).collect())
+    }
+
+    /// It gives `None` if `zone` is outside it, and otherwise why it is not sure to overlap it, if it is not.
     #[inline]
     pub fn meets(&self, zone: Zone) -> Option<Option<Doubt>> {
         let envelope = envelope(zone);
