@@ -101,51 +101,66 @@ pub fn for_misspelt_mode(path: &Path) -> Option<String> {
     (likeness > 0.8).then(|| format!("if you meant the mode, write {name} first"))
 }
 
-/// For an invalid record. `is_value` says whether it came from `-e`.
+/// Gives the hint for an invalid record. `is_value` says whether that came from `-e`.
 pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Option<String> {
-    let (text, table) = (record.text.as_bytes(), options.table.as_ref());
-    let hint = match record.cause {
-        // A board may be JSON.
-        _ if is_json(&record.text) && !matches!(options.mode, Mode::Rook(_)) => JSON,
-        // These are guesses, and are tried first.
+    // A board may be JSON.
+    if is_json(&record.text) && !matches!(options.mode, Mode::Rook(_)) {
+        return Some(JSON.into());
+    }
+    by_trial(record, is_value, options)
+        .or_else(|| by_cause(record, is_value, options).map(String::from))
+}
+
+/// These hints are guesses, so each is first tried on the record.
+fn by_trial(record: &BadRecord, is_value: bool, options: &Options) -> Option<String> {
+    let text = record.text.as_bytes();
+    let table = options.table.as_ref();
+    match record.cause {
         Invalid::LooksLikeFormula
             if table.is_none_or(|table| table.appends.len() <= table.fields.len()) =>
         {
-            return formula_command(text, options);
+            formula_command(text, options)
         }
         Invalid::LooksLikeList | Invalid::LooksLikePair | Invalid::NoPair => {
             let flags = find_flags(text, options).map(|(flags, _)| format!("use {flags}"));
             let hints = flags.into_iter().chain(columns_for_parts(text, is_value, options));
-            return hints.reduce(|first, second| format!("{first}, or {second}"));
+            hints.reduce(|first, second| format!("{first}, or {second}"))
         }
-        Invalid::NotAFormula => match find_flags(text, options) {
-            Some((flags, _)) => &format!("{flags} converts it, and --on-error keep copies it"),
-            None => "--on-error keep copies it",
-        },
-        Invalid::LooksLikeTableRow | Invalid::MissingField { .. } if table.is_some() => {
-            &format!("-d {} reads it", other_delimiter(record, options)?)
+        Invalid::NotAFormula => find_flags(text, options)
+            .map(|(flags, _)| format!("{flags} converts it, and --on-error keep copies it")),
+        Invalid::LooksLikeTableRow | Invalid::MissingField { .. } => {
+            Some(format!("-d {} reads it", other_delimiter(record, options)?))
         }
-
         Invalid::Heading { row } => {
-            let header = if row == 1 { "--header".into() } else { format!("--header={row}") };
-            match convert_value(options.mode, text) {
-                Ok(_) => &format!("{header} copies it, and --header=0 converts it"),
-                Err(_) => &format!("{header} copies it"),
-            }
+            let rows = if row == 1 { String::new() } else { format!("={row}") };
+            let converts = convert_value(options.mode, text).is_ok();
+            let other = if converts { ", and --header=0 converts it" } else { "" };
+            Some(format!("--header{rows} copies it{other}"))
         }
+        _ => None,
+    }
+}
 
+/// This is the table of the hints that follow from a cause and the options.
+fn by_cause(record: &BadRecord, is_value: bool, options: &Options) -> Option<&'static str> {
+    let text = record.text.as_bytes();
+    let table = options.table.as_ref();
+    Some(match record.cause {
         Invalid::LooksLikeTableRow if is_value => "pipe it in, and choose one with --field",
-        Invalid::LooksLikeTableRow => "choose one with --field",
+        Invalid::LooksLikeTableRow if table.is_none() => "choose one with --field",
         Invalid::NotACell | Invalid::MissingRow | Invalid::Word
             if table.is_none() && !is_value && is_row_read_as_list(text, options.mode) =>
         {
             "choose one with --field"
         }
         Invalid::Zero if reads_numbers_from_one(options.mode) => "--zero-based counts from 0",
-        Invalid::MissingColumn if options.on_error == OnError::Stop => &format!(
-            "--on-error blank leaves it empty; if you mean the column, write {}",
-            if text.contains_str("NULL") { "$NULL" } else { "NAN" }
-        ),
+        Invalid::MissingColumn if options.on_error != OnError::Stop => return None,
+        Invalid::MissingColumn if text.contains_str("NULL") => {
+            "--on-error blank leaves it empty; if you mean the column, write $NULL"
+        }
+        Invalid::MissingColumn => {
+            "--on-error blank leaves it empty; if you mean the column, write NAN"
+        }
         Invalid::WrongNotation => match options.mode.cell_options() {
             CellOptions { to: Some(_), .. } => "to accept both notations, drop --from",
             CellOptions { from: Some(CellForm::A1), .. } => {
@@ -153,6 +168,7 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             }
             _ => "to accept both notations, replace --from with --to a1",
         },
+        Invalid::NotAFormula => "--on-error keep copies it",
         Invalid::NoOrigin if table.is_none() => "give --origin",
         Invalid::NoOrigin if has_origin_field(options) => "fill in the row's origin",
         Invalid::NoOrigin => "give --origin or --origin-field",
@@ -201,8 +217,7 @@ pub fn for_record(record: &BadRecord, is_value: bool, options: &Options) -> Opti
             "a column of four or more letters is written in capitals"
         }
         _ => return None,
-    };
-    Some(hint.to_owned())
+    })
 }
 
 /// The result for one `value`, or its first cell if it expands.
@@ -281,25 +296,39 @@ fn find_flags(text: &[u8], options: &Options) -> Option<(String, Vec<u8>)> {
 
 /// Sets the option that is meant for `cause`, and returns it as it is typed.
 fn mend(mode: &mut Mode, cause: Invalid) -> Option<&'static str> {
-    let flag;
     match (mode, cause) {
-        (Mode::Cell(cell), Invalid::LooksLikeList) => (flag, cell.areas) = ("--areas", true),
-        (Mode::Cell(cell), Invalid::NoPair) => (flag, cell.expand) = ("--expand", true),
-        (Mode::Cell(cell), Invalid::Zero) => (flag, cell.zero_based) = ("--zero-based", true),
-        (Mode::Cell(cell), Invalid::LooksLikePair) if cell.from.is_none() => {
-            (flag, cell.from) = ("--from pair", Some(CellForm::Pair));
+        (Mode::Cell(cell), Invalid::LooksLikeList) => {
+            cell.areas = true;
+            Some("--areas")
         }
-        (Mode::Formula(formula), Invalid::NotAFormula) => (flag, formula.bare) = ("--bare", true),
+        (Mode::Cell(cell), Invalid::NoPair) => {
+            cell.expand = true;
+            Some("--expand")
+        }
+        (Mode::Cell(cell), Invalid::Zero) => {
+            cell.zero_based = true;
+            Some("--zero-based")
+        }
+        (Mode::Cell(cell), Invalid::LooksLikePair) if cell.from.is_none() => {
+            cell.from = Some(CellForm::Pair);
+            Some("--from pair")
+        }
+        (Mode::Formula(formula), Invalid::NotAFormula) => {
+            formula.bare = true;
+            Some("--bare")
+        }
         (Mode::Formula(formula), Invalid::OpenRange) => {
-            (flag, formula.dialect) = ("--dialect sheets", Some(Dialect::Sheets));
+            formula.dialect = Some(Dialect::Sheets);
+            Some("--dialect sheets")
         }
         (Mode::Formula(formula), Invalid::NoOrigin) => {
             // Only the user knows the cell. With wrapping, any will do for the trial.
-            (flag, formula.origin, formula.wrap) = ("--origin CELL", "A1".parse().ok(), true);
+            formula.origin = "A1".parse().ok();
+            formula.wrap = true;
+            Some("--origin CELL")
         }
-        _ => return None,
+        _ => None,
     }
-    Some(flag)
 }
 
 /// The `formula` command for what `cell` can't convert.
