@@ -1,10 +1,24 @@
-//! Walks a formula to find what it reads.
+//! The walk goes through a formula's tokens once, and finds what the formula reads.
 //!
-//! Each reference counts as a [`Read`], which has a *doubt* if values decide what is read. A *user* is a
-//! cell that the formula is evaluated for.
+//! Each step does two things. It notes the cells that it is sure or likely to read, each as a [`Read`]. And it
+//! returns the cells that its expression may refer to, as a [`Value`], since a colon, SUMIF, OFFSET and a
+//! spill read more than their operands do. A read has a *doubt* if values decide what is read.
 //!
-//! A colon, SUMIF, OFFSET and a spill read more than their operands do, so each expression also gives the
-//! [`Value`] that it may refer to. Whatever the walk does not understand may read anything.
+//! ```text
+//! =SUM(B2:INDEX(D2:D9,n))
+//! step                          notes                     returns
+//! operand  B2                   B2                        B2
+//! range    D2:D9                D2:D9                     D2:D9
+//! operand  n                    the use of that name      what the name stands for
+//! call     INDEX(D2:D9,n)                                 some of those, with a doubt
+//! range    B2:INDEX(...)        B2:D9, with that doubt    the same
+//! ```
+//!
+//! The steps call each other in this order: `argument`, `range`, `operand`, and for a bracket `call`, which
+//! takes arguments again. Whatever the walk does not understand may read anything.
+//!
+//! A *user* is a cell that the formula is evaluated for. Relative references stay relative, so one walk
+//! serves all the users that the formula is filled to.
 
 mod calls;
 mod operands;
@@ -181,6 +195,8 @@ impl<'a> Walk<'a> {
         range
     }
 
+    /// Takes the operand that starts with `token`, with its prefixes and any `#` after it.
+    ///
     /// `corner` carries a prefix across a colon, so that the `B2` of `Data!A1:B2` is on Data.
     fn operand(&mut self, mut token: &'a Token, corner: &mut Prefix) -> Value {
         let inherited = std::mem::take(corner);
@@ -206,32 +222,20 @@ impl<'a> Walk<'a> {
                 self.reference(corner, reference)
             }
             TokenKind::Name if !self.is_before_parenthesis() => self.name(&prefix, token),
-            // An optional parameter of LAMBDA has brackets too.
-            TokenKind::Table
-                if self
-                    .scopes
-                    .declaration(text.trim_matches(['[', ']', ' ']).as_bytes(), token.start)
-                    == Some(token.start) =>
-            {
-                Value::new()
-            }
+            TokenKind::Table if self.is_optional_parameter(token) => Value::new(),
             TokenKind::Table if prefix != Prefix::Elsewhere => self.table_reference(text),
-            TokenKind::Name | TokenKind::Function if self.depth < MOST_DEPTH => {
-                let lambda =
-                    self.number_of(&prefix, text).filter(|&name| self.book.names[name].is_lambda);
-                let value = match token.kind {
-                    // Before a space and `(`, a name may also be intersected.
-                    TokenKind::Name => self.name(&prefix, token),
-                    _ => lambda.map(|name| self.use_name(name)).unwrap_or_default(),
-                };
-                let _parenthesis = self.tokens.split_off_first();
-                self.call(text, value)
+            TokenKind::Name | TokenKind::Function | TokenKind::Sign(b'(' | b'{')
+                if self.depth >= MOST_DEPTH =>
+            {
+                self.may_read_anything(Doubt::Unreadable)
             }
-            TokenKind::Sign(b'(' | b'{') if self.depth < MOST_DEPTH => self.call("", Value::new()),
-            TokenKind::Name
-            | TokenKind::Function
-            | TokenKind::Sign(b'(' | b'{')
-            | TokenKind::Fault(_) => self.may_read_anything(Doubt::Unreadable),
+            TokenKind::Name | TokenKind::Function => {
+                let callee = self.callee(&prefix, token);
+                let _parenthesis = self.tokens.split_off_first();
+                self.call(text, callee)
+            }
+            TokenKind::Sign(b'(' | b'{') => self.call("", Value::new()),
+            TokenKind::Fault(_) => self.may_read_anything(Doubt::Unreadable),
             TokenKind::Error => {
                 self.note_deleted(text);
                 Value::new()
@@ -257,6 +261,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Notes `fault`. What is lost may have been anywhere, but `#REF!` reads nothing.
     fn unresolved(&mut self, fault: Fault) -> Value {
         let is_deleted = fault == Fault::Deleted;
         self.note(fault);

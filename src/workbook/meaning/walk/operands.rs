@@ -2,13 +2,14 @@
 
 use super::calls::FUNCTIONS;
 use super::{Value, Walk};
-use crate::formula::stored::{Coordinates, Prefix, Token};
+use crate::formula::stored::{Coordinates, Prefix, Token, TokenKind};
 use crate::workbook::area::{Area, Span};
 use crate::workbook::meaning::reading::{Doubt, Fault, Read};
 use crate::workbook::meaning::site::Anchor;
 use crate::workbook::meaning::tables::select;
 
 impl Walk<'_> {
+    /// Reads a prefix such as `Data!`, and notes if its sheet is not there.
     pub(super) fn prefix(&mut self, text: &str) -> Prefix {
         self.note_deleted(text);
         let prefix = Prefix::read(text, self.book.sheets);
@@ -18,6 +19,7 @@ impl Walk<'_> {
                 _ = self.unresolved(Fault::NoSheet(sheet.clone()))
             }
             Prefix::Missing(_) => _ = self.may_read_anything(Doubt::Unresolved),
+            // A string may name this very workbook by its path.
             Prefix::Elsewhere if self.site.anchor == Anchor::Text => {
                 _ = self.may_read_anything(Doubt::Function("INDIRECT"))
             }
@@ -26,6 +28,7 @@ impl Walk<'_> {
         prefix
     }
 
+    /// Takes a cell, or whole rows or columns. Its relative parts become offsets from the formula's cell.
     pub(super) fn reference(&mut self, prefix: &Prefix, reference: Coordinates) -> Value {
         let sheets = match *prefix {
             Prefix::None | Prefix::Workbook => None,
@@ -79,6 +82,25 @@ impl Walk<'_> {
         Value::new()
     }
 
+    /// Takes the name before a `(`. It has a value only if it is a defined name, and no function of Excel's.
+    pub(super) fn callee(&mut self, prefix: &Prefix, token: &Token) -> Value {
+        if token.kind == TokenKind::Name {
+            // A space follows it, so it may also be intersected with what the brackets hold.
+            return self.name(prefix, token);
+        }
+        match self.number_of(prefix, self.text_of(token)) {
+            Some(name) if self.book.names[name].is_lambda => self.use_name(name),
+            _ => Value::new(),
+        }
+    }
+
+    /// LAMBDA declares an optional parameter as `[x]`, which looks like a table reference.
+    pub(super) fn is_optional_parameter(&self, token: &Token) -> bool {
+        let name = self.text_of(token).trim_matches(['[', ']', ' ']);
+        self.scopes.declaration(name.as_bytes(), token.start) == Some(token.start)
+    }
+
+    /// Finds the defined name that `name` means after `prefix`.
     pub(super) fn number_of(&self, prefix: &Prefix, name: &str) -> Option<usize> {
         match *prefix {
             Prefix::None => self.book.number_of(self.site.sheet, name),
@@ -88,7 +110,8 @@ impl Walk<'_> {
         }
     }
 
-    pub(super) fn use_name(&mut self, number: usize) -> Value {
+    /// Notes that the formula uses a defined name, and returns what that stands for.
+    fn use_name(&mut self, number: usize) -> Value {
         let name = &self.book.names[number];
         self.found.names.push(number);
         if name.is_broken && self.found.fault.is_none() {
@@ -97,6 +120,7 @@ impl Walk<'_> {
         name.value.iter().map(|&read| self.placed(read)).collect()
     }
 
+    /// Takes `Sales[Net]` and the like. With no name, the table is the one round the user.
     pub(super) fn table_reference(&mut self, text: &str) -> Value {
         let (name, brackets) = text.split_at(text.find('[').unwrap_or(text.len()));
         let table = match (name, self.site.sheet.zip(self.site.user)) {
@@ -108,6 +132,7 @@ impl Walk<'_> {
             Some(Err(fault)) => self.unresolved(fault),
             None if !name.is_empty() => self.unresolved(Fault::NoTable(name.to_owned())),
             None => {
+                // No user is known yet, or it is in no table. The caller walks again for each user.
                 self.found.depends_on_cell = true;
                 self.may_read_anything(Doubt::Unresolved)
             }
