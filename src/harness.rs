@@ -51,9 +51,11 @@ impl Route {
 pub type Observed = (Vec<u8>, Result<Summary, Error>, u64);
 
 fn observe(run: impl FnOnce(&mut Sink<'_>) -> Result<(), Error>) -> Observed {
-    let (mut out, mut observer) = (Vec::new(), ());
+    let mut out = Vec::new();
+    let mut observer = ();
     let mut sink = Sink::new(&mut out, &mut observer);
-    let (result, totals) = (run(&mut sink), sink.finish());
+    let result = run(&mut sink);
+    let totals = sink.finish();
     (out, result.map(|()| totals.summary), totals.fast_records)
 }
 
@@ -76,7 +78,8 @@ pub fn convert(
 /// Lists `workbook` as the command does.
 #[cfg(feature = "xlsx")]
 pub fn list(workbook: &[u8], request: &Request) -> Observed {
-    let (file, name) = (std::io::Cursor::new(workbook), Default::default());
+    let file = std::io::Cursor::new(workbook);
+    let name = Default::default();
     observe(|sink| request.list_one(file, &name, sink).map(drop))
 }
 
@@ -93,7 +96,8 @@ pub struct ChunkLoop {
 impl ChunkLoop {
     /// A loop over the lines of `mode`.
     pub fn new(mode: Mode, route: Route) -> Self {
-        let (framing, mode) = (mode.lines(), mode.converter());
+        let framing = mode.lines();
+        let mode = mode.converter();
         let fast_path = (route != Route::Readable).then(|| mode.fast_path(route.instructions()));
         Self {
             framing,

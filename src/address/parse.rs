@@ -105,7 +105,8 @@ fn joined_prefix_length(text: &[u8]) -> Option<usize> {
     };
     let mut start = 0;
     for word in name.split(|byte| !is_name_byte(byte)) {
-        let (before, after) = (&name[..start], &name[start + word.len()..]);
+        let before = &name[..start];
+        let after = &name[start + word.len()..];
         let is_operand = before.last().is_some_and(is_sign)
             || after.first().is_some_and(is_sign)
             || matches!(after, [b' ', b'&' | b'-' | b'+', b' ', ..]);

@@ -102,7 +102,8 @@ impl Iterator for Cells {
     type Item = Cell;
 
     fn next(&mut self) -> Option<Cell> {
-        let (cell, CellRange { top_left, bottom_right }) = (self.next?, self.range);
+        let cell = self.next?;
+        let CellRange { top_left, bottom_right } = self.range;
         self.next = if cell.column < bottom_right.column {
             Some(Cell { column: cell.column.saturating_add(1), ..cell })
         } else {

@@ -110,7 +110,8 @@ impl Appender<'_> {
         results: &'r [u8],
         lengths: &[u32],
     ) -> &'r [u8] {
-        let (starts, ends) = (&starts[..lengths.len()], &ends[..lengths.len()]);
+        let starts = &starts[..lengths.len()];
+        let ends = &ends[..lengths.len()];
         let pieces = starts.iter().zip(ends).zip(lengths).map(|((&a, &b), &c)| [a, b, c]);
         // Checking all the pieces at once costs less than checking each, unless there are few.
         if (16..=1024).contains(&lengths.len()) {
@@ -146,7 +147,8 @@ impl Appender<'_> {
         for [start, end, length] in pieces.map(|piece| piece.map(|number| number as usize)) {
             self.push_range::<BLOCK>(text, copied..start);
             self.push_range::<N>(results, at..at + length - 1);
-            (copied, at) = (end, at + length);
+            copied = end;
+            at += length;
         }
         &results[at..]
     }
@@ -173,7 +175,8 @@ impl Appender<'_> {
                 after_gap.copy_from_nonoverlapping(result, N);
             }
             self.next = after_gap.wrapping_add(length as usize - 1);
-            (copied, result) = (end, result.wrapping_add(length as usize));
+            copied = end;
+            result = result.wrapping_add(length as usize);
         }
     }
 

@@ -29,7 +29,8 @@ pub fn for_each_bit<const USUAL: usize>(
     slots: &mut [u32],
     describe: impl Fn(u64) -> u32,
 ) -> usize {
-    let (count, slots) = (mask.count_ones() as usize, &mut slots[..BLOCK]);
+    let count = mask.count_ones() as usize;
+    let slots = &mut slots[..BLOCK];
     let mut fill = |slots: &mut [u32]| {
         for slot in slots {
             *slot = describe(mask);

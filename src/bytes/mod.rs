@@ -121,7 +121,6 @@ pub fn unwrap_value(text: &[u8]) -> &[u8] {
 }
 
 /// Whether `character` could drive a terminal, break a line, or change the direction of its text.
-
 pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

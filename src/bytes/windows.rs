@@ -18,7 +18,8 @@ pub fn for_each_window<T, const N: usize, const COUNT: usize>(
 ) {
     const { assert!(COUNT.is_multiple_of(UNROLLED)) };
     let Some(last) = items.len().checked_sub(N) else { return };
-    let (last, mut starts) = (last.min(u32::MAX as usize) as u32, *starts);
+    let last = last.min(u32::MAX as usize) as u32;
+    let mut starts = *starts;
     starts.iter_mut().for_each(|start| *start = last.min(*start));
     for turn in 0..count.min(COUNT).div_ceil(UNROLLED) {
         // With AVX-512 the compiler would turn these loads into gathers, which many CPUs run far slower.

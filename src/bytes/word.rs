@@ -112,13 +112,18 @@ impl Chars {
     /// `value` is from 1 to ZZZZZ.
     #[inline(always)]
     pub const fn letters(value: u64) -> Self {
-        let (mut digits, mut place, mut head, mut weight) = (0, 0, value, 26);
+        let mut digits = 0;
+        let mut place = 0;
+        let mut head = value;
+        let mut weight = 26;
         while place < 5 {
             // The value of the letters before this place. It is found from `value`, and not from
             // `head`, so that the CPU can divide for all places at once.
             let before = ((value as u32).saturating_sub((weight - 1) / 25) / weight) as u64;
             digits |= (head - 26 * before) << (56 - 8 * place);
-            (place, head, weight) = (place + 1, before, weight * 26);
+            place += 1;
+            head = before;
+            weight *= 26;
         }
         Self::spell(digits, b'A' - 1)
     }

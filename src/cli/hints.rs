@@ -234,7 +234,8 @@ fn columns_for_parts(text: &[u8], is_value: bool, options: &Options) -> Option<S
         None if is_value => "pipe it into cellflip with -f 1 -d tab, and ",
         None => "add -f 1 -d tab, and ",
     };
-    let (cell, body) = (options.mode.cell_options(), text.rsplit_str("!").next()?);
+    let cell = options.mode.cell_options();
+    let body = text.rsplit_str("!").next()?;
     let numbers = if body.contains(&b':') && !cell.expand && !cell.areas {
         "top left bottom right"
     } else {
@@ -364,14 +365,16 @@ fn formula_command(text: &[u8], options: &Options) -> Option<String> {
 
 /// The delimiter, as it is typed, with which a table's `record` converts.
 fn other_delimiter(record: &BadRecord, options: &Options) -> Option<&'static str> {
-    let (text, given) = (record.text.as_bytes(), options.table.as_ref()?.delimiter);
+    let text = record.text.as_bytes();
+    let given = options.table.as_ref()?.delimiter;
     // With no -d, a delimiter within a field may be the very one that was found, in quotes.
     if record.cause == Invalid::LooksLikeTableRow && given.is_none() {
         return None;
     }
     let converts = |delimiter| {
         let mut options = options.clone();
-        (options.on_error, options.header) = (OnError::Stop, 0);
+        options.on_error = OnError::Stop;
+        options.header = 0;
         options.table.iter_mut().for_each(|table| table.delimiter = Some(delimiter));
         // A range is then checked, but not expanded.
         if let Mode::Cell(cell) = &mut options.mode {

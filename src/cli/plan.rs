@@ -115,7 +115,8 @@ impl Plan {
 /// In `--header 1`, the `1` is a FILE, since the option's value may be left out.
 fn refuse_detached_value(arguments: &[OsString], may_name_mode: bool) -> Result<()> {
     for pair in arguments.windows(2) {
-        let (option, value) = (pair[0].to_string_lossy(), pair[1].to_string_lossy());
+        let option = pair[0].to_string_lossy();
+        let value = pair[1].to_string_lossy();
         let may_be_its_value = match &*option {
             "--header" => value.parse::<u64>().is_ok(),
             "--absolute" => PARTS.iter().any(|(part, _)| value.eq_ignore_ascii_case(part)),
@@ -275,7 +276,9 @@ fn table(common: &Common, makes_pairs: bool, origin_field: Option<Field>) -> Res
         ensure!(origin_field.is_none(), "--origin-field needs --field");
         return Ok(None);
     }
-    let (fields, delimiter, quotes) = (common.field.clone(), common.delimiter, !common.no_quotes);
+    let fields = common.field.clone();
+    let delimiter = common.delimiter;
+    let quotes = !common.no_quotes;
     let mut table = Table { fields, origin_field, delimiter, appends: Vec::new(), quotes };
 
     let has_header = table.has_names() || common.header.is_some_and(|rows| rows > 0);

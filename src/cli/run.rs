@@ -18,7 +18,8 @@ use crate::{Error, Mode, Notation, Options};
 pub fn run(plan: &Run) -> Result<Status> {
     let started = Instant::now();
     let (mut output, output_name) = Output::open(plan.common.output.as_deref(), &plan.inputs)?;
-    let (mut reporter, backlog) = (Reporter::new(plan, output.file()), output.backlog());
+    let mut reporter = Reporter::new(plan, output.file());
+    let backlog = output.backlog();
     let mut sink = Sink::new(&mut output, &mut reporter);
     sink.backlog = backlog;
     let (outcome, kernel) = match &plan.work {

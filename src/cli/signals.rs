@@ -47,7 +47,8 @@ mod system {
     }
 
     extern "C" fn handle(signal: c_int) {
-        let (temporary, message) = (TEMPORARY.load(SeqCst), BUS_ERROR_MESSAGE.load(SeqCst));
+        let temporary = TEMPORARY.load(SeqCst);
+        let message = BUS_ERROR_MESSAGE.load(SeqCst);
         // SAFETY: every call is async-signal-safe, and each pointer is a live C string or unused.
         unsafe {
             if !temporary.is_null() {

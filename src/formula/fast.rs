@@ -44,7 +44,8 @@ impl Remembering {
     ) -> Result<(), Invalid> {
         let Self { options, placement, memories, unescaped } = self;
         placement.set_origin(origin)?;
-        let (options, placement) = (&*options, &*placement);
+        let options = &*options;
+        let placement = &*placement;
         let read = move |template: &mut Template| {
             let value = &bytes[..length];
             if !is_escaped {
@@ -89,7 +90,8 @@ impl FastPath for Remembering {
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
         let Values { bytes, fields, escaped } = values;
-        let (first, second) = (&fields[0], fields.get(1));
+        let first = &fields[0];
+        let second = fields.get(1);
         let has_escaped = !escaped.is_empty();
         for row in 0..first.count.min(BATCH) {
             let origin = match second {

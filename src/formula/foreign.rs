@@ -37,7 +37,8 @@ impl Signs {
         token: &Token,
         syntax: &Syntax<'_>,
     ) -> Result<(), Invalid> {
-        let (before, after) = (&formula[..token.start], &formula[token.end..]);
+        let before = &formula[..token.start];
+        let after = &formula[token.end..];
         match token.kind {
             TokenKind::Sign(b'&') if XML_QUOTES.iter().any(|quote| after.starts_with(quote)) => {
                 return Err(Invalid::XmlQuote);
@@ -85,8 +86,9 @@ fn check_word(
     syntax: &Syntax<'_>,
     follows_spaced_colon: bool,
 ) -> Result<(), Invalid> {
-    let (text, from_start, after) =
-        (token.text(formula), &formula[token.start..], &formula[token.end..]);
+    let text = token.text(formula);
+    let from_start = &formula[token.start..];
+    let after = &formula[token.end..];
     let is_a1 = syntax.notation == Notation::A1;
     let may_guess = syntax.dialect != Some(Dialect::Excel);
     let word = split_run(text, is_token_byte).0;

@@ -87,7 +87,8 @@ impl Grammar {
     /// Takes the next `token` of `formula`.
     #[inline(always)]
     pub fn take(&mut self, formula: &[u8], token: &Token) -> Result<(), Invalid> {
-        let (last, at) = (self.last, token.start);
+        let last = self.last;
+        let at = token.start;
         let has_space = std::mem::take(&mut self.has_space);
         let after_value = move |may_be_empty| last.check_value(may_be_empty, formula, at);
         let as_value = move |next| last.start_value(next, has_space, formula, at);

@@ -43,7 +43,8 @@ impl Placement {
     /// Its origin is still to be set.
     pub fn new(options: &FormulaOptions) -> Self {
         let FormulaOptions { to, wrap: wraps, absolute, .. } = *options;
-        let (from, grid) = (options.input_notation(), options.grid());
+        let from = options.input_notation();
+        let grid = options.grid();
         let adds_dollar =
             absolute.map_or([false; 2], |parts| [parts.fixes_row(), parts.fixes_column()]);
 
@@ -97,7 +98,8 @@ impl Placement {
         [row, column]: [Part; 2],
         out: &mut Appender<'_>,
     ) -> Result<(), Invalid> {
-        let (row, column) = (self.place(Axis::Row, row)?, self.place(Axis::Column, column)?);
+        let row = self.place(Axis::Row, row)?;
+        let column = self.place(Axis::Column, column)?;
         if self.to == Notation::A1 {
             self.push_part(Axis::Column, column, out)?;
             self.push_part(Axis::Row, row, out)
@@ -124,7 +126,8 @@ impl Placement {
             Coordinates::OpenEnd { axis, part } => (axis, part, None, part),
             Coordinates::Lines { axis, first, colon, last } => (axis, first, Some(colon), last),
         };
-        let (first, last) = (self.place(axis, first)?, self.place(axis, last)?);
+        let first = self.place(axis, first)?;
+        let last = self.place(axis, last)?;
         self.push_part(axis, first, out)?;
         self.mark(care, start + 1, out);
         // Excel writes `$A:$A` as `C1`.
@@ -174,7 +177,8 @@ impl Placement {
     /// Gives the index of a `part` that is off the grid, or says why it has none.
     #[cold]
     fn wrap(&self, axis: Axis, part: Part) -> Result<i32, Invalid> {
-        let (size, Part { number, is_absolute }) = (axis.size(self.grid), part);
+        let size = axis.size(self.grid);
+        let Part { number, is_absolute } = part;
         if is_absolute {
             Err(if number == 0 { Invalid::Zero } else { Invalid::OffGrid })
         } else if number.abs() >= size {

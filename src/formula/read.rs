@@ -58,7 +58,8 @@ pub fn read(
         hidden::check(formula, body.start, plain)?;
     }
     template.reset(record, placement);
-    let (mut signs, mut grammar) = (Signs::default(), Grammar::default());
+    let mut signs = Signs::default();
+    let mut grammar = Grammar::default();
     syntax.each_token(
         formula,
         body.start,
@@ -126,7 +127,8 @@ fn cut_hole(
     options: &FormulaOptions,
     template: &mut Template,
 ) {
-    let (before, after) = (&formula[..token.start], &formula[token.end..]);
+    let before = &formula[..token.start];
+    let after = &formula[token.end..];
     match reference {
         Coordinates::Cell { row, column } if !may_be_name && takes_any_cell(before, after) => {
             template.add_any_cell(token.start..token.end, [row, column]);

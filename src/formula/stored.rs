@@ -21,7 +21,8 @@ use crate::invalid::Invalid;
 /// The options that a workbook's formulas are converted with.
 #[inline]
 pub fn options(to: Notation) -> FormulaOptions {
-    let (from, dialect) = (Some(Notation::A1), Some(Dialect::Excel));
+    let from = Some(Notation::A1);
+    let dialect = Some(Dialect::Excel);
     FormulaOptions { from, dialect, bare: true, wrap: true, ..FormulaOptions::new(to) }
 }
 

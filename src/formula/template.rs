@@ -158,7 +158,8 @@ impl Template {
                 Filling::AnyCell(cell) => {
                     let (found, rest) =
                         read_cell(strip_fixed(bytes, &self.text, compared..place.start)?)?;
-                    (bytes, compared) = (rest, place.end);
+                    bytes = rest;
+                    compared = place.end;
                     update(cell, offsets(found, base))
                 }
                 Filling::Pinned { written, reference, .. } => {
@@ -183,7 +184,8 @@ impl Template {
     /// As [`Self::spell`], for the `placement` that it was last read or refitted at.
     #[inline(always)]
     pub fn convert(&mut self, placement: &Placement, out: &mut Vec<u8>) -> Result<(), Invalid> {
-        let (start, keeps_result) = (out.len(), placement.only_spells_offsets());
+        let start = out.len();
+        let keeps_result = placement.only_spells_offsets();
         if keeps_result && !self.r1c1.is_empty() {
             out.extend_from_slice(&self.r1c1);
             return Ok(());
@@ -252,7 +254,8 @@ fn strip_fixed<'a>(mut bytes: &'a [u8], text: &[u8], fixed: Range<usize>) -> Opt
             ..BLOCK => return None,
             _ => length -= BLOCK,
         }
-        (bytes, text) = (&bytes[BLOCK..], &text[BLOCK..]);
+        bytes = &bytes[BLOCK..];
+        text = &text[BLOCK..];
     }
     bytes.strip_prefix(&text[..length])
 }

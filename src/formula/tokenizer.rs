@@ -32,7 +32,8 @@ pub struct Syntax<'a> {
 
 impl Syntax<'_> {
     pub fn of(options: &FormulaOptions) -> Self {
-        let (notation, grid) = (options.input_notation(), options.grid());
+        let notation = options.input_notation();
+        let grid = options.grid();
         Self { notation, dialect: options.dialect, grid, sheets: None, is_declared: &|_, _| false }
     }
 

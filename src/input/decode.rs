@@ -125,7 +125,8 @@ fn unpack(raw: Reader<'_>) -> io::Result<(Format, Reader<'_>, bool)> {
 
 /// Reads until the format is known, and returns a reader that starts from the beginning.
 fn sniff(mut reader: Reader<'_>) -> io::Result<(Format, Reader<'_>)> {
-    let (mut head, mut has_ended) = (Vec::new(), false);
+    let mut head = Vec::new();
+    let mut has_ended = false;
     loop {
         if let Some(format) = detect(&head, has_ended) {
             let rest = if has_ended { Box::new(io::empty()) } else { reader };

@@ -20,7 +20,8 @@ impl Source<'static> {
         let Some(Ok(start)) = is_regular_file(&file).then(|| file.stream_position()) else {
             return Self::from_pipe(file, reading);
         };
-        let (end, chunk_size) = (file.metadata()?.len(), reading.chunk_size);
+        let end = file.metadata()?.len();
+        let chunk_size = reading.chunk_size;
         // The files in `/proc` have a size of 0, whatever they hold.
         let size = (start < end).then(|| end - start);
         // A small file costs less to read.

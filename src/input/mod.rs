@@ -96,7 +96,8 @@ impl<'a> Source<'a> {
 
     /// `reader` gives plain text.
     fn new(reader: Reader<'a>, chunk_size: usize) -> Self {
-        let (unread, may_block) = (Chunk::default(), Box::new(|| false));
+        let unread = Chunk::default();
+        let may_block = Box::new(|| false);
         Self { unread, reader, chunk_size, size: None, may_block, has_ended: false }
     }
 
@@ -116,7 +117,8 @@ impl<'a> Source<'a> {
             // which the mapping shows as zeros, with no signal.
             Some(mapped) => {
                 *buffer = mapped[range.clone()].to_vec();
-                (*mapping, *range) = (None, 0..buffer.len());
+                *mapping = None;
+                *range = 0..buffer.len();
             }
             None if self.has_ended => {}
             None => self.read()?,
@@ -151,7 +153,8 @@ impl<'a> Source<'a> {
 
     /// Moves the first `length` unread bytes to `chunk`.
     pub fn take(&mut self, length: usize, chunk: &mut Chunk) {
-        (chunk.range, chunk.mapping) = (self.advance(length), self.unread.mapping.clone());
+        chunk.range = self.advance(length);
+        chunk.mapping = self.unread.mapping.clone();
         if chunk.mapping.is_none() {
             // The two trade buffers, so that only the unfinished record is copied.
             mem::swap(&mut self.unread.buffer, &mut chunk.buffer);

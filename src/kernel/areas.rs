@@ -48,8 +48,15 @@ pub struct Areas {
 
 impl Default for Areas {
     fn default() -> Self {
-        let (cells, results, lengths, last, declined) = Default::default();
-        Self { bounds: [0; _], marks: [0; _], cells, results, lengths, last, declined }
+        Self {
+            bounds: [0; _],
+            marks: [0; _],
+            cells: Offsets::default(),
+            results: Vec::new(),
+            lengths: Lengths::default(),
+            last: RowMask::default(),
+            declined: RowMask::default(),
+        }
     }
 }
 
@@ -80,7 +87,8 @@ impl Areas {
         run_on!(cpu, {
             let blanks = self.judge(kernel, endings);
             self.merge(text, out);
-            let (lines, length) = (self.last.count(), self.bounds[self.cells.count] as usize);
+            let lines = self.last.count();
+            let length = self.bounds[self.cells.count] as usize;
             Some(Piece { lines, blanks, length, has_declined: !self.declined.is_empty() })
         })
     }
@@ -95,7 +103,8 @@ impl Areas {
         text: &[u8],
         is_trimmed: bool,
     ) -> Option<Found> {
-        let (mut items, mut marks) = (0, 0);
+        let mut items = 0;
+        let mut marks = 0;
         // Offsets count from 1, so that each points past its byte.
         let mut after = 1;
         let mut all_signs = 0;
@@ -129,7 +138,8 @@ impl Areas {
     /// Finds the cell of each item up to the last LF, and what kind of byte ends the item.
     #[inline(always)]
     fn split(&mut self, cpu: impl Cpu, text: &[u8], found: Found) -> Option<Endings> {
-        let (cells, marks) = (&mut self.cells, &self.marks);
+        let cells = &mut self.cells;
+        let marks = &self.marks;
         for (index, bounds) in self.bounds.windows(2).take(BATCH).enumerate() {
             let end = bounds[1].wrapping_sub(1);
             // A prefix alone would leave an empty cell, which would pass for a blank.
@@ -158,7 +168,8 @@ impl Areas {
     #[inline(always)]
     fn judge(&mut self, kernel: &impl Kernel, endings: Endings) -> usize {
         let Endings { before_colon, before_space, prefixed } = endings;
-        let (count, last) = (self.cells.count, self.last);
+        let count = self.cells.count;
+        let last = self.last;
         let (declined, blank) = self.lengths.declined_and_blank(kernel.cpu(), count);
         // An item is the first of its line unless the one before it lets the line go on.
         let goes_on = !last;
@@ -193,14 +204,16 @@ impl Areas {
     /// Appends each run of lines that lies between the declined ones.
     #[inline(always)]
     fn merge(&self, text: &[u8], out: &mut Vec<u8>) {
-        let (Offsets { starts, ends, count }, lengths) = (&self.cells, &self.lengths.0);
+        let Offsets { starts, ends, count } = &self.cells;
+        let lengths = &self.lengths.0;
         let size = |items: Range<usize>| lengths[items].iter().sum::<u32>() as usize;
         append(
             out,
             self.bounds[*count] as usize + BATCH * (BLOCK + LONGEST),
             #[inline(always)]
             |out| {
-                let (mut results, mut done) = (&self.results[..], 0);
+                let mut results = &self.results[..];
+                let mut done = 0;
                 while let Some(start) = (!self.declined & RowMask::all(done..*count)).next() {
                     let run = start
                         ..(self.declined & RowMask::all(start..*count)).next().unwrap_or(*count);

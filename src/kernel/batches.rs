@@ -31,9 +31,12 @@ impl<K: Kernel> Batches<K> {
     ) -> ControlFlow<()> {
         let Self { converter, results } = self;
         let cpu = converter.cpu();
-        let (mut at, mut bounds, mut tail) = (0, [0; _], Tail::default());
+        let mut at = 0;
+        let mut bounds = [0; _];
+        let mut tail = Tail::default();
         loop {
-            let (bytes, start) = (tail.pad(&chunk[at..]), out.len());
+            let bytes = tail.pad(&chunk[at..]);
+            let start = out.len();
             let areas = converter.convert_bare_areas(bytes, out);
             if let Some(piece) = areas.filter(|piece| !piece.has_declined) {
                 at += piece.length;
@@ -99,7 +102,8 @@ impl<K: Kernel> FastPath for Batches<K> {
 
     fn values(&mut self, values: Values<'_>, results: &mut Results) {
         let Values { bytes, fields, .. } = values;
-        let (first, converter) = (&fields[0], &mut self.converter);
+        let first = &fields[0];
+        let converter = &mut self.converter;
         results.fill(first.count, |text, ends| {
             let start = text.len() as u32;
             let records = CellBatch { bytes, spans: first.spans(), spelling: Spelling::Plain };
@@ -123,7 +127,8 @@ fn find_lines<'a>(
     most: usize,
     bounds: &'a mut [u32; 1 + BATCH + BLOCK],
 ) -> Spans<'a> {
-    let (mut count, mut after) = (0, 1);
+    let mut count = 0;
+    let mut after = 1;
     for block in batch_blocks(bytes) {
         if count >= BATCH {
             break;

@@ -32,8 +32,16 @@ pub struct Converter<K> {
 
 impl<K: Kernel> Converter<K> {
     pub fn new(brief: Brief, kernel: K) -> Self {
-        let (lengths, values, lines, areas, joined) = Default::default();
-        Self { brief, kernel, lengths, was_plain: false, values, lines, areas, joined }
+        Self {
+            brief,
+            kernel,
+            lengths: Lengths::default(),
+            was_plain: false,
+            values: Offsets::default(),
+            lines: Vec::new(),
+            areas: Areas::default(),
+            joined: Joined::default(),
+        }
     }
 
     pub fn cpu(&self) -> K::Cpu {
@@ -80,7 +88,8 @@ impl<K: Kernel> Converter<K> {
     /// The same with no guess, for records of every spelling.
     #[inline(always)]
     pub fn convert_any(&mut self, records: CellBatch<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
-        let (cpu, CellBatch { bytes, spans: records, spelling }) = (self.cpu(), records);
+        let cpu = self.cpu();
+        let CellBatch { bytes, spans: records, spelling } = records;
         if spelling == Spelling::PlainLine {
             trim_lines(cpu, bytes, records, &mut self.values);
         } else {
@@ -108,7 +117,8 @@ impl<K: Kernel> Converter<K> {
     /// Converts pairs whose rows and columns stand apart.
     #[inline(always)]
     pub fn convert_apart(&mut self, bytes: &[u8], numbers: [&Offsets; 2], out: &mut Vec<u8>) {
-        let (start, count) = (out.len(), numbers[0].count);
+        let start = out.len();
+        let count = numbers[0].count;
         self.join_and_convert(bytes, numbers, out);
         if is_worth_second_pass(self.declined_and_blank(count).0, count) {
             out.truncate(start);
@@ -157,13 +167,16 @@ impl<K: Kernel> Converter<K> {
         }
         lengths.0.fill(0);
         lines.extend([0; BLOCK + MARGIN]);
-        let (mut done, mut at) = (0, 0);
+        let mut done = 0;
+        let mut at = 0;
         while done < values.count {
             if let Some(piece) = areas.convert((kernel, brief), &lines[at..], true, out) {
                 areas.measure(&mut lengths.0[done..][..piece.lines]);
-                (done, at) = (done + piece.lines, at + piece.length);
+                done += piece.lines;
+                at += piece.length;
             } else {
-                (done, at) = (done + 1, at + first_line(&lines[at..]).1);
+                done += 1;
+                at += first_line(&lines[at..]).1;
             }
         }
     }

@@ -42,7 +42,9 @@ impl Joined {
         for (index, window) in self.windows.iter_mut().enumerate().take(count) {
             let digits =
                 |numbers: &Offsets| &bytes[numbers.starts[index] as usize..][..KEPT_DIGITS];
-            let (row, column, comma) = (digits(rows), digits(columns), kept(rows, index));
+            let row = digits(rows);
+            let column = digits(columns);
+            let comma = kept(rows, index);
             window[..KEPT_DIGITS].copy_from_slice(row);
             window[comma] = b',';
             window[comma + 1..][..KEPT_DIGITS].copy_from_slice(column);

@@ -107,7 +107,8 @@ impl Kernel for Portable {
         let CellBatch { bytes, spans: cells, spelling } = cells;
         append(out, cells.count * LONGEST, |out| {
             for index in 0..cells.count.min(BATCH) {
-                let (cell, start) = (cells.get(index), out.length());
+                let cell = cells.get(index);
+                let start = out.length();
                 let mut length = cell.len();
                 if spelling == Spelling::PlainLine {
                     length -= 1 + usize::from(bytes[cell.clone()].ends_with(b"\r\n"));

@@ -67,7 +67,8 @@ impl Prefixes {
         starts: u64,
         stops: u64,
     ) -> u64 {
-        let (openers, closers) = (cpu.byte_mask(block, b'['), cpu.byte_mask(block, b']'));
+        let openers = cpu.byte_mask(block, b'[');
+        let closers = cpu.byte_mask(block, b']');
         let workbooks = past(starts & openers, !(closers | stops), &mut self.in_workbook);
         let name_starts = starts | next(workbooks & closers, &mut self.follows_workbook);
         let mut names = cpu.mask(block, |byte| {

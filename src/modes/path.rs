@@ -41,7 +41,8 @@ const fn legs(order: Order) -> Legs {
     let mut legs = [[[0; 16]; LETTERS]; LETTERS];
     let mut pair = 0;
     while pair < LETTERS * LETTERS {
-        let (from, to) = (pair / LETTERS, pair % LETTERS);
+        let from = pair / LETTERS;
+        let to = pair % LETTERS;
         legs[from][to] = leg(from, to, order);
         pair += 1;
     }
@@ -54,7 +55,9 @@ const fn leg(from: usize, to: usize, order: Order) -> Leg {
         Order::Horizontal => from != Z,
         Order::Vertical => to == Z,
     };
-    let (mut leg, mut length, mut at) = ([b'!'; 16], 0, from);
+    let mut leg = [b'!'; 16];
+    let mut length = 0;
+    let mut at = from;
     while at != to {
         let is_sideways = at % WIDTH != to % WIDTH && (sideways_first || at / WIDTH == to / WIDTH);
         (leg[length], at) = match is_sideways {
@@ -87,7 +90,8 @@ fn push_moves(text: &[u8], order: Order, out: &mut Vec<u8>) -> usize {
 /// many moves were made up to the last pick, and how many in all.
 #[inline(always)]
 fn push_word(moves: &[u8], out: &mut Vec<u8>) -> (usize, usize) {
-    let (mut at, mut last_pick) = (0, 0);
+    let mut at = 0;
+    let mut last_pick = 0;
     for (index, step) in moves.iter().enumerate() {
         at = match step.to_ascii_uppercase() {
             b'!' => {

@@ -119,8 +119,11 @@ impl<'a> Engine<'a> {
         sink.flush()?;
         let worth_threads = CHUNKS_WORTH_THREADS * self.chunk_size;
         let is_large = source.size.is_some_and(|size| size >= worth_threads as u64);
-        let (mode, instructions, fast_paths) = (&*self.mode, self.instructions, self.fast_paths);
-        let (on_error, describes_all) = (self.options.on_error, sink.observer.hears_all());
+        let mode = &*self.mode;
+        let instructions = self.instructions;
+        let fast_paths = self.fast_paths;
+        let on_error = self.options.on_error;
+        let describes_all = sink.observer.hears_all();
         let job = &Job { framing, mode, on_error, describes_all };
         let mut source = Some(source);
         self.runner.run(
@@ -152,7 +155,8 @@ impl ChunkTask {
         input: &mut Option<&mut Source<'_>>,
         turn: &dyn Turn,
     ) -> Option<usize> {
-        let (source, mut search) = (input.take()?, F::Search::default());
+        let source = input.take()?;
+        let mut search = F::Search::default();
         let (length, goes_on) = loop {
             let unread = source.unread();
             if framing.has_record(unread, &mut search)

@@ -55,7 +55,9 @@ impl Uncompressed {
         // A new compressor, so that nothing depends on which blocks this thread took before.
         let mut compressor = Compress::new(LEVEL, false);
         compressor.set_dictionary(&self.bytes[..self.dictionary])?;
-        let (text, mut bytes, mut crc) = (self.text(), Vec::new(), Crc::new());
+        let text = self.text();
+        let mut bytes = Vec::new();
+        let mut crc = Crc::new();
         let flush = if self.is_last { FlushCompress::Finish } else { FlushCompress::Sync };
         // Text that does not compress is stored, at a few bytes for each 64 KiB.
         bytes.reserve(text.len() + text.len() / 8 + 64);
@@ -110,8 +112,13 @@ pub struct Gzip<W> {
 impl<W: Write> Gzip<W> {
     /// Nothing is written yet.
     pub fn new(writer: W) -> Self {
-        let (filling, backlog, under_way, crc) = Default::default();
-        Self { writer, filling, backlog, under_way, crc }
+        Self {
+            writer,
+            filling: Uncompressed::default(),
+            backlog: Arc::default(),
+            under_way: VecDeque::new(),
+            crc: None,
+        }
     }
 
     /// The writer that it was given.
@@ -135,7 +142,8 @@ impl<W: Write> Gzip<W> {
     }
 
     fn cut_block(&mut self) {
-        let (next, (sender, receiver)) = (self.filling.next(), sync_channel(1));
+        let next = self.filling.next();
+        let (sender, receiver) = sync_channel(1);
         lock(&self.backlog.blocks).push_back((std::mem::replace(&mut self.filling, next), sender));
         self.under_way.push_back(receiver);
     }

@@ -62,12 +62,15 @@ impl Runner {
         deliver: impl FnMut(&mut T, &mut Sink<'_>) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
         let backlog = sink.backlog.clone().inspect(|backlog| backlog.share_among(self.threads));
-        let (take, deliver) = (Mutex::new(Some(take)), Mutex::new(deliver));
-        let (ring, outlet) = (Ring::new(2 * self.threads + 2), Mutex::new((sink, Ok(()))));
+        let take = Mutex::new(Some(take));
+        let deliver = Mutex::new(deliver);
+        let ring = Ring::new(2 * self.threads + 2);
+        let outlet = Mutex::new((sink, Ok(())));
         let step = |worker: &mut W| {
             // One lock covers both steps, so that the tickets are in the order of the tasks.
             let mut taking = lock(&take);
-            let (next, (ticket, mut task)) = (taking.as_mut()?, ring.acquire()?);
+            let next = taking.as_mut()?;
+            let (ticket, mut task) = ring.acquire()?;
             let turn = InLine { ring: &ring, ticket, outlet: &outlet };
             let size = next(&mut task, &turn);
             taking.take_if(|_| size.is_none());

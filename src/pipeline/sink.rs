@@ -85,16 +85,15 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(writer: &'a mut (dyn Write + Send), observer: &'a mut dyn Observer) -> Self {
-        let (backlog, totals, lines, tables, last, owed) = Default::default();
         Self {
             writer: BufWriter::new(writer),
             observer,
-            backlog,
-            totals,
-            lines,
-            tables,
-            last,
-            owed,
+            backlog: None,
+            totals: Totals::default(),
+            lines: 0,
+            tables: EarlierTables::default(),
+            last: None,
+            owed: b"",
         }
     }
 

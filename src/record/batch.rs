@@ -82,7 +82,8 @@ impl Offsets {
 
     #[inline(always)]
     pub fn set(&mut self, index: usize, range: Range<usize>) {
-        (self.starts[index], self.ends[index]) = (range.start as u32, range.end as u32);
+        self.starts[index] = range.start as u32;
+        self.ends[index] = range.end as u32;
     }
 }
 
@@ -173,7 +174,8 @@ impl Results {
     /// Those of a batch of results that were declined.
     #[inline(always)]
     pub fn declined(&self, cpu: impl Cpu) -> RowMask {
-        let (starts, ends) = (&self.bounds[..self.count()], &self.bounds[1..]);
+        let starts = &self.bounds[..self.count()];
+        let ends = &self.bounds[1..];
         RowMask::those(cpu, ends.len(), |index| starts[index] == ends[index])
     }
 
@@ -210,14 +212,16 @@ impl Results {
         if rows.is_empty() {
             return;
         }
-        let (count, Self { text, bounds, spare: old }) = (self.count(), self);
+        let count = self.count();
+        let Self { text, bounds, spare: old } = self;
         std::mem::swap(text, old);
         text.clear();
         // The first result that is yet to be copied, and where it is in the old text.
-        let (mut next, mut start) = (0, 0);
+        let mut next = 0;
+        let mut start = 0;
         for row in rows.chain([count]) {
-            let (kept, shift) =
-                (&mut bounds[next + 1..=row], (text.len() as u32).wrapping_sub(start));
+            let kept = &mut bounds[next + 1..=row];
+            let shift = (text.len() as u32).wrapping_sub(start);
             text.extend_from_slice(&old[start as usize..*kept.last().unwrap_or(&start) as usize]);
             kept.iter_mut().for_each(|end| *end = end.wrapping_add(shift));
             next = row + 1;

@@ -182,12 +182,10 @@ struct Walk<'a, 'w, F: Framing> {
 
 impl<F: Framing> Cursor for Walk<'_, '_, F> {
     fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()> {
-        let mut fast = taken.records;
-        if self.settled > 0 {
-            (fast, self.settled) =
-                (fast.saturating_sub(self.settled), self.settled.saturating_sub(fast));
-        }
-        self.outlet.converted.fast_records += fast as u64;
+        // A record that was settled is accepted with its run, but the fast path did not convert it.
+        let settled = self.settled.min(taken.records);
+        self.settled -= settled;
+        self.outlet.converted.fast_records += (taken.records - settled) as u64;
         self.outlet.converted.lines += taken.lines as u64;
         self.outlet.converted.records += taken.records as u64;
         self.at = taken.end;

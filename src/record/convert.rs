@@ -153,13 +153,16 @@ pub fn line_by_line(
 ) -> ControlFlow<()> {
     let mut rest = lines;
     loop {
-        let (mut count, mut kept) = (0, out.len());
+        let mut count = 0;
+        let mut kept = out.len();
         while kept < OUTPUT_LIMIT
             && let Some(length @ 1..) = convert(&rest[..rest.len().min(LONGEST_LINE)], out)
             && let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = &rest[length..]
         {
             out.push(b'\n');
-            (rest, count, kept) = (after, count + 1, out.len());
+            rest = after;
+            count += 1;
+            kept = out.len();
         }
         out.truncate(kept);
         cursor

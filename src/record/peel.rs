@@ -31,7 +31,8 @@ pub fn peel(
     const WIDE_SPACES: [u32; 2] = [0xa0c2, 0x80e3];
 
     let count = spans.count.min(BATCH);
-    let (mut fronts, mut backs) = ([0; BATCH], *spans.ends);
+    let mut fronts = [0; BATCH];
+    let mut backs = *spans.ends;
     for_each_window(bytes, spans.starts, count, |index, &word| {
         fronts[index] = u32::from_le_bytes(word);
     });
@@ -40,25 +41,32 @@ pub fn peel(
         backs[index] = u32::from_le_bytes(word);
     });
 
-    let (mut quoted, mut doubtful) = ([0; BATCH], [0; BATCH]);
+    let mut quoted = [0; BATCH];
+    let mut doubtful = [0; BATCH];
     for index in 0..count {
-        let (start, front) = (spans.starts[index], fronts[index]);
+        let start = spans.starts[index];
+        let front = fronts[index];
         // A span at the very start has no four bytes before its end. Zeros make it doubtful.
         let back = if spans.ends[index] < 4 { 0 } else { backs[index] };
         let terminator = 1 + u32::from(back >> 16 == CRLF);
-        let (end, back) = (spans.ends[index] - terminator, back << (8 * terminator));
+        let end = spans.ends[index] - terminator;
+        let back = back << (8 * terminator);
         let quotes = u32::from(
             unquotes & (end - start >= 2) & (front & 0xff == QUOTE) & (back >> 24 == QUOTE),
         );
-        let (start, front) = (start + quotes, front >> (8 * quotes));
-        let (end, back) = (end - quotes, back << (8 * quotes));
+        let start = start + quotes;
+        let front = front >> (8 * quotes);
+        let end = end - quotes;
+        let back = back << (8 * quotes);
         // The space, the tab and the CR are below the quote. The signed byte is also ASCII.
         let is_solid = (front & 0xff > QUOTE)
             & (front & 0xffff != WIDE_SPACES[0])
             & (front & 0xffff != WIDE_SPACES[1])
             & (back as i32 >> 24 > QUOTE as i32);
-        (values.starts[index], values.ends[index]) = (start, end);
-        (quoted[index], doubtful[index]) = (quotes as u8, u8::from(!is_solid & (start < end)));
+        values.starts[index] = start;
+        values.ends[index] = end;
+        quoted[index] = quotes as u8;
+        doubtful[index] = u8::from(!is_solid & (start < end));
     }
     values.set_count(count);
     let mut doubtful = RowMask::of(cpu, &doubtful, 1, count);
@@ -75,7 +83,9 @@ pub fn peel(
 #[inline(always)]
 fn trim_spaces(cpu: impl Cpu, bytes: &[u8], values: &mut Offsets) -> RowMask {
     let count = values.count.min(BATCH);
-    let (mut spaces, mut solids, mut trimmed) = ([0; BATCH], [0; BATCH], [0; BATCH]);
+    let mut spaces = [0; BATCH];
+    let mut solids = [0; BATCH];
+    let mut trimmed = [0; BATCH];
     for_each_window(
         bytes,
         &values.starts,
@@ -88,7 +98,8 @@ fn trim_spaces(cpu: impl Cpu, bytes: &[u8], values: &mut Offsets) -> RowMask {
     );
     let last_window = bytes.len().saturating_sub(MARGIN).min(u32::MAX as usize) as u32;
     for index in 0..count {
-        let (start, end) = (values.starts[index], values.ends[index]);
+        let start = values.starts[index];
+        let end = values.ends[index];
         let text = !spaces[index] & !u32::MAX.unbounded_shl(end - start);
         let solid = text & solids[index];
         // Of two masks with no bit in common, the greater has the highest bit.

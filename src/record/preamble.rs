@@ -91,7 +91,8 @@ impl<'a> Preamble<'a> {
         expected: bool,
     ) -> Result<Option<CountLine>, Error> {
         self.take_bom()?;
-        let (mut line, single) = (Vec::new(), &Lines { grouping: None, ..framing });
+        let mut line = Vec::new();
+        let single = &Lines { grouping: None, ..framing };
         while self.lines < header && self.peek_record(single, &mut line)? {
             self.input.write(without_end(&line))?;
             self.input.write(b"\n")?;
@@ -123,14 +124,16 @@ impl<'a> Preamble<'a> {
         on_error: OnError,
         most: u64,
     ) -> Result<(), Error> {
-        let (mut bytes, mut scratch) = (Vec::new(), Scratch::new(None));
+        let mut bytes = Vec::new();
+        let mut scratch = Scratch::new(None);
         let end = self.rows.saturating_add(most);
         while self.rows < end && self.peek_record(framing, &mut bytes)? {
             let mode = &FirstRecord { mode, row: self.rows + 1 };
             let job = Job { framing, mode, on_error, describes_all: false };
             let mut record = Converted::default();
             job.convert(&bytes, &mut record, &mut scratch, &mut |_| Continue(()));
-            let (lines, is_invalid) = (record.lines, record.invalid > 0 || record.fatal.is_some());
+            let lines = record.lines;
+            let is_invalid = record.invalid > 0 || record.fatal.is_some();
             if is_invalid {
                 // The bytes are counted as they are consumed.
                 self.input.deliver(self.lines, &mut Converted { bytes: 0, ..record })?;
@@ -161,7 +164,8 @@ impl<'a> Preamble<'a> {
         framing: &F,
         record: &mut Vec<u8>,
     ) -> Result<bool, Error> {
-        let (mut search, mut buffers) = Default::default();
+        let mut search = F::Search::default();
+        let mut buffers = F::Buffers::default();
         self.peek(record, |bytes| {
             framing.has_record(bytes, &mut search).then(|| framing.next(bytes, &mut buffers).length)
         })
@@ -169,7 +173,8 @@ impl<'a> Preamble<'a> {
 
     fn consume(&mut self, row: &[u8], lines: u64) {
         self.input.consume(row.len());
-        (self.lines, self.rows) = (self.lines + lines, self.rows + 1);
+        self.lines += lines;
+        self.rows += 1;
     }
 
     /// Copies the next record to `record`, reading until `find_end` knows where it ends.

@@ -111,15 +111,18 @@ operations! {
     fn splat64(value: u64) = vdupq_n_u64(value);
     fn select(self, yes: Self, no: Self) = vbslq_u8(self.0, yes.0, no.0);
     fn mul_high16(self, other: Self) = {
-        let (a, b) = (cast(self.0), cast(other.0));
+let a = cast(self.0);
+let b = cast(other.0);
         vuzp2q_u16(cast(vmull_u16(vget_low_u16(a), vget_low_u16(b))), cast(vmull_high_u16(a, b)))
     };
     fn dot8(self, weights: Self) = {
-        let (a, b) = (self.0, weights.0);
+let a = self.0;
+let b = weights.0;
         vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b))
     };
     fn dot16(self, weights: Self) = {
-        let (a, b) = (cast(self.0), cast(weights.0));
+let a = cast(self.0);
+let b = cast(weights.0);
         vpaddq_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b))
     };
     fn sum_bytes64(self) = vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(self.0)));

@@ -41,7 +41,8 @@ pub type Position = [i32; 2];
 pub type Block = [Span; 2];
 
 pub fn block(cells: CellRange) -> Block {
-    let (first, last) = (cells.top_left().position(), cells.bottom_right().position());
+    let first = cells.top_left().position();
+    let last = cells.bottom_right().position();
     [0, 1].map(|axis| Span(first[axis], last[axis]))
 }
 

@@ -113,7 +113,9 @@ impl<R: Read + Seek + Send> Workbook<R> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn entries(&mut self) -> Entries<'_> {
-        let (zip, catalog, batch) = (&self.zip, &self.catalog, EntryBatch::default());
+        let zip = &self.zip;
+        let catalog = &self.catalog;
+        let batch = EntryBatch::default();
         let sections = 0..catalog.sections.len();
         Entries { zip, catalog, sections, reader: None, batch, taken: 0 }
     }
@@ -269,7 +271,8 @@ impl Entry {
     /// If the text is malformed, such as by a string that is not closed; if it is over 1 MiB; or if
     /// it is that of a shared formula, and no earlier cell holds it.
     pub fn formula(&self, notation: Notation) -> Result<String, Invalid> {
-        let (entry, mut out) = (EntryRef::new(&self.info, &self.own_text), Vec::new());
+        let entry = EntryRef::new(&self.info, &self.own_text);
+        let mut out = Vec::new();
         entry.convert(&mut Templates::new(&self.sheets), notation, self.info.origin, &mut out)?;
         // Only ASCII is replaced, so nothing is lost.
         Ok(String::from_utf8_lossy(&out).into_owned())

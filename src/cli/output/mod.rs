@@ -187,7 +187,8 @@ struct Replacement {
 impl Replacement {
     /// Returns the file to write. `old` is the file at `target`, if there is one.
     fn start(target: PathBuf, old: Option<File>) -> io::Result<(File, Self)> {
-        let (folder, overwrites) = (folder_of(&target), old.is_some());
+        let folder = folder_of(&target);
+        let overwrites = old.is_some();
         let create = |path: &Path| {
             signals::remove_on_signal(path);
             let mut options = File::options();

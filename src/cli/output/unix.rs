@@ -112,7 +112,8 @@ mod attributes {
     #[cfg(target_vendor = "apple")]
     fn copy_apple_acl(old: &File, new: &File) -> bool {
         use std::os::fd::AsRawFd;
-        let (from, to) = (old.as_raw_fd(), new.as_raw_fd());
+        let from = old.as_raw_fd();
+        let to = new.as_raw_fd();
         // SAFETY: both descriptors stay open during the call, and the state may be null.
         let status = unsafe { libc::fcopyfile(from, to, std::ptr::null_mut(), libc::COPYFILE_ACL) };
         status == 0 || super::is_unsupported(&std::io::Error::last_os_error())

@@ -50,7 +50,8 @@ pub fn close(_: File) -> io::Result<()> {
 
 /// Unlike a rename, `ReplaceFileW` keeps the old file's ACL and attributes.
 pub fn overwrite(mut temporary: TempPath, target: &Path) -> io::Result<()> {
-    let (old, new) = (WidePath::new(target)?, WidePath::new(&temporary)?);
+    let old = WidePath::new(target)?;
+    let new = WidePath::new(&temporary)?;
     let replaced = old.replace_with(&new, 0).or_else(|error| {
         // A share often grants the right to write, but not to set an ACL. None needs setting if the
         // new file has inherited the same one. If it has another, that could let someone new in.
@@ -94,8 +95,10 @@ impl WidePath {
         // A security descriptor is a header of flags and offsets, and then an ACL of up to 64 KiB.
         const HEADER_WORDS: usize = 5;
         const WORDS: usize = HEADER_WORDS + (16 << 10);
-        let (mut descriptor, mut length) = (vec![0u32; WORDS], 0);
-        let (buffer, room) = (descriptor.as_mut_ptr().cast(), 4 * WORDS as u32);
+        let mut descriptor = vec![0u32; WORDS];
+        let mut length = 0;
+        let buffer = descriptor.as_mut_ptr().cast();
+        let room = 4 * WORDS as u32;
         // SAFETY: the path ends in a NUL, and `buffer` is aligned and has `room` bytes.
         let is_read = unsafe {
             GetFileSecurityW(self.0.as_ptr(), DACL_SECURITY_INFORMATION, buffer, room, &mut length)

@@ -51,14 +51,16 @@ impl Columns {
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     pub fn evaluate<const N: Notations>(&self, group: &mut Group) {
-        let ([a, b], is_r1c1) = (group.column, known::<N>(group.is_r1c1));
+        let [a, b] = group.column;
+        let is_r1c1 = known::<N>(group.is_r1c1);
         let by_old_base = |of: fn(u32) -> u32| pick(is_r1c1, of(10), of(26));
         // Multiply and add neighbours, in ever wider lanes.
         let value_of_four = |places: Vector| {
             let pairs = places.dot8(by_old_base(|base| twice(1 << 8 | base)));
             pairs.dot16(by_old_base(|base| 1 << 16 | base.pow(2)))
         };
-        let (first, second) = (value_of_four(a.evens32(b)), value_of_four(a.odds32(b)));
+        let first = value_of_four(a.evens32(b));
+        let second = value_of_four(a.odds32(b));
         let value = first.mul32(by_old_base(|base| base.pow(4))).add32(second);
         let in_range = value.clamp32(Vector::splat32(1), Vector::splat32(self.last));
         group.faults = group.faults.or(value.xor(in_range));
@@ -82,7 +84,8 @@ impl Columns {
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     pub fn spell<const N: Notations>(&self, group: &mut Group) {
-        let (halves, is_r1c1) = (group.halves, known::<N>(group.is_r1c1));
+        let halves = group.halves;
+        let is_r1c1 = known::<N>(group.is_r1c1);
         let writes_letters = known::<N>(group.writes_letters);
         let by_new_base = |of: fn(u32) -> u32| pick(writes_letters, of(26), of(10));
         // Letters count from 1, so they give up 1 before each division. A reciprocal that is

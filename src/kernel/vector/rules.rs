@@ -65,7 +65,8 @@ impl Limits {
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
     pub fn read<const N: Notations>(&self, group: &mut Group) {
-        let (a, b) = (self.read_half::<N>(group.splits[0]), self.read_half::<N>(group.splits[1]));
+        let a = self.read_half::<N>(group.splits[0]);
+        let b = self.read_half::<N>(group.splits[1]);
         group.row = [a.row, b.row];
         group.layout = low_halves([a.after_row, b.after_row]);
         group.column = [a.column, b.column];
@@ -89,7 +90,8 @@ impl Limits {
         let spans = pick(lanes(self.a1_spans), lanes(self.r1c1_spans));
         let bad_back = back.sub8(lanes(self.back_least)).saturating_sub8(spans);
 
-        let (letters, digits) = (front.and(lanes(splat(0x1f))), back.and(lanes(splat(0x0f) << 8)));
+        let letters = front.and(lanes(splat(0x1f)));
+        let digits = back.and(lanes(splat(0x0f) << 8));
         HalfGroup {
             row: lanes(0xff).select(lanes(b'R'.into()), pick(back, front)),
             after_row: pick(after_tail, after_head),
@@ -130,10 +132,12 @@ pub fn known<const NOTATIONS: Notations>(mask: Vector) -> Vector {
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 pub fn common_notation(groups: &[Group], flips: [bool; 2]) -> Notations {
     let common = |groups: &[Group]| {
-        let (mut any, mut all) = (Vector::ZERO, lanes(u64::MAX));
+        let mut any = Vector::ZERO;
+        let mut all = lanes(u64::MAX);
         for group in groups {
             let [a, b] = [is_r1c1(group.splits[0]), is_r1c1(group.splits[1])];
-            (any, all) = (any.or(a.or(b)), all.and(a.and(b)));
+            any = any.or(a.or(b));
+            all = all.and(a.and(b));
         }
         match (any.lanes32().iter().all(|&lane| lane == 0), !all.lanes32().contains(&0)) {
             (true, _) if flips[0] => ALL_A1,

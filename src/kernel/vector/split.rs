@@ -71,7 +71,8 @@ fn split_half(
     let from_mark_on = is_no_digit.or(Vector::ZERO.sub64(is_no_digit));
     // The lane's last byte is not counted, so an eighth digit is taken as the mark.
     let after_tail = from_mark_on.and(lanes(splat(8) >> 8)).sum_bytes64();
-    let (room, back) = (room.add32(cr), reverse_bytes(last).shr64_by(after_tail));
+    let room = room.add32(cr);
+    let back = reverse_bytes(last).shr64_by(after_tail);
     (
         Split { front: even.zip_low64(odd), after_head: room.sub32(after_tail), back, after_tail },
         room,

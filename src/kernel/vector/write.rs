@@ -48,7 +48,8 @@ impl Layouts {
         let mut layouts = Self { shuffles: [[0; LONGEST]; 256], lengths: [0; 256] };
         for id in 0..DECLINED {
             let row = R.end..R.end + MOST_ROW_DIGITS - id / 8 % 8;
-            let (high_zeros, low_zeros) = (id / PER_HIGH_ZERO % 4, id / PER_LOW_ZERO);
+            let high_zeros = id / PER_HIGH_ZERO % 4;
+            let low_zeros = id / PER_LOW_ZERO;
             let high = HIGH_PLACES.start + high_zeros..HIGH_PLACES.end;
             // The last place stays, as a column may be 0.
             let dropped = if high.is_empty() { low_zeros.min(2) } else { 0 };

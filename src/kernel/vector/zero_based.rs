@@ -48,12 +48,15 @@ pub fn raise_rows(group: &mut Group) {
         let grows = row.and(lanes(FIRST_BYTE)).eq64(lanes(b'S'.into()));
         let start = lanes(u16::from_le_bytes(*b"R1").into());
         let longer = row.shl64::<8>().and_not(lanes(SECOND_BYTE)).or(start);
-        let (row, after_row) = (grows.select(longer, row), after_row.sub32(grows.and(lanes(8))));
+        let row = grows.select(longer, row);
+        let after_row = after_row.sub32(grows.and(lanes(8)));
         (row, after_row, has_leading_zero(row).or(after_row.gt64(lanes(64))))
     };
     let [a, b] = widen(group.layout);
-    let (a, b) = (raise(group.row[0], a), raise(group.row[1], b));
-    (group.row, group.layout) = ([a.0, b.0], low_halves([a.1, b.1]));
+    let a = raise(group.row[0], a);
+    let b = raise(group.row[1], b);
+    group.row = [a.0, b.0];
+    group.layout = low_halves([a.1, b.1]);
     group.faults = group.faults.or(low_halves([a.2, b.2]));
 }
 
@@ -69,8 +72,10 @@ pub fn lower_rows(group: &mut Group) {
         (row.shr64_by(dropped), after_row.add32(dropped))
     };
     let [a, b] = widen(group.layout);
-    let (a, b) = (lower(group.row[0], a), lower(group.row[1], b));
-    (group.row, group.layout) = ([a.0, b.0], low_halves([a.1, b.1]));
+    let a = lower(group.row[0], a);
+    let b = lower(group.row[1], b);
+    group.row = [a.0, b.0];
+    group.layout = low_halves([a.1, b.1]);
 }
 
 /// Moves the last digit by 1, and on past each digit that is at its `limit` and so wraps round.
@@ -86,7 +91,8 @@ fn count_on(
     let backwards = reverse_bytes(row.shl64_by(after_row));
     let at_limit = backwards.eq8(Vector::splat8(limit));
     let carried = at_limit.sub64(lanes(u64::MAX));
-    let (wraps, moves) = (at_limit.and_not(carried), carried.and_not(at_limit));
+    let wraps = at_limit.and_not(carried);
+    let moves = carried.and_not(at_limit);
     let change = wraps.and(lanes(splat(9u8.wrapping_neg()))).or(moves);
     reverse_bytes(apply(backwards, change)).shr64_by(after_row)
 }

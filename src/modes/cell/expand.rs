@@ -58,7 +58,8 @@ fn in_words(
     results: &mut Results,
     write: WriteResults<'_>,
 ) -> ControlFlow<()> {
-    let (first, last) = (area.range().top_left(), area.range().bottom_right());
+    let first = area.range().top_left();
+    let last = area.range().bottom_right();
     let number = |index: u32| Chars::small_decimal(index - 1 + form.first());
 
     let longest = area.prefix.len() + "R12356630C12356630\n".len();

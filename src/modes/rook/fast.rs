@@ -19,7 +19,8 @@ pub(super) fn take_board(rest: &[u8]) -> Option<(Board, usize)> {
 
 #[inline(always)]
 fn from_squares(squares: &[u8; 64]) -> Option<Board> {
-    let (rooks, pawns) = (byte_mask(squares, b'R'), byte_mask(squares, b'p'));
+    let rooks = byte_mask(squares, b'R');
+    let pawns = byte_mask(squares, b'p');
     let occupied = rooks | pawns | byte_mask(squares, b'B');
     let is_valid = rooks.is_power_of_two() && byte_mask(squares, b'.') == !occupied;
     is_valid.then_some(Board { rooks, pawns, occupied })
@@ -44,7 +45,9 @@ impl<const GAP: usize, const LENGTH: usize> List<GAP, LENGTH> {
         let mut square = 0;
         while square < 64 {
             let at = Self::place(square);
-            (template[at - 1], template[at], template[at + 1]) = (quote, Self::HOLE, quote);
+            template[at - 1] = quote;
+            template[at] = Self::HOLE;
+            template[at + 1] = quote;
             match square % 8 {
                 0 => (template[at - 2], template[at + 2]) = (b'[', b','),
                 7 => (template[at + 2], template[at + 3]) = (b']', b','),
@@ -52,7 +55,8 @@ impl<const GAP: usize, const LENGTH: usize> List<GAP, LENGTH> {
             }
             square += 1;
         }
-        (template[0], template[LENGTH - 1]) = (b'[', b']');
+        template[0] = b'[';
+        template[LENGTH - 1] = b']';
         template
     }
 

@@ -31,10 +31,12 @@ impl Board {
         let lowest = |bits: u64| bits & bits.wrapping_neg();
         let highest = |bits: u64| bits & (1 << (bits | 1).ilog2());
 
-        let (mut rooks, mut reached) = (self.rooks, 0);
+        let mut rooks = self.rooks;
+        let mut reached = 0;
         while rooks != 0 {
             let square = rooks.trailing_zeros();
-            let (before, after) = ((1 << square) - 1, !1 << square);
+            let before = (1 << square) - 1;
+            let after = !1 << square;
             // On each line, the nearest piece on either side is the highest bit below the rook, and
             // the lowest above it.
             for line in [FIRST_ROW << (square / 8 * 8), FIRST_COLUMN << (square % 8)] {

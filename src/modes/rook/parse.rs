@@ -150,7 +150,8 @@ pub fn census(text: &[u8]) -> (usize, usize) {
 /// A list of rows, each a string or a list of squares. `rest` follows the opening bracket.
 fn list(mut rest: &[u8]) -> Result<Board, Invalid> {
     let is_filler = |character| is_padding(character) || matches!(character, ',' | '\r' | '\n');
-    let (mut builder, mut is_in_row) = (Builder::default(), false);
+    let mut builder = Builder::default();
+    let mut is_in_row = false;
     loop {
         let malformed = Invalid::MalformedList { row: builder.rows + 1 };
         let (&token, after) = rest.trim_start_with(is_filler).split_first().ok_or(malformed)?;

@@ -161,7 +161,10 @@ impl CsvDialect {
     /// stray quote on are not visited.
     #[inline(always)]
     pub fn split(&self, bytes: &[u8], mut visit: impl FnMut(usize, FieldSpan)) -> Row {
-        let (mut start, mut fields, mut lines, mut has_stray_quote) = (0, 0, 1, false);
+        let mut start = 0;
+        let mut fields = 0;
+        let mut lines = 1;
+        let mut has_stray_quote = false;
         let mut scanner = Scanner::default();
         loop {
             let stop = self.next_stop(&mut scanner, bytes).unwrap_or(bytes.len());

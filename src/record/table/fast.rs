@@ -49,16 +49,19 @@ impl Batch {
         out: &mut Vec<u8>,
     ) -> ControlFlow<()> {
         self.columns.resize_with(layout.bindings.len(), Column::default);
-        let (mut at, mut tail) = (0, Tail::default());
+        let mut at = 0;
+        let mut tail = Tail::default();
         loop {
             let bytes = tail.pad(&chunk[at..]);
             run_on!(cpu, self.index.find(cpu, layout, bytes));
-            let (index, rows) = (&self.index, self.index.rows);
+            let index = &self.index;
+            let rows = self.index.rows;
             if rows == 0 {
                 at = cursor.fall_back(out)?;
                 continue;
             }
-            let (mut declined, mut blank) = (RowMask::default(), RowMask::all(0..rows));
+            let mut declined = RowMask::default();
+            let mut blank = RowMask::all(0..rows);
             for (binding, column) in layout.bindings.iter().zip(&mut self.columns) {
                 let gathered = run_on!(cpu, column.gather(cpu, layout, binding, index, bytes));
                 declined |= column.convert(cpu, layout, bytes, gathered, fast_path, cursor);
@@ -72,7 +75,8 @@ impl Batch {
                 #[inline(always)]
                 |run, out| {
                     run_on!(cpu, self.scatter(layout, bytes, run.clone(), out));
-                    let (start, end) = (index.row_start(run.start), index.row_start(run.end));
+                    let start = index.row_start(run.start);
+                    let end = index.row_start(run.end);
                     let lines = if index.has_breaks {
                         memchr_iter(b'\n', &bytes[start..end]).count()
                     } else {
@@ -157,7 +161,8 @@ impl Batch {
         rows: Range<usize>,
         out: &mut Appender<'_>,
     ) -> usize {
-        let (text, lengths) = (column.results.text(), &column.lengths[rows.clone()]);
+        let text = column.results.text();
+        let lengths = &column.lengths[rows.clone()];
         let mut copied = self.index.row_start(rows.start);
         let mut at = column.results.extent(rows.clone()).start;
         if !layout.appends {
@@ -201,7 +206,8 @@ impl Column {
             let gathered = index.gather(cpu, layout, field, bytes, values);
             let blank = values.blank(cpu);
             if place == 0 {
-                (first, self.blank) = (gathered, blank);
+                first = gathered;
+                self.blank = blank;
             } else {
                 first.declined |= gathered.declined | gathered.escaped;
             }
@@ -260,7 +266,8 @@ impl Column {
     fn settle(&mut self, rows: RowMask, bytes: &[u8], cursor: &mut dyn Cursor) -> RowMask {
         let mut emptied = RowMask::default();
         self.results.rewrite(rows, |row, out| {
-            let (value, start) = (&bytes[self.fields[0].get(row)], out.len());
+            let value = &bytes[self.fields[0].get(row)];
+            let start = out.len();
             // A result with a CR is given quotes, but a field that is kept is not.
             if value.contains(&b'\r') {
                 return false;
@@ -283,7 +290,8 @@ impl Column {
         bytes: &[u8],
         quoted_fields: RowMask,
     ) -> RowMask {
-        let (delimiter, results) = (layout.dialect.delimiter, &mut self.results);
+        let delimiter = layout.dialect.delimiter;
+        let results = &mut self.results;
         let mut declined = results.declined(cpu);
         self.lengths.clear();
         self.lengths.extend(results.lengths());
@@ -321,7 +329,8 @@ impl Column {
 
     #[inline(always)]
     fn push_result(&self, row: usize, out: &mut Appender<'_>) {
-        let (text, Range { start, end }) = (self.results.text(), self.results.extent(row..row + 1));
+        let text = self.results.text();
+        let Range { start, end } = self.results.extent(row..row + 1);
         if self.quoted.has(row) {
             out.push_byte(QUOTE);
             out.push_range::<MARGIN>(text, start..end - 1);

@@ -50,7 +50,8 @@ impl EarlierTables {
         let difference = if this.delimiter != first.delimiter {
             format!("this table has {}, but the first has {}", this.columns(), first.columns())
         } else if folded(this) != folded(first) {
-            let (these, first) = (NameList(&this.names), NameList(&first.names));
+            let these = NameList(&this.names);
+            let first = NameList(&first.names);
             format!("the header has the names {these}, but the first table's has {first}")
         } else {
             return Ok(());
@@ -381,7 +382,8 @@ impl Survey {
     /// Gives the length of the first row with its line end, or `None` until that has arrived. Each
     /// call has more bytes than the last.
     fn row_length(mut self) -> impl FnMut(&[u8]) -> Option<usize> {
-        let (mut scanner, mut end) = (Scanner::default(), None);
+        let mut scanner = Scanner::default();
+        let mut end = None;
         move |bytes| {
             end = end.or_else(|| self.walk(&mut scanner, bytes, |_| {}));
             match (self.newline, &bytes[end?..]) {

@@ -50,8 +50,11 @@ impl Index {
     #[inline(always)]
     pub fn find(&mut self, cpu: impl Cpu, layout: &Layout, bytes: &[u8]) {
         let searched = bytes.len().saturating_sub(MARGIN).min(BATCH_BYTES);
-        let (starts, first_fields) = (&mut *self.starts, &mut self.first_fields);
-        let (mut fields, mut rows, mut after) = (0, 0, 1);
+        let starts = &mut *self.starts;
+        let first_fields = &mut self.first_fields;
+        let mut fields = 0;
+        let mut rows = 0;
+        let mut after = 1;
         self.has_breaks = for_each_block(
             cpu,
             layout.dialect,
@@ -120,7 +123,8 @@ impl Index {
         let rows = self.rows.min(BATCH);
         // No row of a batch has more fields than this, so larger numbers need not be told apart.
         let narrow = |fields: usize| fields.min(BATCH_BYTES + 1) as u32;
-        let (field, most) = (narrow(field), narrow(layout.most_fields));
+        let field = narrow(field);
+        let most = narrow(layout.most_fields);
         let least = (field + 1).max(if layout.appends { narrow(layout.width) } else { 0 });
         let mut declined = RowMask::those(cpu, rows, |row| {
             (self.fields_in(row) < least) | (self.fields_in(row) > most)
@@ -137,7 +141,8 @@ impl Index {
                 (self.first_fields[row] + field).min(self.first_fields[row + 1].wrapping_sub(1));
         }
         for_each_window(&*self.starts, &places, rows, |row, &[start, end]| {
-            (fields.starts[row], fields.ends[row]) = (start, end);
+            fields.starts[row] = start;
+            fields.ends[row] = end;
         });
         let Peeled { mut quoted, doubtful } =
             peel(cpu, bytes, fields.spans(), layout.dialect.quotes, values);

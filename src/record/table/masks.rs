@@ -43,7 +43,8 @@ pub fn for_each_block(
 ) -> bool {
     let blocks = if line_end == b'\n' { bytes.as_chunks::<BLOCK>().0 } else { &[] };
     for (index, block) in blocks.iter().enumerate() {
-        let (found, quotes) = (Stops::of(cpu, block, delimiter), cpu.byte_mask(block, QUOTE));
+        let found = Stops::of(cpu, block, delimiter);
+        let quotes = cpu.byte_mask(block, QUOTE);
         if quotes != 0 && has_quotes {
             let carries = Carries::after_plain(&bytes[..index * BLOCK], delimiter);
             if quotes & carries.field_starts(cpu, block, found).0 != 0 {
@@ -68,7 +69,8 @@ fn from_first_quoted_field(
 ) -> bool {
     let mut breaks = 0;
     for block in blocks {
-        let (found, quotes) = (Stops::of(cpu, block, delimiter), cpu.byte_mask(block, QUOTE));
+        let found = Stops::of(cpu, block, delimiter);
+        let quotes = cpu.byte_mask(block, QUOTE);
         let (field_starts, starts_field) = before.field_starts(cpu, block, found);
         // Where no quote can open a field, as in `5" pipe` or a formula, all are plain text.
         let openers = quotes & (field_starts | before.follows_closing_quote);
@@ -150,7 +152,8 @@ pub fn first_quote(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> Option<u
 #[inline(always)]
 pub fn whole_rows(cpu: impl Cpu, dialect: CsvDialect, bytes: &[u8]) -> usize {
     run_on!(cpu, {
-        let (mut block_end, mut end) = (0, 0);
+        let mut block_end = 0;
+        let mut end = 0;
         for_each_block(
             cpu,
             dialect,

@@ -72,7 +72,8 @@ impl Layout {
     #[cold]
     fn end_before_spare_fields(&self, row: &[u8]) -> Option<usize> {
         let Layout { dialect, most_fields, spare_fields, .. } = *self;
-        let (mut end, mut are_empty) = (None, true);
+        let mut end = None;
+        let mut are_empty = true;
         let Row { fields, .. } = dialect.split(row, |index, span| {
             if index >= most_fields {
                 end.get_or_insert(span.start - 1);
@@ -129,7 +130,8 @@ impl Layout {
         mut convert: impl FnMut(&[usize], &[Option<Value>], &mut Vec<u8>) -> Outcome<'a>,
     ) -> Outcome<'a> {
         let Fields { bytes, row, buffers, .. } = fields;
-        let (mut copied, mut outcome) = (0, Outcome::Blank);
+        let mut copied = 0;
+        let mut outcome = Outcome::Blank;
         if self.appends {
             copied = row.end;
             out.extend_from_slice(&bytes[..fields.allowed_end.unwrap_or(copied)]);
@@ -195,7 +197,8 @@ impl Layout {
             let rest = &bytes[*copied..row.end];
             let padding = split_run(rest, |&byte| byte != dialect.delimiter).0;
             out.extend_from_slice(padding);
-            (start, *copied) = (start - (span.text.start - span.start), *copied + padding.len());
+            start -= span.text.start - span.start;
+            *copied += padding.len();
         }
         dialect.quote_if_needed(appends, start, out)
     }

@@ -45,7 +45,8 @@ impl Book<'_> {
     /// Each name is a cell on a sheet after the last. So to use a name is to read a cell, and a trail
     /// leads through names as it does through cells.
     pub fn zone_of(&self, name: usize) -> Zone {
-        let (row, column) = ((name >> 10) as i32 + 1, (name % 1024) as i32 + 1);
+        let row = (name >> 10) as i32 + 1;
+        let column = (name % 1024) as i32 + 1;
         Zone::on(self.sheets.all().len(), [Span::one(row), Span::one(column)])
     }
 

@@ -78,7 +78,8 @@ impl Links {
 
 impl<'a> Book<'a> {
     pub fn new(catalog: &'a Catalog, budget: &mut Budget<'_>) -> io::Result<Self> {
-        let (sheets, tables) = (&*catalog.sheets, Tables::new(&catalog.tables));
+        let sheets = &*catalog.sheets;
+        let tables = Tables::new(&catalog.tables);
         let mut book = Self { sheets, tables, names: Vec::new(), numbers: HashMap::new() };
         let mut lambdas = Vec::new();
         for entry in catalog.sections[sheets.all().len()].entries.iter() {

@@ -121,10 +121,12 @@ impl Read {
     /// are read only move down and right as the formula does.
     pub fn pieces(&self, users: Zone) -> impl Iterator<Item = Zone> + use<> {
         let cut = |axis: Axis, users: Span| {
-            let (size, Ends { moving, .. }) = (Span::all(axis).1, self.area.0[axis as usize]);
+            let size = Span::all(axis).1;
+            let Ends { moving, .. } = self.area.0[axis as usize];
             let Span(first, last) = moving.unwrap_or_default();
             let [one, other] = [first, last].map(|offset| size - offset.rem_euclid(size));
-            let (low, high) = (one.min(other), one.max(other));
+            let low = one.min(other);
+            let high = one.max(other);
             [Span(1, low), Span(low + 1, high), Span(high + 1, i32::MAX)]
                 .map(|piece| piece.common(users))
         };
@@ -150,7 +152,8 @@ impl Read {
     /// Those of a `piece` of its users from which it reads some of `target`. There must be one.
     pub fn users_of(&self, piece: Zone, target: Block) -> Block {
         AXES.map(|axis| {
-            let (users, target) = (piece.cells[axis as usize], target[axis as usize]);
+            let users = piece.cells[axis as usize];
+            let target = target[axis as usize];
             // An end that has yet to reach the target, or that will pass it, moves one step for each user.
             let [first, last] = self.ends_at(axis, piece);
             Span(

@@ -62,7 +62,8 @@ pub fn select(table: &Table, brackets: &str) -> Result<Option<Read>, Fault> {
         .strip_prefix('@')
         .filter(|_| !table.columns.contains_key(&inner.to_lowercase()));
     let mut is_this_row = after_at.is_some();
-    let (mut rows, mut columns) = (None, None);
+    let mut rows = None;
+    let mut columns = None;
     for (item, is_keyword) in items(after_at.unwrap_or(inner)) {
         let key = item.to_lowercase();
         let (selected, more) = match if is_keyword { key.trim() } else { "" } {
@@ -90,7 +91,8 @@ pub fn select(table: &Table, brackets: &str) -> Result<Option<Read>, Fault> {
     let mut read = Read::of_zone(Zone::on(table.sheet, [rows, columns.unwrap_or(all_columns)]));
     if is_this_row {
         // It is an error outside the rows of data.
-        (read.area.0[0], read.user_rows) = (Ends { fixed: None, moving: Some(Span::one(0)) }, data);
+        read.area.0[0] = Ends { fixed: None, moving: Some(Span::one(0)) };
+        read.user_rows = data;
     }
     Ok((!rows.is_empty()).then_some(read))
 }
@@ -104,7 +106,8 @@ fn items(mut rest: &str) -> impl Iterator<Item = (String, bool)> {
         } else {
             Some(rest).filter(|rest| !rest.is_empty())?
         };
-        let (mut item, mut characters) = (String::new(), text.chars());
+        let mut item = String::new();
+        let mut characters = text.chars();
         while let Some(character) = characters.next().filter(|&character| character != ']') {
             item.extend(if character == '\'' { characters.next() } else { Some(character) });
         }

@@ -37,7 +37,8 @@ impl Answer for Groups {
             return self.others.add(listed, printer);
         };
         self.sheet = listed.entry.info.sheet;
-        let (first, last) = (cells.top_left(), cells.bottom_right());
+        let first = cells.top_left();
+        let last = cells.bottom_right();
         let may_join = first == last && listed.notation.is_some();
         if !(may_join && self.extend_run(first, listed.formula, &listed.note)) {
             let formula = listed.shown(printer, &mut Vec::new()).to_vec();
@@ -93,7 +94,8 @@ impl Groups {
                 && (run.r1c1.as_deref(), &run.note) == (Some(r1c1), note)
         };
         let Some(run) = self.runs.last_mut().filter(goes_on) else { return false };
-        (run.last, self.at) = (cell, Some(cell));
+        run.last = cell;
+        self.at = Some(cell);
         true
     }
 
@@ -118,7 +120,8 @@ impl Groups {
             let cells = CellRange::new(tile.first, tile.last);
             let place = tile.is_array.then_some(Place::Array(cells));
             let note = tile.note.as_ref().map(Note::to_string);
-            let (formula, note) = (&tile.formula, note.as_deref().map(str::as_bytes));
+            let formula = &tile.formula;
+            let note = note.as_deref().map(str::as_bytes);
             printer.print(Line {
                 sheet: self.sheet,
                 place: place.as_ref(),

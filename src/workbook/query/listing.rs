@@ -56,7 +56,8 @@ pub fn with_listing(
         has_spare_thread: turn.is_none() && threads > 1,
     };
     let mut budget = catalog.budget.for_task(turn, threads);
-    let (mut search, mut lacking) = (None, Vec::new());
+    let mut search = None;
+    let mut lacking = Vec::new();
     if !matches!(request.question, Question::All | Question::Odd) {
         let book = Book::new(catalog, &mut budget).map_err(Error::Read)?;
         let mut found = Vec::new();
@@ -118,7 +119,8 @@ impl Listing<'_> {
         printer: &mut Printer<'_>,
     ) -> io::Result<()> {
         let mut judge = self.search.as_ref().map(Judge::new);
-        let (mut batch, mut formula) = (EntryBatch::default(), Vec::new());
+        let mut batch = EntryBatch::default();
+        let mut formula = Vec::new();
         let mut counted = 0;
         while reader.fill(&mut batch)? {
             printer.output.bytes +=

@@ -62,7 +62,8 @@ impl<'a> Printer<'a> {
 
     pub fn print(&mut self, line: Line<'_>) -> io::Result<()> {
         let Line { sheet, place, cells, formula, note } = line;
-        let (style, out) = (self.request.style, &mut self.output.out);
+        let style = self.request.style;
+        let out = &mut self.output.out;
         let (head_sheet, head) = &mut self.head;
         if head.is_empty() || *head_sheet != sheet {
             *head_sheet = sheet;

@@ -48,7 +48,8 @@ pub struct Request {
 impl Request {
     /// The default options for `question`.
     pub fn new(question: Question, to: Notation) -> Self {
-        let (on_error, style) = (OnError::Stop, Style::Lines);
+        let on_error = OnError::Stop;
+        let style = Style::Lines;
         Self { question, deep: false, group: false, to, on_error, threads: None, simd: true, style }
     }
 

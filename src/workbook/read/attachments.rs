@@ -44,7 +44,8 @@ impl<'a> Attachments<'a> {
 
     /// Adds the entries of all that is attached to `sheet`, whose part is at `path`.
     pub fn read(&mut self, sheet: usize, path: &str, entries: &mut EntryBatch) -> io::Result<()> {
-        let (parts, relationships) = (self.parts, self.parts.any_relationships(path)?);
+        let parts = self.parts;
+        let relationships = self.parts.any_relationships(path)?;
         // Writers that drop such a part often leave the way to it.
         let present = |kind| {
             let mut seen = HashSet::new();
@@ -60,7 +61,9 @@ impl<'a> Attachments<'a> {
             Ok(())
         };
         present("table").try_for_each(|path| self.read_table(sheet, path, add))?;
-        let (mut charts, mut shown, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut charts = Vec::new();
+        let mut shown = Vec::new();
+        let mut seen = HashSet::new();
         present("drawing").try_for_each(|path| self.read_drawing(path, &mut charts, &mut shown))?;
         for (number, path) in (1..).zip(charts) {
             read_chart(parts, &path, number, add)?;
@@ -77,7 +80,8 @@ impl<'a> Attachments<'a> {
     }
 
     fn read_table(&mut self, sheet: usize, path: &str, add: Add<'_>) -> io::Result<()> {
-        let (mut table, mut offsets) = (None, 0..=u32::MAX);
+        let mut table = None;
+        let mut offsets = 0..=u32::MAX;
         self.parts.each_element(path, &mut |element, xml| {
             if (xml.depth(), element.name()) == (1, "table") {
                 let count = |name| element.parsed(name, |number| number.parse().ok());
@@ -111,7 +115,8 @@ impl<'a> Attachments<'a> {
         charts: &mut Vec<String>,
         shown: &mut Vec<String>,
     ) -> io::Result<()> {
-        let (relationships, mut seen) = (self.parts.any_relationships(path)?, HashSet::new());
+        let relationships = self.parts.any_relationships(path)?;
+        let mut seen = HashSet::new();
         self.parts.each_element(path, &mut |element, _| {
             if element.name() == "chart"
                 && let Some(id) = element.relationship_id()?.filter(|id| !id.is_empty())
@@ -147,7 +152,8 @@ impl<'a> Attachments<'a> {
 }
 
 fn read_chart(parts: &Parts<'_>, path: &str, number: usize, add: Add<'_>) -> io::Result<()> {
-    let (mut text, mut seen) = (String::new(), HashSet::new());
+    let mut text = String::new();
+    let mut seen = HashSet::new();
     parts.each_element(path, &mut |element, xml| {
         if matches!(element.name(), "f" | "nf" | "sqref") {
             xml.read_text(&mut text)?;

@@ -71,7 +71,8 @@ impl Catalog {
         let relationships = parts.relationships(&path)?;
         let mut sections = find_sheets(parts, &sheet_ids, &relationships)?;
 
-        let (mut attachments, mut damage) = (Attachments::new(parts), None);
+        let mut attachments = Attachments::new(parts);
+        let mut damage = None;
         for (sheet, Section { path, entries, .. }) in sections.iter_mut().enumerate() {
             if let (Some(path), Detail::References | Detail::All, None) = (path, detail, &damage) {
                 damage = attachments.read(sheet, path, entries).err().map(|error| (sheet, error));
@@ -127,14 +128,17 @@ fn main_part(parts: &Parts<'_>) -> io::Result<String> {
 
 impl Lists {
     fn read(parts: &Parts<'_>, path: &str, detail: Detail) -> io::Result<Self> {
-        let (mut lists, mut list, mut text) = (Self::default(), String::new(), String::new());
+        let mut lists = Self::default();
+        let mut list = String::new();
+        let mut text = String::new();
         parts.all_elements(path, &mut |element, xml| {
             // An extension has a `definedName` of its own, which only describes a name.
             let wants_more = detail != Detail::Cells && list != "extLst";
             match (xml.depth(), element.name()) {
                 (1, root) if root != "workbook" => return Err(refused(OTHER_ZIP)),
                 (3, "sheet") if list == "sheets" => {
-                    let (name, id) = (element.text("name")?, element.relationship_id()?);
+                    let name = element.text("name")?;
+                    let id = element.relationship_id()?;
                     if name.chars().count() > 255 {
                         return Err(refused("a sheet's name is over the limit of 255 characters"));
                     }
@@ -177,7 +181,9 @@ fn find_sheets(
     ids: &[Option<String>],
     relationships: &Relationships,
 ) -> io::Result<Vec<Section>> {
-    let (mut sections, mut found, mut may_be_lost) = (Vec::new(), HashSet::new(), false);
+    let mut sections = Vec::new();
+    let mut found = HashSet::new();
+    let mut may_be_lost = false;
     for id in ids {
         let path = id.as_ref().and_then(|id| relationships.get(id));
         let path = path.map(|found| &*found.path).filter(|path| parts.has(path));
@@ -218,7 +224,8 @@ fn read_links(
 ) -> io::Result<()> {
     for (number, id) in (1..).zip(ids).filter(|(_, id)| !id.is_empty()) {
         let path = &of_workbook.require(id, "link")?.path;
-        let (relationships, mut target) = (parts.any_relationships(path)?, String::new());
+        let relationships = parts.any_relationships(path)?;
+        let mut target = String::new();
         parts.each_element(path, &mut |element, _| {
             if element.name() == "ddeLink" {
                 target = format!("{}|{}", element.text("ddeService")?, element.text("ddeTopic")?);

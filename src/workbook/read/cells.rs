@@ -113,7 +113,8 @@ impl<'a> CellEntries<'a> {
         match *tag {
             FormulaTag::Array { range, ref table } => {
                 let range = range.unwrap_or(cell.into());
-                let (first, last) = (range.top_left(), range.bottom_right());
+                let first = range.top_left();
+                let last = range.bottom_right();
                 on_grid(last.row(), last.column())?;
                 info.kind = if table.is_none() { EntryKind::Array } else { EntryKind::DataTable };
                 info.origin = first;

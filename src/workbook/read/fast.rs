@@ -26,9 +26,11 @@ pub fn skip_values(cpu: impl Cpu, bytes: &[u8]) -> usize {
     if !bytes.starts_with(b"<c r=") {
         return 0;
     }
-    let (mut start, mut last_cell) = (BEHIND, 0);
+    let mut start = BEHIND;
+    let mut last_cell = 0;
     // The last bit of each says whether the next block starts inside. The first starts in a tag.
-    let (mut in_tags, mut in_quotes) = (u64::MAX, 0u64);
+    let mut in_tags = u64::MAX;
+    let mut in_quotes = 0u64;
     while let Some(window) = bytes[start - BEHIND..].first_chunk::<{ BEHIND + BLOCK + 5 }>() {
         // Each mask has a bit for each byte of the block, which is set if the byte so far off is this one.
         let is = |offset: isize, byte| {
@@ -37,7 +39,8 @@ pub fn skip_values(cpu: impl Cpu, bytes: &[u8]) -> usize {
                 byte,
             )
         };
-        let (opens, closes) = (is(0, b'<'), is(0, b'>'));
+        let opens = is(0, b'<');
+        let closes = is(0, b'>');
         let before_cell = is(1, b'<') & is(2, b'c') & is(3, b' ') & is(4, b'r') & is(5, b'=');
         let ends_end_tag = is(-3, b'<') & is(-2, b'/');
         let ends_cell = is(-1, b'/') | ends_end_tag & is(-1, b'c');
@@ -108,7 +111,8 @@ pub fn take_cell<'a>(cpu: impl Cpu, bytes: &'a [u8], text: &mut String) -> Optio
     let letters = Chars::read(name, 0, 0, b'A', b'Z', 3)?;
     let (row, after_name) = split_number(&name[letters.length..]).filter(|&(row, _)| row > 0)?;
     let (attributes, is_empty, mut rest) = split_attributes(cpu, after_name)?;
-    let (mut formula, mut value) = (None, &b""[..]);
+    let mut formula = None;
+    let mut value = &b""[..];
     if !is_empty {
         if let Some(after_name) = rest.strip_prefix(b"<f") {
             let (tag, is_empty, after_tag) = split_formula_tag(cpu, after_name)?;
@@ -167,7 +171,8 @@ fn split_attributes(cpu: impl Cpu, bytes: &[u8]) -> Option<(&[u8], bool, &[u8])>
     let (inside, rest) = split_before(cpu, bytes, is_stop)?;
     // A `>` in quotes does not end the tag.
     let is_quoted = inside.iter().fold(false, |is_quoted, &byte| is_quoted ^ (byte == b'"'));
-    let (attributes, rest) = (inside.strip_suffix(b"/"), rest.strip_prefix(b">")?);
+    let attributes = inside.strip_suffix(b"/");
+    let rest = rest.strip_prefix(b">")?;
     (!is_quoted).then_some((attributes.unwrap_or(inside), attributes.is_some(), rest))
 }
 

@@ -122,10 +122,10 @@ impl Overlays {
         if let Some(Overlay { place, areas, formulas, .. }) =
             self.open.take_if(|overlay| overlay.depth == depth)
         {
-            let (areas, origin) = (areas.trim_ascii().to_owned(), origin_of(&areas));
+            let origin = origin_of(&areas);
             let mut info = EntryInfo::new(EntryKind::Formula, Some(sheet), origin.unwrap_or(A1));
             info.fault = origin.is_none().then_some(Invalid::BadOrigin);
-            let info = info.at(place(areas));
+            let info = info.at(place(areas.trim_ascii().to_owned()));
             formulas.iter().for_each(|text| push_formula(info.clone(), text, &mut self.entries));
         }
     }

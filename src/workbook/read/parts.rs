@@ -61,7 +61,8 @@ impl<'a> Parts<'a> {
                 && let Some(id) = element.attribute("Id")?
                 && let Some(target) = element.attribute("Target")?
             {
-                let (kind, path) = (kind.to_owned(), resolve(folder, &target));
+                let kind = kind.to_owned();
+                let path = resolve(folder, &target);
                 self.remember(id.len() + kind.len() + path.len() + target.len())?;
                 found.push(id.into_owned(), Relationship { kind, path, target: target.into() });
             }

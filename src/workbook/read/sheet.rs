@@ -119,7 +119,8 @@ impl<'a> SectionReader<'a> {
         match self.stage {
             Stage::Cells => self.take_cells(batch).map_err(|error| catalog.within(sheet, error))?,
             Stage::Overlays => {
-                (*batch, self.stage) = (take(&mut self.overlays.entries), Stage::Catalog)
+                *batch = take(&mut self.overlays.entries);
+                self.stage = Stage::Catalog;
             }
             Stage::Catalog => (*batch, self.stage) = (catalog.entries(sheet)?.clone(), Stage::End),
             Stage::End => return Ok(false),
@@ -161,7 +162,8 @@ impl<'a> SectionReader<'a> {
                     (true, DATA_DEPTH, "sheetData") => {}
                     (true, ROW_DEPTH, "row") => {
                         let row = element.parsed("r", |number| number.parse().ok())?;
-                        (cells.row, cells.column) = (row.unwrap_or(cells.row.saturating_add(1)), 0);
+                        cells.row = row.unwrap_or(cells.row.saturating_add(1));
+                        cells.column = 0;
                     }
                     (true, CELL_DEPTH, "c") => {
                         cells.start_cell(&element);
@@ -227,7 +229,9 @@ impl<'a> SectionReader<'a> {
         while batch.bytes() < BATCH_BYTES
             && let Some(found) = take_cell(cpu, rest, &mut self.formula)
         {
-            (self.cells.row, self.cells.column, rest) = (found.row, found.column, found.rest);
+            self.cells.row = found.row;
+            self.cells.column = found.column;
+            rest = found.rest;
             if let Some(tag) = &found.formula
                 && self.cells.push_formula(tag, &self.formula, batch)?
             {

@@ -69,7 +69,8 @@ impl<'a> Xml<'a> {
         // A buffer is zeroed before it is used, which would take longer than to read a small part.
         let text =
             BufReader::with_capacity(size.clamp(1 << 8, 1 << 16) as usize, text.reader).take(0);
-        let (parser, buffer) = (quick_xml::Reader::from_reader(text), Vec::new());
+        let parser = quick_xml::Reader::from_reader(text);
+        let buffer = Vec::new();
         Ok(Self { parser, buffer, depth: 0, has_root: false, last: Last::Text, declared: None })
     }
 
@@ -123,7 +124,8 @@ impl<'a> Xml<'a> {
                 if self.depth == DEPTH_LIMIT || start.name().0.len() > NAME_LIMIT {
                     return Err(damaged("an XML element is too deep, or its name too long"));
                 }
-                (self.depth, self.has_root) = (self.depth + 1, true);
+                self.depth += 1;
+                self.has_root = true;
                 Node::Open { depth: self.depth, element: Element(start) }
             }
             // The parser has checked that an element is open.
@@ -174,7 +176,8 @@ impl<'a> Xml<'a> {
     /// The same for a cell's text, which may come in runs. Its phonetic guides are left out.
     pub fn read_runs(&mut self, text: &mut String) -> io::Result<()> {
         text.clear();
-        let (depth, mut run) = (self.depth, String::new());
+        let depth = self.depth;
+        let mut run = String::new();
         while self.depth >= depth {
             let Node::Open { element, .. } = self.next()? else { continue };
             let is_wanted = element.name() == "t" && text.len() <= RECORD_LIMIT;
@@ -313,7 +316,8 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
 }
 
 fn replace_escapes(text: &str) -> Cow<'_, str> {
-    let (mut units, mut rest) = (Vec::new(), text);
+    let mut units = Vec::new();
+    let mut rest = text;
     while let Some(character) = rest.chars().next() {
         if let Some(unit) = code_unit(rest) {
             units.push(unit);

@@ -66,10 +66,12 @@ impl<R: Read + Seek + Send> Zip<R> {
         let archive = ZipLocator::new().locate_in_reader(file, buffer, length);
         let archive = archive.map_err(|(_, error)| damaged(error))?;
 
-        let (mut parts, mut count) = (HashMap::new(), 0u64);
+        let mut parts = HashMap::new();
+        let mut count = 0u64;
         let mut records = archive.entries(buffer);
         while let Some(record) = records.next_entry().map_err(damaged)? {
-            let (place, path) = (record.wayfinder(), path_of(record.file_path().as_ref()));
+            let place = record.wayfinder();
+            let path = path_of(record.file_path().as_ref());
             // The directory has no checksum, and a part whose name is damaged there would pass for one
             // that a sheet simply lacks. But the name stands before the part too, if perhaps in
             // another encoding.
@@ -118,7 +120,8 @@ impl<R: Read + Seek + Send> Archive for Zip<R> {
             None => return Err(damaged(format_args!("{path} is missing"))),
         };
         let packed = self.archive.get_entry(*place).map_err(damaged)?.reader();
-        let (expected, size) = (packed.claim_verifier(), place.compressed_size_hint());
+        let expected = packed.claim_verifier();
+        let size = place.compressed_size_hint();
         let packed = BufReader::with_capacity(size.min(READ_SIZE as u64) as usize + 1, packed);
         let bytes: Reader<'_> = match *method {
             Some(CompressionMethod::STORE) => Box::new(packed),
@@ -139,7 +142,8 @@ pub fn inflate_ahead<'a>(
     scope: &'a Scope<'a, '_>,
 ) -> io::Result<Reader<'a>> {
     const PIECES_AHEAD: usize = 3;
-    let ((empty, to_fill), (filled, full)) = (channel::<Vec<u8>>(), channel());
+    let (empty, to_fill) = channel::<Vec<u8>>();
+    let (filled, full) = channel();
     let mut part = zip.inflate(path)?;
     let inflate = move || {
         to_fill.iter().try_for_each(|mut piece| filled.send((part.read(&mut piece), piece)).ok())

@@ -57,7 +57,8 @@ impl Join {
         let read = |pair| {
             parse::pair_of_two(pair, self.options.first_in_pairs(), Grid::new(self.options.excel))
         };
-        let (first, last) = (read(numbers[0])?, read(numbers[1])?);
+        let first = read(numbers[0])?;
+        let last = read(numbers[1])?;
         push_sheet(self.sheet.map_or(b"", |field| values[field]), prefix);
         Ok(Some(Area {
             prefix,
@@ -105,12 +106,11 @@ impl Convert for Join {
     }
 
     fn fast_path(&self, instructions: Instructions) -> Box<dyn FastPath> {
-        let (corners, prefixes) = Default::default();
         Box::new(FastJoin {
             join: *self,
             kernel: self.options.fast_path(instructions),
-            corners,
-            prefixes,
+            corners: Default::default(),
+            prefixes: Memo::default(),
         })
     }
 }
@@ -147,7 +147,8 @@ impl FastPath for FastJoin {
             convert(corner, results);
             results.pad();
         }
-        let (firsts, lasts) = (&self.corners[0], &self.corners[usize::from(!is_cell)]);
+        let firsts = &self.corners[0];
+        let lasts = &self.corners[usize::from(!is_cell)];
         let is_pair = options.to == Some(CellForm::Pair);
         for row in 0..firsts.count() {
             let field =
@@ -159,7 +160,8 @@ impl FastPath for FastJoin {
                     prefix.is_empty() || !is_pair && prefix.find_byteset("\"\n").is_none();
                 (is_plain.then_some(prefix), 2 * field.len())
             });
-            let (first, last) = (firsts.extent(row..row + 1), lasts.extent(row..row + 1));
+            let first = firsts.extent(row..row + 1);
+            let last = lasts.extent(row..row + 1);
             let is_range = !is_cell && firsts.get(row) != lasts.get(row);
             // Each corner has its LF, so a blank one has one byte, and one that is declined has none.
             let is_blank = first.len() == 1 && last.len() == 1 && field.is_empty();

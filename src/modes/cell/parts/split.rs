@@ -38,7 +38,8 @@ impl Split {
 
     #[inline(always)]
     fn bounds(&self, cells: CellRange) -> [u32; 4] {
-        let (first, last) = (cells.top_left(), cells.bottom_right());
+        let first = cells.top_left();
+        let last = cells.bottom_right();
         [first.row(), first.column(), last.row(), last.column()]
             .map(|bound| bound - u32::from(self.options.zero_based))
     }

@@ -97,8 +97,8 @@ impl Walk<'_> {
     pub(super) fn spill(&mut self, mut cells: Value) -> Value {
         let last_cell = Area::fixed(grid().map(|span| Span::one(span.1)));
         for read in &mut cells {
-            (read.area, read.doubt) =
-                (read.area.join(last_cell), Some(Doubt::Function("ANCHORARRAY")));
+            read.area = read.area.join(last_cell);
+            read.doubt = Some(Doubt::Function("ANCHORARRAY"));
         }
         self.read(cells)
     }
@@ -132,7 +132,8 @@ impl Walk<'_> {
     fn lengthen(&mut self, results: &[Read], searched: &[Read], doubt: Doubt) {
         let longest =
             |value| Some(sure_ends(value, 0)?.length()?.max(sure_ends(value, 1)?.length()?));
-        let (had, wanted) = (longest(results), longest(searched));
+        let had = longest(results);
+        let wanted = longest(searched);
         if had.is_none() || wanted.is_none() || had < wanted {
             self.found.depends_on_cell |= had.is_none() || wanted.is_none();
             let extra = [wanted.map_or(FAR, |length| length - 1); 2];

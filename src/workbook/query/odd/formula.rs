@@ -41,11 +41,14 @@ struct Hole {
 
 impl Formula {
     pub fn new(EntryRef { info, text, .. }: EntryRef<'_>, sheets: &SheetNames) -> Self {
-        let (mut fixed, mut holes) = (String::new(), Vec::<Hole>::new());
+        let mut fixed = String::new();
+        let mut holes = Vec::<Hole>::new();
         let home = info.written_for().position();
-        let (mut is_local, mut is_relative) = (true, false);
+        let mut is_local = true;
+        let mut is_relative = false;
         for token in stored::tokens(text, Dialect::Excel, sheets) {
-            let (start, text) = (fixed.len(), text.get(token.start..token.end).unwrap_or_default());
+            let start = fixed.len();
+            let text = text.get(token.start..token.end).unwrap_or_default();
             match token.kind {
                 TokenKind::Space => {}
                 TokenKind::Sign(b'+') if start == 0 && holes.is_empty() => {}
@@ -54,7 +57,8 @@ impl Formula {
                         Area::new(reference, |axis, index| Some(index - home[axis as usize]));
                     is_relative |= area.moves();
                     if let Some(range) = holes.last_mut().filter(|last| &fixed[last.at..] == ":") {
-                        (range.area, range.is_range) = (range.area.join(area), true);
+                        range.area = range.area.join(area);
+                        range.is_range = true;
                         fixed.pop();
                     } else {
                         holes.push(Hole {
@@ -78,7 +82,9 @@ impl Formula {
             }
         }
         let is_total = matches!(holes[..], [Hole { at, is_range: true, .. }] if &fixed[at..] == ")" && opens_total(&fixed[..at]));
-        let (kind, sheet, written_for) = (info.kind, info.sheet, info.written_for());
+        let kind = info.kind;
+        let sheet = info.sheet;
+        let written_for = info.written_for();
         Self {
             kind,
             sheet,
@@ -103,8 +109,8 @@ impl Formula {
 
     pub fn text_at(&self, cell: Cell, sheets: &SheetNames, to: Notation) -> Vec<u8> {
         let shared = Some(Shared::new(&self.text, self.written_for, sheets).into());
-        let (info, mut text) =
-            (EntryInfo { shared, ..EntryInfo::new(self.kind, None, cell) }, Vec::new());
+        let info = EntryInfo { shared, ..EntryInfo::new(self.kind, None, cell) };
+        let mut text = Vec::new();
         // It has been converted before, and references wrap round, so this can't fail.
         _ = EntryRef::new(&info, "").convert(&mut Templates::new(sheets), to, cell, &mut text);
         text
@@ -147,7 +153,8 @@ impl Formula {
 
     /// Its operands in a fixed order, if `sign` is its only operator.
     fn terms(&self, sign: char) -> Option<Vec<(&str, Vec<Area>)>> {
-        let (mut holes, mut end) = (self.holes.iter().peekable(), 0);
+        let mut holes = self.holes.iter().peekable();
+        let mut end = 0;
         let terms = self.fixed.split(sign).map(|term| {
             end += term.len() + 1;
             let areas = std::iter::from_fn(|| holes.next_if(|hole| hole.at < end))

@@ -48,7 +48,8 @@ struct Column {
 impl OddCells {
     /// Makes the row of `cell` the one that is being filled.
     fn start_row(&mut self, cell: Cell, printer: &mut Printer<'_>) -> io::Result<()> {
-        let ([number, _], last_row) = (cell.position(), self.waiting.1);
+        let [number, _] = cell.position();
+        let last_row = self.waiting.1;
         if number < last_row {
             let sheet = excerpt(printer.sheets.get(self.sheet).unwrap_or_default().as_bytes());
             return Err(refused(format!(
@@ -78,10 +79,14 @@ impl OddCells {
     }
 
     fn judge_row(&mut self, number: i32, printer: &mut Printer<'_>) -> io::Result<()> {
-        let (sheets, to, rows) = (printer.sheets, printer.request.to, &self.rows);
-        let (row, mut across) = (&rows[number as usize % WINDOW], LastSeen::default());
+        let sheets = printer.sheets;
+        let to = printer.request.to;
+        let rows = &self.rows;
+        let row = &rows[number as usize % WINDOW];
+        let mut across = LastSeen::default();
         for (cell, content) in row.cells.iter().take_while(|_| row.number == number) {
-            let (at, down) = (cell.position(), &mut self.columns[cell.column() as usize].last_seen);
+            let at = cell.position();
+            let down = &mut self.columns[cell.column() as usize].last_seen;
             let around = Neighbourhood { rows, at, last_seen: [*down, across] };
             // Only in a column does a total stop short, since along a row years stand beside their quarters.
             let longer = content
@@ -117,7 +122,8 @@ impl OddCells {
 
 impl Answer for OddCells {
     fn add(&mut self, listed: Listed<'_>, printer: &mut Printer<'_>) -> io::Result<()> {
-        let (entry, cell) = (listed.entry, listed.entry.info.origin);
+        let entry = listed.entry;
+        let cell = listed.entry.info.origin;
         let [number, column] = cell.position();
         self.sheet = entry.info.sheet;
         if number != self.waiting.1 {

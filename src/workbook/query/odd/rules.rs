@@ -206,7 +206,8 @@ impl<'a> Neighbourhood<'a> {
         let pairs = [[before[0], after[0]], before, after];
         pairs.into_iter().filter(|_| is_alone).find_map(|[one, other]| {
             let theirs = self.formula(axis, one?).filter(|theirs| theirs.has_shape_of(own))?;
-            let (usual, across) = (theirs.total()?.at(self.at), 1 - axis);
+            let usual = theirs.total()?.at(self.at);
+            let across = 1 - axis;
             let differs =
                 (range[across].0 == usual[across].0) != (range[across].1 == usual[across].1);
             (differs && range[axis] == usual[axis] && self.has(theirs, axis, other?))
@@ -248,7 +249,8 @@ impl<'a> Neighbourhood<'a> {
 
     /// The cells of this line that are so many `steps` away.
     fn line(self, axis: usize, steps: Span) -> Block {
-        let (first, last) = (self.step(axis, steps.0), self.step(axis, steps.1));
+        let first = self.step(axis, steps.0);
+        let last = self.step(axis, steps.1);
         [0, 1].map(|axis| Span(first[axis], last[axis]))
     }
 

@@ -99,7 +99,8 @@ impl<'a> Judge<'a> {
         shown: &mut Vec<u8>,
     ) -> io::Result<Option<Option<Note>>> {
         let Search { book, aim } = self.search;
-        let (info, place) = (entry.info, entry.info.place.as_deref());
+        let info = entry.info;
+        let place = entry.info.place.as_deref();
         let r1c1 = is_valid.then_some(&shown[..]);
         Ok(match (aim, place) {
             (_, Some(Place::Table(_) | Place::Link(_))) | (Aim::Broken, Some(Place::Name(_))) => {

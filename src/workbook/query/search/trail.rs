@@ -137,7 +137,8 @@ impl Fill {
     /// Grows by `next` along `axis`, if that is like it and lies just after it.
     fn take_in(&mut self, next: &Self, axis: Axis) -> bool {
         let axis = axis as usize;
-        let (cells, more) = (self.users.cells, next.users.cells);
+        let cells = self.users.cells;
+        let more = next.users.cells;
         let fits = cells[axis].1 + 1 == more[axis].0
             && cells[1 - axis] == more[1 - axis]
             && self.own == next.own
