@@ -71,7 +71,8 @@ pub fn convert(
         engine.instructions = route.instructions();
         engine.fast_paths = route != Route::Readable;
         engine.chunk_size = chunk_size.max(1);
-        engine.run(&mut Source::from_reader(input, engine.reading()).map_err(Error::Read)?, sink)
+        engine
+            .run(&mut Source::from_reader(input, engine.read_options()).map_err(Error::Read)?, sink)
     })
 }
 

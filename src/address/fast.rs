@@ -34,7 +34,7 @@ pub fn read_digits(window: &Window, at: usize) -> Option<Chars> {
 }
 
 /// A cell that has been read. It may be off any grid.
-pub struct Position {
+pub struct ScannedCell {
     pub row: Chars,
     pub column: u64,
     /// Whether the column was written in digits, as in R1C1.
@@ -43,7 +43,7 @@ pub struct Position {
 
 /// Reads the first `length` bytes of `window` as one cell, in either notation.
 #[inline(always)]
-pub fn read_cell(window: &Window, length: usize) -> Option<Position> {
+pub fn read_cell(window: &Window, length: usize) -> Option<ScannedCell> {
     let column_start = usize::from(window[0] == b'$');
     let column = read_letters(window, column_start)?;
     let after_column = column_start + column.length;
@@ -51,13 +51,13 @@ pub fn read_cell(window: &Window, length: usize) -> Option<Position> {
     let row = read_digits(window, row_start)?;
     let after_row = row_start + row.length;
     if after_row == length {
-        return Some(Position { row, column: column.letters_value(), has_digits: false });
+        return Some(ScannedCell { row, column: column.letters_value(), has_digits: false });
     }
     let digits = read_digits(window, after_row + 1)?;
     let is_r1c1 = row_start == 1
         && [window[0], window[after_row]].map(|letter| letter | SMALL) == *b"rc"
         && after_row + 1 + digits.length == length;
-    is_r1c1.then(|| Position { row, column: digits.digits_value(), has_digits: true })
+    is_r1c1.then(|| ScannedCell { row, column: digits.digits_value(), has_digits: true })
 }
 
 /// Reads the first `length` of `bytes` as a cell, or as a range if it `takes_ranges`. All up to the
@@ -86,7 +86,8 @@ pub fn read_area(bytes: &[u8], length: usize, grid: Grid, takes_ranges: bool) ->
 
 #[inline(always)]
 fn read_corner(bytes: &[u8], place: Range<usize>, grid: Grid) -> Option<(Cell, Notation)> {
-    let Position { row, column, has_digits } = read_cell(&window(bytes, place.start), place.len())?;
+    let ScannedCell { row, column, has_digits } =
+        read_cell(&window(bytes, place.start), place.len())?;
     let cell =
         Cell::new(row.digits_value() as u32, column as u32).filter(|cell| cell.is_on(grid))?;
     Some((cell, if has_digits { Notation::R1C1 } else { Notation::A1 }))

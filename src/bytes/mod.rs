@@ -47,7 +47,7 @@ pub fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
 /// Appends the first `length` bytes of `block`. One copy of a fixed size is a single store,
 /// where a copy of `length` bytes would be a call.
 #[inline(always)]
-pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, block: &[u8; N], length: usize) {
+pub fn push_start<const N: usize>(out: &mut Vec<u8>, block: &[u8; N], length: usize) {
     let end = out.len() + length;
     out.extend_from_slice(block);
     out.truncate(end);

@@ -9,7 +9,7 @@ use same_file::Handle;
 
 use super::stdio;
 use crate::bytes::is_unprintable;
-use crate::input::{Reading, Source, is_regular_file};
+use crate::input::{ReadOptions, Source, is_regular_file};
 
 #[derive(Clone)]
 pub enum InputArg {
@@ -43,21 +43,21 @@ impl InputArg {
         }
     }
 
-    pub fn open(&self, reading: Reading, may_map: bool) -> io::Result<Source<'static>> {
+    pub fn open(&self, options: ReadOptions, may_map: bool) -> io::Result<Source<'static>> {
         let file = match self {
             Self::Stdin => match stdio::as_file(io::stdin())? {
                 file if stdio::is_console(&file) => {
-                    return Source::from_reader(io::stdin(), reading);
+                    return Source::from_reader(io::stdin(), options);
                 }
                 file => file,
             },
             Self::File(path) => File::open(path)?,
             Self::Value { text, .. } => {
                 let line = [text.as_encoded_bytes(), b"\n"].concat();
-                return Source::from_reader(Cursor::new(line), reading);
+                return Source::from_reader(Cursor::new(line), options);
             }
         };
-        Source::from_file(file, may_map, reading)
+        Source::from_file(file, may_map, options)
     }
 
     pub fn is_folder(&self) -> bool {

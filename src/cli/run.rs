@@ -103,7 +103,7 @@ fn convert(
         signals::set_bus_error_message(&messages::line(format_args!(
             "{name}: the file shrank or its device failed while it was being read"
         )));
-        let source = input.open(engine.reading(), !plan.common.no_mmap);
+        let source = input.open(engine.read_options(), !plan.common.no_mmap);
         sink.observer.begin_input(&name, source.as_ref().ok().and_then(|source| source.size));
         let mut source = source.map_err(|error| match input {
             InputArg::File(path) if error.kind() == ErrorKind::NotFound => {

@@ -1,11 +1,11 @@
 //! References in A1.
 
-use super::reference::{Axis, Coordinates, Found, Part, is_token_byte, split_colon};
+use super::reference::{Axis, AxisPart, Coordinates, Found, is_token_byte, split_colon};
 use crate::address::axis::{Grid, Label};
 use crate::address::cell::Cell;
 use crate::bytes::appender::Appender;
 use crate::bytes::word::Chars;
-use crate::bytes::{push_prefix, split_run};
+use crate::bytes::{push_start, split_run};
 
 /// Reads the reference that `text` starts with. What is off the `grid` is a name.
 #[inline]
@@ -42,23 +42,23 @@ fn axis_of(text: &[u8]) -> Axis {
 }
 
 #[inline(always)]
-fn part(axis: Axis, text: &[u8], grid: Grid) -> Option<(Part, &[u8])> {
+fn part(axis: Axis, text: &[u8], grid: Grid) -> Option<(AxisPart, &[u8])> {
     let (label, rest) = if axis == Axis::Row { Label::row(text) } else { Label::column(text) }?;
     let number = i32::try_from(label.value()).ok().filter(|&index| axis.has(index, grid))?;
-    Some((Part { number, is_absolute: label.is_absolute }, rest))
+    Some((AxisPart { number, is_absolute: label.is_absolute }, rest))
 }
 
 /// The fast twin of [`read`], for the row and the column that `text` starts with, if they are spelled
 /// as Excel would. It does not look at what follows them.
 #[inline(always)]
-pub fn read_cell(text: &[u8], grid: Grid) -> Option<([Part; 2], &[u8])> {
+pub fn read_cell(text: &[u8], grid: Grid) -> Option<([AxisPart; 2], &[u8])> {
     let (column, rest) = short_part::<3>(Axis::Column, text, grid)?;
     let (row, rest) = short_part::<7>(Axis::Row, rest, grid)?;
     Some(([row, column], rest))
 }
 
 #[inline(always)]
-fn short_part<const MOST: usize>(axis: Axis, text: &[u8], grid: Grid) -> Option<(Part, &[u8])> {
+fn short_part<const MOST: usize>(axis: Axis, text: &[u8], grid: Grid) -> Option<(AxisPart, &[u8])> {
     let (zero, base, lowest) = if axis == Axis::Row { (b'0', 10, 0) } else { (b'A' - 1, 26, 1) };
     let place = |byte: u8| u32::from(byte).wrapping_sub(zero.into());
     let (is_absolute, first, mut rest) = match text {
@@ -77,12 +77,12 @@ fn short_part<const MOST: usize>(axis: Axis, text: &[u8], grid: Grid) -> Option<
         }
     }
     (number as i32 <= axis.size(grid))
-        .then_some((Part { number: number as i32, is_absolute }, rest))
+        .then_some((AxisPart { number: number as i32, is_absolute }, rest))
 }
 
 /// Appends a row or a column that is on the grid.
 #[inline(always)]
-pub fn push_part(axis: Axis, part: Part, out: &mut Appender<'_>) {
+pub fn push_part(axis: Axis, part: AxisPart, out: &mut Appender<'_>) {
     if part.is_absolute {
         out.push_byte(b'$');
     }
@@ -96,6 +96,6 @@ pub fn push_part(axis: Axis, part: Part, out: &mut Appender<'_>) {
 #[inline(always)]
 pub fn push_cell(cell: Cell, out: &mut Vec<u8>) {
     for chars in [Chars::few_letters(cell.column()), Chars::small_decimal(cell.row())] {
-        push_prefix(out, &chars.word.to_le_bytes(), chars.length);
+        push_start(out, &chars.word.to_le_bytes(), chars.length);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::options::FormulaOptions;
 use super::r1c1::FAR;
-use super::reference::{Axis, Colon, Coordinates, Part};
+use super::reference::{Axis, AxisPart, Colon, Coordinates};
 use super::{a1, r1c1};
 use crate::address::axis::Grid;
 use crate::address::cell::{Cell, Notation};
@@ -95,7 +95,7 @@ impl Placement {
     #[inline(always)]
     pub fn push_cell(
         &self,
-        [row, column]: [Part; 2],
+        [row, column]: [AxisPart; 2],
         out: &mut Appender<'_>,
     ) -> Result<(), Invalid> {
         let row = self.place(Axis::Row, row)?;
@@ -151,24 +151,24 @@ impl Placement {
 
     /// Gives the row or the column that `part` means here, with the `$` that it is to have.
     #[inline(always)]
-    fn place(&self, axis: Axis, part: Part) -> Result<Part, Invalid> {
+    fn place(&self, axis: Axis, part: AxisPart) -> Result<AxisPart, Invalid> {
         let mut index = part.number + if part.is_absolute { 0 } else { self.shift[axis as usize] };
         if !axis.has(index, self.grid) {
             index = self.wrap(axis, part)?;
         }
         let is_absolute = (part.is_absolute & self.keeps_dollars) | self.adds_dollar[axis as usize];
-        Ok(Part { number: index, is_absolute })
+        Ok(AxisPart { number: index, is_absolute })
     }
 
     /// Appends a `part` that has been placed.
     #[inline(always)]
-    fn push_part(&self, axis: Axis, part: Part, out: &mut Appender<'_>) -> Result<(), Invalid> {
+    fn push_part(&self, axis: Axis, part: AxisPart, out: &mut Appender<'_>) -> Result<(), Invalid> {
         match (self.to, part.is_absolute, self.origin[axis as usize]) {
             (Notation::A1, ..) => a1::push_part(axis, part, out),
             (_, true, _) => r1c1::push_part(axis, part, out),
             (.., 0) => return Err(Invalid::NoOrigin),
             (.., origin) => {
-                r1c1::push_part(axis, Part { number: part.number - origin, ..part }, out)
+                r1c1::push_part(axis, AxisPart { number: part.number - origin, ..part }, out)
             }
         }
         Ok(())
@@ -176,9 +176,9 @@ impl Placement {
 
     /// Gives the index of a `part` that is off the grid, or says why it has none.
     #[cold]
-    fn wrap(&self, axis: Axis, part: Part) -> Result<i32, Invalid> {
+    fn wrap(&self, axis: Axis, part: AxisPart) -> Result<i32, Invalid> {
         let size = axis.size(self.grid);
-        let Part { number, is_absolute } = part;
+        let AxisPart { number, is_absolute } = part;
         if is_absolute {
             Err(if number == 0 { Invalid::Zero } else { Invalid::OffGrid })
         } else if number.abs() >= size {

@@ -1,6 +1,6 @@
 //! References in R1C1.
 
-use super::reference::{Axis, Colon, Coordinates, Found, Part, split_colon};
+use super::reference::{Axis, AxisPart, Colon, Coordinates, Found, split_colon};
 
 use crate::bytes::appender::Appender;
 
@@ -10,7 +10,7 @@ use crate::invalid::Invalid;
 /// Numbers stop growing here. It is past every grid, and a sum of a few of them does not overflow.
 pub const FAR: i32 = 1 << 27;
 /// A bare `R` or `C`.
-const OWN: Part = Part { number: 0, is_absolute: false };
+const OWN: AxisPart = AxisPart { number: 0, is_absolute: false };
 
 impl Axis {
     fn letter(self) -> u8 {
@@ -59,7 +59,7 @@ pub fn read_one(text: &[u8]) -> Result<Found<'_>, Invalid> {
 }
 
 #[inline(always)]
-fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
+fn part(axis: Axis, text: &[u8]) -> Result<(Option<AxisPart>, &[u8]), Invalid> {
     let rest = match text {
         [letter, rest @ ..] if letter & !0x20 == axis.letter() => rest,
         _ => return Ok((None, text)),
@@ -68,7 +68,7 @@ fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
         [b'[', inside @ ..] => offset(inside, b']').ok_or(Invalid::MalformedOffset)?,
         [b'0'..=b'9', ..] => {
             let (number, rest) = number(rest);
-            (Part { number, is_absolute: true }, rest)
+            (AxisPart { number, is_absolute: true }, rest)
         }
         _ => (OWN, rest),
     };
@@ -77,19 +77,19 @@ fn part(axis: Axis, text: &[u8]) -> Result<(Option<Part>, &[u8]), Invalid> {
 
 /// Reads the offset that follows an opening bracket, and the bracket that must `close` it.
 #[inline(always)]
-pub fn offset(text: &[u8], close: u8) -> Option<(Part, &[u8])> {
+pub fn offset(text: &[u8], close: u8) -> Option<(AxisPart, &[u8])> {
     let (sign, text) = match text {
         [b'-', rest @ ..] => (-1, rest),
         [b'+', rest @ ..] | rest => (1, rest),
     };
     let (size, rest) = number(text);
     let after = rest.strip_prefix(&[close]).filter(|_| rest.len() < text.len())?;
-    Some((Part { number: sign * size, ..OWN }, after))
+    Some((AxisPart { number: sign * size, ..OWN }, after))
 }
 
 /// Reads the row and the column that `text` starts with, and does not look at what follows them.
 #[inline(always)]
-pub fn read_cell(text: &[u8]) -> Option<([Part; 2], &[u8])> {
+pub fn read_cell(text: &[u8]) -> Option<([AxisPart; 2], &[u8])> {
     let (row, rest) = part(Axis::Row, text).ok()?;
     let (column, rest) = part(Axis::Column, rest).ok()?;
     Some(([row?, column?], rest))
@@ -108,7 +108,7 @@ fn number(mut text: &[u8]) -> (i32, &[u8]) {
 
 /// Appends a row or a column.
 #[inline(always)]
-pub fn push_part(axis: Axis, part: Part, out: &mut Appender<'_>) {
+pub fn push_part(axis: Axis, part: AxisPart, out: &mut Appender<'_>) {
     let opening = [axis.letter(), b'[', b'-', 0];
     if part.is_absolute {
         out.push_block(&opening, 1);

@@ -25,13 +25,13 @@ impl Axis {
 
 /// A row or a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Part {
+pub struct AxisPart {
     /// This is an index. But in R1C1 and in a template, a relative part has an offset.
     pub number: i32,
     pub is_absolute: bool,
 }
 
-impl Part {
+impl AxisPart {
     /// Makes the index of a relative part an offset from `origin`.
     #[inline(always)]
     pub fn counted_from(self, origin: i32) -> Self {
@@ -56,20 +56,20 @@ impl Colon {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Coordinates {
     Cell {
-        row: Part,
-        column: Part,
+        row: AxisPart,
+        column: AxisPart,
     },
     /// Whole rows or whole columns.
     Lines {
         axis: Axis,
-        first: Part,
+        first: AxisPart,
         colon: Colon,
-        last: Part,
+        last: AxisPart,
     },
     /// One end of an open range in Google Sheets: the `A` of `A2:A`.
     OpenEnd {
         axis: Axis,
-        part: Part,
+        part: AxisPart,
     },
 }
 
@@ -83,7 +83,7 @@ impl Coordinates {
 
     #[inline(always)]
     pub fn counted_from(self, origin: [i32; 2]) -> Self {
-        let count = |axis: Axis, part: Part| part.counted_from(origin[axis as usize]);
+        let count = |axis: Axis, part: AxisPart| part.counted_from(origin[axis as usize]);
         match self {
             Self::Cell { row, column } => {
                 Self::Cell { row: count(Axis::Row, row), column: count(Axis::Column, column) }

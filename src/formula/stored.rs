@@ -6,7 +6,7 @@ use super::memory::Memory;
 use super::options::{Dialect, FormulaOptions};
 use super::placement::Placement;
 use super::read;
-pub use super::reference::{Axis, Coordinates, Part};
+pub use super::reference::{Axis, AxisPart, Coordinates};
 pub use super::scopes::Scopes;
 
 pub use super::template::Template;

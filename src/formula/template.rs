@@ -12,7 +12,7 @@ use std::ops::Range;
 use memchr::memchr_iter;
 
 use super::placement::{Care, LONGEST_REFERENCE, Placement};
-use super::reference::{Coordinates, Part};
+use super::reference::{AxisPart, Coordinates};
 use super::{a1, r1c1};
 use crate::address::cell::Notation;
 use crate::bytes::appender::{append, seldom};
@@ -45,7 +45,7 @@ struct Hole {
 #[repr(u8)]
 enum Filling {
     /// Any cell fits here, since none would change how its neighbours are read.
-    AnyCell([Part; 2]),
+    AnyCell([AxisPart; 2]),
     /// A formula fits only if it has the same text here, which was read as `written`. The `reference` is
     /// that, counted from the current origin.
     Pinned { written: Coordinates, reference: Coordinates, care: Care },
@@ -73,7 +73,7 @@ impl Template {
     }
 
     #[inline(always)]
-    pub fn add_any_cell(&mut self, place: Range<usize>, cell: [Part; 2]) {
+    pub fn add_any_cell(&mut self, place: Range<usize>, cell: [AxisPart; 2]) {
         self.holes.push(Hole { place, filling: Filling::AnyCell(offsets(cell, self.base)) });
     }
 
@@ -150,7 +150,7 @@ impl Template {
         &mut self,
         mut bytes: &[u8],
         base: [i32; 2],
-        read_cell: impl Fn(&[u8]) -> Option<([Part; 2], &[u8])>,
+        read_cell: impl Fn(&[u8]) -> Option<([AxisPart; 2], &[u8])>,
     ) -> Option<usize> {
         let mut compared = 0;
         for Hole { place, filling } in &mut self.holes {
@@ -228,7 +228,7 @@ impl Template {
 }
 
 #[inline(always)]
-fn offsets([row, column]: [Part; 2], base: [i32; 2]) -> [Part; 2] {
+fn offsets([row, column]: [AxisPart; 2], base: [i32; 2]) -> [AxisPart; 2] {
     [row.counted_from(base[0]), column.counted_from(base[1])]
 }
 

@@ -6,7 +6,7 @@
 use memchr::memchr;
 
 use super::options::{Dialect, FormulaOptions};
-use super::reference::{Axis, Coordinates, Found, Part, is_token_byte, split_colon};
+use super::reference::{Axis, AxisPart, Coordinates, Found, is_token_byte, split_colon};
 use super::token::{
     BARE_PREFIX, Lexed, Token, TokenKind, after_dde_link, after_number, bracketed, ends_word,
     error, is_error_byte, prefix, skip_brackets, split_sheet,
@@ -84,14 +84,14 @@ impl Syntax<'_> {
 
 /// These words are the commonest, so they bypass [`Tokenizer::read_operand`].
 enum Usual {
-    Cell([Part; 2]),
+    Cell([AxisPart; 2]),
     Function,
     Number,
 }
 
 /// What the tokenizer must know of the tokens before the next.
 #[derive(Clone, Copy, PartialEq)]
-enum Last {
+enum LastToken {
     Cell,
     /// A range's second end comes next, perhaps after a prefix.
     CellAndColon,
@@ -106,7 +106,7 @@ pub(super) struct Tokenizer<'a> {
     formula: &'a [u8],
     /// Where the next token starts.
     at: usize,
-    last: Last,
+    last: LastToken,
     /// A bit for each open bracket, which is set for a brace. The innermost has the lowest. Only 128
     /// are remembered, which is twice as deep as Excel nests.
     braces: u128,
@@ -117,7 +117,7 @@ pub(super) struct Tokenizer<'a> {
 impl<'a> Tokenizer<'a> {
     #[inline(always)]
     pub(super) fn new(syntax: Syntax<'a>, formula: &'a [u8], at: usize) -> Self {
-        Self { syntax, formula, at, last: Last::Other, braces: 0, backslash: 0 }
+        Self { syntax, formula, at, last: LastToken::Other, braces: 0, backslash: 0 }
     }
 
     /// Takes the token that `text`, the rest of the formula, starts with. This is the long way.
@@ -142,12 +142,14 @@ impl<'a> Tokenizer<'a> {
             _ => self.braces,
         };
         self.last = match kind {
-            TokenKind::Reference(Coordinates::Cell { .. }) => Last::Cell,
-            TokenKind::Colon if self.last == Last::Cell => Last::CellAndColon,
-            TokenKind::Prefix { .. } if self.last == Last::CellAndColon => Last::CellAndColon,
-            TokenKind::Number | TokenKind::Error => Last::NumberOrError,
-            TokenKind::String | TokenKind::Name => Last::StringOrName,
-            _ => Last::Other,
+            TokenKind::Reference(Coordinates::Cell { .. }) => LastToken::Cell,
+            TokenKind::Colon if self.last == LastToken::Cell => LastToken::CellAndColon,
+            TokenKind::Prefix { .. } if self.last == LastToken::CellAndColon => {
+                LastToken::CellAndColon
+            }
+            TokenKind::Number | TokenKind::Error => LastToken::NumberOrError,
+            TokenKind::String | TokenKind::Name => LastToken::StringOrName,
+            _ => LastToken::Other,
         };
         token
     }
@@ -160,14 +162,14 @@ impl<'a> Tokenizer<'a> {
     /// else. It also says how long the word is.
     #[inline(always)]
     fn usual_word(&self, text: &[u8]) -> Option<(Usual, usize)> {
-        if self.is_in_array() || self.last == Last::NumberOrError {
+        if self.is_in_array() || self.last == LastToken::NumberOrError {
             return None;
         }
 
         if text[0].is_ascii_digit() {
             let (digits, rest) = split_run(text, u8::is_ascii_digit);
             // After `A2:`, digits may be a row.
-            return (ends_word(rest) && self.last != Last::CellAndColon)
+            return (ends_word(rest) && self.last != LastToken::CellAndColon)
                 .then_some((Usual::Number, digits.len()));
         }
         let cell = match self.syntax.notation {
@@ -186,7 +188,8 @@ impl<'a> Tokenizer<'a> {
     /// Reads what is no operand, and says how long it is.
     #[inline(always)]
     fn read_sign(&self, text: &[u8]) -> Option<(TokenKind, usize)> {
-        let follows_constant = matches!(self.last, Last::NumberOrError | Last::StringOrName);
+        let follows_constant =
+            matches!(self.last, LastToken::NumberOrError | LastToken::StringOrName);
         Some(match *text {
             [b' ' | b'\t' | b'\r' | b'\n', ..] => (TokenKind::Space, 1),
             [b',' | b';', ..] => (TokenKind::Separator, 1),
@@ -251,7 +254,7 @@ impl<'a> Tokenizer<'a> {
         }
         let (word, after_word) = split_run(text, is_token_byte);
         // No word may run on from a number or an error, except a field, as in `#REF!.High`.
-        if self.last == Last::NumberOrError && !(word[0] == b'.' && self.follows_bang()) {
+        if self.last == LastToken::NumberOrError && !(word[0] == b'.' && self.follows_bang()) {
             return Ok((TokenKind::Stray, word.len()));
         }
         let (kind, rest) = if after_dde_link(after_word).is_some() {
@@ -351,7 +354,9 @@ impl<'a> Tokenizer<'a> {
             read(after_prefix.map_or(rest, |(_, rest)| rest)).filter(|(found, _)| found.is_cell())
         };
         let lone = lone.filter(|_| self.syntax.dialect != Some(Dialect::Excel));
-        lone.filter(|(_, rest)| self.last == Last::CellAndColon || precedes_cell(rest).is_some())
+        lone.filter(|(_, rest)| {
+            self.last == LastToken::CellAndColon || precedes_cell(rest).is_some()
+        })
     }
 
     /// Whether `word` is an `r`, a `c` or an `rc` of R1C1 that is a name here.

@@ -9,26 +9,26 @@ use memmap2::{Mmap, MmapOptions};
 
 use super::decode::{self, Decoded};
 use super::system::{Blocking, is_readable, is_regular_file, widen_pipe};
-use super::{Chunk, Mapping, Reading, Source};
+use super::{Chunk, Mapping, ReadOptions, Source};
 
 /// A larger read would empty a pipe at once, and leave the next thread waiting for its writer.
 const PIPE_READ_SIZE: usize = 64 << 10;
 
 impl Source<'static> {
     /// Opens `file` at its current position. It is mapped if `may_map`, and if that can help.
-    pub fn from_file(mut file: File, may_map: bool, reading: Reading) -> io::Result<Self> {
+    pub fn from_file(mut file: File, may_map: bool, options: ReadOptions) -> io::Result<Self> {
         let Some(Ok(start)) = is_regular_file(&file).then(|| file.stream_position()) else {
-            return Self::from_pipe(file, reading);
+            return Self::from_pipe(file, options);
         };
         let end = file.metadata()?.len();
-        let chunk_size = reading.chunk_size;
+        let chunk_size = options.chunk_size;
         // The files in `/proc` have a size of 0, whatever they hold.
         let size = (start < end).then(|| end - start);
         // A small file costs less to read.
         if may_map
             && size > Some(chunk_size as u64)
             && let Some(map) = map(&file, start..end)
-            && decode::is_plain(&map[..chunk_size], reading.keep_line_ends)
+            && decode::is_plain(&map[..chunk_size], options.keep_line_ends)
         {
             // This leaves a shared descriptor where reading would have.
             file.seek(SeekFrom::Start(end))?;
@@ -40,18 +40,18 @@ impl Source<'static> {
                 ..Self::new(Box::new(Watched { file, end }), chunk_size)
             });
         }
-        let Decoded { reader, keeps_size, .. } = reading.decode(Box::new(Watched { file, end }))?;
+        let Decoded { reader, keeps_size, .. } = options.decode(Box::new(Watched { file, end }))?;
         Ok(Self { size: size.filter(|_| keeps_size), ..Self::new(reader, chunk_size) })
     }
 
     /// Opens a pipe, a terminal, or whatever else has no position.
-    fn from_pipe(file: File, reading: Reading) -> io::Result<Self> {
+    fn from_pipe(file: File, options: ReadOptions) -> io::Result<Self> {
         widen_pipe(&file);
         let file = Arc::new(file);
-        let decoded = reading.decode(Box::new(Blocking(Arc::clone(&file))))?;
+        let decoded = options.decode(Box::new(Blocking(Arc::clone(&file))))?;
         // Bytes that are ready may not be enough for the decompressor.
         let may_block = Box::new(move || decoded.is_compressed || !is_readable(&file));
-        Ok(Self { may_block, ..Self::new(decoded.reader, reading.chunk_size.min(PIPE_READ_SIZE)) })
+        Ok(Self { may_block, ..Self::new(decoded.reader, options.chunk_size.min(PIPE_READ_SIZE)) })
     }
 }
 

@@ -22,14 +22,14 @@ pub use self::system::{Blocking, OsStream, is_regular_file, widen_pipe};
 
 /// How to open an input.
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct ReadOptions {
     /// About how many bytes a chunk has.
     pub chunk_size: usize,
     /// Leave a lone CR as it is, instead of reading it as LF.
     pub keep_line_ends: bool,
 }
 
-impl Reading {
+impl ReadOptions {
     /// The text that `raw` holds, in any encoding.
     fn decode(self, raw: Reader<'_>) -> io::Result<Decoded<'_>> {
         let decoded = decode::open(raw, self.keep_line_ends)?;
@@ -90,8 +90,8 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// Opens a reader, in any encoding.
-    pub fn from_reader(reader: impl Read + Send + 'a, reading: Reading) -> io::Result<Self> {
-        Ok(Self::new(reading.decode(Box::new(reader))?.reader, reading.chunk_size))
+    pub fn from_reader(reader: impl Read + Send + 'a, options: ReadOptions) -> io::Result<Self> {
+        Ok(Self::new(options.decode(Box::new(reader))?.reader, options.chunk_size))
     }
 
     /// `reader` gives plain text.

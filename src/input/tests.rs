@@ -114,10 +114,10 @@ mod files {
     use std::fs::File;
     use std::io::{Seek, SeekFrom, Write};
 
-    use crate::input::{Reading, Source};
+    use crate::input::{ReadOptions, Source};
 
     fn open(file: &File, may_map: bool) -> Source<'static> {
-        let reading = Reading { chunk_size: 100, keep_line_ends: false };
+        let reading = ReadOptions { chunk_size: 100, keep_line_ends: false };
         let source = Source::from_file(file.try_clone().unwrap(), may_map, reading).unwrap();
         assert_eq!(source.unread.mapping.is_some(), may_map);
         source

@@ -102,7 +102,7 @@ impl Areas {
         brief: &Brief,
         text: &[u8],
         is_trimmed: bool,
-    ) -> Option<Found> {
+    ) -> Option<FoundItems> {
         let mut items = 0;
         let mut marks = 0;
         // Offsets count from 1, so that each points past its byte.
@@ -132,12 +132,16 @@ impl Areas {
             after += BLOCK as u32;
             all_signs |= signs;
         }
-        Some(Found { items: items.min(BATCH), has_prefixes: PREFIXES, has_signs: all_signs != 0 })
+        Some(FoundItems {
+            items: items.min(BATCH),
+            has_prefixes: PREFIXES,
+            has_signs: all_signs != 0,
+        })
     }
 
     /// Finds the cell of each item up to the last LF, and what kind of byte ends the item.
     #[inline(always)]
-    fn split(&mut self, cpu: impl Cpu, text: &[u8], found: Found) -> Option<Endings> {
+    fn split(&mut self, cpu: impl Cpu, text: &[u8], found: FoundItems) -> Option<Endings> {
         let cells = &mut self.cells;
         let marks = &self.marks;
         for (index, bounds) in self.bounds.windows(2).take(BATCH).enumerate() {
@@ -250,7 +254,7 @@ impl Areas {
 }
 
 #[derive(Clone, Copy)]
-struct Found {
+struct FoundItems {
     items: usize,
     has_prefixes: bool,
     /// Whether some item ends before its line does.

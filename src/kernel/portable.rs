@@ -3,7 +3,7 @@
 use super::brief::{Brief, CellBatch, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling};
 use crate::address::cell::Form;
 use crate::address::fast::{
-    MOST_DIGITS, Position, Window, push_cell, read_cell, read_digits, read_letters,
+    MOST_DIGITS, ScannedCell, Window, push_cell, read_cell, read_digits, read_letters,
 };
 use crate::bytes::appender::{Appender, append};
 use crate::bytes::word::Chars;
@@ -13,7 +13,7 @@ use crate::simd::Baseline;
 const ROW_ONE: Chars = Chars { word: b'1' as u64, length: 1 };
 
 #[inline(always)]
-fn read_pair(window: &Window, length: usize, first: u32) -> Option<Position> {
+fn read_pair(window: &Window, length: usize, first: u32) -> Option<ScannedCell> {
     let row = read_digits(window, 0)?;
     let start = match window[row.length..] {
         [b',', b' ', ..] => row.length + 2,
@@ -22,7 +22,7 @@ fn read_pair(window: &Window, length: usize, first: u32) -> Option<Position> {
     };
     let digits = read_digits(window, start).filter(|run| start + run.length == length)?;
     let row = if first == 0 { Chars::decimal(row.digits_value() + 1) } else { row };
-    (row.length <= MOST_DIGITS).then(|| Position {
+    (row.length <= MOST_DIGITS).then(|| ScannedCell {
         row,
         column: digits.digits_value() + u64::from(1 - first),
         has_digits: true,
@@ -30,7 +30,7 @@ fn read_pair(window: &Window, length: usize, first: u32) -> Option<Position> {
 }
 
 #[inline(always)]
-fn read_column(window: &Window, length: usize, first: u32) -> Option<Position> {
+fn read_column(window: &Window, length: usize, first: u32) -> Option<ScannedCell> {
     let has_digits = window[0].is_ascii_digit();
     let (column, end) = if has_digits {
         let digits = read_digits(window, 0)?;
@@ -43,7 +43,7 @@ fn read_column(window: &Window, length: usize, first: u32) -> Option<Position> {
         let letters = read_letters(window, start)?;
         (letters.letters_value(), start + letters.length)
     };
-    (end == length).then_some(Position { row: ROW_ONE, column, has_digits })
+    (end == length).then_some(ScannedCell { row: ROW_ONE, column, has_digits })
 }
 
 pub struct Portable {
@@ -57,7 +57,7 @@ impl Portable {
     }
 
     #[inline(always)]
-    fn read(&self, window: &Window, length: usize) -> Option<Position> {
+    fn read(&self, window: &Window, length: usize) -> Option<ScannedCell> {
         let Brief { input, grid, .. } = self.brief;
         let position = match input {
             Input::Cells { a1, r1c1 } => {
@@ -66,7 +66,7 @@ impl Portable {
             Input::Pairs { first } => read_pair(window, length, first)?,
             Input::Columns { first } => read_column(window, length, first)?,
         };
-        let Position { row, column, .. } = position;
+        let ScannedCell { row, column, .. } = position;
         let any_row_fits = grid.rows >= 10u32.pow(MOST_DIGITS as u32);
         let is_on_grid = (1..=grid.columns.min(LAST_COLUMN).into()).contains(&column)
             && row.word as u8 != b'0'
@@ -75,7 +75,7 @@ impl Portable {
     }
 
     #[inline(always)]
-    fn write(&self, Position { row, column, has_digits }: Position, out: &mut Appender<'_>) {
+    fn write(&self, ScannedCell { row, column, has_digits }: ScannedCell, out: &mut Appender<'_>) {
         let number = |index: u64, first: u32| Chars::decimal(index - 1 + u64::from(first));
         match self.brief.forms[usize::from(has_digits)] {
             form @ Form::A1(_) => push_cell(form, row, Chars::letters(column), out),

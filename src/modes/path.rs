@@ -1,6 +1,6 @@
 //! Paths on the alphabet board of LeetCode 1138, whose rows are `abcde` to `uvwxy`, and then `z`.
 
-use crate::bytes::{push_prefix, trim};
+use crate::bytes::{push_start, trim};
 use crate::invalid::Invalid;
 use crate::record::{Convert, FastPath, OneByOne};
 use crate::simd::Instructions;
@@ -80,7 +80,7 @@ fn push_moves(text: &[u8], order: Order, out: &mut Vec<u8>) -> usize {
     for (index, byte) in text.iter().enumerate() {
         let to = usize::from((byte | 0x20).wrapping_sub(b'a'));
         let Some(leg) = legs[from].get(to) else { return index };
-        push_prefix(out, leg, leg[15].into());
+        push_start(out, leg, leg[15].into());
         from = to;
     }
     text.len()

@@ -5,7 +5,7 @@ use std::io;
 use super::runner::{Runner, Turn};
 use super::sink::Sink;
 use crate::error::{BadOptions, Error};
-use crate::input::{Chunk, Reading, Source};
+use crate::input::{Chunk, ReadOptions, Source};
 use crate::options::Options;
 use crate::record::{
     Convert, Converted, Framing, Job, Lookahead, Preamble, SEARCHED_ROWS, Scratch, Wiring,
@@ -57,8 +57,8 @@ impl<'a> Engine<'a> {
     }
 
     /// How inputs for this engine are to be opened.
-    pub fn reading(&self) -> Reading {
-        Reading { chunk_size: self.chunk_size, keep_line_ends: self.options.table.is_some() }
+    pub fn read_options(&self) -> ReadOptions {
+        ReadOptions { chunk_size: self.chunk_size, keep_line_ends: self.options.table.is_some() }
     }
 
     /// The name of the fast path.

@@ -77,7 +77,7 @@ fn convert_observed(
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
     let engine = Engine::new(options)?;
-    let mut source = Source::from_reader(input, engine.reading()).map_err(Error::Read)?;
+    let mut source = Source::from_reader(input, engine.read_options()).map_err(Error::Read)?;
     let mut sink = Sink::new(&mut output, observer);
     engine.run(&mut source, &mut sink).map(|()| sink.finish().summary)
 }

@@ -264,7 +264,7 @@ fn a_panic_in_the_callers_writer_reaches_the_caller_and_hangs_no_thread() {
 fn line_numbers_go_past_32_bits() {
     let options = Options::default();
     let engine = Engine::new(&options).unwrap();
-    let mut source = Source::from_reader(&b"A1\n?\n"[..], engine.reading()).unwrap();
+    let mut source = Source::from_reader(&b"A1\n?\n"[..], engine.read_options()).unwrap();
     let (mut out, mut observer) = (io::sink(), ());
     let sink = &mut Sink::new(&mut out, &mut observer);
     let result = engine.read_records(&options.mode.lines(), 1 << 32, &mut source, sink);

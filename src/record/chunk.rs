@@ -107,13 +107,14 @@ impl<F: Framing> Job<'_, F> {
     ) {
         let mut out = std::mem::take(&mut converted.out);
         let outlet = Outlet { converted, write_in_turn, is_closed: false };
-        let mut walk = Walk { job: self, bytes, at: 0, settled: 0, buffers, results, outlet };
+        let mut cursor =
+            ChunkCursor { job: self, bytes, at: 0, settled: 0, buffers, results, outlet };
         if let Some(fast_path) = fast_path {
-            self.framing.fast_records(&mut **fast_path, bytes, &mut walk, batch, &mut out);
+            self.framing.fast_records(&mut **fast_path, bytes, &mut cursor, batch, &mut out);
         }
-        while walk.fall_back(&mut out).is_continue() {}
-        walk.outlet.converted.out = out;
-        walk.outlet.converted.bytes += bytes.len() as u64;
+        while cursor.fall_back(&mut out).is_continue() {}
+        cursor.outlet.converted.out = out;
+        cursor.outlet.converted.bytes += bytes.len() as u64;
     }
 
     /// Writes `record` again for each further result.
@@ -169,7 +170,7 @@ impl Outlet<'_> {
 }
 
 /// The place in a chunk. A fast path moves it on, and hands it each record that it declines.
-struct Walk<'a, 'w, F: Framing> {
+struct ChunkCursor<'a, 'w, F: Framing> {
     job: &'a Job<'a, F>,
     bytes: &'a [u8],
     at: usize,
@@ -180,7 +181,7 @@ struct Walk<'a, 'w, F: Framing> {
     outlet: Outlet<'w>,
 }
 
-impl<F: Framing> Cursor for Walk<'_, '_, F> {
+impl<F: Framing> Cursor for ChunkCursor<'_, '_, F> {
     fn accept(&mut self, taken: Taken, out: &mut Vec<u8>) -> ControlFlow<()> {
         // A record that was settled is accepted with its run, but the fast path did not convert it.
         let settled = self.settled.min(taken.records);

@@ -48,7 +48,7 @@ pub struct OpenGroup {
 
 /// How far [`Framing::has_record`] has looked, so that a long record in small reads is read once.
 #[derive(Default)]
-pub struct Search {
+pub struct LineSearch {
     searched: usize,
     /// Where the unfinished line starts.
     last_line: usize,
@@ -75,9 +75,9 @@ impl Framing for Lines {
     type Content<'a> = &'a [u8];
     type Buffers = ();
     type Batch = ();
-    type Search = Search;
+    type Search = LineSearch;
 
-    fn has_record(&self, bytes: &[u8], search: &mut Search) -> bool {
+    fn has_record(&self, bytes: &[u8], search: &mut LineSearch) -> bool {
         let from = std::mem::replace(&mut search.searched, bytes.len());
         memrchr(b'\n', &bytes[from..]).is_some_and(|end| {
             search.last_line = from + end + 1;
@@ -87,7 +87,7 @@ impl Framing for Lines {
     }
 
     /// The unfinished line may not belong to the lines before it.
-    fn is_too_long(&self, bytes: &[u8], search: &Search) -> bool {
+    fn is_too_long(&self, bytes: &[u8], search: &LineSearch) -> bool {
         let (lines, unfinished) = bytes.split_at(search.last_line);
         is_over_limit(lines) || is_over_limit(unfinished)
     }

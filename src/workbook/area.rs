@@ -3,7 +3,7 @@
 use crate::address::axis::Grid;
 use crate::address::cell::Cell;
 use crate::address::range::CellRange;
-use crate::formula::stored::{Axis, Coordinates, Part, read_reference};
+use crate::formula::stored::{Axis, AxisPart, Coordinates, read_reference};
 
 /// Rows, columns or offsets, from the first to the last. It is empty if they are the wrong way round.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,7 @@ impl Span {
     }
 }
 
-/// The order in which a [`Position`], a [`Block`] and an [`Area`] have their two parts.
+/// The order in which a [`Position`], a [`Block`] and an [`RelativeArea`] have their two parts.
 pub const AXES: [Axis; 2] = [Axis::Row, Axis::Column];
 pub type Position = [i32; 2];
 pub type Block = [Span; 2];
@@ -110,13 +110,13 @@ impl Ends {
 
 /// A cell, a range, or whole rows or columns. As in R1C1, it stays the same when it is copied.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Area(pub [Ends; 2]);
+pub struct RelativeArea(pub [Ends; 2]);
 
-impl Area {
+impl RelativeArea {
     /// `offset` gives that of a row or column with no `$`, or `None` if it does not move either.
     pub fn new(reference: Coordinates, offset: impl Fn(Axis, i32) -> Option<i32>) -> Self {
         Self(AXES.map(|axis| {
-            let end = |part: Part| {
+            let end = |part: AxisPart| {
                 let index = part.number;
                 match offset(axis, index).filter(|_| !part.is_absolute) {
                     Some(offset) => Ends { fixed: None, moving: Some(Span::one(offset)) },
@@ -163,7 +163,7 @@ pub fn read_area(text: &str) -> Option<CellRange> {
     let read = |text| read_reference(text, Grid::EXCEL);
     let (first, rest) = read(text.as_bytes())?;
     let (last, rest) = rest.strip_prefix(b":").and_then(read).unwrap_or((first, rest));
-    let [first, last] = [first, last].map(|corner| Area::new(corner, |_, _| None));
+    let [first, last] = [first, last].map(|corner| RelativeArea::new(corner, |_, _| None));
     let [rows, columns] = first.join(last).at([1, 1]);
     let cell =
         |row: i32, column: i32| Cell::new(row as u32, column as u32).filter(|_| rest.is_empty());

@@ -14,7 +14,7 @@ pub type Wide = [Vector; 2];
 /// What the stages hand on to each other.
 #[derive(Clone, Copy)]
 pub struct Group {
-    pub splits: [Split; 2],
+    pub splits: [SplitCell; 2],
     /// `R`, and then the row's digits.
     pub row: Wide,
     /// The column's places: first their values, with 1 for A, and then the characters to write.
@@ -43,7 +43,7 @@ pub struct Group {
 ///
 /// Sizes are in bits, as shifts want them. One that would be negative is huge, and shifts all out.
 #[derive(Clone, Copy)]
-pub struct Split {
+pub struct SplitCell {
     /// The cell's first eight bytes.
     pub front: Vector,
     /// How much of `front` is not the head.
@@ -58,7 +58,7 @@ impl Group {
     pub const BLANK: Self = {
         let zero = Vector::ZERO;
         Self {
-            splits: [Split { front: zero, after_head: zero, back: zero, after_tail: zero }; 2],
+            splits: [SplitCell { front: zero, after_head: zero, back: zero, after_tail: zero }; 2],
             row: [zero; 2],
             column: [zero; 2],
             halves: zero,

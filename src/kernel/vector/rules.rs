@@ -3,7 +3,7 @@
 //! A real file keeps to one notation. The stages are built for each such case, so that the compiler
 //! drops their work for the other.
 
-use super::group::{Group, MOST_ROW_DIGITS, Split, low_halves};
+use super::group::{Group, MOST_ROW_DIGITS, SplitCell, low_halves};
 use crate::bytes::word::splat;
 use crate::kernel::brief::{Brief, Input};
 use crate::simd::Vector;
@@ -77,8 +77,8 @@ impl Limits {
     /// Letters that are missing or overflow their lane make column 0, which is declined later.
     #[inline]
     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-    fn read_half<const N: Notations>(&self, split: Split) -> HalfGroup {
-        let Split { front, after_head, back, after_tail } = split;
+    fn read_half<const N: Notations>(&self, split: SplitCell) -> HalfGroup {
+        let SplitCell { front, after_head, back, after_tail } = split;
         let is_r1c1 = known::<N>(is_r1c1(split));
         let pick = |for_a1, for_r1c1| is_r1c1.select(for_r1c1, for_a1);
         let after_mark = after_head.sub32(lanes(8));
@@ -112,7 +112,7 @@ pub const MIXED: Notations = 2;
 /// All ones for a cell whose head fits its lane, and has no letter for its second byte.
 #[inline]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
-pub fn is_r1c1(Split { front, after_head, .. }: Split) -> Vector {
+pub fn is_r1c1(SplitCell { front, after_head, .. }: SplitCell) -> Vector {
     lanes(64).gt64(after_head.or(front.and(lanes(0x40 << 8))))
 }
 

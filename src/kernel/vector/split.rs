@@ -1,7 +1,7 @@
 //! Loads each cell, and splits it into its head, its mark and its tail. This is the only code of
 //! the kernel that reads the input.
 
-use super::group::{Group, LANES, Split, low_halves};
+use super::group::{Group, LANES, SplitCell, low_halves};
 use crate::bytes::word::splat;
 use crate::record::Spans;
 use crate::simd::Vector;
@@ -59,7 +59,7 @@ fn split_half(
     lengths: Vector,
     room: Vector,
     cr_bits: Vector,
-) -> (Split, Vector) {
+) -> (SplitCell, Vector) {
     // The last bytes, backwards. Before the cell's start the indexes give zeros.
     let indexes = lengths.sub8(lanes(u64::from_le_bytes([1, 2, 3, 4, 5, 6, 7, 8])));
     let last = even.shuffle(indexes).low_and_high64(odd.shuffle(indexes));
@@ -74,7 +74,12 @@ fn split_half(
     let room = room.add32(cr);
     let back = reverse_bytes(last).shr64_by(after_tail);
     (
-        Split { front: even.zip_low64(odd), after_head: room.sub32(after_tail), back, after_tail },
+        SplitCell {
+            front: even.zip_low64(odd),
+            after_head: room.sub32(after_tail),
+            back,
+            after_tail,
+        },
         room,
     )
 }

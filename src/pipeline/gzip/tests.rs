@@ -70,7 +70,7 @@ fn the_workers_deflate_the_blocks() {
     use crate::pipeline::{Engine, Sink};
     let options = crate::Options { threads: 1.try_into().ok(), ..Default::default() };
     let (engine, input) = (Engine::new(&options).unwrap(), "A1\n".repeat(400_000));
-    let mut source = Source::from_reader(input.as_bytes(), engine.reading()).unwrap();
+    let mut source = Source::from_reader(input.as_bytes(), engine.read_options()).unwrap();
     let mut output = Prompt(Gzip::new(io::sink()));
     let (backlog, mut observer) = (output.0.backlog(), ());
     let mut sink = Sink::new(&mut output, &mut observer);

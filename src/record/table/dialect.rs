@@ -61,7 +61,7 @@ pub fn unescape_quotes(mut text: &[u8], out: &mut Vec<u8>) {
 
 /// The extent of a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Row {
+pub struct RowExtent {
     /// Where its line end starts.
     pub end: usize,
     /// Where the next row starts.
@@ -160,7 +160,7 @@ impl CsvDialect {
     /// Splits the first row of `bytes`, and hands `visit` each field with its index. Fields from a
     /// stray quote on are not visited.
     #[inline(always)]
-    pub fn split(&self, bytes: &[u8], mut visit: impl FnMut(usize, FieldSpan)) -> Row {
+    pub fn split(&self, bytes: &[u8], mut visit: impl FnMut(usize, FieldSpan)) -> RowExtent {
         let mut start = 0;
         let mut fields = 0;
         let mut lines = 1;
@@ -197,7 +197,7 @@ impl CsvDialect {
                 let length = stop + usize::from(is_whole);
                 // Among lone CRs, an LF by itself is taken as the end of the CRLF before it.
                 lines -= u64::from(self.line_end == b'\r' && bytes.starts_with(b"\n"));
-                return Row { end, length, is_whole, fields, lines, has_stray_quote };
+                return RowExtent { end, length, is_whole, fields, lines, has_stray_quote };
             }
             start = stop + 1;
         }

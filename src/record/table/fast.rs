@@ -21,11 +21,11 @@ use crate::simd::{Cpu, run_on};
 pub struct Batch {
     index: Index,
     /// One for each binding.
-    columns: Vec<Column>,
+    columns: Vec<BoundColumn>,
 }
 
 #[derive(Default)]
-struct Column {
+struct BoundColumn {
     /// The values of each of the binding's fields.
     fields: Vec<Offsets>,
     results: Results,
@@ -48,7 +48,7 @@ impl Batch {
         cursor: &mut dyn Cursor,
         out: &mut Vec<u8>,
     ) -> ControlFlow<()> {
-        self.columns.resize_with(layout.bindings.len(), Column::default);
+        self.columns.resize_with(layout.bindings.len(), BoundColumn::default);
         let mut at = 0;
         let mut tail = Tail::default();
         loop {
@@ -94,7 +94,7 @@ impl Batch {
     fn scatter(&self, layout: &Layout, bytes: &[u8], rows: Range<usize>, out: &mut Vec<u8>) {
         let extent = self.index.row_start(rows.start)..self.index.row_start(rows.end);
         // A result may gain two quotes, and a delimiter for each of its columns.
-        let added = |column: &Column| {
+        let added = |column: &BoundColumn| {
             column.results.extent(rows.clone()).len() + (2 + layout.columns()) * rows.len()
         };
         let most = extent.len() + self.columns.iter().map(added).sum::<usize>();
@@ -156,7 +156,7 @@ impl Batch {
     fn scatter_usual(
         &self,
         layout: &Layout,
-        column: &Column,
+        column: &BoundColumn,
         bytes: &[u8],
         rows: Range<usize>,
         out: &mut Appender<'_>,
@@ -189,7 +189,7 @@ impl Batch {
     }
 }
 
-impl Column {
+impl BoundColumn {
     /// Finds the values of `binding`. What it returns is about the first of them.
     #[inline(always)]
     fn gather(

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io;
 use std::num::NonZeroUsize;
 
-use super::dialect::{CsvDialect, QUOTE, Row, Scanner};
+use super::dialect::{CsvDialect, QUOTE, RowExtent, Scanner};
 use super::layout::{Layout, Wiring};
 use super::{Field, Table};
 use crate::bytes::{trim, unwrap_value};
@@ -166,7 +166,7 @@ impl Top<'_, '_> {
         });
         // The delimiter may be unknown still, so the reading that takes in most of the row decides.
         match readings.max_by_key(|row| (row.length, !row.has_stray_quote)) {
-            Some(Row { has_stray_quote: true, lines, .. }) => {
+            Some(RowExtent { has_stray_quote: true, lines, .. }) => {
                 Err(self.preamble.bad_record(Invalid::StrayQuote { lines }, &self.row))
             }
             _ => Ok(()),

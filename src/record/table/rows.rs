@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use memchr::memrchr2;
 
-use super::dialect::{CsvDialect, FieldSpan, Row, Scanner, escape_from, quote_from};
+use super::dialect::{CsvDialect, FieldSpan, RowExtent, Scanner, escape_from, quote_from};
 use super::fast::Batch;
 use super::layout::{Layout, Wiring};
 use super::masks::{first_quote, whole_rows};
@@ -18,7 +18,7 @@ use crate::record::policy::Filler;
 use crate::simd::{Cpu, run_on, with_cpu};
 
 /// A field that a binding reads.
-struct Value {
+struct FieldValue {
     /// Where it is in the row.
     span: FieldSpan,
     /// Where it is in the buffer, with doubled quotes made single.
@@ -28,7 +28,7 @@ struct Value {
 #[derive(Default)]
 pub struct RowBuffers {
     /// The fields of one binding after those of another, where the row has them.
-    values: Vec<Option<Value>>,
+    values: Vec<Option<FieldValue>>,
     unescaped: Vec<u8>,
 }
 
@@ -36,7 +36,7 @@ pub struct RowBuffers {
 pub struct Fields<'a> {
     /// The row with its line end.
     bytes: &'a [u8],
-    row: Row,
+    row: RowExtent,
     /// Where the fields that the header allows end. `None` if the row has too many.
     allowed_end: Option<usize>,
     buffers: &'a RowBuffers,
@@ -45,7 +45,7 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// The texts of `values`.
     #[inline(always)]
-    fn texts(&self, values: &[Option<Value>]) -> Inputs<'a> {
+    fn texts(&self, values: &[Option<FieldValue>]) -> Inputs<'a> {
         let mut texts = Inputs::default();
         for (text, value) in texts.iter_mut().zip(values) {
             *text = value
@@ -74,7 +74,7 @@ impl Layout {
         let Layout { dialect, most_fields, spare_fields, .. } = *self;
         let mut end = None;
         let mut are_empty = true;
-        let Row { fields, .. } = dialect.split(row, |index, span| {
+        let RowExtent { fields, .. } = dialect.split(row, |index, span| {
             if index >= most_fields {
                 end.get_or_insert(span.start - 1);
                 are_empty &= span.trimmed(row).text.is_empty();
@@ -89,7 +89,7 @@ impl Layout {
         &self,
         fields: &Fields<'a>,
         binding: &[usize],
-        values: &[Option<Value>],
+        values: &[Option<FieldValue>],
         mode: &dyn Convert,
         out: &mut Vec<u8>,
     ) -> Outcome<'a> {
@@ -127,7 +127,7 @@ impl Layout {
         fields: &Fields<'a>,
         filler: Filler,
         out: &mut Vec<u8>,
-        mut convert: impl FnMut(&[usize], &[Option<Value>], &mut Vec<u8>) -> Outcome<'a>,
+        mut convert: impl FnMut(&[usize], &[Option<FieldValue>], &mut Vec<u8>) -> Outcome<'a>,
     ) -> Outcome<'a> {
         let Fields { bytes, row, buffers, .. } = fields;
         let mut copied = 0;
@@ -266,7 +266,7 @@ impl Framing for Layout {
             }
             cut += with_cpu!(self.instructions, |cpu| whole_rows(cpu, dialect, &bytes[cut..]));
             match dialect.split(&bytes[cut..], |_, _| {}) {
-                Row { is_whole: true, length, .. } => cut += length,
+                RowExtent { is_whole: true, length, .. } => cut += length,
                 _ => return cut,
             }
         }
@@ -311,8 +311,10 @@ impl Framing for Layout {
                 span.unescape(bytes, unescaped);
                 for (&field, value) in self.bindings.iter().flatten().zip(&mut *values) {
                     if field == index {
-                        *value =
-                            Some(Value { span: span.clone(), unescaped: start..unescaped.len() });
+                        *value = Some(FieldValue {
+                            span: span.clone(),
+                            unescaped: start..unescaped.len(),
+                        });
                     }
                 }
             },

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::formula::stored::Axis;
-use crate::workbook::area::{AXES, Area, Block, Ends, Span, Zone, grid};
+use crate::workbook::area::{AXES, Block, Ends, RelativeArea, Span, Zone, grid};
 
 #[derive(Default)]
 pub struct Reading {
@@ -53,7 +53,7 @@ pub enum Fault {
 pub struct Read {
     /// In a name, `None` is the sheet of whichever formula uses it.
     pub sheets: Option<Span>,
-    pub area: Area,
+    pub area: RelativeArea,
     /// How many more rows and columns it takes in, below the area and right of it.
     pub extra: [i32; 2],
     /// The rows in which it is no error.
@@ -62,17 +62,17 @@ pub struct Read {
 }
 
 impl Read {
-    pub fn new(sheets: Option<Span>, area: Area) -> Self {
+    pub fn new(sheets: Option<Span>, area: RelativeArea) -> Self {
         Self { sheets, area, extra: [0; 2], user_rows: Span::all(Axis::Row), doubt: None }
     }
 
     pub fn of_zone(zone: Zone) -> Self {
-        Self::new(Some(zone.sheets), Area::fixed(zone.cells))
+        Self::new(Some(zone.sheets), RelativeArea::fixed(zone.cells))
     }
 
     /// It may read any cell of `sheets`.
     pub fn anywhere_on(sheets: Option<Span>, doubt: Doubt) -> Self {
-        Self { doubt: Some(doubt), ..Self::new(sheets, Area::fixed(grid())) }
+        Self { doubt: Some(doubt), ..Self::new(sheets, RelativeArea::fixed(grid())) }
     }
 
     /// What a colon between the two gives. Both ends must be on one sheet.

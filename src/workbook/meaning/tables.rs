@@ -5,18 +5,18 @@ use std::collections::{BTreeMap, HashMap};
 use super::reading::{Fault, Read};
 use crate::formula::stored::Axis;
 use crate::workbook::area::{Ends, Position, Span, Zone, block};
-use crate::workbook::read::Table;
+use crate::workbook::read::SheetTable;
 
 #[derive(Default)]
 pub struct Tables<'a> {
     /// The names are in small letters.
-    pub by_name: HashMap<String, &'a Table>,
+    pub by_name: HashMap<String, &'a SheetTable>,
     /// Each table is here once for each of its columns, by its sheet, that column and its last row.
-    by_column: BTreeMap<(usize, i32, i32), &'a Table>,
+    by_column: BTreeMap<(usize, i32, i32), &'a SheetTable>,
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(tables: &'a [Table]) -> Self {
+    pub fn new(tables: &'a [SheetTable]) -> Self {
         let mut this = Self::default();
         for table in tables {
             let [rows, Span(first, last)] = block(table.cells);
@@ -29,7 +29,7 @@ impl<'a> Tables<'a> {
         this
     }
 
-    pub fn named(&self, name: &str) -> Option<&'a Table> {
+    pub fn named(&self, name: &str) -> Option<&'a SheetTable> {
         self.by_name.get(&name.to_lowercase()).copied()
     }
 
@@ -41,7 +41,7 @@ impl<'a> Tables<'a> {
     }
 
     /// The table round a cell. No two tables overlap, so it can only be the next one to end.
-    pub fn containing(&self, sheet: usize, [row, column]: Position) -> Option<&'a Table> {
+    pub fn containing(&self, sheet: usize, [row, column]: Position) -> Option<&'a SheetTable> {
         let (_, table) =
             self.by_column.range((sheet, column, row)..(sheet, column + 1, 0)).next()?;
         (block(table.cells)[0].0 <= row).then_some(table)
@@ -50,7 +50,7 @@ impl<'a> Tables<'a> {
 
 /// Reads `[Net]`, `[@Net]`, `[[#Totals],[Net]:[Tax]]` and the like, and returns what they select of
 /// `table`. That is nothing if it lacks those rows.
-pub fn select(table: &Table, brackets: &str) -> Result<Option<Read>, Fault> {
+pub fn select(table: &SheetTable, brackets: &str) -> Result<Option<Read>, Fault> {
     let [all, all_columns] = block(table.cells);
     let count = |rows: u32| rows.min(Span::all(Axis::Row).1 as u32) as i32;
     let data = Span(all.0 + count(table.header_rows), all.1 - count(table.totals_rows));

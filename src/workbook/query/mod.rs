@@ -39,38 +39,38 @@ impl Request {
         sink.write(&printer::header(self, has_labels))?;
         sink.flush()?;
         let missing = self.targets().iter().map(|target| Some((target, Vec::new()))).collect();
-        let mut findings = Findings { files: 0, read: 0, has_refusal: false, missing };
+        let mut tally = Tally { files: 0, read: 0, has_refusal: false, missing };
         let mut files = files.peekable();
         match (files.next(), files.peek()) {
             (Some(WorkbookFile { name, open, .. }), None) => {
                 sink.observer.begin_input(&name.in_messages, None);
                 let outcome =
                     open().map_err(Error::Read).and_then(|file| self.list_one(file, &name, sink));
-                findings.add(outcome, sink)?;
+                tally.add(outcome, sink)?;
             }
-            (first, _) => self.list_several(first.into_iter().chain(files), &mut findings, sink)?,
+            (first, _) => self.list_several(first.into_iter().chain(files), &mut tally, sink)?,
         }
-        for message in findings.complaints() {
+        for message in tally.complaints() {
             sink.observer.begin_input("", None);
             sink.observer.input_failed(Error::Read(refused(message)));
         }
-        Ok(findings.files)
+        Ok(tally.files)
     }
 
     /// Each file is one task.
     fn list_several(
         &self,
         mut files: impl Iterator<Item = WorkbookFile> + Send,
-        findings: &mut Findings<'_>,
+        tally: &mut Tally<'_>,
         sink: &mut Sink<'_>,
     ) -> Result<(), Error> {
         let runner = Runner::new(self.threads);
         let threads = runner.threads;
-        type Task = (Option<WorkbookFile>, Converted, Option<(FileName, FileResult)>);
-        let take = |task: &mut Task, _: &dyn Turn| {
+        type FileTask = (Option<WorkbookFile>, Converted, Option<(FileName, FileResult)>);
+        let take = |task: &mut FileTask, _: &dyn Turn| {
             files.next().map(|file| task.0 = Some(file)).and(Some(0))
         };
-        let list = |(file, output, done): &mut Task, turn: &dyn Turn| {
+        let list = |(file, output, done): &mut FileTask, turn: &dyn Turn| {
             let file = file.take().filter(|file| !file.may_block || turn.wait().is_continue());
             let Some(WorkbookFile { name, open, .. }) = file else { return };
             let outcome = open().map_err(Error::Read).and_then(|file| {
@@ -81,11 +81,11 @@ impl Request {
             });
             *done = Some((name, outcome));
         };
-        let deliver = |(_, output, done): &mut Task, sink: &mut Sink<'_>| {
+        let deliver = |(_, output, done): &mut FileTask, sink: &mut Sink<'_>| {
             let Some((name, outcome)) = done.take() else { return Ok(()) };
             sink.observer.begin_input(&name.in_messages, None);
             sink.deliver(output)?;
-            findings.add(outcome, sink)
+            tally.add(outcome, sink)
         };
         runner.run(sink, 0, take, || list, deliver)
     }
@@ -97,7 +97,7 @@ impl Request {
         name: &FileName,
         sink: &mut Sink<'_>,
     ) -> FileResult {
-        type Task = (usize, Converted, Option<Error>);
+        type SheetTask = (usize, Converted, Option<Error>);
         let mut runner = Runner::new(self.threads);
         with_listing(self, (file, name), None, runner.threads, |listing| {
             let sizes = listing.workbook.catalog.sections.iter().map(|section| section.size);
@@ -112,12 +112,13 @@ impl Request {
             sink.totals.threads =
                 sink.totals.threads.max(if is_halved { 2 * runner.threads } else { 1 });
             listing.workbook.has_spare_thread = is_halved;
-            let take =
-                |task: &mut Task, _: &dyn Turn| sections.next().map(|at| task.0 = at).and(Some(0));
-            let list = |(section, output, error): &mut Task, turn: &dyn Turn| {
+            let take = |task: &mut SheetTask, _: &dyn Turn| {
+                sections.next().map(|at| task.0 = at).and(Some(0))
+            };
+            let list = |(section, output, error): &mut SheetTask, turn: &dyn Turn| {
                 *error = listing.list(*section, output, turn).err();
             };
-            let deliver = |(_, output, error): &mut Task, sink: &mut Sink<'_>| {
+            let deliver = |(_, output, error): &mut SheetTask, sink: &mut Sink<'_>| {
                 sink.deliver(output).and(error.take().map_or(Ok(()), Err))
             };
             runner.run(sink, usize::from(total < XML_WORTH_THREADS), take, || list, deliver)
@@ -127,7 +128,7 @@ impl Request {
 
 /// What the workbooks of a run have. Without this, a misspelled place would pass for one that nothing
 /// reads.
-struct Findings<'a> {
+struct Tally<'a> {
     files: u64,
     /// How many of them could be read.
     read: u64,
@@ -137,7 +138,7 @@ struct Findings<'a> {
     missing: Vec<Option<(&'a Target, Vec<String>)>>,
 }
 
-impl Findings<'_> {
+impl Tally<'_> {
     /// Takes in how a file ended. It fails if that ends the run.
     fn add(&mut self, outcome: FileResult, sink: &mut Sink<'_>) -> Result<(), Error> {
         self.files += 1;

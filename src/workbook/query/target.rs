@@ -39,13 +39,13 @@ impl FromStr for Target {
 }
 
 /// What a target is in one workbook.
-pub enum Found {
+pub enum Resolved {
     Cells(Zone),
     /// This defined name stands for itself.
     Name(usize),
 }
 
-impl Found {
+impl Resolved {
     pub fn cells(&self) -> Option<Zone> {
         if let Self::Cells(zone) = *self { Some(zone) } else { None }
     }
@@ -53,7 +53,7 @@ impl Found {
 
 impl Target {
     /// What it is in `book`, or else the nearest names that are there.
-    pub(super) fn find(&self, book: &Book<'_>) -> Result<Vec<Found>, Vec<String>> {
+    pub(super) fn find(&self, book: &Book<'_>) -> Result<Vec<Resolved>, Vec<String>> {
         let sheets = book.sheets.all().iter();
         let sheet = match &self.sheet {
             Some(name) => Some(
@@ -64,7 +64,7 @@ impl Target {
         let cells =
             if self.body.is_empty() { Some(grid()) } else { read_area(&self.body).map(block) };
         if let Some((sheet, cells)) = sheet.zip(cells) {
-            return Ok(vec![Found::Cells(Zone::on(sheet, cells))]);
+            return Ok(vec![Resolved::Cells(Zone::on(sheet, cells))]);
         }
         // With no sheet, and no such name of the workbook, it is the name of each sheet that has one.
         let mut names = Vec::from_iter(book.number_of(sheet, &self.body));
@@ -79,7 +79,7 @@ impl Target {
         let (table, brackets) = self.body.split_at(self.body.find('[').unwrap_or(self.body.len()));
         match book.tables.named(table).map(|table| (table, select(table, brackets))) {
             Some((_, Ok(read))) => {
-                Ok(read.into_iter().map(|read| Found::Cells(fixed_zone(read))).collect())
+                Ok(read.into_iter().map(|read| Resolved::Cells(fixed_zone(read))).collect())
             }
             Some((table, Err(_))) => Err(self
                 .nearest(table.columns.keys().map(|column| format!("{}[{column}]", table.name)))),
@@ -123,16 +123,16 @@ impl std::fmt::Display for Target {
 }
 
 /// A name that holds one absolute reference stands for those cells, and any other for itself.
-fn what_it_stands_for(name: usize, book: &Book<'_>) -> Found {
+fn what_it_stands_for(name: usize, book: &Book<'_>) -> Resolved {
     let entry = book.names[name].entry;
     match book.walk(entry.text, Site::of(entry.info)) {
         (found, value)
             if found.names.is_empty()
                 && matches!(value[..], [read @ Read { doubt: None, .. }] if !read.moves()) =>
         {
-            Found::Cells(fixed_zone(value[0]))
+            Resolved::Cells(fixed_zone(value[0]))
         }
-        _ => Found::Name(name),
+        _ => Resolved::Name(name),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
 use crate::workbook::place::{A1, Place};
 use crate::workbook::refusal::damaged;
 
-pub struct Table {
+pub struct SheetTable {
     /// The name that formulas use.
     pub name: String,
     pub sheet: usize,
@@ -29,7 +29,7 @@ pub struct Table {
 pub struct Attachments<'a> {
     parts: &'a Parts<'a>,
     /// Those of all the sheets so far.
-    pub tables: Vec<Table>,
+    pub tables: Vec<SheetTable>,
     /// The sources of each pivot cache, by its path. Many pivot tables may share one large cache.
     sources: HashMap<String, Vec<String>>,
 }
@@ -95,7 +95,7 @@ impl<'a> Attachments<'a> {
                 let header_rows = count("headerRowCount")?.unwrap_or(1);
                 let totals_rows = count("totalsRowCount")?.unwrap_or(0);
                 let columns = HashMap::new();
-                table = Some(Table { name, sheet, cells, header_rows, totals_rows, columns });
+                table = Some(SheetTable { name, sheet, cells, header_rows, totals_rows, columns });
             } else if let ("tableColumn", Some(table)) = (element.name(), &mut table) {
                 let name = element.text("name")?.to_lowercase();
                 self.parts.remember(name.len())?;

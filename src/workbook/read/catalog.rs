@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 
-use super::attachments::{Attachments, Table};
+use super::attachments::{Attachments, SheetTable};
 use super::parts::{Parts, Relationships};
 use super::xml::push_formula;
 use super::zip::{Archive, resolve};
@@ -43,7 +43,7 @@ pub struct Section {
 pub struct Catalog {
     pub sheets: Arc<SheetNames>,
     pub sections: Vec<Section>,
-    pub tables: Vec<Table>,
+    pub tables: Vec<SheetTable>,
     /// The first section whose `entries` could not be read, and why. The listing fails only when it
     /// gets there, so that a damaged chart costs no earlier line.
     damage: Option<(usize, String)>,

@@ -17,7 +17,7 @@ mod tests;
 mod xml;
 mod zip;
 
-pub use self::attachments::Table;
+pub use self::attachments::SheetTable;
 pub use self::catalog::{Catalog, Detail};
 pub use self::sheet::SectionReader;
 

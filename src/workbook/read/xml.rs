@@ -37,14 +37,14 @@ pub struct Xml<'a> {
     buffer: Vec<u8>,
     depth: usize,
     has_root: bool,
-    last: Last,
+    last: LastEvent,
     /// The encoding that the part declares, if that is not UTF-8.
     declared: Option<String>,
 }
 
 /// What the parser read last.
 #[derive(PartialEq)]
-enum Last {
+enum LastEvent {
     Tag,
     /// Such as `<row/>`, whose `Close` is still to come.
     EmptyTag,
@@ -71,7 +71,14 @@ impl<'a> Xml<'a> {
             BufReader::with_capacity(size.clamp(1 << 8, 1 << 16) as usize, text.reader).take(0);
         let parser = quick_xml::Reader::from_reader(text);
         let buffer = Vec::new();
-        Ok(Self { parser, buffer, depth: 0, has_root: false, last: Last::Text, declared: None })
+        Ok(Self {
+            parser,
+            buffer,
+            depth: 0,
+            has_root: false,
+            last: LastEvent::Text,
+            declared: None,
+        })
     }
 
     /// How many elements are open.
@@ -86,7 +93,7 @@ impl<'a> Xml<'a> {
     /// Some of the bytes that come next, for a fast path. There are none unless a tag was read last.
     #[inline]
     pub fn unread(&self) -> &[u8] {
-        if self.last == Last::Tag { self.parser.get_ref().get_ref().buffer() } else { b"" }
+        if self.last == LastEvent::Tag { self.parser.get_ref().get_ref().buffer() } else { b"" }
     }
 
     /// Passes over `length` unread bytes, after which elements of the same names are open.
@@ -98,7 +105,7 @@ impl<'a> Xml<'a> {
 
     #[inline]
     pub fn next(&mut self) -> io::Result<Node<'_>> {
-        if std::mem::replace(&mut self.last, Last::Tag) == Last::EmptyTag {
+        if std::mem::replace(&mut self.last, LastEvent::Tag) == LastEvent::EmptyTag {
             self.depth -= 1;
             return Ok(Node::Close { depth: self.depth + 1 });
         }
@@ -115,9 +122,9 @@ impl<'a> Xml<'a> {
             (error, _) => damaged(error),
         })?;
         self.last = match event {
-            Event::Start(_) | Event::End(_) => Last::Tag,
-            Event::Empty(_) => Last::EmptyTag,
-            _ => Last::Text,
+            Event::Start(_) | Event::End(_) => LastEvent::Tag,
+            Event::Empty(_) => LastEvent::EmptyTag,
+            _ => LastEvent::Text,
         };
         Ok(match event {
             Event::Start(start) | Event::Empty(start) => {

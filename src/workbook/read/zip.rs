@@ -46,10 +46,10 @@ pub trait Archive: Sync {
 pub struct Zip<R> {
     archive: ZipArchive<SharedFile<R>>,
     /// A path that means two parts has `None`.
-    parts: HashMap<String, Option<Part>>,
+    parts: HashMap<String, Option<PackedPart>>,
 }
 
-struct Part {
+struct PackedPart {
     place: ZipArchiveEntryWayfinder,
     /// `None` if it is encrypted.
     method: Option<CompressionMethod>,
@@ -84,7 +84,7 @@ impl<R: Read + Seek + Send> Zip<R> {
             count += 1;
             budget.keep(path.len())?;
             let method = (!record.flags().is_encrypted()).then(|| record.compression_method());
-            let part = Part { place, method };
+            let part = PackedPart { place, method };
             parts.entry(path).and_modify(|twin| *twin = None).or_insert(Some(part));
         }
         // Some writers let the count wrap round at 16 bits.
@@ -114,7 +114,7 @@ impl<R: Read + Seek + Send> Archive for Zip<R> {
 
     fn inflate(&self, path: &str) -> io::Result<Reader<'_>> {
         const UNUSUAL: &str = "this zip file is damaged, encrypted or packed in an unusual way";
-        let Part { place, method } = match self.parts.get(path) {
+        let PackedPart { place, method } = match self.parts.get(path) {
             Some(Some(part)) => part,
             Some(None) => return Err(damaged(format_args!("two parts have the name {path}"))),
             None => return Err(damaged(format_args!("{path} is missing"))),

@@ -2,7 +2,7 @@
 
 use super::{Value, Walk};
 use crate::formula::stored::{Token, TokenKind};
-use crate::workbook::area::{Area, Ends, Span, grid};
+use crate::workbook::area::{Ends, RelativeArea, Span, grid};
 use crate::workbook::meaning::reading::{Doubt, Read};
 use crate::workbook::meaning::site::{Anchor, Site};
 
@@ -95,7 +95,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn spill(&mut self, mut cells: Value) -> Value {
-        let last_cell = Area::fixed(grid().map(|span| Span::one(span.1)));
+        let last_cell = RelativeArea::fixed(grid().map(|span| Span::one(span.1)));
         for read in &mut cells {
             read.area = read.area.join(last_cell);
             read.doubt = Some(Doubt::Function("ANCHORARRAY"));
@@ -138,7 +138,7 @@ impl Walk<'_> {
             self.found.depends_on_cell |= had.is_none() || wanted.is_none();
             let extra = [wanted.map_or(FAR, |length| length - 1); 2];
             let from_start = |read: &Read| Read {
-                area: Area(
+                area: RelativeArea(
                     read.area.0.map(|ends| ends.start().filter(|_| had.is_some()).unwrap_or(ends)),
                 ),
                 extra,

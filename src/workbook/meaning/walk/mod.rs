@@ -30,7 +30,7 @@ use super::reading::{Doubt, Fault, Read, Reading};
 use super::site::{Anchor, Site};
 use crate::formula::Dialect;
 use crate::formula::stored::{self, Coordinates, Prefix, Scopes, Token, TokenKind};
-use crate::workbook::area::{Area, Position, Span, Zone, block};
+use crate::workbook::area::{Position, RelativeArea, Span, Zone, block};
 use crate::workbook::entry::{EntryKind, EntryRef};
 use crate::workbook::place::Place;
 
@@ -41,7 +41,7 @@ type Value = Vec<Read>;
 
 /// These come from the formula's own text. [`Book::reading`] adds what its names read.
 #[derive(Default)]
-pub struct Found {
+pub struct Findings {
     pub reads: Vec<Read>,
     pub names: Vec<usize>,
     pub fault: Option<Fault>,
@@ -55,7 +55,7 @@ impl Book<'_> {
         EntryRef { info, text, .. }: EntryRef<'_>,
         user: Option<Position>,
     ) -> Reading {
-        let (Found { mut reads, names, fault, depends_on_cell }, value) =
+        let (Findings { mut reads, names, fault, depends_on_cell }, value) =
             self.walk(text, Site { user, ..Site::of(info) });
         if let (EntryKind::DataTable, Some(sheet), Some(cells)) =
             (info.kind, info.sheet, info.cells())
@@ -79,15 +79,15 @@ impl Book<'_> {
         Reading { reads: reads.into(), fault, doubt, depends_on_cell }
     }
 
-    pub fn walk(&self, formula: &str, site: Site) -> (Found, Value) {
-        let mut found = Found::default();
+    pub fn walk(&self, formula: &str, site: Site) -> (Findings, Value) {
+        let mut found = Findings::default();
         let value = self.walk_into(&mut found, formula, site, 0);
         found.names.sort_unstable();
         found.names.dedup();
         (found, value)
     }
 
-    fn walk_into(&self, found: &mut Found, text: &str, site: Site, depth: usize) -> Value {
+    fn walk_into(&self, found: &mut Findings, text: &str, site: Site, depth: usize) -> Value {
         // Only Google Sheets gives the `A2:A` in a string a meaning.
         let dialect = if site.anchor == Anchor::Text { Dialect::Sheets } else { Dialect::Excel };
         let mut tokens = stored::tokens(text, dialect, self.sheets);
@@ -122,7 +122,7 @@ struct Walk<'a> {
     scopes: Scopes<'a>,
     /// The value of each name of LET, by where it is declared.
     variables: HashMap<usize, Value>,
-    found: &'a mut Found,
+    found: &'a mut Findings,
     depth: usize,
 }
 
@@ -274,7 +274,7 @@ impl<'a> Walk<'a> {
 
     /// The site supplies a sheet that `read` lacks, and a known user fixes its offsets.
     fn placed(&self, read: Read) -> Read {
-        let area = self.site.user.map_or(read.area, |user| Area::fixed(read.area.at(user)));
+        let area = self.site.user.map_or(read.area, |user| RelativeArea::fixed(read.area.at(user)));
         Read { sheets: read.sheets.or(self.site.own_sheet), area, ..read }
     }
 

@@ -3,7 +3,7 @@
 use super::calls::FUNCTIONS;
 use super::{Value, Walk};
 use crate::formula::stored::{Coordinates, Prefix, Token, TokenKind};
-use crate::workbook::area::{Area, Span};
+use crate::workbook::area::{RelativeArea, Span};
 use crate::workbook::meaning::reading::{Doubt, Fault, Read};
 use crate::workbook::meaning::site::Anchor;
 use crate::workbook::meaning::tables::select;
@@ -35,7 +35,7 @@ impl Walk<'_> {
             Prefix::Span(first, last) => Some(Span(first as i32, last as i32)),
             Prefix::Missing(_) | Prefix::Elsewhere => return Value::new(),
         };
-        let area = Area::new(reference, |axis, index| {
+        let area = RelativeArea::new(reference, |axis, index| {
             let size = Span::all(axis).1;
             match self.site.anchor {
                 Anchor::Cell(cell) => Some(index - cell[axis as usize]),

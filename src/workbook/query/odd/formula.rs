@@ -4,7 +4,7 @@ use crate::address::cell::{Cell, Notation};
 use crate::address::sheet::SheetNames;
 use crate::formula::Dialect;
 use crate::formula::stored::{self, Coordinates, Prefix, Templates, TokenKind};
-use crate::workbook::area::{AXES, Area, Block, Position, Span, overlap};
+use crate::workbook::area::{AXES, Block, Position, RelativeArea, Span, overlap};
 use crate::workbook::budget::OVERHEAD;
 use crate::workbook::entry::{EntryInfo, EntryKind, EntryRef, Shared};
 
@@ -21,7 +21,7 @@ pub struct Formula {
     written_for: Cell,
     /// Its other tokens, but for spaces and a leading `+`, in capitals outside strings.
     fixed: String,
-    holes: Box<[Hole]>,
+    holes: Box<[AreaHole]>,
     /// Whether it reads other cells when it is copied.
     pub is_relative: bool,
     /// Whether it is one of the [`TOTALS`] of one range, and nothing else.
@@ -30,11 +30,11 @@ pub struct Formula {
 
 /// A cell or a range.
 #[derive(PartialEq)]
-struct Hole {
+struct AreaHole {
     /// Where it belongs in the fixed text.
     at: usize,
     is_range: bool,
-    area: Area,
+    area: RelativeArea,
     /// Whether it is on the formula's own sheet.
     is_local: bool,
 }
@@ -42,7 +42,7 @@ struct Hole {
 impl Formula {
     pub fn new(EntryRef { info, text, .. }: EntryRef<'_>, sheets: &SheetNames) -> Self {
         let mut fixed = String::new();
-        let mut holes = Vec::<Hole>::new();
+        let mut holes = Vec::<AreaHole>::new();
         let home = info.written_for().position();
         let mut is_local = true;
         let mut is_relative = false;
@@ -53,15 +53,16 @@ impl Formula {
                 TokenKind::Space => {}
                 TokenKind::Sign(b'+') if start == 0 && holes.is_empty() => {}
                 TokenKind::Reference(reference) => {
-                    let area =
-                        Area::new(reference, |axis, index| Some(index - home[axis as usize]));
+                    let area = RelativeArea::new(reference, |axis, index| {
+                        Some(index - home[axis as usize])
+                    });
                     is_relative |= area.moves();
                     if let Some(range) = holes.last_mut().filter(|last| &fixed[last.at..] == ":") {
                         range.area = range.area.join(area);
                         range.is_range = true;
                         fixed.pop();
                     } else {
-                        holes.push(Hole {
+                        holes.push(AreaHole {
                             at: start,
                             is_range: !reference.is_cell(),
                             area,
@@ -81,7 +82,7 @@ impl Formula {
                 }
             }
         }
-        let is_total = matches!(holes[..], [Hole { at, is_range: true, .. }] if &fixed[at..] == ")" && opens_total(&fixed[..at]));
+        let is_total = matches!(holes[..], [AreaHole { at, is_range: true, .. }] if &fixed[at..] == ")" && opens_total(&fixed[..at]));
         let kind = info.kind;
         let sheet = info.sheet;
         let written_for = info.written_for();
@@ -103,7 +104,7 @@ impl Formula {
     }
 
     /// Its range, if it is a total.
-    pub fn total(&self) -> Option<Area> {
+    pub fn total(&self) -> Option<RelativeArea> {
         self.is_total.then(|| self.holes[0].area)
     }
 
@@ -141,7 +142,7 @@ impl Formula {
 
     /// Whether both differ at most in the cells that they read.
     pub fn has_shape_of(&self, other: &Self) -> bool {
-        let shape = |hole: &Hole| (hole.at, hole.is_range);
+        let shape = |hole: &AreaHole| (hole.at, hole.is_range);
         self.fixed == other.fixed && self.holes.iter().map(shape).eq(other.holes.iter().map(shape))
     }
 
@@ -152,7 +153,7 @@ impl Formula {
     }
 
     /// Its operands in a fixed order, if `sign` is its only operator.
-    fn terms(&self, sign: char) -> Option<Vec<(&str, Vec<Area>)>> {
+    fn terms(&self, sign: char) -> Option<Vec<(&str, Vec<RelativeArea>)>> {
         let mut holes = self.holes.iter().peekable();
         let mut end = 0;
         let terms = self.fixed.split(sign).map(|term| {
@@ -178,7 +179,7 @@ impl Formula {
 
     /// Whether it could be pasted at `user`: no reference leaves the grid, or newly reads its own cell.
     pub fn fits(&self, user: Position) -> bool {
-        let is_on_grid = |hole: &Hole| {
+        let is_on_grid = |hole: &AreaHole| {
             AXES.into_iter().zip(hole.area.0).zip(user).all(|((axis, ends), index)| {
                 ends.moving
                     .is_none_or(|span| index + span.0 > 0 && index + span.1 <= Span::all(axis).1)

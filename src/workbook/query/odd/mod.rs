@@ -10,7 +10,7 @@ use std::io;
 use std::rc::Rc;
 
 use self::formula::Formula;
-use self::rules::{Content, LastSeen, Neighbourhood, REACH, Row};
+use self::rules::{CellContent, LastSeen, Neighbourhood, REACH, Row};
 use super::answer::{Answer, Listed};
 use super::printer::{Line, Printer};
 use super::values::show_value;
@@ -32,14 +32,14 @@ pub struct OddCells {
     rows: [Row; WINDOW],
     /// The rows that have not been judged. The last is being filled.
     waiting: Span,
-    columns: Vec<Column>,
+    columns: Vec<ColumnState>,
     formulas: Memo<Rc<Formula>>,
     /// What the rows count for against the limit on memory.
     bytes: usize,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Column {
+struct ColumnState {
     last_seen: LastSeen,
     /// The last row that an array of several cells takes here.
     array_end: i32,
@@ -98,11 +98,11 @@ impl OddCells {
                 .filter(|expected| !around.would_be_circular(expected))
             {
                 let formula = match content {
-                    Content::Formula(own) => own.text_at(*cell, sheets, to),
-                    Content::Number(text) => {
+                    CellContent::Formula(own) => own.text_at(*cell, sheets, to),
+                    CellContent::Number(text) => {
                         show_value(ValueType::Number, &row.numbers[text.clone()]).into_bytes()
                     }
-                    Content::Other => continue,
+                    CellContent::Other => continue,
                 };
                 let note = Some(&expected.text_at(*cell, sheets, to)[..]);
                 printer.print(Line {
@@ -131,7 +131,7 @@ impl Answer for OddCells {
         }
         let last_column = entry.info.cells().map_or(0, |cells| block(cells)[1].1) as usize;
         if self.columns.len() <= last_column {
-            self.columns.resize(last_column + 1, Column::default());
+            self.columns.resize(last_column + 1, ColumnState::default());
         }
         if let Some(&Place::Array(cells)) = entry.info.place.as_deref() {
             for column in &mut self.columns[column as usize..=last_column] {
@@ -140,21 +140,21 @@ impl Answer for OddCells {
         }
         let is_free = self.columns.get(column as usize).is_some_and(|own| own.array_end < number);
         let row = &mut self.rows[number as usize % WINDOW];
-        let mut bytes = size_of::<(Cell, Content)>();
+        let mut bytes = size_of::<(Cell, CellContent)>();
         let content = match entry.info.kind {
             EntryKind::Value(ValueType::Number) if is_free => {
                 bytes += entry.text.len();
                 row.numbers.push_str(entry.text);
-                Content::Number(row.numbers.len() - entry.text.len()..row.numbers.len())
+                CellContent::Number(row.numbers.len() - entry.text.len()..row.numbers.len())
             }
             EntryKind::Formula | EntryKind::Array if is_free && listed.notation.is_some() => {
-                Content::Formula(Rc::clone(self.formulas.get(listed.formula, || {
+                CellContent::Formula(Rc::clone(self.formulas.get(listed.formula, || {
                     let formula = Formula::new(entry, printer.sheets);
                     bytes += formula.bytes();
                     (formula.into(), bytes)
                 })))
             }
-            _ => Content::Other,
+            _ => CellContent::Other,
         };
         row.cells.push((cell, content));
         row.bytes += bytes;

@@ -15,7 +15,7 @@ const MOST_TYPED: i32 = 10;
 pub const REACH: i32 = MOST_TYPED + 1;
 
 /// What a cell holds.
-pub enum Content {
+pub enum CellContent {
     /// Where its text is among the row's `numbers`.
     Number(Range<usize>),
     Formula(Rc<Formula>),
@@ -23,7 +23,7 @@ pub enum Content {
     Other,
 }
 
-impl Content {
+impl CellContent {
     pub fn formula(&self) -> Option<&Formula> {
         if let Self::Formula(formula) = self { Some(formula) } else { None }
     }
@@ -33,7 +33,7 @@ impl Content {
 pub struct Row {
     pub number: i32,
     /// They are in order once the row is whole.
-    pub cells: Vec<(Cell, Content)>,
+    pub cells: Vec<(Cell, CellContent)>,
     pub numbers: String,
     /// What it counts for against the limit on memory.
     pub bytes: usize,
@@ -47,11 +47,11 @@ pub struct LastSeen {
 }
 
 impl LastSeen {
-    pub fn pass(&mut self, content: &Content, index: i32) {
+    pub fn pass(&mut self, content: &CellContent, index: i32) {
         match content {
-            Content::Number(_) => self.number = index,
-            Content::Formula(_) => self.formula = index,
-            Content::Other => {}
+            CellContent::Number(_) => self.number = index,
+            CellContent::Formula(_) => self.formula = index,
+            CellContent::Other => {}
         }
     }
 }
@@ -69,16 +69,16 @@ impl<'a> Neighbourhood<'a> {
     /// The neighbours' formula, if the cell should hold that in place of `content`. Its column is
     /// tried before its row.
     #[inline]
-    pub fn usual_formula(self, content: &Content) -> Option<&'a Formula> {
+    pub fn usual_formula(self, content: &CellContent) -> Option<&'a Formula> {
         let is_fit = |theirs: &&Formula| theirs.is_relative && theirs.fits(self.at);
         let own = match content {
-            Content::Formula(own) => own,
-            Content::Number(_) => {
+            CellContent::Formula(own) => own,
+            CellContent::Number(_) => {
                 let (axis, theirs) =
                     (0..2).find_map(|axis| Some((axis, self.typed_over(axis).filter(is_fit)?)))?;
                 return (!self.is_typed_on_purpose(theirs, axis)).then_some(theirs);
             }
-            Content::Other => return None,
+            CellContent::Other => return None,
         };
         // A total is not told to follow neighbours that would leave out some of its numbers.
         let is_better = |theirs: &&Formula| {
@@ -255,17 +255,17 @@ impl<'a> Neighbourhood<'a> {
     }
 
     #[inline]
-    fn cells_of(self, number: i32) -> &'a [(Cell, Content)] {
+    fn cells_of(self, number: i32) -> &'a [(Cell, CellContent)] {
         let row = &self.rows[number as usize % self.rows.len()];
         if row.number == number { &row.cells } else { &[] }
     }
 
     #[inline]
-    fn content(self, axis: usize, steps: i32) -> Option<&'a Content> {
+    fn content(self, axis: usize, steps: i32) -> Option<&'a CellContent> {
         let [number, column] = self.step(axis, steps);
         let cells = self.cells_of(number);
         let found = cells.binary_search_by_key(&column, |(cell, _)| cell.column() as i32);
-        Some(&cells[found.ok()?].1).filter(|content| !matches!(content, Content::Other))
+        Some(&cells[found.ok()?].1).filter(|content| !matches!(content, CellContent::Other))
     }
 
     #[inline]
@@ -278,6 +278,6 @@ impl<'a> Neighbourhood<'a> {
     }
 
     fn is_number(self, axis: usize, steps: i32) -> bool {
-        matches!(self.content(axis, steps), Some(Content::Number(_)))
+        matches!(self.content(axis, steps), Some(CellContent::Number(_)))
     }
 }

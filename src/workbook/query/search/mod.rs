@@ -14,7 +14,7 @@ pub use self::judge::{Judge, Note};
 use self::region::Region;
 use self::trail::{Direction, Fills};
 use super::request::{Question, Request};
-use super::target::Found;
+use super::target::Resolved;
 use crate::address::cell::Notation;
 use crate::formula::stored::Templates;
 use crate::workbook::area::{Span, Zone, block, grid};
@@ -48,7 +48,7 @@ impl<'a> Search<'a> {
     pub fn new(
         request: &Request,
         book: Book<'a>,
-        targets: &[Found],
+        targets: &[Resolved],
         workbook: Opened<'_>,
         budget: &mut Budget<'_>,
     ) -> io::Result<Self> {
@@ -61,7 +61,7 @@ impl<'a> Search<'a> {
         let mut arrays = Vec::new();
         if request.deep || direction == Direction::ToSources {
             // One step leads on from the targets' own cells, and from no others.
-            let own_cells = Region::of(targets.iter().filter_map(Found::cells));
+            let own_cells = Region::of(targets.iter().filter_map(Resolved::cells));
             let is_wanted = |cells| request.deep || own_cells.meets(cells).is_some();
             (fills, arrays) = find_fills(&book, workbook, is_wanted, budget)?;
         }
@@ -158,12 +158,12 @@ fn find_texts(
 }
 
 /// Finds the zones that the trail starts from.
-fn starts(book: &Book<'_>, targets: &[Found], direction: Direction) -> Vec<Zone> {
+fn starts(book: &Book<'_>, targets: &[Resolved], direction: Direction) -> Vec<Zone> {
     let mut starts = Vec::new();
     for target in targets {
         match *target {
-            Found::Cells(zone) => starts.push(zone),
-            Found::Name(number) => {
+            Resolved::Cells(zone) => starts.push(zone),
+            Resolved::Name(number) => {
                 starts.push(book.zone_of(number));
                 // It is taken as a formula at A1.
                 let name = &book.names[number];

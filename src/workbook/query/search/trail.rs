@@ -19,7 +19,7 @@ use rstar::RTree;
 
 use super::region::{Indexed, Region, envelope};
 use crate::formula::stored::Axis;
-use crate::workbook::area::{Area, Block, Ends, Span, Zone};
+use crate::workbook::area::{Block, Ends, RelativeArea, Span, Zone};
 use crate::workbook::budget::Budget;
 use crate::workbook::meaning::Read;
 
@@ -55,7 +55,7 @@ impl Fills {
     pub fn add(&mut self, user: Zone, elsewhere: Option<Zone>, reads: &Rc<[Read]>) -> bool {
         let itself = Read::new(
             Some(user.sheets),
-            Area([Ends { fixed: None, moving: Some(Span::one(0)) }; 2]),
+            RelativeArea([Ends { fixed: None, moving: Some(Span::one(0)) }; 2]),
         );
         let new = Fill {
             users: user,
