@@ -90,10 +90,7 @@ mod testing;
 #[cfg(feature = "xlsx")]
 mod workbook;
 
-pub use address::axis::Absolute;
-pub use address::cell::{Cell, Notation};
-pub use address::range::{CellRange, Cells};
-pub use address::reference::Reference;
+pub use address::{Absolute, Cell, CellRange, Cells, Notation, Reference};
 pub use error::{BadOptions, BadRecord, Error};
 pub use formula::{Dialect, FormulaOptions, convert_formula};
 pub use invalid::Invalid;

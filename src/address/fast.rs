@@ -6,10 +6,7 @@ use std::ops::Range;
 use super::axis::Grid;
 use super::cell::{Cell, Form, Notation};
 use super::parse::Area;
-use crate::bytes::appender::Appender;
-use crate::bytes::mask::byte_mask;
-use crate::bytes::window;
-use crate::bytes::word::{Chars, run_length, splat};
+use crate::bytes::{Appender, Chars, byte_mask, run_length, splat, window};
 
 /// What is to be read, and whatever follows it.
 pub type Window = [u8; 32];

@@ -2,13 +2,19 @@
 
 use std::ops::Range;
 
-pub mod appender;
-pub mod mask;
-pub mod memo;
+mod appender;
+mod mask;
+mod memo;
 #[cfg(test)]
 mod tests;
-pub mod windows;
-pub mod word;
+mod windows;
+mod word;
+
+pub use self::appender::{Appender, append, seldom};
+pub use self::mask::{BLOCK, byte_mask, equal_start, for_each_bit};
+pub use self::memo::Memo;
+pub use self::windows::for_each_window;
+pub use self::word::{Chars, run_length, splat};
 
 /// Splits `text` after the bytes at its start that are `in_run`.
 #[inline]

@@ -1,11 +1,8 @@
 //! References in A1.
 
 use super::reference::{Axis, AxisPart, Coordinates, Found, is_token_byte, split_colon};
-use crate::address::axis::{Grid, Label};
-use crate::address::cell::Cell;
-use crate::bytes::appender::Appender;
-use crate::bytes::word::Chars;
-use crate::bytes::{push_start, split_run};
+use crate::address::{Cell, Grid, Label};
+use crate::bytes::{Appender, Chars, push_start, split_run};
 
 /// Reads the reference that `text` starts with. What is off the `grid` is a name.
 #[inline]

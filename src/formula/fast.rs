@@ -10,8 +10,7 @@ use super::placement::Placement;
 use super::template::Template;
 
 use super::{a1, read};
-use crate::address::cell::Cell;
-use crate::address::parse;
+use crate::address::{Cell, parse};
 use crate::bytes::trimmed_range;
 use crate::invalid::Invalid;
 use crate::record::{

@@ -12,10 +12,7 @@ use super::reference::{Coordinates, is_token_byte, split_colon};
 use super::token::{Token, TokenKind, ends_word};
 use super::tokenizer::Syntax;
 use super::{a1, r1c1};
-use crate::address::axis::Grid;
-use crate::address::cell::Notation;
-use crate::address::quoting;
-use crate::address::sheet::{is_name_byte, quoted_length};
+use crate::address::{Grid, Notation, is_name_byte, quoted_length, quoting};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 

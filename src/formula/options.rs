@@ -1,7 +1,6 @@
 //! What the user says of formulas.
 
-use crate::address::axis::{Absolute, Grid};
-use crate::address::cell::{Cell, Notation};
+use crate::address::{Absolute, Cell, Grid, Notation};
 
 /// Whose formulas these are, where the text alone can't tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

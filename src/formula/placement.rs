@@ -4,9 +4,8 @@ use super::options::FormulaOptions;
 use super::r1c1::FAR;
 use super::reference::{Axis, AxisPart, Colon, Coordinates};
 use super::{a1, r1c1};
-use crate::address::axis::Grid;
-use crate::address::cell::{Cell, Notation};
-use crate::bytes::appender::Appender;
+use crate::address::{Cell, Grid, Notation};
+use crate::bytes::Appender;
 use crate::invalid::Invalid;
 
 /// No reference is spelled longer than `R[-9999999].:.R[-9999999]`.

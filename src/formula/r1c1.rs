@@ -2,9 +2,8 @@
 
 use super::reference::{Axis, AxisPart, Colon, Coordinates, Found, split_colon};
 
-use crate::bytes::appender::Appender;
+use crate::bytes::{Appender, Chars};
 
-use crate::bytes::word::Chars;
 use crate::invalid::Invalid;
 
 /// Numbers stop growing here. It is past every grid, and a sum of a few of them does not overflow.

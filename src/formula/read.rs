@@ -13,8 +13,7 @@ use super::template::Template;
 use super::token::{Token, TokenKind, ends_word, split_sheet};
 use super::tokenizer::Syntax;
 use super::{hidden, r1c1};
-use crate::address::cell::Notation;
-use crate::address::sheet::SheetNames;
+use crate::address::{Notation, SheetNames};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 

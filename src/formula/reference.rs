@@ -1,7 +1,6 @@
 //! What references in both notations share: their forms, and where one may end.
 
-use crate::address::axis::Grid;
-use crate::address::sheet::is_name_byte;
+use crate::address::{Grid, is_name_byte};
 use crate::bytes::split_run;
 
 /// As an index, it picks from a pair that has the row first.

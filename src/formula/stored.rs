@@ -14,8 +14,7 @@ use super::token::split_sheet;
 pub use super::token::{Token, TokenKind};
 use super::tokenizer::Syntax;
 
-use crate::address::cell::{Cell, Notation};
-use crate::address::sheet::{SheetNames, unquoted};
+use crate::address::{Cell, Notation, SheetNames, unquoted};
 use crate::invalid::Invalid;
 
 /// The options that a workbook's formulas are converted with.

@@ -14,9 +14,8 @@ use memchr::memchr_iter;
 use super::placement::{Care, LONGEST_REFERENCE, Placement};
 use super::reference::{AxisPart, Coordinates};
 use super::{a1, r1c1};
-use crate::address::cell::Notation;
-use crate::bytes::appender::{append, seldom};
-use crate::bytes::mask::equal_start;
+use crate::address::Notation;
+use crate::bytes::{append, equal_start, seldom};
 use crate::invalid::Invalid;
 
 /// Fixed text is copied in blocks of this size.

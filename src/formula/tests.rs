@@ -3,7 +3,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
-use crate::address::sheet::SheetNames;
+use crate::address::SheetNames;
 use crate::testing::{
     assert_fast_path_changes_nothing, convert_every_way, now_and_then_damaged, seeded,
 };

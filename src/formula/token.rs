@@ -1,8 +1,7 @@
 //! The tokens of a formula, and the readers of those that are the same wherever they stand.
 
 use super::reference::{Coordinates, is_token_byte};
-use crate::address::quoting;
-use crate::address::sheet::{Sheets, quoted_length};
+use crate::address::{Sheets, quoted_length, quoting};
 use crate::bytes::{is_number, split_run};
 use crate::invalid::Invalid;
 

@@ -12,9 +12,7 @@ use super::token::{
     error, is_error_byte, prefix, skip_brackets, split_sheet,
 };
 use super::{a1, r1c1};
-use crate::address::axis::Grid;
-use crate::address::cell::Notation;
-use crate::address::sheet::{SheetNames, quoted_length, unquoted};
+use crate::address::{Grid, Notation, SheetNames, quoted_length, unquoted};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 

@@ -16,9 +16,7 @@ use std::ops::Range;
 
 use super::brief::{Brief, CellBatch, Kernel, LONGEST, Lengths, Spelling};
 use super::prefixes::Prefixes;
-use crate::bytes::appender::append;
-use crate::bytes::mask::BLOCK;
-use crate::bytes::windows::for_each_window;
+use crate::bytes::{BLOCK, append, for_each_window};
 use crate::record::{BATCH, Offsets, RowMask, batch_blocks};
 use crate::simd::{Cpu, run_on};
 

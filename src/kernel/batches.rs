@@ -4,8 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::brief::{Brief, CellBatch, Kernel, Spelling};
 use super::converter::{Converter, is_worth_second_pass};
-use crate::bytes::appender::append;
-use crate::bytes::mask::BLOCK;
+use crate::bytes::{BLOCK, append};
 use crate::record::{
     BATCH, Cursor, FastPath, Results, Spans, Tail, Taken, Values, batch_blocks, run_by_run,
 };

@@ -1,7 +1,6 @@
 //! What a kernel is asked to do, and what it gives back.
 
-use crate::address::axis::Grid;
-use crate::address::cell::Form;
+use crate::address::{Form, Grid};
 use crate::record::{BATCH, MARGIN, RowMask, Spans};
 use crate::simd::Cpu;
 

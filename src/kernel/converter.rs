@@ -5,9 +5,7 @@ use memchr::{memchr, memchr_iter, memchr2, memchr3};
 use super::areas::{Areas, Piece};
 use super::brief::{Brief, CellBatch, Input, Kernel, Lengths, Spelling, WINDOW};
 use super::pairs::{self, Joined};
-use crate::bytes::appender::append;
-use crate::bytes::mask::BLOCK;
-use crate::bytes::{unwrap_value, unwrapped_range};
+use crate::bytes::{BLOCK, append, unwrap_value, unwrapped_range};
 use crate::record::{BATCH, MARGIN, Offsets, RowMask, Spans, first_line, peel, without_end};
 use crate::simd::{Cpu, run_on};
 

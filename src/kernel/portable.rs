@@ -1,12 +1,11 @@
 //! The kernel for every CPU, in safe code. It takes one cell at a time, eight bytes at once.
 
 use super::brief::{Brief, CellBatch, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling};
-use crate::address::cell::Form;
+use crate::address::Form;
 use crate::address::fast::{
     MOST_DIGITS, ScannedCell, Window, push_cell, read_cell, read_digits, read_letters,
 };
-use crate::bytes::appender::{Appender, append};
-use crate::bytes::word::Chars;
+use crate::bytes::{Appender, Chars, append};
 use crate::record::{BATCH, RowMask};
 use crate::simd::Baseline;
 

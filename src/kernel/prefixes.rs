@@ -1,7 +1,7 @@
 //! Reads `Data!`, `'Q1 Data'!` and `[b.xlsx]Data!` with masks, a block at a time. Its readable twin is
 //! [`prefix_length`](crate::address::parse::prefix_length), which also takes some rarer forms.
 
-use crate::bytes::mask::BLOCK;
+use crate::bytes::BLOCK;
 use crate::simd::Cpu;
 
 #[derive(Default)]

@@ -12,8 +12,7 @@ use proptest::string::string_regex;
 use super::brief::{Brief, Input, WINDOW};
 use super::converter::Converter;
 use super::portable::Portable;
-use crate::address::axis::Grid;
-use crate::address::cell::Form;
+use crate::address::{Form, Grid};
 use crate::harness::{ChunkLoop, Route};
 use crate::record::{Offsets, RECORD_LIMIT};
 use crate::testing::{

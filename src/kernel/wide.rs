@@ -29,9 +29,8 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 
 use super::brief::{Brief, CellBatch, Input, Kernel, LAST_COLUMN, LONGEST, Lengths, Spelling};
-use crate::address::cell::Form;
-use crate::bytes::appender::append;
-use crate::bytes::word::splat;
+use crate::address::Form;
+use crate::bytes::{append, splat};
 use crate::record::{BATCH, RowMask};
 use crate::simd::{Avx512, Cpu};
 

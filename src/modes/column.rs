@@ -3,9 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::heading::is_heading;
-use crate::address::axis::{Grid, push_letters};
-use crate::address::cell::Form;
-use crate::address::parse;
+use crate::address::{Form, Grid, parse, push_letters};
 use crate::invalid::Invalid;
 use crate::kernel::{self, Brief, Input};
 use crate::record::{Convert, FastPath};

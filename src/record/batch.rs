@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use derive_more::{BitAnd, BitOr, BitOrAssign, BitXor, Not};
 
-use crate::bytes::mask::BLOCK;
+use crate::bytes::BLOCK;
 use crate::simd::Cpu;
 
 /// The most values in a batch: enough to keep a kernel busy, and few enough for the L1 cache.

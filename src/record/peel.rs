@@ -4,7 +4,7 @@
 //! that depends on an offset and no branch, so the compiler turns it into vector code.
 
 use super::batch::{BATCH, MARGIN, Offsets, RowMask, Spans};
-use crate::bytes::windows::for_each_window;
+use crate::bytes::for_each_window;
 use crate::simd::Cpu;
 
 /// Masks trim a value about this many times as cheaply as the caller does.

@@ -7,8 +7,7 @@ use std::arch::x86_64::*;
 use bytemuck::must_cast;
 
 use super::{Cpu, Simd};
-use crate::bytes::appender::seldom;
-use crate::bytes::mask::BLOCK;
+use crate::bytes::{BLOCK, seldom};
 
 /// Exists only on a CPU that has the features, so holding one makes the calls safe.
 #[derive(Clone, Copy)]

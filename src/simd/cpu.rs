@@ -1,6 +1,6 @@
 //! What a fast path asks of any CPU.
 
-use crate::bytes::mask;
+use crate::bytes;
 
 /// The instructions that a fast path may use. Code that is generic over this is built for each.
 pub trait Cpu: Copy + Send + 'static {
@@ -10,7 +10,7 @@ pub trait Cpu: Copy + Send + 'static {
     /// Runs `work` with the instructions switched on for all that is inlined into it.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
 
-    /// As [`mask::byte_mask`], for 32 or 64 bytes.
+    /// As [`bytes::byte_mask`], for 32 or 64 bytes.
     fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64;
 
     /// A bit for each byte of `block` that `is_wanted`. The compiler tests all at once, so long as
@@ -35,14 +35,14 @@ pub trait Cpu: Copy + Send + 'static {
     /// bits it has. There is room for a block of them, and those past the count may get junk.
     #[inline(always)]
     fn offsets<const USUAL: usize>(self, mask: u64, base: u32, slots: &mut [u32]) -> usize {
-        mask::for_each_bit::<USUAL>(mask, slots, |mask| base + mask.trailing_zeros())
+        bytes::for_each_bit::<USUAL>(mask, slots, |mask| base + mask.trailing_zeros())
     }
 
     /// As [`Self::offsets`], but with how many bits of `among` there are up to and with each bit.
     #[inline(always)]
     fn ranks(self, mask: u64, among: u64, base: u32, slots: &mut [u32]) -> usize {
         let up_to_lowest = |mask: u64| mask ^ mask.wrapping_sub(1);
-        mask::for_each_bit::<3>(mask, slots, |mask| {
+        bytes::for_each_bit::<3>(mask, slots, |mask| {
             base + (among & up_to_lowest(mask)).count_ones()
         })
     }
@@ -65,6 +65,6 @@ impl Cpu for Baseline {
 
     #[inline(always)]
     fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64 {
-        mask::byte_mask(block, byte)
+        bytes::byte_mask(block, byte)
     }
 }

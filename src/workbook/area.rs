@@ -1,8 +1,6 @@
 //! The cells that a reference covers, wherever its formula stands.
 
-use crate::address::axis::Grid;
-use crate::address::cell::Cell;
-use crate::address::range::CellRange;
+use crate::address::{Cell, CellRange, Grid};
 use crate::formula::stored::{Axis, AxisPart, Coordinates, read_reference};
 
 /// Rows, columns or offsets, from the first to the last. It is empty if they are the wrong way round.

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use super::budget::OVERHEAD;
 use super::place::Place;
-use crate::address::cell::{Cell, Notation};
-use crate::address::range::CellRange;
-use crate::address::sheet::SheetNames;
+use crate::address::{Cell, CellRange, Notation, SheetNames};
 use crate::formula::stored::{self, Template, Templates};
 use crate::invalid::Invalid;
 

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
-use crate::address::cell::Cell;
-use crate::address::range::CellRange;
+use crate::address::{Cell, CellRange};
 use crate::bytes::is_unprintable;
 use crate::workbook::area::read_area;
 

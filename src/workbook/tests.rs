@@ -15,7 +15,7 @@ use proptest::prelude::*;
 
 use super::entry::{EntryBatch, EntryInfo, EntryKind, EntryRef, Shared};
 use super::{FileName, Question, Request};
-use crate::address::sheet::SheetNames;
+use crate::address::SheetNames;
 use crate::formula::stored::Templates;
 use crate::harness;
 use crate::pipeline::Sink;

@@ -41,7 +41,7 @@ use self::group::{Group, LANES};
 use self::rules::{ALL_A1, ALL_R1C1, Limits, MIXED, Notations};
 use self::write::Layouts;
 use super::brief::{Brief, CellBatch, Input, Kernel, Lengths, Spelling};
-use crate::address::cell::Form;
+use crate::address::Form;
 use crate::record::{BATCH, RowMask};
 use crate::simd::Simd;
 

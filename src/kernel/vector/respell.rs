@@ -4,7 +4,7 @@
 //! mark or the tail, and the rules find that.
 
 use super::group::{Group, SplitCell};
-use crate::bytes::word::splat;
+use crate::bytes::splat;
 use crate::simd::Vector;
 use crate::simd::lanes::lanes;
 

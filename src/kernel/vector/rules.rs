@@ -4,7 +4,7 @@
 //! drops their work for the other.
 
 use super::group::{Group, MOST_ROW_DIGITS, SplitCell, low_halves};
-use crate::bytes::word::splat;
+use crate::bytes::splat;
 use crate::kernel::brief::{Brief, Input};
 use crate::simd::Vector;
 use crate::simd::lanes::lanes;

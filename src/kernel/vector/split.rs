@@ -2,7 +2,7 @@
 //! the kernel that reads the input.
 
 use super::group::{Group, LANES, SplitCell, low_halves};
-use crate::bytes::word::splat;
+use crate::bytes::splat;
 use crate::record::Spans;
 use crate::simd::Vector;
 use crate::simd::lanes::{lane_pairs, lanes, reverse_bytes};

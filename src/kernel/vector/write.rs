@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::group::{Group, LANES, MOST_ROW_DIGITS};
-use crate::address::cell::Form;
-use crate::bytes::appender::append;
+use crate::address::Form;
+use crate::bytes::append;
 use crate::kernel::brief::{LONGEST, Lengths};
 use crate::simd::Vector;
 

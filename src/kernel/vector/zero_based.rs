@@ -4,7 +4,7 @@
 //! A row is never parsed, so its digits are counted on like an odometer's: `R199` becomes `R200`.
 
 use super::group::{Group, Narrow, Wide, low_halves};
-use crate::bytes::word::splat;
+use crate::bytes::splat;
 use crate::simd::Vector;
 use crate::simd::lanes::{lanes, reverse_bytes};
 

@@ -3,12 +3,10 @@
 use std::ops::ControlFlow::{self, Continue};
 
 use super::{CellForm, CellOptions};
-use crate::address::axis::Grid;
-use crate::address::cell::Form;
 use crate::address::fast::{push_cell, read_area};
 use crate::address::parse::{Area, prefix_length};
-use crate::bytes::appender::append;
-use crate::bytes::word::Chars;
+use crate::address::{Form, Grid};
+use crate::bytes::{Chars, append};
 use crate::record::{Cursor, FastPath, Results, Values, WriteResults, first_line, line_by_line};
 
 /// Results are handed on once they have this many bytes, while they are still in the L1 cache.

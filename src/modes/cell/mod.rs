@@ -8,10 +8,9 @@ mod tests;
 use std::ops::ControlFlow;
 
 use super::heading::is_heading;
-use crate::address::axis::{Absolute, Grid};
-use crate::address::cell::{Form, Notation};
 use crate::address::list::{self, Item};
 use crate::address::parse::{self, Area};
+use crate::address::{Absolute, Form, Grid, Notation};
 use crate::bytes::unwrap_value;
 use crate::invalid::Invalid;
 use crate::kernel::{self, Brief, Input};

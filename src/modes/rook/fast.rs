@@ -3,7 +3,7 @@
 //! Its loops have a fixed length and no early exit, so the compiler turns them into vector code.
 
 use super::Board;
-use crate::bytes::mask::byte_mask;
+use crate::bytes::byte_mask;
 
 /// The board that `rest` starts with, and its length.
 #[inline(always)]

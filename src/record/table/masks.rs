@@ -7,7 +7,7 @@
 use std::ops::ControlFlow::{self, Continue};
 
 use super::dialect::{CsvDialect, QUOTE};
-use crate::bytes::mask::BLOCK;
+use crate::bytes::BLOCK;
 use crate::simd::{Cpu, run_on};
 
 /// A bit for each byte of a block that is of each kind.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::reading::{Doubt, Read};
 use super::tables::Tables;
-use crate::address::sheet::SheetNames;
+use crate::address::SheetNames;
 use crate::workbook::area::{Span, Zone, grid};
 use crate::workbook::entry::EntryRef;
 

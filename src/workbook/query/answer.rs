@@ -4,7 +4,7 @@ use std::io;
 
 use super::printer::{Line, Printer};
 use super::search::Note;
-use crate::address::cell::Notation;
+use crate::address::Notation;
 use crate::workbook::entry::{EntryInfo, EntryRef};
 
 /// An entry that has passed the error policy and any search.

@@ -7,8 +7,7 @@ use std::io;
 use super::answer::{Answer, Each, Listed};
 use super::printer::{Line, Printer};
 use super::search::Note;
-use crate::address::cell::Cell;
-use crate::address::range::CellRange;
+use crate::address::{Cell, CellRange};
 use crate::workbook::budget::OVERHEAD;
 use crate::workbook::place::Place;
 

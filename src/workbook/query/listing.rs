@@ -10,7 +10,7 @@ use super::odd::OddCells;
 use super::printer::Printer;
 use super::request::{FileName, Question, Request};
 use super::search::{Judge, Search};
-use crate::address::cell::Notation;
+use crate::address::Notation;
 use crate::error::{BadRecord, Error, excerpt};
 use crate::invalid::Invalid;
 use crate::pipeline::Turn;

@@ -3,8 +3,7 @@
 use std::io;
 
 use super::request::{FileName, Request, Style};
-use crate::address::range::CellRange;
-use crate::address::sheet::SheetNames;
+use crate::address::{CellRange, SheetNames};
 
 use crate::bytes::{are_all, is_unprintable};
 use crate::formula::push_cell;

@@ -5,7 +5,7 @@ use std::io;
 use std::num::NonZeroUsize;
 
 use super::target::Target;
-use crate::address::cell::Notation;
+use crate::address::Notation;
 
 use crate::record::OnError;
 use crate::simd::{Baseline, Cpu, Simd};

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::address::sheet::unquoted;
+use crate::address::unquoted;
 use crate::error::{NameList, excerpt};
 use crate::workbook::area::{Zone, block, grid, read_area};
 use crate::workbook::meaning::{Book, Read, Site, select};

@@ -5,9 +5,7 @@ use std::io;
 
 use super::parts::Parts;
 use super::xml::{Element, push_formula};
-use crate::address::axis::Absolute;
-use crate::address::cell::Notation;
-use crate::address::range::CellRange;
+use crate::address::{Absolute, CellRange, Notation};
 use crate::formula::stored;
 use crate::formula::{FormulaOptions, convert_formula};
 use crate::workbook::area::read_area;

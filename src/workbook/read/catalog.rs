@@ -9,7 +9,7 @@ use super::attachments::{Attachments, SheetTable};
 use super::parts::{Parts, Relationships};
 use super::xml::push_formula;
 use super::zip::{Archive, resolve};
-use crate::address::sheet::SheetNames;
+use crate::address::SheetNames;
 use crate::workbook::budget::Budget;
 use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind};
 use crate::workbook::place::{A1, Place};

@@ -6,11 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::xml::{Element, formula_text};
-use crate::address::axis::Grid;
-use crate::address::cell::{Cell, Notation};
-use crate::address::parse;
-use crate::address::range::CellRange;
-use crate::address::sheet::SheetNames;
+use crate::address::{Cell, CellRange, Grid, Notation, SheetNames, parse};
 use crate::invalid::Invalid;
 use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind, Shared, ValueType};
 use crate::workbook::place::Place;

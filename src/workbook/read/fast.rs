@@ -9,8 +9,7 @@
 use super::cells::{FormulaTag, value_type};
 use super::xml::Element;
 use crate::address::fast::MOST_DIGITS;
-use crate::bytes::mask::BLOCK;
-use crate::bytes::word::Chars;
+use crate::bytes::{BLOCK, Chars};
 use crate::simd::Cpu;
 use crate::workbook::entry::ValueType;
 

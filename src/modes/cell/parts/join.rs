@@ -5,13 +5,10 @@ use std::ops::ControlFlow;
 use bstr::ByteSlice;
 
 use super::{BOUNDS, Part};
-use crate::address::axis::Grid;
-use crate::address::cell::Notation;
 use crate::address::parse::{self, Area};
 use crate::address::quoting::push_prefix;
-use crate::bytes::appender::append;
-use crate::bytes::memo::Memo;
-use crate::bytes::trim;
+use crate::address::{Grid, Notation};
+use crate::bytes::{Memo, append, trim};
 use crate::error::BadOptions;
 use crate::invalid::Invalid;
 use crate::modes::cell::{CellForm, CellOptions, expand};

@@ -5,16 +5,12 @@ use std::ops::ControlFlow;
 use bstr::ByteSlice;
 
 use super::Part;
-use crate::address::axis::Grid;
+use crate::address::{CellRange, Grid};
 
 use crate::address::fast::read_area;
 use crate::address::parse::Area;
-use crate::address::range::CellRange;
-use crate::bytes::appender::append;
+use crate::bytes::{Chars, Memo, append, push_number};
 
-use crate::bytes::memo::Memo;
-use crate::bytes::push_number;
-use crate::bytes::word::Chars;
 use crate::invalid::Invalid;
 use crate::modes::cell::CellOptions;
 use crate::modes::cell::expand::write_if_full;

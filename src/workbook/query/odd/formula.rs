@@ -1,7 +1,6 @@
 //! A formula in the form that the rules compare.
 
-use crate::address::cell::{Cell, Notation};
-use crate::address::sheet::SheetNames;
+use crate::address::{Cell, Notation, SheetNames};
 use crate::formula::Dialect;
 use crate::formula::stored::{self, Coordinates, Prefix, Templates, TokenKind};
 use crate::workbook::area::{AXES, Block, Position, RelativeArea, Span, overlap};

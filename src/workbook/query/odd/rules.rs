@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::formula::Formula;
-use crate::address::cell::Cell;
+use crate::address::Cell;
 use crate::workbook::area::{Block, Position, Span};
 
 /// More numbers in a row than this are data, and not a hole in a run of formulas.

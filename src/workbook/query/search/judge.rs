@@ -4,7 +4,7 @@ use std::io;
 
 use super::region::Region;
 use super::{Aim, Search};
-use crate::bytes::memo::Memo;
+use crate::bytes::Memo;
 use crate::workbook::area::{Block, Span, Zone, block};
 use crate::workbook::entry::{EntryInfo, EntryKind, EntryRef, ValueType};
 use crate::workbook::meaning::{Book, Doubt, Fault, Reading};

@@ -15,7 +15,7 @@ use self::region::Region;
 use self::trail::{Direction, Fills};
 use super::request::{Question, Request};
 use super::target::Resolved;
-use crate::address::cell::Notation;
+use crate::address::Notation;
 use crate::formula::stored::Templates;
 use crate::workbook::area::{Span, Zone, block, grid};
 use crate::workbook::budget::Budget;
