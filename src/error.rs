@@ -88,7 +88,7 @@ pub enum BadOptions {
     #[error("field {field} is given twice")]
     #[non_exhaustive]
     RepeatedField {
-        /// Which, from 1.
+        /// The number of that field, from 1.
         field: usize,
     },
     /// There are new columns, but not one for each field.
@@ -111,7 +111,8 @@ pub enum BadOptions {
     /// Cells are to be absolute, and none is written in A1.
     #[error("only A1 cells can be absolute, and none would be written")]
     AbsoluteWithoutA1,
-    /// Lists of areas are to be read, and pairs too, whose numbers have the same signs between them.
+    /// Lists of areas are to be read, and pairs too, whose numbers have the same signs between
+    /// them.
     #[error("pairs can't be read from a list of areas")]
     AreasOfPairs,
 }
@@ -131,7 +132,7 @@ pub enum BadOptions {
 pub struct BadRecord {
     /// The line that it starts on, from 1.
     pub line: u64,
-    /// In a workbook, its sheet and cell: `Budget!C5`. Only the command lists one so.
+    /// In a workbook, this has its sheet and cell, as in `Budget!C5`. Only the command sets it.
     pub(crate) cell: Option<String>,
     /// What is wrong with it.
     pub cause: Invalid,

@@ -23,12 +23,13 @@ pub enum Route {
     Portable,
     /// The fast path, with AVX2 or NEON if this CPU has it.
     Simd,
-    /// The same, but with AVX-512 if this CPU has it. The command takes this route.
+    /// The fast path, with AVX-512 if this CPU has it. The command takes this route.
     Wide,
 }
 
 impl Route {
-    /// Those that are held against the readable one, as far as this CPU has their instructions.
+    /// Gives the routes that are held against the readable one, as far as this CPU has their
+    /// instructions.
     pub fn fast() -> Vec<Self> {
         match Instructions::detect(true) {
             Instructions::Portable => vec![Self::Portable],
@@ -109,8 +110,8 @@ impl ChunkLoop {
         }
     }
 
-    /// Converts `lines` as one chunk. It returns the output, the first invalid records, and the numbers
-    /// of lines, of records and of invalid ones.
+    /// Converts `lines` as one chunk. It returns the output, the first invalid records, and the
+    /// numbers of lines, of records and of invalid ones.
     pub fn convert(&mut self, lines: &[u8]) -> (&[u8], &[BadRecord], [u64; 3]) {
         let Self { framing, mode, scratch, converted, written } = self;
         let job = Job { framing, mode: &**mode, on_error: OnError::Blank, describes_all: false };

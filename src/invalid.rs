@@ -21,12 +21,13 @@ pub enum Invalid {
     /// Four or more letters that are not all capitals, as in `Sheet1`.
     #[error("this is a word, not a cell or a column")]
     Word,
-    /// The first record is a word such as `col1`, which is far more often a heading than a coordinate.
-    /// See [`Options::refuse_heading`](crate::Options::refuse_heading).
+    /// The first record is a word such as `col1`, which is far more often a heading than a
+    /// coordinate. See [`Options::refuse_heading`](crate::Options::refuse_heading).
     #[error("this looks like a heading")]
     #[non_exhaustive]
     Heading {
-        /// Which line or row of a table it is, from 1, as [`header`](crate::Options::header) counts.
+        /// Which line or row of a table it is, from 1, as [`header`](crate::Options::header)
+        /// counts.
         row: u64,
     },
     /// Column letters alone.
@@ -115,13 +116,15 @@ pub enum Invalid {
     /// LET or LAMBDA declares a name such as `r1`, which R1C1 can't tell from a reference.
     #[error("a name in LET or LAMBDA is also an R1C1 reference; rename it")]
     ParameterLikeReference,
-    /// A range such as `A2:A` or `A1:ZZZ9`, which Excel and Google Sheets read differently, and no dialect.
+    /// A range such as `A2:A` or `A1:ZZZ9`, which Excel and Google Sheets read differently, and no
+    /// dialect.
     #[error("one end of a range is a row, a column or a cell in Google Sheets, but not in Excel")]
     OpenRange,
     /// A lone row or column with a space beside its colon, as in `B : B`.
     #[error("a row or a column is parted from its range; remove the spaces round the colon")]
     SpacedRange,
-    /// `{1:2}`, which is two constants in Russian Excel and whole rows in Google Sheets, and no dialect.
+    /// `{1:2}`, which is two constants in Russian Excel and whole rows in Google Sheets, and no
+    /// dialect.
     #[error(
         "numbers with a colon between them in braces are constants in Excel, but rows in Google Sheets"
     )]
@@ -145,10 +148,12 @@ pub enum Invalid {
     /// LibreOffice's `$Data.A1` or `[.C4]`, or any `$` that is no part of a reference.
     #[error("the formula has LibreOffice's syntax, or a stray '$'; Excel writes Data!A1")]
     LibreOffice,
-    /// A name such as `Data.A1`, which LibreOffice writes for `Data!A1`, and no dialect that allows it.
+    /// A name such as `Data.A1`, which LibreOffice writes for `Data!A1`, and no dialect that allows
+    /// it.
     #[error("a name ends in a dot and a cell, as in LibreOffice; Excel writes Data!A1")]
     DottedCell,
-    /// `Q1 Data!A1`, where the cell is likely part of a sheet's name, and no dialect that allows it.
+    /// `Q1 Data!A1`, where the cell is likely part of a sheet's name, and no dialect that allows
+    /// it.
     #[error(
         "a cell and a space come before a sheet; if they are part of its name, quote the sheet"
     )]

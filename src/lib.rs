@@ -56,15 +56,16 @@
 //!
 //! # Errors and features
 //!
-//! A function on one value fails with [`Invalid`], and one on a stream or a workbook with [`Error`].
-//! The library never prints or exits. It has two default features: `xlsx` reads workbooks, and
-//! `cli` adds the crates that only the command needs.
+//! A function on one value fails with [`Invalid`], and one on a stream or a workbook with
+//! [`Error`]. The library never prints or exits. It has two default features: `xlsx` reads
+//! workbooks, and `cli` adds the crates that only the command needs.
 
 // On docs.rs, each item that needs a feature says so.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // The table above links to them all the same.
 #![cfg_attr(not(feature = "xlsx"), allow(rustdoc::broken_intra_doc_links))]
-// Some of the crate serves only the command, workbooks or vector code. A full build finds what is dead.
+// Some of the crate serves only the command, workbooks or vector code. A full build finds what is
+// dead.
 #![cfg_attr(not(all(feature = "cli", target_arch = "x86_64")), allow(dead_code, unused_imports))]
 
 mod address;

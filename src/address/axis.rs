@@ -53,7 +53,7 @@ impl Absolute {
 #[derive(Clone, Copy)]
 pub struct Label<'a> {
     pub is_absolute: bool,
-    /// Only letters, or only digits. There is at least one.
+    /// These are only letters, or only digits. There is at least one.
     chars: &'a [u8],
 }
 
@@ -64,7 +64,7 @@ impl<'a> Label<'a> {
         Self::read(text, u8::is_ascii_alphabetic)
     }
 
-    /// The same for a row.
+    /// Reads the row that `text` starts with, and returns what follows it too.
     #[inline]
     pub fn row(text: &'a [u8]) -> Option<(Self, &'a [u8])> {
         Self::read(text, u8::is_ascii_digit)
@@ -77,7 +77,7 @@ impl<'a> Label<'a> {
         (!chars.is_empty()).then_some((Self { is_absolute, chars }, rest))
     }
 
-    /// Its number. In letters of any case, A is 1 and AA is 27.
+    /// Gives its number. In letters of any case, A is 1 and AA is 27.
     #[inline]
     pub fn value(self) -> u64 {
         let add = |value, letter: &u8| CEILING.min(value * 26 + u64::from(letter & 0x1f));

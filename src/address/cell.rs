@@ -105,7 +105,7 @@ impl Cell {
         text.chars().collect::<String>()
     }
 
-    /// Its row and its column, if it is on a formula's grid.
+    /// Gives its row and its column. It must be on a formula's grid.
     #[inline]
     pub(crate) fn position(self) -> [i32; 2] {
         [self.row() as i32, self.column() as i32]

@@ -1,5 +1,5 @@
-//! These read and write cells eight bytes at a time. They are the fast twins of `parse.rs` and `cell.rs`, and
-//! they decline what is unusual.
+//! These read and write cells eight bytes at a time. They are the fast twins of `parse.rs` and
+//! `cell.rs`, and they decline what is unusual.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ const MOST_LETTERS: usize = 5;
 /// The bit that makes a letter small.
 const SMALL: u8 = 0x20;
 
-/// Four or more must be capitals.
+/// Reads a column's letters. Four or more must be capitals.
 #[inline(always)]
 pub fn read_letters(window: &Window, at: usize) -> Option<Chars> {
     let letters = Chars::read(window, at, splat(SMALL), b'a', b'z', MOST_LETTERS)?;
@@ -24,7 +24,7 @@ pub fn read_letters(window: &Window, at: usize) -> Option<Chars> {
     (!is_word).then_some(letters)
 }
 
-/// With no leading zero, but for 0 itself.
+/// Reads a number that has no leading zero, or is 0 itself.
 #[inline(always)]
 pub fn read_digits(window: &Window, at: usize) -> Option<Chars> {
     Chars::read(window, at, 0, b'0', b'9', if window[at] == b'0' { 1 } else { MOST_DIGITS })

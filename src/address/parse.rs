@@ -15,7 +15,7 @@ use crate::invalid::Invalid;
 
 /// A cell or a range as it was written, perhaps on a named sheet.
 pub struct Area<'a> {
-    /// Up to and with the `!`, or empty.
+    /// This runs up to and with the `!`, or is empty.
     pub prefix: &'a [u8],
     pub notation: Notation,
     pub first: Cell,
@@ -93,8 +93,9 @@ pub fn prefix_length(text: &[u8]) -> Result<usize, Invalid> {
     Ok(text.len() - sheets.rest.len())
 }
 
-/// The same for a name with spaces or signs that a program has joined to a cell with no quotes, as in
-/// `Q1 Data!B2` and `P&L!C3`. What looks like a formula, as `A1+Data!B2` does, has no such prefix.
+/// Measures the prefix of a name with spaces or signs that a program has joined to a cell with no
+/// quotes, as in `Q1 Data!B2` and `P&L!C3`. What looks like a formula, as `A1+Data!B2` does, has no
+/// such prefix.
 fn joined_prefix_length(text: &[u8]) -> Option<usize> {
     let is_sign = |byte: &u8| b"&-+()".contains(byte);
     let workbook = if text.starts_with(b"[") { memchr(b']', text)? + 1 } else { 0 };
@@ -252,7 +253,8 @@ fn resemblance(text: &[u8]) -> Option<Invalid> {
     }
 }
 
-/// Whether `text` is whole rows or columns in R1C1, as `R5` and `C1:C3` are, or is relative, as `RC5` is.
+/// Whether `text` is whole rows or columns in R1C1, as `R5` and `C1:C3` are, or is relative, as
+/// `RC5` is.
 pub fn is_r1c1_but_no_cell(text: &[u8]) -> bool {
     let lacks_number = |side: &[u8]| {
         let letters = side.iter().filter(|byte| !byte.is_ascii_digit()).map(u8::to_ascii_uppercase);
@@ -263,7 +265,8 @@ pub fn is_r1c1_but_no_cell(text: &[u8]) -> bool {
     text[prefix_length(text).unwrap_or(0)..].splitn(2, |&byte| byte == b':').all(lacks_number)
 }
 
-/// Errors are capitals in every language, as `#N/A` and `#¡REF!` are. A column too narrow shows `###`.
+/// Errors are capitals in every language, as `#N/A` and `#¡REF!` are. A column too narrow shows
+/// `###`.
 fn starts_like_error(text: &[u8]) -> bool {
     matches!(text, [b'#', b'#' | b'A'..=b'Z' | 0x80.., rest @ ..] if !rest.iter().any(u8::is_ascii_lowercase))
 }

@@ -17,8 +17,8 @@ pub fn push_prefix(sheets: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-/// Whether `sheets` read as themselves in both notations. Quotes are never wrong, so anything doubtful
-/// gets them.
+/// Whether `sheets` read as themselves in both notations. Quotes are never wrong, so anything
+/// doubtful gets them.
 fn may_be_unquoted(sheets: &str) -> bool {
     let is_plain = |name: &str| name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.'));
     let (workbook, names) =

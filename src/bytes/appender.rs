@@ -11,10 +11,12 @@ use std::ops::Range;
 use super::mask::BLOCK;
 use super::word::Chars;
 
-/// The most that one push stores. This much room follows the limit, so one comparison checks a push.
+/// The most that one push stores. This much room follows the limit, so one comparison checks a
+/// push.
 const SLACK: usize = 128;
 
-/// Every byte from `start` to `next` has been written. The `Vec` has room up to [`SLACK`] past `limit`.
+/// Every byte from `start` to `next` has been written. The `Vec` has room up to [`SLACK`] past
+/// `limit`.
 pub struct Appender<'a> {
     start: *mut u8,
     next: *mut u8,
@@ -98,9 +100,9 @@ impl Appender<'_> {
         }
     }
 
-    /// Pushes `text` from `copied` to the end of the last of some places, with a result in each place. The
-    /// `results` follow each other, and each of their `lengths` takes in one more byte, which is dropped.
-    /// Returns the rest of them.
+    /// Pushes `text` from `copied` to the end of the last of some places, with a result in each
+    /// place. The `results` follow each other, and each of their `lengths` takes in one more byte,
+    /// which is dropped. Returns the rest of them.
     #[inline(always)]
     pub fn merge<'r, const N: usize>(
         &mut self,
@@ -129,10 +131,10 @@ impl Appender<'_> {
                 && can_be_read
                 && self.next.addr() + lengths.len() * (longest_gap + N) <= self.limit.addr()
             {
-                // SAFETY: by `are_short`, no result is over `N` and no gap over the size that is chosen
-                // here. By `can_be_read`, a block follows the start of each gap in `text`, and `N` bytes
-                // follow that of each result, whose lengths add up to `size`. The last test gives each
-                // piece room for its longest gap and result before the limit.
+                // SAFETY: by `are_short`, no result is over `N` and no gap over the size that is
+                // chosen here. By `can_be_read`, a block follows the start of each gap in `text`,
+                // and `N` bytes follow that of each result, whose lengths add up to `size`. The
+                // last test gives each piece room for its longest gap and result before the limit.
                 unsafe {
                     match longest_gap {
                         ..=16 => self.merge_blocks::<16, N>(text, copied as u32, pieces, results),
@@ -155,8 +157,8 @@ impl Appender<'_> {
 
     /// # Safety
     ///
-    /// No gap is over `GAP` bytes, and no result over `N`. So many can be read from the start of each, and
-    /// all of them end by the limit.
+    /// No gap is over `GAP` bytes, and no result over `N`. So many can be read from the start of
+    /// each, and all of them end by the limit.
     #[inline(always)]
     unsafe fn merge_blocks<const GAP: usize, const N: usize>(
         &mut self,
@@ -183,7 +185,8 @@ impl Appender<'_> {
     #[inline(always)]
     pub fn push_slice(&mut self, bytes: &[u8]) {
         assert!(self.next <= self.limit && bytes.len() <= self.limit.addr() - self.next.addr());
-        // SAFETY: the bytes end by the limit. They are not in the `Vec`, which `append` has borrowed.
+        // SAFETY: the bytes end by the limit. They are not in the `Vec`, which `append` has
+        // borrowed.
         unsafe { self.next.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         self.next = self.next.wrapping_add(bytes.len());
     }

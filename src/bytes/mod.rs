@@ -22,8 +22,8 @@ pub fn split_run(text: &[u8], in_run: impl Fn(&u8) -> bool) -> (&[u8], &[u8]) {
     text.split_at(text.iter().position(|byte| !in_run(byte)).unwrap_or(text.len()))
 }
 
-/// Whether all of `text` passes a `test` that has no branch. It takes 16 bytes at a time, and the last 16
-/// may overlap those before.
+/// Whether all of `text` passes a `test` that has no branch. It takes 16 bytes at a time, and the
+/// last 16 may overlap those before.
 #[inline(always)]
 pub fn are_all(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
     let pass = |bytes: &[u8]| bytes.iter().fold(true, |all, &byte| all & test(byte));

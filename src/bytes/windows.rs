@@ -22,7 +22,8 @@ pub fn for_each_window<T, const N: usize, const COUNT: usize>(
     let mut starts = *starts;
     starts.iter_mut().for_each(|start| *start = last.min(*start));
     for turn in 0..count.min(COUNT).div_ceil(UNROLLED) {
-        // With AVX-512 the compiler would turn these loads into gathers, which many CPUs run far slower.
+        // With AVX-512 the compiler would turn these loads into gathers, which many CPUs run far
+        // slower.
         std::hint::black_box(());
         for offset in 0..UNROLLED {
             let index = turn * UNROLLED + offset;

@@ -55,7 +55,8 @@ impl Chars {
         join(fours, 32, 10_000)
     }
 
-    /// The same, but two letters are worth more than their lane holds, so the lanes are parted first.
+    /// Gives the value of letters. Two of them are worth more than their lane holds, so the lanes
+    /// are parted first.
     #[inline(always)]
     pub fn letters_value(self) -> u64 {
         let join = |lanes: u64, keep: u64, width: u32, weight: u64| {
@@ -90,14 +91,15 @@ impl Chars {
         Self::spell(tens | (pairs - tens * 10) << 8, b'0')
     }
 
-    /// As [`Self::decimal`], but sooner for the usual numbers and later for others.
+    /// Spells the usual numbers from a table, which is sooner than [`Self::decimal`], and others
+    /// later.
     #[inline(always)]
     pub fn small_decimal(value: u32) -> Self {
         static TABLE: [[u8; 4]; 1000] = table(false);
         TABLE.get(value as usize).map_or_else(|| Self::decimal(value.into()), Self::from_entry)
     }
 
-    /// As [`Self::letters`], but sooner for up to three of them.
+    /// Spells up to three letters from a table, which is sooner than [`Self::letters`].
     #[inline(always)]
     pub fn few_letters(value: u32) -> Self {
         static TABLE: [[u8; 4]; 1 + 18_278] = table(true);

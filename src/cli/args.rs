@@ -131,7 +131,8 @@ pub struct FormulaArgs {
     #[arg(long, value_name = "PART", value_parser = one_of(PARTS), ignore_case = true)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     pub absolute: Option<Absolute>,
-    /// Say which program wrote the formulas: A2:A is an open range in Google Sheets, but not in Excel
+    /// Say which program wrote the formulas: A2:A is an open range in Google Sheets, but not in
+    /// Excel
     #[arg(long, value_parser = one_of(DIALECTS), ignore_case = true)]
     pub dialect: Option<Dialect>,
 }
@@ -144,16 +145,20 @@ pub struct WorkbookArgs {
     /// List neighbours whose formulas are equal in R1C1 as one range
     #[arg(long, conflicts_with = "odd")]
     pub group: bool,
-    /// List only what has #REF!, or a name, sheet, table or column that is not there; the status is 1 if there is any
+    /// List only what has #REF!, or a name, sheet, table or column that is not there; the status is
+    /// 1 if there is any
     #[arg(long, group = "question")]
     pub broken: bool,
-    /// List only the cells that do not fit their neighbours, and are worth a look; the status is 1 if there are any
+    /// List only the cells that do not fit their neighbours, and are worth a look; the status is 1
+    /// if there are any
     #[arg(long, group = "question")]
     pub odd: bool,
-    /// List only what reads PLACE: Inputs!C4, a range, Inputs! for a sheet, a name or Sales[Net]; repeat this for more
+    /// List only what reads PLACE: Inputs!C4, a range, Inputs! for a sheet, a name or Sales[Net];
+    /// repeat this for more
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true, groups = ["question", "trace"])]
     pub reads: Vec<Target>,
-    /// List only PLACE and what its formulas read, with the values of typed cells; repeat this for more
+    /// List only PLACE and what its formulas read, with the values of typed cells; repeat this for
+    /// more
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true, groups = ["question", "trace"])]
     pub feeds: Vec<Target>,
     /// Follow --reads or --feeds to any depth
@@ -226,13 +231,15 @@ pub struct Common {
     #[arg(short, long, help_heading = IN_AND_OUT)]
     pub quiet: bool,
 
-    /// Convert a column of a CSV or TSV file, given by number (from 1) or by name; repeat this for more
+    /// Convert a column of a CSV or TSV file, given by number (from 1) or by name; repeat this for
+    /// more
     #[arg(short, long, value_name = "N|NAME", value_parser = field, help_heading = TABLES)]
     pub field: Vec<Field>,
     /// Split fields at this character, or at "tab" [default: found from the first rows]
     #[arg(short, long, value_name = "C", value_parser = delimiter, help_heading = TABLES)]
     pub delimiter: Option<u8>,
-    /// Keep the field, and add its result as a new column, headed NAME or "result"; repeat this for each new column, as in --to pair --append=sheet --append=row --append=col
+    /// Keep the field, and add its result as a new column, headed NAME or "result"; repeat this for
+    /// each new column, as in --to pair --append=sheet --append=row --append=col
     #[arg(long, value_name = "NAME", help_heading = TABLES)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = NO_NAME)]
     pub append: Vec<String>,

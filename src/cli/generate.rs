@@ -110,12 +110,12 @@ impl Dice {
         ((u64::from(self.0.next_u32()) * u64::from(limit)) >> 32) as u32
     }
 
-    /// From 1 to `last`.
+    /// Draws a number from 1 to `last`.
     fn up_to(&mut self, last: u32) -> u32 {
         self.below(last) + 1
     }
 
-    /// From 1 to `last`, each with a chance in proportion to its reciprocal.
+    /// Draws a number from 1 to `last`, each with a chance in proportion to its reciprocal.
     fn log_uniform(&mut self, last: u32) -> u32 {
         loop {
             let octave = 1 << self.below(last.ilog2() + 1);

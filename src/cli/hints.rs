@@ -22,7 +22,7 @@ fn is_json(text: &str) -> bool {
         || text.starts_with('{') && text.contains("\":")
 }
 
-/// For options that do not go together.
+/// Gives the hint for options that do not go together.
 pub fn for_options(cause: BadOptions) -> Option<&'static str> {
     Some(match cause {
         BadOptions::RepeatedField { .. } => "give each --field once",
@@ -37,7 +37,7 @@ pub fn for_options(cause: BadOptions) -> Option<&'static str> {
     })
 }
 
-/// For an option that is unknown where it stands, if it is some mode's own.
+/// Gives the hint for an option that is unknown where it stands, if it is some mode's own.
 pub fn for_foreign_option(option: &str) -> Option<String> {
     let name = option.strip_prefix("--")?;
     if name == "sheet" {
@@ -53,7 +53,7 @@ pub fn for_foreign_option(option: &str) -> Option<String> {
     (!owners.is_empty()).then(|| format!("it goes after the mode {}", owners.join(" or ")))
 }
 
-/// For a fault of a whole input.
+/// Gives the hint for a fault of a whole input.
 pub fn for_input(error: &Error) -> Option<String> {
     Some(match error {
         Error::Count { line: 1, .. } => "if it is a heading, --header copies it".into(),
@@ -74,7 +74,8 @@ pub fn for_input(error: &Error) -> Option<String> {
     })
 }
 
-/// For a FILE that is not there. `may_be_value` says whether the other options allow `-e`.
+/// Gives the hint for a FILE that is not there. `may_be_value` says whether the other options allow
+/// `-e`.
 pub fn for_missing_file(path: &Path, mode: Mode, may_be_value: bool) -> Option<String> {
     let text = path.as_os_str().as_encoded_bytes();
     let is_record = matches!(convert_value(mode, text), Ok(_) | Err(Invalid::NoOrigin));
@@ -87,7 +88,7 @@ pub fn for_missing_file(path: &Path, mode: Mode, may_be_value: bool) -> Option<S
     }
 }
 
-/// For a FILE that is not there, if it is nearly a mode's name.
+/// Gives the hint for a FILE that is not there, if it is nearly a mode's name.
 pub fn for_misspelt_mode(path: &Path) -> Option<String> {
     let word = path.to_str()?.to_lowercase();
     if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) || path.exists() {
@@ -274,8 +275,8 @@ fn reads_numbers_from_one(mode: Mode) -> bool {
     }
 }
 
-/// Adds to `options` the one that each fault in turn calls for, until `text` converts. Returns those
-/// options as they are typed, and the result.
+/// Adds to `options` the one that each fault in turn calls for, until `text` converts. Returns
+/// those options as they are typed, and the result.
 fn find_flags(text: &[u8], options: &Options) -> Option<(String, Vec<u8>)> {
     let mut options = options.clone();
     if has_origin_field(&options) {

@@ -38,7 +38,7 @@ pub enum Plan {
 pub struct Run {
     pub work: Work,
     pub inputs: Vec<InputArg>,
-    /// From both sides of the mode's name.
+    /// These come from both sides of the mode's name.
     pub common: Common,
 }
 
@@ -137,7 +137,8 @@ pub fn refuse_misread(arguments: &[OsString]) -> Result<()> {
     let matches = Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok();
     refuse_misspelt_mode(matches.as_ref().and_then(|matches| matches.get_one("files")))?;
 
-    // In `cellflip --to r1c1 formula`, clap takes `--to` for the default mode's, and then misses it.
+    // In `cellflip --to r1c1 formula`, clap takes `--to` for the default mode's, and then misses
+    // it.
     let words = Vec::from_iter(arguments.iter().map(|argument| argument.to_string_lossy()));
     // After these, a mode's name is a value.
     let takes_name =
@@ -150,7 +151,8 @@ pub fn refuse_misread(arguments: &[OsString]) -> Result<()> {
     Ok(())
 }
 
-/// In `cellflip fromula --origin B2`, the fault is the word that passes for a FILE, and not the option.
+/// In `cellflip fromula --origin B2`, the fault is the word that passes for a FILE, and not the
+/// option.
 fn refuse_misspelt_mode(first_file: Option<&PathBuf>) -> Result<()> {
     if let Some(file) = first_file
         && let Some(hint) = hints::for_misspelt_mode(file)

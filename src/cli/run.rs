@@ -63,7 +63,8 @@ pub fn run(plan: &Run) -> Result<Status> {
         }
         output.abandon();
     }
-    // Odd cells and broken references are no failure, as their list is what was asked for. So the output was kept.
+    // Odd cells and broken references are no failure, as their list is what was asked for. So the
+    // output was kept.
     if let Work::List {
         request: Request { question: Question::Odd | Question::Broken, .. }, ..
     } = plan.work

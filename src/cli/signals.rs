@@ -56,7 +56,8 @@ mod system {
             }
             if signal != libc::SIGBUS || message.is_null() {
                 if libc::getpid() == 1 {
-                    // The system discards a signal that would kill the first process of a container.
+                    // The system discards a signal that would kill the first process of a
+                    // container.
                     libc::_exit(128 + signal);
                 }
                 // Dying of the signal tells a shell to stop its script too.

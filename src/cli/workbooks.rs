@@ -15,7 +15,8 @@ use crate::input::is_regular_file;
 
 use crate::workbook::{FileName, LockFile, WorkbookFile, zip_bytes};
 
-/// The last three can't be read, but to pass over them in silence would make a search look complete.
+/// The last three can't be read, but to pass over them in silence would make a search look
+/// complete.
 const EXTENSIONS: [&str; 8] = ["xlsx", "xlsm", "xltx", "xltm", "xlam", "xls", "xlsb", "ods"];
 /// Excel keeps a small file of such a name beside each workbook that is open.
 const LOCK_PREFIX: &[u8] = b"~$";
@@ -61,7 +62,8 @@ fn workbook_file(input: InputArg, has_label: bool) -> WorkbookFile {
     }
 }
 
-/// A folder is walked only as its files are wanted. One that can't be read is a file that won't open.
+/// A folder is walked only as its files are wanted. One that can't be read is a file that won't
+/// open.
 pub fn workbooks_in(
     input: &InputArg,
     has_label: bool,

@@ -24,8 +24,8 @@ pub fn read(text: &[u8], grid: Grid) -> Found<'_> {
     Coordinates::Lines { axis, first, colon, last }.before(rest)
 }
 
-/// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`. Only Google Sheets has
-/// a use for one, so it is on that grid.
+/// Reads a row or a column that is a whole token, and not half of `B:B` or `2:3`. Only Google
+/// Sheets has a use for one, so it is on that grid.
 pub fn read_lone(text: &[u8]) -> Found<'_> {
     let grid = Grid::SHEETS;
     let axis = axis_of(text);
@@ -45,8 +45,8 @@ fn part(axis: Axis, text: &[u8], grid: Grid) -> Option<(AxisPart, &[u8])> {
     Some((AxisPart { number, is_absolute: label.is_absolute }, rest))
 }
 
-/// The fast twin of [`read`], for the row and the column that `text` starts with, if they are spelled
-/// as Excel would. It does not look at what follows them.
+/// The fast twin of [`read`], for the row and the column that `text` starts with, if they are
+/// spelled as Excel would. It does not look at what follows them.
 #[inline(always)]
 pub fn read_cell(text: &[u8], grid: Grid) -> Option<([AxisPart; 2], &[u8])> {
     let (column, rest) = short_part::<3>(Axis::Column, text, grid)?;

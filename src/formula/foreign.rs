@@ -76,7 +76,8 @@ impl Signs {
     }
 }
 
-/// It takes a copy of the token. If any call or closure held the caller's, that could not stay in registers.
+/// It takes a copy of the token. If any call or closure held the caller's, that could not stay in
+/// registers.
 fn check_word(
     formula: &[u8],
     token: Token,
@@ -126,8 +127,8 @@ fn check_word(
     })
 }
 
-/// The likelier `cause` where the grammar refuses the token that `text` starts with. In `10y Plan!B2`,
-/// the name of a sheet lacks its quotes.
+/// The likelier `cause` where the grammar refuses the token that `text` starts with. In
+/// `10y Plan!B2`, the name of a sheet lacks its quotes.
 #[cold]
 pub fn explain(cause: Invalid, text: &[u8]) -> Invalid {
     let runs_on = matches!(cause, Invalid::MissingOperator { .. } | Invalid::StrayCharacter { .. });
@@ -160,7 +161,8 @@ fn is_span_of_cells(before: &[u8], sheet: &[u8]) -> bool {
         && is_name_and_cell(sheet)
 }
 
-/// Whether a quoted name goes on with the text `after` it, as in `'Côte d'Azur'!` and `'Boys' pay'!`.
+/// Whether a quoted name goes on with the text `after` it, as in `'Côte d'Azur'!` and
+/// `'Boys' pay'!`.
 fn goes_on_after_apostrophe(after: &[u8]) -> bool {
     after.first().is_some_and(is_token_byte) || after_words(after).starts_with(b"'!")
 }

@@ -1,13 +1,13 @@
-//! Checks that tokens make a formula: values and operators take turns, and brackets pair. It knows no
-//! function, and counts no arguments.
+//! Checks that tokens make a formula: values and operators take turns, and brackets pair. It knows
+//! no function, and counts no arguments.
 
 use bstr::ByteSlice;
 
 use super::token::{Token, TokenKind};
 use crate::invalid::Invalid;
 
-/// What the last token but for spaces was. After the first four a value is due, and after the others
-/// an operator.
+/// What the last token but for spaces was. After the first four a value is due, and after the
+/// others an operator.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Previous {
     #[default]
@@ -68,7 +68,7 @@ impl Previous {
     }
 }
 
-/// Which character, from 1, starts at the byte `at`.
+/// Says which character, from 1, starts at the byte `at`.
 #[cold]
 fn position(formula: &[u8], at: usize) -> usize {
     formula[..at].chars().count() + 1

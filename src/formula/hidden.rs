@@ -1,5 +1,5 @@
-//! Refuses what would hide a reference by making it part of a name: a character that only looks like an
-//! operator, a byte of another encoding, or an escaped line break.
+//! Refuses what would hide a reference by making it part of a name: a character that only looks
+//! like an operator, a byte of another encoding, or an escaped line break.
 
 use std::ops::Range;
 
@@ -68,7 +68,8 @@ fn bare_part(formula: &[u8], token: &Token) -> Range<usize> {
     start..start + split_run(&formula[start..token.end], |byte| !openers.contains(byte)).0.len()
 }
 
-/// What may hide a reference at the `place` of a `character` in `text`, and why. The byte `next` follows it.
+/// What may hide a reference at the `place` of a `character` in `text`, and why. The byte `next`
+/// follows it.
 fn suspect(
     text: &[u8],
     next: Option<&u8>,

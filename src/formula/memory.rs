@@ -35,8 +35,8 @@ impl Default for Memory {
 }
 
 impl Memory {
-    /// Converts the formula that is the first `length` of `bytes`. If no template fits, `read` makes
-    /// one. The bytes after the formula only make this faster.
+    /// Converts the formula that is the first `length` of `bytes`. If no template fits, `read`
+    /// makes one. The bytes after the formula only make this faster.
     #[inline(always)]
     pub fn convert(
         &mut self,
@@ -78,7 +78,8 @@ impl Memory {
             *self = Self::default();
         }
         let tried = self.latest;
-        // While nothing fits, most formulas take the place of the last, which is still in the cache.
+        // While nothing fits, most formulas take the place of the last, which is still in the
+        // cache.
         if is_worth_trying {
             self.latest = fingerprint(bytes, length);
         }

@@ -78,8 +78,8 @@ impl Convert for FormulaOptions {
 ///
 /// # Errors
 ///
-/// If a reference can't be converted or is in the wrong notation; if the formula is not well formed;
-/// or if it has signs of another syntax, such as LibreOffice's.
+/// If a reference can't be converted or is in the wrong notation; if the formula is not well
+/// formed; or if it has signs of another syntax, such as LibreOffice's.
 pub fn convert_formula(formula: &str, options: &FormulaOptions) -> Result<String, Invalid> {
     options.convert_string(formula)
 }

@@ -8,7 +8,8 @@ use crate::address::{Absolute, Cell, Grid, Notation};
 pub enum Dialect {
     /// The `X` of `A2:X` is a name. So is `Data.A1`, and `Q1 Data!A1` is an intersection.
     Excel,
-    /// `A2:X` runs from A2 to the end of column X, as in Google Sheets, and the grid ends at ZZZ10000000.
+    /// `A2:X` runs from A2 to the end of column X, as in Google Sheets, and the grid ends at
+    /// ZZZ10000000.
     Sheets,
 }
 

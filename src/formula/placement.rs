@@ -67,7 +67,8 @@ impl Placement {
             return Err(Invalid::BadOrigin);
         }
         self.origin = origin.map_or([0; 2], Cell::position);
-        // With no origin an offset of R1C1 leaves the grid, so the usual way needs no test for that.
+        // With no origin an offset of R1C1 leaves the grid, so the usual way needs no test for
+        // that.
         let is_lost = origin.is_none() && self.from == Notation::R1C1;
         self.shift = if is_lost { [-2 * FAR; 2] } else { self.origin };
         Ok(())
@@ -79,7 +80,8 @@ impl Placement {
         if self.from == Notation::A1 { self.origin } else { [0; 2] }
     }
 
-    /// Whether a formula that is read here comes out as its plain R1C1, which its offsets alone decide.
+    /// Whether a formula that is read here comes out as its plain R1C1, which its offsets alone
+    /// decide.
     #[inline(always)]
     pub fn only_spells_offsets(&self) -> bool {
         self.only_counts_from_origin && self.origin[0] > 0
@@ -140,7 +142,8 @@ impl Placement {
         Ok(())
     }
 
-    /// Tells a reference from the name that it is spelled like, which it is if it ends at `bare_end`.
+    /// Tells a reference from the name that it is spelled like, which it is if it ends at
+    /// `bare_end`.
     #[inline(always)]
     fn mark(&self, care: Care, bare_end: usize, out: &mut Appender<'_>) {
         if care.may_be_name && self.to == Notation::R1C1 && out.length() == bare_end {

@@ -34,8 +34,8 @@ pub fn body(record: &[u8], is_bare: bool) -> Result<Range<usize>, Invalid> {
     }
 }
 
-/// Makes `template` that of `record`. It must be a formula of Excel or Google Sheets, unless it is one
-/// that a workbook with these `sheets` stores.
+/// Makes `template` that of `record`. It must be a formula of Excel or Google Sheets, unless it is
+/// one that a workbook with these `sheets` stores.
 #[inline(never)]
 pub fn read(
     record: &[u8],

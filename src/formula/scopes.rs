@@ -16,7 +16,8 @@ pub fn declares_names(function: &[u8]) -> bool {
 pub struct Scopes<'a> {
     /// Each name as it is declared, without the brackets of an optional one.
     pub names: Vec<&'a [u8]>,
-    /// For a name in small letters and a place, where the declaration starts that it has from there on.
+    /// A key is a name in small letters and a place. From there on, the name means the declaration
+    /// that starts at the value.
     meanings: BTreeMap<(String, usize), Option<usize>>,
 }
 
@@ -29,13 +30,14 @@ struct Call<'a> {
     is_name_due: bool,
     /// A name can be used once its argument has ended, and in LET also its value.
     waiting: Option<(&'a [u8], usize)>,
-    /// Its names, and what each meant before.
+    /// Each name that the call declares is kept with what it meant before.
     hidden: Vec<(&'a [u8], Option<usize>)>,
 }
 
 impl<'a> Scopes<'a> {
     pub fn of(formula: &'a [u8], tokens: &[Token]) -> Self {
-        // Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in `{1;2}`.
+        // Where the decimal sign is a comma, arguments end in `;`. Elsewhere that is only in
+        // `{1;2}`.
         let has_semicolons =
             tokens.iter().any(|token| !token.is_in_array && formula[token.start] == b';');
         let separator = if has_semicolons { b';' } else { b',' };

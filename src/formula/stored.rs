@@ -75,7 +75,8 @@ impl<'a> Templates<'a> {
         Self { sheets, memory: Memory::default() }
     }
 
-    /// Appends the formula in `cell`, which is the first `length` bytes of `text`, in the notation `to`.
+    /// Appends the formula in `cell`, which is the first `length` bytes of `text`, in the notation
+    /// `to`.
     #[inline]
     pub fn convert(
         &mut self,

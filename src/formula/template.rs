@@ -23,15 +23,17 @@ const STEP: usize = 32;
 
 #[derive(Default)]
 pub struct Template {
-    /// Zeros follow the formula that it was made from, so that a whole block can be read at its end.
+    /// Zeros follow the formula that it was made from, so that a whole block can be read at its
+    /// end.
     text: Vec<u8>,
     holes: Vec<Hole>,
     /// What the relative references of `text` count from.
     base: [i32; 2],
-    /// This is the last result if the input is A1, and the last input if that is R1C1. It is cleared when a
-    /// hole changes, which filling a formula down or across never does.
+    /// This is the last result if the input is A1, and the last input if that is R1C1. It is
+    /// cleared when a hole changes, which filling a formula down or across never does.
     r1c1: Vec<u8>,
-    /// Whether a pinned reference may be spelled otherwise than Excel would, as `a:a` and `01:02` are.
+    /// Whether a pinned reference may be spelled otherwise than Excel would, as `a:a` and `01:02`
+    /// are.
     may_be_untidy: bool,
 }
 
@@ -45,8 +47,8 @@ struct Hole {
 enum Filling {
     /// Any cell fits here, since none would change how its neighbours are read.
     AnyCell([AxisPart; 2]),
-    /// A formula fits only if it has the same text here, which was read as `written`. The `reference` is
-    /// that, counted from the current origin.
+    /// A formula fits only if it has the same text here, which was read as `written`. The
+    /// `reference` is that, counted from the current origin.
     Pinned { written: Coordinates, reference: Coordinates, care: Care },
     /// A1 needs quotes round a sheet such as `Top10`, so a `'` is added here.
     Quote,
@@ -107,9 +109,9 @@ impl Template {
         2 * self.text.capacity() + self.holes.capacity() * size_of::<Hole>()
     }
 
-    /// Whether the first `length` of `bytes` are this formula, but for the holes that take any cell.
-    /// The holes get the references that are found there, even if the answer is no. `bytes` may run past
-    /// the formula, so that whole blocks can be compared.
+    /// Whether the first `length` of `bytes` are this formula, but for the holes that take any
+    /// cell. The holes get the references that are found there, even if the answer is no. `bytes`
+    /// may run past the formula, so that whole blocks can be compared.
     #[inline(always)]
     #[expect(
         clippy::redundant_closure,
@@ -174,13 +176,14 @@ impl Template {
         strip_fixed(bytes, &self.text, compared..self.text.len() - STEP).map(<[u8]>::len)
     }
 
-    /// Whether a formula in A1 that fits it is sure to be spelled as Excel would. A hole for any cell takes
-    /// only one that is.
+    /// Whether a formula in A1 that fits it is sure to be spelled as Excel would. A hole for any
+    /// cell takes only one that is.
     pub fn is_tidy(&self) -> bool {
         !self.may_be_untidy
     }
 
-    /// As [`Self::spell`], for the `placement` that it was last read or refitted at.
+    /// This does what [`Self::spell`] does, for the `placement` that it was last read or refitted
+    /// at.
     #[inline(always)]
     pub fn convert(&mut self, placement: &Placement, out: &mut Vec<u8>) -> Result<(), Invalid> {
         let start = out.len();

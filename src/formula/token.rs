@@ -128,8 +128,8 @@ pub fn is_error_byte(byte: &u8) -> bool {
     byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'?' | 0x80..)
 }
 
-/// Reads an error in any language, such as `#DIV/0!`, `#N/D` or `#¡REF!`. The last also stands for a
-/// sheet that was deleted, as in `#REF!B2`.
+/// Reads an error in any language, such as `#DIV/0!`, `#N/D` or `#¡REF!`. The last also stands for
+/// a sheet that was deleted, as in `#REF!B2`.
 pub fn error(text: &[u8]) -> Lexed<'_> {
     // The error for a division by zero may have dots, as the Greek and the Dutch ones do.
     let (_, after_dots) = split_run(&text[1..], |byte| is_error_byte(byte) || *byte == b'.');

@@ -37,8 +37,8 @@ impl Syntax<'_> {
 
     /// Shows `visit` each token of `formula` from `start` on, until it fails.
     ///
-    /// The usual tokens take a shortcut, with a call for each kind. So where `visit` is inlined, its rules
-    /// for the other kinds cost nothing.
+    /// The usual tokens take a shortcut, with a call for each kind. So where `visit` is inlined,
+    /// its rules for the other kinds cost nothing.
     #[inline(always)]
     pub fn each_token(
         self,
@@ -105,10 +105,11 @@ pub(super) struct Tokenizer<'a> {
     /// Where the next token starts.
     at: usize,
     last: LastToken,
-    /// A bit for each open bracket, which is set for a brace. The innermost has the lowest. Only 128
-    /// are remembered, which is twice as deep as Excel nests.
+    /// A bit for each open bracket, which is set for a brace. The innermost has the lowest. Only
+    /// 128 are remembered, which is twice as deep as Excel nests.
     braces: u128,
-    /// In an array a `\` ends a word. The place of the next is kept, so that each word need not search again.
+    /// In an array a `\` ends a word. The place of the next is kept, so that each word need not
+    /// search again.
     backslash: usize,
 }
 
@@ -273,7 +274,8 @@ impl<'a> Tokenizer<'a> {
         Ok((kind, text.len() - rest.len()))
     }
 
-    /// Reads the reference that `text` starts with, if it is one. `after_word` follows its first word.
+    /// Reads the reference that `text` starts with, if it is one. `after_word` follows its first
+    /// word.
     fn read_reference(&self, text: &'a [u8], after_word: &'a [u8]) -> Result<Found<'a>, Invalid> {
         match self.syntax.notation {
             Notation::A1 => self.read_a1(text),
@@ -341,8 +343,8 @@ impl<'a> Tokenizer<'a> {
         }
     }
 
-    /// A `lone` row or column, such as the `A` of `A2:A`, is a reference only if a colon joins it to a cell.
-    /// Excel has no such ranges.
+    /// A `lone` row or column, such as the `A` of `A2:A`, is a reference only if a colon joins it
+    /// to a cell. Excel has no such ranges.
     #[inline]
     fn open_end(&self, lone: Found<'a>, read: impl Fn(&'a [u8]) -> Found<'a>) -> Found<'a> {
         let precedes_cell = |rest| {
@@ -382,8 +384,8 @@ impl<'a> Tokenizer<'a> {
 
     /// The length of a span of the workbook's sheets whose ends would be tokens of their own.
     ///
-    /// Excel writes `'Q1:Q4'!B2`, but LibreOffice writes `Q1:Q4!B2`. Only the workbook's sheets tell
-    /// that from a range that runs from the cell Q1 to `Q4!B2`.
+    /// Excel writes `'Q1:Q4'!B2`, but LibreOffice writes `Q1:Q4!B2`. Only the workbook's sheets
+    /// tell that from a range that runs from the cell Q1 to `Q4!B2`.
     #[inline(always)]
     fn span_of_sheets(&self, text: &[u8]) -> Option<usize> {
         let sheets = self.syntax.sheets.filter(|_| !self.follows_bang())?;
@@ -396,8 +398,8 @@ impl<'a> Tokenizer<'a> {
     }
 }
 
-/// The end of `A1:ZZZ100` is a name in Excel and a cell in Sheets. It is returned as an open end, so that
-/// the user is asked for a dialect.
+/// The end of `A1:ZZZ100` is a name in Excel and a cell in Sheets. It is returned as an open end,
+/// so that the user is asked for a dialect.
 fn beyond_excel(text: &[u8]) -> Found<'_> {
     let (Coordinates::Cell { column, .. }, rest) = a1::read(text, Grid::SHEETS)? else {
         return None;
@@ -405,8 +407,8 @@ fn beyond_excel(text: &[u8]) -> Found<'_> {
     Some((Coordinates::OpenEnd { axis: Axis::Column, part: column }, rest))
 }
 
-/// Whether the columns in A1 that `text` starts with are like `A:C`, of which R1C1 would convert only
-/// one end.
+/// Whether the columns in A1 that `text` starts with are like `A:C`, of which R1C1 would convert
+/// only one end.
 fn is_half_r1c1_column_range(text: &[u8]) -> bool {
     let (first, rest) = split_run(text, u8::is_ascii_alphabetic);
     let [b':', rest @ ..] = rest else { return false };

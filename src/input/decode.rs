@@ -12,10 +12,10 @@ use flate2::read::MultiGzDecoder;
 pub enum Format {
     Plain,
     Gzip,
-    /// Perhaps a workbook.
+    /// A zip file may be a workbook.
     Zip,
     Utf16(&'static Encoding),
-    /// With the message that says so.
+    /// It is not read, and this message says why.
     Refused(&'static str),
 }
 
@@ -30,7 +30,7 @@ const UTF_32: Format = Format::Refused("this is UTF-32; convert it to UTF-8 with
 const BARE_UTF_16: Format =
     Format::Refused("this looks like UTF-16 with no byte order mark; convert it with iconv");
 
-/// In a signature, stands for any byte but NUL.
+/// In a signature, this stands for any byte but NUL.
 const ANY: u8 = b'?';
 
 /// The first match wins. No valid record starts like a whole signature: `BZh91` and `PAR1` are
@@ -113,7 +113,8 @@ pub fn holds_workbook(raw: impl Read + Send) -> bool {
     unpack(Box::new(raw)).is_ok_and(|(format, ..)| format == Format::Zip || format == XLS)
 }
 
-/// Takes off one layer of gzip. Returns the format within, its reader, and whether there was a layer.
+/// Takes off one layer of gzip. Returns the format within, its reader, and whether there was a
+/// layer.
 fn unpack(raw: Reader<'_>) -> io::Result<(Format, Reader<'_>, bool)> {
     let (outer, reader) = sniff(raw)?;
     if outer != Format::Gzip {

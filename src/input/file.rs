@@ -58,7 +58,7 @@ impl Source<'static> {
 /// A regular file that fails, instead of ending early, if it shrinks.
 struct Watched {
     file: File,
-    /// Its size when it was opened.
+    /// The file had this size when it was opened.
     end: u64,
 }
 
@@ -87,7 +87,8 @@ impl Mapping for Mmap {
     #[cfg(unix)]
     #[expect(unsafe_code, reason = "giving back mapped pages")]
     fn release(&self, part: Range<usize>) {
-        /// A part gives back the steps of this size that end in it: each interrupts the other cores.
+        /// A part gives back the steps of this size that end in it: each interrupts the other
+        /// cores.
         const STEP: usize = 2 << 20;
         let [start, end] = [part.start, part.end].map(|at| at - at % STEP);
         if start < end {

@@ -10,8 +10,8 @@ pub use std::os::windows::io::AsHandle as OsStream;
 #[cfg(unix)]
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-/// Waits for a stream that is set not to block. That setting is shared with whoever opened it, so it
-/// is not ours to change.
+/// Waits for a stream that is set not to block. That setting is shared with whoever opened it, so
+/// it is not ours to change.
 pub struct Blocking<S>(pub S);
 
 impl<S: OsStream> Blocking<S> {

@@ -8,9 +8,9 @@
 //! merge     'Q1 Data'!R2C2:R3C3, R4C4␤ all that stands between two cells is copied
 //! ```
 //!
-//! Before the merge, `judge` *declines* each line that has a faulty item. Such a line gets no output here,
-//! and the readable parser takes it. A prefix that the masks don't know stays in its cell, and the
-//! kernel declines that cell for its `!`.
+//! Before the merge, `judge` *declines* each line that has a faulty item. Such a line gets no
+//! output here, and the readable parser takes it. A prefix that the masks don't know stays in its
+//! cell, and the kernel declines that cell for its `!`.
 
 use std::ops::Range;
 
@@ -30,10 +30,11 @@ pub struct Piece {
 }
 
 pub struct Areas {
-    /// Item `i` is `bounds[i]..bounds[i + 1]`, with the byte that ends it. This and `marks` have room
-    /// for a last block that is all items.
+    /// Item `i` is `bounds[i]..bounds[i + 1]`, with the byte that ends it. This and `marks` have
+    /// room for a last block that is all items.
     bounds: [u32; 1 + BATCH + BLOCK],
-    /// A mark follows the item's `!`, or is its end if it has no prefix. They are stale unless some has one.
+    /// A mark follows the item's `!`, or is its end if it has no prefix. They are stale unless some
+    /// has one.
     marks: [u32; 1 + BATCH + BLOCK],
     cells: Offsets,
     results: Vec<u8>,
@@ -59,8 +60,8 @@ impl Default for Areas {
 }
 
 impl Areas {
-    /// Appends the result of each line of a piece that is not declined. It gives `None` if no batch holds
-    /// the first line. Unless the text `is_trimmed`, a line that needs trimming is declined.
+    /// Appends the result of each line of a piece that is not declined. It gives `None` if no batch
+    /// holds the first line. Unless the text `is_trimmed`, a line that needs trimming is declined.
     #[inline(always)]
     pub fn convert(
         &mut self,
@@ -91,8 +92,8 @@ impl Areas {
         })
     }
 
-    /// Finds where items end. Prefixes are costly, so the first try has no `PREFIXES`. It gives up at a `!`,
-    /// if the brief takes them.
+    /// Finds where items end. Prefixes are costly, so the first try has no `PREFIXES`. It gives up
+    /// at a `!`, if the brief takes them.
     #[inline(always)]
     fn find<const PREFIXES: bool>(
         &mut self,
@@ -184,11 +185,13 @@ impl Areas {
         let changes_notation = is_r1c1 ^ is_r1c1.successors();
         let bad_corner = second_corner & (prefixed | before_colon | changes_notation);
 
-        // Spaces may follow a separator, and each ends a blank item. Any other blank in a list is a fault.
+        // Spaces may follow a separator, and each ends a blank item. Any other blank in a list is a
+        // fault.
         let in_gap = !first & !second_corner & before_space;
         let stray_blank = blank & !(first & last) & !in_gap;
 
-        // `Q1 Data!A1` may name one sheet, so a prefix can't follow a cell that has none after only spaces.
+        // `Q1 Data!A1` may name one sheet, so a prefix can't follow a cell that has none after only
+        // spaces.
         let blank_after_comma = blank & (!before_space).successors();
         let may_start_sheet = before_space & !prefixed & !blank_after_comma;
         let unclear = prefixed & may_start_sheet.successors();
@@ -230,8 +233,8 @@ impl Areas {
         );
     }
 
-    /// Notes how much was appended for each line of the last piece. A result's length takes in an LF, which
-    /// stands for the byte that ends its item.
+    /// Notes how much was appended for each line of the last piece. A result's length takes in an
+    /// LF, which stands for the byte that ends its item.
     #[inline(always)]
     pub fn measure(&self, lengths: &mut [u32]) {
         let mut sizes = [0; BATCH];

@@ -12,7 +12,8 @@ use crate::simd::{Cpu, run_on};
 
 pub struct Batches<K> {
     converter: Converter<K>,
-    /// Those of a batch of lines wait here, while the declined lines among them take their turns.
+    /// The results of a batch of lines wait here, while the declined lines among them take their
+    /// turns.
     results: Vec<u8>,
 }
 
@@ -117,8 +118,8 @@ impl<K: Kernel> FastPath for Batches<K> {
     }
 }
 
-/// Finds up to `most` lines at the start of `bytes`. `bounds` gets a 0, and then where each ends. It has
-/// room for a last block that is all line ends.
+/// Finds up to `most` lines at the start of `bytes`. `bounds` gets a 0, and then where each ends.
+/// It has room for a last block that is all line ends.
 #[inline(always)]
 fn find_lines<'a>(
     cpu: impl Cpu,

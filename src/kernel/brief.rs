@@ -18,12 +18,12 @@ pub struct Brief {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Input {
-    /// In the notations that are true.
+    /// Cells are read in each notation whose flag is true.
     Cells {
         a1: bool,
         r1c1: bool,
     },
-    /// Whose numbers count from `first`.
+    /// The numbers of pairs, and of columns, count from `first`.
     Pairs {
         first: u32,
     },
@@ -45,11 +45,11 @@ impl Input {
 /// How the cells of a batch may be written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Spelling {
-    /// Capitals and digits, and then an LF or CRLF that is within the cell's offsets.
+    /// A cell has capitals and digits, and its offsets take in the LF or CRLF after it.
     PlainLine,
-    /// Capitals and digits.
+    /// A cell has only capitals and digits.
     Plain,
-    /// Also `$` and small letters.
+    /// A cell may also have `$` and small letters.
     Any,
 }
 
@@ -65,11 +65,11 @@ pub struct CellBatch<'a> {
 pub const WINDOW: usize = MARGIN;
 /// Kernels take rows of up to seven digits, and columns up to this.
 pub const LAST_COLUMN: u32 = 999_999;
-/// So the longest result, `R9999999C999999` and its LF, is one store.
+/// The longest result, `R9999999C999999` and its LF, is one store.
 pub const LONGEST: usize = 16;
 
-/// The length of the result of each cell or record of a batch, with its LF. So it is 1 for a blank, and 0
-/// for one that is declined.
+/// The length of the result of each cell or record of a batch, with its LF. So it is 1 for a blank,
+/// and 0 for one that is declined.
 pub struct Lengths(pub [u32; BATCH]);
 
 impl Default for Lengths {
@@ -88,7 +88,7 @@ impl Lengths {
         }
     }
 
-    /// Those of the first `count`.
+    /// Says which of the first `count` records were declined, and which were blank.
     #[inline(always)]
     pub fn declined_and_blank(&self, cpu: impl Cpu, count: usize) -> (RowMask, RowMask) {
         // Most batches have neither.
@@ -108,10 +108,10 @@ pub trait Kernel: Send + 'static {
 
     fn cpu(&self) -> Self::Cpu;
 
-    /// Appends the result of each of `cells` with an LF, unless it declines the cell. An empty one is
-    /// a blank. It may decline all if the bytes end within a [`WINDOW`] of the start of one.
+    /// Appends the result of each of `cells` with an LF, unless it declines the cell. An empty one
+    /// is a blank. It may decline all if the bytes end within a [`WINDOW`] of the start of one.
     fn convert(&mut self, cells: CellBatch<'_>, lengths: &mut Lengths, out: &mut Vec<u8>);
 
-    /// Those of the cells that it last converted. The other bits may be junk.
+    /// Says which cells of the last batch were in R1C1. The bits past that batch may be junk.
     fn read_as_r1c1(&self) -> RowMask;
 }

@@ -16,13 +16,13 @@ const SAMPLED: usize = 2;
 pub struct Converter<K> {
     pub brief: Brief,
     kernel: K,
-    /// Those of the records of the last batch.
+    /// These are the lengths of the last batch's results.
     pub lengths: Lengths,
     /// Whether all of those were plain cells. The next batch is then likely to be so too.
     was_plain: bool,
     /// The values, without what is ignored around them.
     values: Offsets,
-    /// The same as lines, where they are more than cells.
+    /// The values are copied here as lines, if they hold more than single cells.
     lines: Vec<u8>,
     areas: Areas,
     joined: Joined,
@@ -64,10 +64,11 @@ impl<K: Kernel> Converter<K> {
         Some(piece)
     }
 
-    /// Converts `records`, which are whole lines or are trimmed, as their plain spelling says. Returns those that are
-    /// declined, and those that are blank.
+    /// Converts `records`, which are whole lines or are trimmed, as their plain spelling says.
+    /// Returns those that are declined, and those that are blank.
     ///
-    /// A wrong guess costs one pass through the kernel, so no mix of lines is much slower than another.
+    /// A wrong guess costs one pass through the kernel, so no mix of lines is much slower than
+    /// another.
     #[inline(always)]
     pub fn convert(&mut self, records: CellBatch<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
         if self.was_plain || self.looks_plain(records.bytes, records.spans) {
@@ -83,7 +84,8 @@ impl<K: Kernel> Converter<K> {
         self.convert_any(records, out)
     }
 
-    /// The same with no guess, for records of every spelling.
+    /// Converts `records` of any spelling. It trims them first, and so costs more than the plain
+    /// pass.
     #[inline(always)]
     pub fn convert_any(&mut self, records: CellBatch<'_>, out: &mut Vec<u8>) -> (RowMask, RowMask) {
         let cpu = self.cpu();
@@ -106,7 +108,7 @@ impl<K: Kernel> Converter<K> {
         self.declined_and_blank(records.count)
     }
 
-    /// Those of the `count` records of the last batch.
+    /// Says which of the last batch's `count` records were declined, and which were blank.
     #[inline(always)]
     pub fn declined_and_blank(&self, count: usize) -> (RowMask, RowMask) {
         self.lengths.declined_and_blank(self.cpu(), count)
@@ -190,8 +192,8 @@ impl<K: Kernel> Converter<K> {
     }
 }
 
-/// Fills `lines` with the `values`. One with a line break would pass for two, so if there are `BREAKS`,
-/// a `?` stands for it and is declined.
+/// Fills `lines` with the `values`. One with a line break would pass for two, so if there are
+/// `BREAKS`, a `?` stands for it and is declined.
 #[inline(always)]
 fn join<const BREAKS: bool>(bytes: &[u8], values: &Offsets, lines: &mut Vec<u8>) {
     lines.clear();
@@ -206,13 +208,15 @@ fn join<const BREAKS: bool>(bytes: &[u8], values: &Offsets, lines: &mut Vec<u8>)
     });
 }
 
-/// A second pass about doubles the cost of a line, and the readable parser costs over ten times that.
+/// A second pass about doubles the cost of a line, and the readable parser costs over ten times
+/// that.
 #[inline(always)]
 pub fn is_worth_second_pass(declined: RowMask, count: usize) -> bool {
     declined.count() > count / 16
 }
 
-/// Fills `values` with what is left of `lines` without their ends, and spaces and quotes round them.
+/// Fills `values` with what is left of `lines` without their ends, and spaces and quotes round
+/// them.
 #[inline(always)]
 fn trim_lines(cpu: impl Cpu, bytes: &[u8], lines: Spans<'_>, values: &mut Offsets) {
     run_on!(cpu, {

@@ -1,8 +1,8 @@
 //! The fast path of `cell` and `column`. It converts cells wherever they stand, a batch at a time.
 //!
-//! A kernel takes up to a batch of cells from given offsets: `wide` with AVX-512, `vector` with AVX2
-//! or NEON, and `portable` on any CPU. `areas` finds the cells among prefixes, ranges and lists.
-//! `converter` takes one batch through these, and `batches` cuts the input into batches.
+//! A kernel takes up to a batch of cells from given offsets: `wide` with AVX-512, `vector` with
+//! AVX2 or NEON, and `portable` on any CPU. `areas` finds the cells among prefixes, ranges and
+//! lists. `converter` takes one batch through these, and `batches` cuts the input into batches.
 
 mod areas;
 mod batches;

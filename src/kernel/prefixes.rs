@@ -1,5 +1,5 @@
-//! Reads `Data!`, `'Q1 Data'!` and `[b.xlsx]Data!` with masks, a block at a time. Its readable twin is
-//! [`prefix_length`](crate::address::parse::prefix_length), which also takes some rarer forms.
+//! Reads `Data!`, `'Q1 Data'!` and `[b.xlsx]Data!` with masks, a block at a time. Its readable twin
+//! is [`prefix_length`](crate::address::parse::prefix_length), which also takes some rarer forms.
 
 use crate::bytes::BLOCK;
 use crate::simd::Cpu;
@@ -25,7 +25,8 @@ impl Prefixes {
         Self { is_trimmed, starts_item: 1, ..Self::default() }
     }
 
-    /// Returns the `signs` outside quotes, and one bit for each item: the `!` of its prefix, or else its end.
+    /// Returns the `signs` outside quotes, and one bit for each item: the `!` of its prefix, or
+    /// else its end.
     #[inline(always)]
     pub fn read(
         &mut self,
@@ -93,8 +94,8 @@ fn next(bytes: u64, carry: &mut u64) -> u64 {
     bytes << 1 | std::mem::replace(carry, bytes >> 63)
 }
 
-/// The first byte from each of `starts` on that is not in `run`. Adding a bit to a run of ones carries
-/// it to the bit after the run.
+/// The first byte from each of `starts` on that is not in `run`. Adding a bit to a run of ones
+/// carries it to the bit after the run.
 #[inline(always)]
 fn past(starts: u64, run: u64, carry: &mut u64) -> u64 {
     let (sum, overflows) = run.overflowing_add(starts | *carry);

@@ -18,9 +18,9 @@
 //!     drop every zero byte with one `vpcompressb`, and append the rest
 //! ```
 //!
-//! A dot is a zero byte, and text runs from a lane's low byte to its high one. A cell with a fault goes
-//! through every step too, and ends as all zeros. Sizes are in bits, as shifts want them; a shift by
-//! a negative size or by 64 gives 0.
+//! A dot is a zero byte, and text runs from a lane's low byte to its high one. A cell with a fault
+//! goes through every step too, and ends as all zeros. Sizes are in bits, as shifts want them; a
+//! shift by a negative size or by 64 gives 0.
 
 #![expect(unsafe_code, reason = "unchecked loads, and instructions that were detected at run time")]
 
@@ -37,20 +37,21 @@ use crate::simd::{Avx512, Cpu};
 const LANES: usize = 8;
 type Lanes = __m512i;
 
-/// What the cells of a batch have in common: the mask of those that are R1C1, or that it varies. With one
-/// notation, every column also changes its base, and the compiler drops the work for the other.
+/// What the cells of a batch have in common: the mask of those that are R1C1, or that it varies.
+/// With one notation, every column also changes its base, and the compiler drops the work for the
+/// other.
 type Notations = u16;
 const ALL_A1: Notations = 0;
 const ALL_R1C1: Notations = 0xff;
 const MIXED: Notations = 0x100;
 
-/// What one step hands on to the next. As one loop, the steps would be a chain too long for the CPU to
-/// overlap with the next group's.
+/// What one step hands on to the next. As one loop, the steps would be a chain too long for the CPU
+/// to overlap with the next group's.
 #[derive(Clone, Copy)]
 struct Group {
     /// First the front and the back, then the row and the column, and last the results.
     halves: [Lanes; 2],
-    /// Those of the head, which is all before the tail, and of the tail.
+    /// The first is the size of the head, which is all before the tail. The second is the tail's.
     sizes: [Lanes; 2],
     is_r1c1: u8,
     is_good: u8,
@@ -65,8 +66,8 @@ pub struct WideKernel {
 
 #[derive(Clone, Copy)]
 struct Rules {
-    /// Each of these has a value for a cell that is read as A1, and one for R1C1. A mask is all ones or
-    /// all zeros.
+    /// Each of these has a value for a cell that is read as A1, and one for R1C1. A mask is all
+    /// ones or all zeros.
     is_allowed: [u8; 2],
     writes_letters: [u8; 2],
     /// What goes round the first and the second half of a result.
@@ -122,7 +123,8 @@ impl WideKernel {
             (_, true) => rules.convert::<MIXED, true>(groups, count),
         }
 
-        // The lengths come before the text. Loads of many of these at once would wait for its stores.
+        // The lengths come before the text. Loads of many of these at once would wait for its
+        // stores.
         let mut kept = [[0; 2]; BATCH / LANES];
         for (group, kept) in groups.iter().zip(&mut kept) {
             let [first, second] = group.halves;
@@ -153,8 +155,8 @@ impl Rules {
         groups.iter_mut().for_each(|group| self.spell::<N>(group));
     }
 
-    /// Checks each cell, and finds its row's digits and its column's value. With `ANY`, it also takes `$` and
-    /// small letters.
+    /// Checks each cell, and finds its row's digits and its column's value. With `ANY`, it also
+    /// takes `$` and small letters.
     #[inline]
     #[target_feature(enable = "avx512dq,avx512vl,avx512vbmi2")]
     fn read<const N: Notations, const ANY: bool>(self, group: &mut Group) {
@@ -164,7 +166,8 @@ impl Rules {
         let from_mark = _mm512_srlv_epi64(back, _mm512_sub_epi64(lanes(56), tail_size));
         let pick = |a1, r1c1| _mm512_mask_blend_epi64(is_r1c1, lanes(a1), lanes(r1c1));
 
-        // The bytes at the seams are checked side by side: the mark, the tail's first, and the front's first two.
+        // The bytes at the seams are checked side by side: the mark, the tail's first, and the
+        // front's first two.
         let seams = _mm512_mask_blend_epi16(0x2222_2222, from_mark, _mm512_slli_epi64::<16>(front));
         let is_dollar = |byte: usize| match ANY {
             true => {
@@ -224,14 +227,15 @@ impl Rules {
         let is_r1c1 = known::<N>(group.is_r1c1);
         let to_letters =
             known::<N>(is_r1c1 & self.writes_letters[1] | !is_r1c1 & self.writes_letters[0]);
-        // Letters count from 1, so a number gives up the value of A, or of AA, before it is divided.
+        // Letters count from 1, so a number gives up the value of A, or of AA, before it is
+        // divided.
         let pick =
             |digits, letters| _mm512_mask_blend_epi64(to_letters, lanes(digits), lanes(letters));
         let by_base = |of: fn(u64) -> u64| pick(of(10), of(26));
         let double_a = _mm512_maskz_mov_epi64(to_letters, lanes(27));
 
-        // Split the column into three numbers of two places each, in 16-bit words. A reciprocal that is
-        // rounded up divides exactly, as far as `LAST_COLUMN`.
+        // Split the column into three numbers of two places each, in 16-bit words. A reciprocal
+        // that is rounded up divides exactly, as far as `LAST_COLUMN`.
         let dividend = _mm512_sub_epi64(_mm512_max_epu32(column, double_a), double_a);
         let scaled = _mm512_mul_epu32(dividend, by_base(|base| (1 << 32) / base.pow(2) + 1));
         let upper = _mm512_srli_epi64::<32>(scaled);
@@ -246,13 +250,15 @@ impl Rules {
         let twos =
             _mm512_sub_epi16(_mm512_or_si512(uppers, _mm512_slli_epi64::<32>(column)), taken);
 
-        // Split each word into its two places, and leave the lane's first and last byte to the frame.
+        // Split each word into its two places, and leave the lane's first and last byte to the
+        // frame.
         let dividends =
             _mm512_subs_epu16(twos, _mm512_maskz_mov_epi64(to_letters, lanes(words(1))));
         let firsts = _mm512_mulhi_epu16(dividends, by_base(|base| words((1 << 16) / base + 1)));
         let taken = _mm512_mullo_epi16(firsts, by_base(|base| words(256 * base - 1)));
         let places = _mm512_slli_epi64::<8>(_mm512_sub_epi16(_mm512_slli_epi16::<8>(twos), taken));
-        // Negating a number flips every bit above its lowest one, so this marks all but the leading zeros.
+        // Negating a number flips every bit above its lowest one, so this marks all but the leading
+        // zeros.
         let from_first = _mm512_or_si512(places, _mm512_sub_epi64(lanes(0), places));
         let is_written = _mm512_test_epi8_mask(from_first, lanes(u64::MAX >> 16 << 8));
         let text = _mm512_maskz_add_epi8(is_written, places, pick(splat(b'0'), splat(b'@')));
@@ -274,8 +280,8 @@ impl Rules {
     }
 }
 
-/// Gives each group its cells, split before their tails. `None` if there are none, or one starts too near the
-/// end of `text`. This is the only code of the kernel that reads the input.
+/// Gives each group its cells, split before their tails. `None` if there are none, or one starts
+/// too near the end of `text`. This is the only code of the kernel that reads the input.
 #[inline]
 #[target_feature(enable = "avx512cd,avx512dq,avx512vl,avx512vbmi2")]
 fn load(cells: CellBatch<'_>, groups: &mut [Group]) -> Option<Notations> {
@@ -302,7 +308,8 @@ fn load(cells: CellBatch<'_>, groups: &mut [Group]) -> Option<Notations> {
         };
         let (even, odd) = (windows(0), windows(1));
         let (front, rest) = (_mm512_unpacklo_epi64(even, odd), _mm512_unpackhi_epi64(even, odd));
-        // A cell that overflows its window gets a wrong back, but also a head too long to be accepted.
+        // A cell that overflows its window gets a wrong back, but also a head too long to be
+        // accepted.
         let back_of = |sizes: __m256i| {
             let size = _mm512_cvtepu32_epi64(sizes);
             let short = _mm512_sllv_epi64(front, _mm512_sub_epi64(lanes(64), size));

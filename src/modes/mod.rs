@@ -48,7 +48,7 @@ impl Mode {
         }
     }
 
-    /// Its options if it converts cells, and otherwise those that ask for nothing.
+    /// Gives its options if it converts cells, and otherwise those that ask for nothing.
     pub(crate) fn cell_options(self) -> CellOptions {
         if let Self::Cell(cell) = self { cell } else { CellOptions::default() }
     }

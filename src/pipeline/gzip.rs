@@ -73,7 +73,7 @@ impl Uncompressed {
 /// The blocks that wait for any thread to deflate them.
 #[derive(Default)]
 pub struct Backlog {
-    /// Each with where to send its result.
+    /// Each block comes with the channel for its result.
     blocks: Mutex<VecDeque<(Uncompressed, SyncSender<io::Result<Compressed>>)>>,
     threads: AtomicUsize,
 }
@@ -105,7 +105,7 @@ pub struct Gzip<W> {
     backlog: Arc<Backlog>,
     /// The blocks that are cut off and not yet written, oldest first.
     under_way: VecDeque<Receiver<io::Result<Compressed>>>,
-    /// Of the text that is written. `None` before the header is.
+    /// This sums the text that has been written. It is `None` until the header has been.
     crc: Option<Crc>,
 }
 
@@ -126,7 +126,7 @@ impl<W: Write> Gzip<W> {
         &self.writer
     }
 
-    /// For a [`Sink`](super::Sink) to hand to its threads.
+    /// A [`Sink`](super::Sink) hands this to its threads.
     pub fn backlog(&self) -> Arc<Backlog> {
         Arc::clone(&self.backlog)
     }

@@ -41,7 +41,7 @@ pub fn convert(
     convert_observed(input, output, options, &mut ())
 }
 
-/// As [`convert`], and calls `report` with every invalid record that
+/// Converts as [`convert`] does, and calls `report` with every invalid record that
 /// [`on_error`](Options::on_error) skips, keeps or leaves blank.
 ///
 /// The calls come in the order of the input, one at a time, and from any of the threads. By each,
@@ -60,7 +60,7 @@ pub fn convert(
 ///
 /// # Errors
 ///
-/// As for [`convert`]. A record that ends the run is in the error, and is not reported.
+/// It fails as [`convert`] does. A record that ends the run is in the error, and is not reported.
 pub fn convert_and_report(
     input: impl Read + Send,
     output: impl Write + Send,

@@ -2,8 +2,8 @@
 //! a sheet or a whole workbook.
 //!
 //! A fixed set of buffers goes round a ring. There is no writer thread: a worker that finishes the
-//! oldest task delivers every finished one, and a worker that finishes out of turn leaves its buffer
-//! and takes the next. So no core waits while there is a buffer to fill.
+//! oldest task delivers every finished one, and a worker that finishes out of turn leaves its
+//! buffer and takes the next. So no core waits while there is a buffer to fill.
 
 use std::cell::OnceCell;
 use std::collections::VecDeque;
@@ -50,9 +50,9 @@ impl Runner {
 
     /// Runs tasks until there are no more, or until one fails to be delivered.
     ///
-    /// `take` sets up the next task and returns its size. Each thread does its tasks with a worker of
-    /// its own. The calling thread works alone until the sizes add up to `solo_size`, since a small
-    /// job is done sooner than threads start.
+    /// `take` sets up the next task and returns its size. Each thread does its tasks with a worker
+    /// of its own. The calling thread works alone until the sizes add up to `solo_size`, since a
+    /// small job is done sooner than threads start.
     pub fn run<T: Default + Send, W: FnMut(&mut T, &dyn Turn)>(
         &self,
         sink: &mut Sink<'_>,

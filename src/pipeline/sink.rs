@@ -122,8 +122,8 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Writes `chunk`, reports its invalid records, adds up its totals, and leaves it empty. It fails
-    /// if the chunk has the record that ends the run.
+    /// Writes `chunk`, reports its invalid records, adds up its totals, and leaves it empty. It
+    /// fails if the chunk has the record that ends the run.
     pub fn deliver(&mut self, chunk: &mut Converted) -> Result<(), Error> {
         self.totals.has_results |= !chunk.out.is_empty();
         self.write(&chunk.out)?;

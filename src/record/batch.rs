@@ -12,8 +12,8 @@ pub const BATCH: usize = 128;
 /// A batch leaves this many bytes after its last value, so that vectors can be loaded from there.
 pub const MARGIN: usize = 32;
 
-/// The blocks at the start of `bytes` that a batch of lines may end in: those that leave a margin, and
-/// few enough to stay in the L1 cache.
+/// The blocks at the start of `bytes` that a batch of lines may end in: those that leave a margin,
+/// and few enough to stay in the L1 cache.
 #[inline(always)]
 pub fn batch_blocks(bytes: &[u8]) -> &[[u8; BLOCK]] {
     bytes[..bytes.len().saturating_sub(MARGIN).min(8 << 10)].as_chunks().0
@@ -58,7 +58,7 @@ impl Default for Offsets {
 }
 
 impl Offsets {
-    /// Also zeroes the further starts, which a kernel's spare lanes load from.
+    /// This also zeroes the further starts, which a kernel's spare lanes load from.
     #[inline(always)]
     pub fn set_count(&mut self, count: usize) {
         self.count = count;
@@ -108,7 +108,8 @@ impl<'a> Spans<'a> {
         self.starts[index] as usize..self.ends[index] as usize
     }
 
-    /// From the start of the first to the end of the last. There is at least one.
+    /// Gives all from the start of the first span to the end of the last. There must be at least
+    /// one.
     #[inline(always)]
     pub fn extent(self) -> Range<usize> {
         self.get(0).start..self.get(self.count - 1).end
@@ -121,7 +122,8 @@ pub struct Values<'a> {
     pub bytes: &'a [u8],
     /// Where each of a record's values is.
     pub fields: &'a [Offsets],
-    /// Those of the first values whose quotes are doubled, as in a quoted field. Their results' are too.
+    /// In these records the first value has its quotes doubled, as a quoted field does. Its result
+    /// must too.
     pub escaped: RowMask,
 }
 
@@ -165,13 +167,13 @@ impl Results {
         self.bounds[indexes.start] as usize..self.bounds[indexes.end] as usize
     }
 
-    /// The length of each, with its LF.
+    /// Gives the length of each result, with its LF.
     #[inline(always)]
     pub(super) fn lengths(&self) -> impl Iterator<Item = u32> {
         self.bounds.iter().zip(&self.bounds[1..]).map(|(start, end)| end - start)
     }
 
-    /// Those of a batch of results that were declined.
+    /// Says which values of a batch were declined.
     #[inline(always)]
     pub fn declined(&self, cpu: impl Cpu) -> RowMask {
         let starts = &self.bounds[..self.count()];
@@ -256,7 +258,7 @@ impl RowMask {
         Self(u128::from_le_bytes(bytes))
     }
 
-    /// Those of the first `count` records whose entry in `bytes` is `byte`.
+    /// Marks each of the first `count` records whose entry in `bytes` is `byte`.
     #[inline(always)]
     pub fn of<const N: usize>(cpu: impl Cpu, bytes: &[u8; N], byte: u8, count: usize) -> Self {
         const { assert!(N >= BATCH) };
@@ -266,8 +268,8 @@ impl RowMask {
         Self(high << BLOCK | low) & Self::all(0..count)
     }
 
-    /// Those of the first `count` records that are `marked`. The compiler tests many at a time, if
-    /// `marked` only reads arrays and has no branch.
+    /// Marks each of the first `count` records that is `marked`. The compiler tests many at a time,
+    /// if `marked` only reads arrays and has no branch.
     #[inline(always)]
     pub fn those(cpu: impl Cpu, count: usize, marked: impl Fn(usize) -> bool) -> Self {
         let mut flags = [0; BATCH];

@@ -21,22 +21,22 @@ pub struct Converted {
     /// What is still to be written.
     pub out: Vec<u8>,
     pub lines: u64,
-    /// Valid and invalid ones, but not blank ones.
+    /// This counts valid and invalid records, but not blank ones.
     pub records: u64,
     pub fast_records: u64,
     /// How many bytes of input they came from.
     pub bytes: u64,
     /// How many invalid records did not end the run.
     pub invalid: u64,
-    /// Those of them that are to be reported.
+    /// These are the invalid records that are to be reported.
     pub described: Vec<BadRecord>,
     /// The record that ends the run. The output has all that came before it.
     pub fatal: Option<BadRecord>,
 }
 
 impl Converted {
-    /// Counts an invalid record and says what takes its place, if anything does. It breaks if the record
-    /// ends the run. `describe` is called only for one that will be reported.
+    /// Counts an invalid record and says what takes its place, if anything does. It breaks if the
+    /// record ends the run. `describe` is called only for one that will be reported.
     #[inline]
     pub fn note_invalid(
         &mut self,

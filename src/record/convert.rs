@@ -17,11 +17,12 @@ pub type WriteResults<'a> = &'a mut dyn FnMut(&mut Results) -> ControlFlow<()>;
 
 /// One mode's conversion, in readable code.
 pub trait Convert: Sync + Send {
-    /// Appends the result for `value`, which is trimmed and not empty. After an error the caller drops
-    /// what was appended.
+    /// Appends the result for `value`, which is trimmed and not empty. After an error the caller
+    /// drops what was appended.
     fn convert(&self, value: &[u8], out: &mut Vec<u8>) -> Result<(), Invalid>;
 
-    /// The same for the `values` of a table's row, as its [`Wiring`](super::Wiring) gives them.
+    /// Appends the result for the `values` of a table's row, as its [`Wiring`](super::Wiring) gives
+    /// them.
     fn convert_fields(&self, values: &[&[u8]], out: &mut Vec<u8>) -> Result<(), Invalid> {
         self.convert(values[0], out)
     }
@@ -68,7 +69,7 @@ pub const OUTPUT_LIMIT: usize = 1 << 20;
 pub const LONGEST_LINE: usize = 16 << 10;
 
 pub trait FastPath: Send {
-    /// For `--stats`.
+    /// `--stats` shows this name.
     fn name(&self) -> &'static str {
         Baseline::NAME
     }
@@ -96,23 +97,24 @@ pub trait Cursor {
     /// Converts the next record with the readable code, and returns the offset after it.
     fn fall_back(&mut self, out: &mut Vec<u8>) -> ControlFlow<(), usize>;
 
-    /// Whether [`Self::settle`] may be called. It may not while an invalid record would be reported or
-    /// dropped, or would end the run.
+    /// Whether [`Self::settle`] may be called. It may not while an invalid record would be reported
+    /// or dropped, or would end the run.
     fn can_settle(&self) -> bool {
         false
     }
 
-    /// Converts the only `value` of a later record with the readable code. It appends the result, or
-    /// what takes the place of an invalid value. The record is then to be accepted.
+    /// Converts the only `value` of a later record with the readable code. It appends the result,
+    /// or what takes the place of an invalid value. The record is then to be accepted.
     fn settle(&mut self, _value: &[u8], _out: &mut Vec<u8>) {}
 }
 
 /// A stretch of a chunk that a fast path converted.
-// Side by side, the two counts would be loaded as one, and that load would wait for all the output's stores.
+// Side by side, the two counts would be loaded as one, and that load would wait for all the
+// output's stores.
 #[repr(C)]
 pub struct Taken {
     pub lines: usize,
-    /// Its end, as an offset in the chunk.
+    /// The stretch ends at this offset in the chunk.
     pub end: usize,
     /// Blank ones don't count.
     pub records: usize,
@@ -142,8 +144,8 @@ pub fn run_by_run(
     ControlFlow::Continue(())
 }
 
-/// Drives a fast path that takes one line at a time. `convert` appends the result for the value that
-/// a text starts with, and returns that value's length.
+/// Drives a fast path that takes one line at a time. `convert` appends the result for the value
+/// that a text starts with, and returns that value's length.
 #[inline(always)]
 pub fn line_by_line(
     lines: &[u8],

@@ -26,7 +26,7 @@ pub enum Outcome<'a> {
     /// It has no value.
     Blank,
     Converted,
-    /// With the first cause, and the text to blame.
+    /// It has the first cause, and the text to blame.
     Invalid(Invalid, &'a [u8]),
 }
 
@@ -50,7 +50,8 @@ pub trait Framing: Sync {
         is_over_limit(bytes)
     }
 
-    /// Where the last whole record in `bytes` ends. `bytes` starts at a record, and more may follow.
+    /// Where the last whole record in `bytes` ends. `bytes` starts at a record, and more may
+    /// follow.
     fn cut(&self, bytes: &[u8]) -> usize;
 
     /// Puts records through the mode's fast path. It may return at any record.
@@ -82,7 +83,8 @@ pub trait Framing: Sync {
     /// The values that the first result of the record is made from.
     fn inputs<'a>(&self, record: &Record<'a, Self::Content<'a>>) -> Inputs<'a>;
 
-    /// Appends the record again for one or more of `results`, from `first` on. Returns for how many.
+    /// Appends the record again for one or more of `results`, from `first` on. Returns for how
+    /// many.
     fn repeat(
         &self,
         record: &Record<'_, Self::Content<'_>>,

@@ -1,7 +1,7 @@
 //! The fast twin of `trim`: takes the ends and the quotes off a batch of lines or fields.
 //!
-//! The first and the last four bytes of each are copied into arrays. The loop over those has no load
-//! that depends on an offset and no branch, so the compiler turns it into vector code.
+//! The first and the last four bytes of each are copied into arrays. The loop over those has no
+//! load that depends on an offset and no branch, so the compiler turns it into vector code.
 
 use super::batch::{BATCH, MARGIN, Offsets, RowMask, Spans};
 use crate::bytes::for_each_window;
@@ -12,7 +12,7 @@ const PADDED_SHARE_WORTH_MASKS: usize = 8;
 
 pub struct Peeled {
     pub quoted: RowMask,
-    /// Those that may have spaces or more quotes at an end. The caller must trim them anew.
+    /// These values may have spaces or more quotes at an end. The caller must trim them anew.
     pub doubtful: RowMask,
 }
 

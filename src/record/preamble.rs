@@ -114,9 +114,9 @@ impl<'a> Preamble<'a> {
         Ok(None)
     }
 
-    /// Copies blank records, and then applies `on_error` to the first other one if it is a heading or
-    /// is otherwise invalid. A valid one is left unread, so the rule costs the rest nothing. It gives up
-    /// after `most` records.
+    /// Copies blank records, and then applies `on_error` to the first other one if it is a heading
+    /// or is otherwise invalid. A valid one is left unread, so the rule costs the rest nothing. It
+    /// gives up after `most` records.
     pub fn refuse_heading<F: Framing>(
         &mut self,
         framing: &F,

@@ -112,7 +112,7 @@ binary_operations! {
     sub16 = _mm256_sub_epi16;
     sub32 = _mm256_sub_epi32;
     sub64 = _mm256_sub_epi64;
-    /// Unsigned, and stops at 0.
+    /// These are unsigned, and stop at 0.
     saturating_sub8 = _mm256_subs_epu8;
     saturating_sub16 = _mm256_subs_epu16;
     mul16 = _mm256_mullo_epi16;
@@ -165,7 +165,7 @@ operations! {
         _mm256_add_ps(_mm256_cvtepi32_ps(self.0), must_cast(addend.0)),
         must_cast(factor.0),
     ));
-    /// Unsigned.
+    /// The lanes are unsigned.
     fn clamp32(self, least: Self, most: Self) =
         _mm256_min_epu32(_mm256_max_epu32(self.0, least.0), most.0);
     fn shl16<N>(self) = _mm256_slli_epi16::<N>(self.0);

@@ -4,13 +4,13 @@ use crate::bytes;
 
 /// The instructions that a fast path may use. Code that is generic over this is built for each.
 pub trait Cpu: Copy + Send + 'static {
-    /// For `--stats`.
+    /// `--stats` shows this name.
     const NAME: &str;
 
     /// Runs `work` with the instructions switched on for all that is inlined into it.
     fn run<R>(self, work: impl FnOnce() -> R) -> R;
 
-    /// As [`bytes::byte_mask`], for 32 or 64 bytes.
+    /// Gives a bit for each `byte` in a `block` of 32 or 64 bytes.
     fn byte_mask<const N: usize>(self, block: &[u8; N], byte: u8) -> u64;
 
     /// A bit for each byte of `block` that `is_wanted`. The compiler tests all at once, so long as
@@ -31,14 +31,15 @@ pub trait Cpu: Copy + Send + 'static {
         [1, 2, 4, 8, 16, 32].iter().fold(quotes, |flips, by| flips ^ flips << by)
     }
 
-    /// Fills the start of `slots` with `base` plus the place of each bit of `mask`, and returns how many
-    /// bits it has. There is room for a block of them, and those past the count may get junk.
+    /// Fills the start of `slots` with `base` plus the place of each bit of `mask`, and returns how
+    /// many bits it has. There is room for a block of them, and those past the count may get junk.
     #[inline(always)]
     fn offsets<const USUAL: usize>(self, mask: u64, base: u32, slots: &mut [u32]) -> usize {
         bytes::for_each_bit::<USUAL>(mask, slots, |mask| base + mask.trailing_zeros())
     }
 
-    /// As [`Self::offsets`], but with how many bits of `among` there are up to and with each bit.
+    /// Fills `slots` as [`Self::offsets`] does, but counts only the bits of `among`, up to and with
+    /// each bit of `mask`.
     #[inline(always)]
     fn ranks(self, mask: u64, among: u64, base: u32, slots: &mut [u32]) -> usize {
         let up_to_lowest = |mask: u64| mask ^ mask.wrapping_sub(1);

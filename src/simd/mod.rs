@@ -36,7 +36,7 @@ impl Instructions {
         Self::Vector(cpu)
     }
 
-    /// For code that has no wide form.
+    /// Code that has no wide form uses these instructions.
     pub fn vector(self) -> Option<Simd> {
         match self {
             Self::Portable => None,
@@ -47,7 +47,8 @@ impl Instructions {
     }
 }
 
-/// Evaluates `work` with the [`Cpu`] of some [`Instructions`]. A closure can't be generic, so this is a macro.
+/// Evaluates `work` with the [`Cpu`] of some [`Instructions`]. A closure can't be generic, so this
+/// is a macro.
 macro_rules! with_cpu {
     ($instructions:expr, |$cpu:ident| $work:expr) => {
         match $instructions {
@@ -62,7 +63,8 @@ macro_rules! with_cpu {
     };
 }
 
-/// Evaluates `work` in [`Cpu::run`]. It is inlined there, or it would be built without the instructions.
+/// Evaluates `work` in [`Cpu::run`]. It is inlined there, or it would be built without the
+/// instructions.
 macro_rules! run_on {
     ($cpu:expr, $work:expr) => {
         $cpu.run(

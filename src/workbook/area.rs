@@ -3,7 +3,8 @@
 use crate::address::{Cell, CellRange, Grid};
 use crate::formula::stored::{Axis, AxisPart, Coordinates, read_reference};
 
-/// Rows, columns or offsets, from the first to the last. It is empty if they are the wrong way round.
+/// Rows, columns or offsets, from the first to the last. It is empty if they are the wrong way
+/// round.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span(pub i32, pub i32);
 
@@ -65,8 +66,8 @@ impl Zone {
     }
 }
 
-/// The outermost ends of a reference along one axis: those with a `$` as indexes, and those that move
-/// with the formula as offsets. It has at least one kind.
+/// The outermost ends of a reference along one axis: those with a `$` as indexes, and those that
+/// move with the formula as offsets. It has at least one kind.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ends {
     pub fixed: Option<Span>,
@@ -83,14 +84,15 @@ impl Ends {
         self.fixed.xor(self.moving).map(|span| span.1 - span.0 + 1)
     }
 
-    /// Its first row or column, if that is the same end wherever the formula stands.
+    /// Gives its first row or column, if that is the same end wherever the formula stands.
     pub fn start(self) -> Option<Self> {
         let first = |span: Span| Span::one(span.0);
         self.length()
             .and(Some(Self { fixed: self.fixed.map(first), moving: self.moving.map(first) }))
     }
 
-    /// Its rows or columns for a formula whose own is `user`. An end that leaves the grid wraps round.
+    /// Gives its rows or columns for a formula whose own is `user`. An end that leaves the grid
+    /// wraps round.
     #[inline]
     pub fn at(self, axis: Axis, user: i32) -> Span {
         let moved = |offset: i32| Span::one((user + offset - 1).rem_euclid(Span::all(axis).1) + 1);
@@ -144,7 +146,7 @@ impl RelativeArea {
         Self([0, 1].map(|axis| self.0[axis].join(other.0[axis])))
     }
 
-    /// Its cells for a formula that stands at `user`.
+    /// Gives its cells for a formula that stands at `user`.
     #[inline]
     pub fn at(self, user: Position) -> Block {
         [self.0[0].at(Axis::Row, user[0]), self.0[1].at(Axis::Column, user[1])]

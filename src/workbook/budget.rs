@@ -1,5 +1,5 @@
-//! The limit on what is remembered of one workbook. XML packs a thousandfold, so without one a small
-//! file could take all memory.
+//! The limit on what is remembered of one workbook. XML packs a thousandfold, so without one a
+//! small file could take all memory.
 
 use std::io;
 
@@ -10,8 +10,9 @@ use crate::pipeline::Turn;
 pub const OVERHEAD: usize = 256;
 const MIB: usize = 1 << 20;
 
-/// Each sheet is held to the limit as if it were read alone, so the verdict is the same on any number
-/// of threads. A task that needs much waits for its turn, so only one at a time takes that much.
+/// Each sheet is held to the limit as if it were read alone, so the verdict is the same on any
+/// number of threads. A task that needs much waits for its turn, so only one at a time takes that
+/// much.
 #[derive(Clone, Copy)]
 pub struct Budget<'a> {
     limit: usize,
@@ -26,7 +27,7 @@ impl Budget<'_> {
     /// To follow references to any depth, every formula is remembered.
     pub const DEEP: Self = Self { limit: 2048 * MIB, ..Self::USUAL };
 
-    /// The same for a task with this `turn` among so many `threads`, or for none.
+    /// Gives the same budget to a task with this `turn` among so many `threads`, or for none.
     pub fn for_task(self, turn: Option<&dyn Turn>, threads: usize) -> Budget<'_> {
         Budget {
             limit: self.limit,
@@ -60,12 +61,13 @@ impl Budget<'_> {
     }
 }
 
-/// Each thread has a heap of its own in glibc, which keeps what is freed. Without this call, tasks that
-/// take turns to be large would still add up.
+/// Each thread has a heap of its own in glibc, which keeps what is freed. Without this call, tasks
+/// that take turns to be large would still add up.
 #[cfg_attr(target_env = "gnu", allow(unsafe_code))]
 pub fn give_back_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `malloc_trim` takes no pointer, locks each heap, and touches only pages that are free.
+    // SAFETY: `malloc_trim` takes no pointer, locks each heap, and touches only pages that are
+    // free.
     unsafe {
         libc::malloc_trim(0);
     }

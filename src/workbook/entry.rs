@@ -58,7 +58,7 @@ impl Shared {
 #[derive(Clone)]
 pub struct EntryInfo {
     pub kind: EntryKind,
-    /// Its position among the sheets.
+    /// This is the position of its sheet, if it has one.
     pub sheet: Option<usize>,
     /// The cell that its relative references count from.
     pub origin: Cell,
@@ -98,7 +98,7 @@ impl EntryInfo {
 #[derive(Clone, Copy)]
 pub struct EntryRef<'a> {
     pub info: &'a EntryInfo,
-    /// As it is stored: in A1, with no `=`.
+    /// The text is as it is stored, in A1 and with no `=`.
     pub text: &'a str,
     /// This starts with the entry's own text. What follows lets that be read in whole blocks.
     padded: &'a str,
@@ -115,7 +115,8 @@ impl<'a> EntryRef<'a> {
         }
     }
 
-    /// Fills `out` with the text as Excel shows it in the notation `to`, once it is copied to `cell`.
+    /// Fills `out` with the text as Excel shows it in the notation `to`, once it is copied to
+    /// `cell`.
     #[inline]
     pub fn convert(
         self,

@@ -6,8 +6,8 @@
 //!                      meaning--'
 //! ```
 //!
-//! [`Workbook`] is the first arrow, and the command adds the second. Both stream. `meaning` says what a
-//! formula reads, for the questions that need that.
+//! [`Workbook`] is the first arrow, and the command adds the second. Both stream. `meaning` says
+//! what a formula reads, for the questions that need that.
 
 use std::fmt;
 use std::io::{self, Read, Seek};
@@ -141,7 +141,7 @@ impl<R> fmt::Debug for Workbook<R> {
 pub struct Entries<'a> {
     zip: &'a dyn Archive,
     catalog: &'a Catalog,
-    /// Those that are still to be opened.
+    /// These sections are still to be opened.
     sections: Range<usize>,
     reader: Option<SectionReader<'a>>,
     batch: EntryBatch,
@@ -252,8 +252,8 @@ impl Entry {
         &self.place
     }
 
-    /// Its formula in `notation`: `=A1`, or `{=A1}` for an array formula. A link gives what it stands
-    /// for, such as a path.
+    /// Its formula in `notation`: `=A1`, or `{=A1}` for an array formula. A link gives what it
+    /// stands for, such as a path.
     ///
     /// Relative references count from its cell, or from the top left of the box round its areas. If
     /// it has neither, they count from A1.

@@ -10,8 +10,8 @@ use crate::workbook::area::read_area;
 /// What holds an [`Entry`](crate::Entry).
 ///
 /// It displays as the second field of `cellflip workbook`: in A1, with a space for each control
-/// character. Areas are as they are stored, such as `D2:D9 G2`, and may be whole rows, whole columns
-/// or `#REF!`.
+/// character. Areas are as they are stored, such as `D2:D9 G2`, and may be whole rows, whole
+/// columns or `#REF!`.
 ///
 /// ```
 /// use cellflip::Place;
@@ -50,7 +50,7 @@ pub enum Place {
 }
 
 impl Place {
-    /// Its text, with any control characters as they are.
+    /// Gives its text, with any control characters as they are.
     pub(super) fn exact(&self) -> String {
         match self {
             Self::Cell(cell) => cell.to_string(),
@@ -77,7 +77,7 @@ impl fmt::Display for Place {
 /// The origin of all that stands in no cell.
 pub const A1: Cell = Cell { row: NonZeroU32::MIN, column: NonZeroU32::MIN };
 
-/// Each of a format's areas that is not `#REF!`. One that can't be read is `None`.
+/// Gives each of a format's areas that is not `#REF!`. One that can't be read is `None`.
 pub fn each_area(areas: &str) -> impl Iterator<Item = Option<CellRange>> {
     let texts = areas.split(|sign: char| sign.is_ascii_whitespace() || sign == ',');
     texts.filter(|text| !text.is_empty() && !text.contains("#REF!")).map(read_area)

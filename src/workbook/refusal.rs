@@ -16,7 +16,8 @@ pub fn damaged(cause: impl Display) -> io::Error {
     ))
 }
 
-/// For an element that is not where the standard puts it, so that the list could be short or double.
+/// Refuses an element that is not where the standard puts it, since the list could then be short or
+/// double.
 pub fn out_of_place(element: &str) -> io::Error {
     refused(format!(
         "the workbook is damaged or unusual: <{element}> is out of place, as inside mc:AlternateContent; save it again in Excel"

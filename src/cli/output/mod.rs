@@ -254,7 +254,7 @@ pub fn holds_format(path: &Path, extension: &str) -> bool {
         || (has_extension(path, "gz") && has_extension(&path.with_extension(""), extension))
 }
 
-/// In any letter case.
+/// The extension may be in any letter case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

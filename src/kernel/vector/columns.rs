@@ -10,7 +10,7 @@ use crate::simd::Vector;
 const LEAST_TWO_LETTERS: u32 = 27;
 const LEAST_THREE_LETTERS: u32 = 703;
 
-/// The same 16 bits in both halves of a lane.
+/// Puts the same 16 bits in both halves of a lane.
 const fn twice(value: u32) -> u32 {
     value << 16 | value
 }
@@ -24,7 +24,7 @@ fn pick(mask: Narrow, yes: u32, no: u32) -> Narrow {
 /// Each array has a value for a cell that was read as A1, and one for R1C1.
 pub struct Columns {
     last: u32,
-    /// All ones or all zeros.
+    /// Each of these is all ones or all zeros.
     writes_letters: [u32; 2],
     /// What goes with the third and the sixth place: a zero, the separator, a zero and LF.
     backs: [u32; 2],

@@ -24,16 +24,16 @@ pub struct Group {
     /// These two are all ones or all zeros.
     pub is_r1c1: Narrow,
     pub writes_letters: Narrow,
-    /// All ones for a cell that is empty.
+    /// This is all ones for a cell that is empty.
     pub is_blank: Narrow,
-    /// Not zero for a cell that is declined or blank.
+    /// This is not zero for a cell that is declined or blank.
     pub faults: Narrow,
-    /// Which layout writes the cell.
+    /// This is the number of the layout that writes the cell.
     pub layout: Narrow,
 }
 
-/// CellBatch in 64-bit lanes. A cell's *tail* is the digits that it ends in, the byte before those is
-/// its *mark*, and the rest is its *head*.
+/// Each cell has a 64-bit lane here. A cell's *tail* is the digits that it ends in, the byte before
+/// those is its *mark*, and the rest is its *head*.
 ///
 /// ```text
 ///         head  mark  tail

@@ -16,10 +16,10 @@ const MOST_LETTERS: usize = 5;
 /// What each byte of a cell may be. The options narrow this, so that a cell which they rule out
 /// needs no test of its own.
 pub struct Limits {
-    /// For each byte at the front: the first value from `LEAST` on that it may not have.
+    /// These give each byte at the front the first value from `LEAST` on that it may not have.
     a1_limits: u64,
     r1c1_limits: u64,
-    /// For each byte at the back: how far past its least it may be.
+    /// These say how far past its least each byte at the back may be.
     a1_spans: u64,
     r1c1_spans: u64,
     /// The least that each byte may be.
@@ -109,7 +109,7 @@ pub const ALL_A1: Notations = 0;
 pub const ALL_R1C1: Notations = 1;
 pub const MIXED: Notations = 2;
 
-/// All ones for a cell whose head fits its lane, and has no letter for its second byte.
+/// Gives all ones for a cell whose head fits its lane, and has no letter for its second byte.
 #[inline]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 pub fn is_r1c1(SplitCell { front, after_head, .. }: SplitCell) -> Vector {

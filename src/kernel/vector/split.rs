@@ -35,7 +35,8 @@ pub fn split(bytes: &[u8], cells: Spans<'_>, are_lines: bool, groups: &mut [Grou
         };
         let lengths =
             Vector::from_lanes32(*ends).sub32(Vector::from_lanes32(*starts)).sub32(line_feeds);
-        // If the tail and the mark filled a lane, and there were no CR, this much would follow the head.
+        // If the tail and the mark filled a lane, and there were no CR, this much would follow the
+        // head.
         let room = all_room.sub32(lengths.shl32::<3>());
         // Every byte of a lane gets the low byte of its cell's length.
         let spread = |cell: u8| lengths.shuffle(lane_pairs(splat(4 * cell), splat(4 * cell + 4)));
@@ -49,7 +50,7 @@ pub fn split(bytes: &[u8], cells: Spans<'_>, are_lines: bool, groups: &mut [Grou
     true
 }
 
-/// Also returns the `room` with that of any CR.
+/// Splits half of a group's cells. It also returns their `room`, which grows by any CR.
 ///
 /// A cell that overflows its window gets a wrong tail, but also a head too long to be accepted.
 #[inline]

@@ -11,14 +11,15 @@ use crate::simd::Vector;
 // A layout's number is the sum of these, and of the bits that follow the row in its lane.
 /// The cell was read as R1C1.
 pub const FROM_R1C1: usize = 4;
-/// For each leading zero among the column's three high places, and among its three low ones.
+/// The first is added for each leading zero among the column's three high places, and the second
+/// for each among its three low ones.
 pub const PER_HIGH_ZERO: usize = 1;
 pub const PER_LOW_ZERO: usize = 64;
 // These two would be for a row with no digits. One writes only an LF, and the other nothing.
 pub const BLANK: usize = 254;
 pub const DECLINED: usize = 255;
 
-// Where things are, in a row and a column side by side.
+// These are the places of a result's pieces, once its row and its column stand side by side.
 const R: Range<usize> = 0..1;
 const HIGH_PLACES: Range<usize> = 8..11;
 const SEPARATOR: Range<usize> = 11..12;
@@ -39,7 +40,7 @@ pub fn separator(form: Form) -> u8 {
 pub struct Layouts {
     /// Where each byte of the result comes from.
     shuffles: [[u8; LONGEST]; 256],
-    /// With the LF. None is over `LONGEST`.
+    /// Each length takes in the LF, and none is over `LONGEST`.
     lengths: [u32; 256],
 }
 

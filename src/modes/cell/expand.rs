@@ -90,8 +90,8 @@ fn in_words(
     Continue(())
 }
 
-/// The fast path where ranges are expanded. The readable code reads a range twice: once to check it,
-/// and once to list its cells.
+/// The fast path where ranges are expanded. The readable code reads a range twice: once to check
+/// it, and once to list its cells.
 pub struct SmallRanges {
     pub options: CellOptions,
     /// It takes a table's single cells. Only the readable code repeats a row.

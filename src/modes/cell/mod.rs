@@ -99,8 +99,8 @@ impl CellOptions {
 
     /// Shows `visit` each area of `value`, with its index and with what follows it in its list.
     ///
-    /// It reads them all even if the first is to be expanded: no later one may turn out to be invalid
-    /// once cells have been written.
+    /// It reads them all even if the first is to be expanded: no later one may turn out to be
+    /// invalid once cells have been written.
     #[inline(always)]
     fn each_area(
         self,
@@ -135,8 +135,8 @@ impl CellOptions {
         flow
     }
 
-    /// Appends `area`, which has this `index` in its list, and the `gap` after it. Of all that is to be
-    /// expanded, it appends only the first cell.
+    /// Appends `area`, which has this `index` in its list, and the `gap` after it. Of all that is
+    /// to be expanded, it appends only the first cell.
     #[inline(always)]
     fn push(
         self,
@@ -220,8 +220,8 @@ impl Convert for CellOptions {
 
 /// Converts one cell or range with any sheet prefix, as [`convert`](crate::convert) does one line.
 ///
-/// With [`expand`](field@CellOptions::expand), the cells have a line feed between them. An option that
-/// the others leave nothing to do, such as `absolute` where no A1 is written, is ignored.
+/// With [`expand`](field@CellOptions::expand), the cells have a line feed between them. An option
+/// that the others leave nothing to do, such as `absolute` where no A1 is written, is ignored.
 ///
 /// ```
 /// use cellflip::{Absolute, CellOptions, convert_cell};

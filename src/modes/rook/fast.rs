@@ -32,7 +32,7 @@ type Compact = List<1, 273>;
 type Spaced = List<2, 336>;
 
 impl<const GAP: usize, const LENGTH: usize> List<GAP, LENGTH> {
-    /// In a template, the place of a square.
+    /// In a template, this marks the place of a square.
     const HOLE: u8 = 0;
 
     const fn place(square: usize) -> usize {

@@ -36,7 +36,7 @@ pub struct FieldSpan {
 }
 
 impl FieldSpan {
-    /// The same field without the spaces around its text.
+    /// Gives the field without the spaces around its text.
     #[inline]
     pub fn trimmed(&self, row: &[u8]) -> Self {
         let inner = trimmed_range(&row[self.text.clone()]);
@@ -84,7 +84,7 @@ pub struct Scanner {
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
-    /// Only spaces so far.
+    /// The field has had only spaces so far.
     #[default]
     Start,
     Plain,
@@ -133,7 +133,7 @@ impl Scanner {
 }
 
 impl CsvDialect {
-    /// That of a result which has several columns.
+    /// A result that has several columns is written in this dialect.
     pub const COMMAS: Self = Self { delimiter: b',', line_end: b'\n', quotes: true };
 
     /// Moves `scanner` past the next delimiter or line end, and returns where that is.
@@ -143,10 +143,11 @@ impl CsvDialect {
         scanner.next_stop(bytes, self.quotes, is_stop)
     }
 
-    /// Where some row near the end of `bytes` ends, if that shows without a look at all that comes before.
+    /// Where some row near the end of `bytes` ends, if that shows without a look at all that comes
+    /// before.
     ///
-    /// A lone quote after a letter or a digit either closes a field or is plain text. Both leave the scanner
-    /// outside quotes, so a scan may start there.
+    /// A lone quote after a letter or a digit either closes a field or is plain text. Both leave
+    /// the scanner outside quotes, so a scan may start there.
     pub fn late_row_end(&self, bytes: &[u8]) -> Option<usize> {
         let from = bytes.len() - (bytes.len() / 2).min(2048);
         let start = memchr_iter(QUOTE, &bytes[from..]).map(|at| from + at - 1).find(|&start| {
@@ -245,8 +246,8 @@ impl CsvDialect {
         self.quotes.then(|| quote_from(start, out)).ok_or(Invalid::NeedsQuotes)
     }
 
-    /// The same for a name. That is ours to spell, so it keeps to RFC 4180, which has no quote in a
-    /// bare field, and quotes keep the spaces at its ends.
+    /// Quotes the name `out[start..]` if it needs that. A name is ours to spell, so it keeps to RFC
+    /// 4180, which has no quote in a bare field, and quotes keep the spaces at its ends.
     pub fn quote_name(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
         let name = &out[start..];
         if self.quotes && (name.contains(&QUOTE) || trim(name).len() < name.len()) {
@@ -263,7 +264,7 @@ pub fn escape_from(start: usize, out: &mut Vec<u8>) {
     let mut unmoved = out.len();
     let mut gap = out[start..].iter().filter(|&&byte| byte == QUOTE).count();
     out.resize(unmoved + gap, QUOTE);
-    // From the back, so that no byte is overwritten before it has moved.
+    // The bytes move from the back, so that no byte is overwritten before it has moved.
     while gap > 0 {
         unmoved -= 1;
         let byte = out[unmoved];

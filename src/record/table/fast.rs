@@ -149,8 +149,9 @@ impl Batch {
         copied
     }
 
-    /// The same for one `column` that needs no more than to be copied. These loops keep all in registers,
-    /// and their loads come before their stores: see `Appender::push_blocks`.
+    /// Does the work of `scatter_any` for one `column` that needs no more than to be copied. These
+    /// loops keep all in registers, and their loads come before their stores: see
+    /// `Appender::push_blocks`.
     #[inline(always)]
     fn scatter_usual(
         &self,
@@ -259,8 +260,8 @@ impl BoundColumn {
         self.quoted.is_empty() && (layout.columns() == 1 || self.blank.is_empty())
     }
 
-    /// Has the chunk loop convert the values of `rows`, which is far cheaper than for it to split the
-    /// rows again. Returns those that are left empty.
+    /// Has the chunk loop convert the values of `rows`, which is far cheaper than for it to split
+    /// the rows again. Returns those that are left empty.
     #[inline(never)]
     fn settle(&mut self, rows: RowMask, bytes: &[u8], cursor: &mut dyn Cursor) -> RowMask {
         let mut emptied = RowMask::default();

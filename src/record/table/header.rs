@@ -62,8 +62,8 @@ impl EarlierTables {
 }
 
 impl Preamble<'_> {
-    /// Reads the top of `table`, with at least `header` rows, and returns the framing of the rest. The
-    /// top is copied unless an `earlier` table has given the output one.
+    /// Reads the top of `table`, with at least `header` rows, and returns the framing of the rest.
+    /// The top is copied unless an `earlier` table has given the output one.
     pub fn before_rows(
         &mut self,
         table: &Table,
@@ -256,8 +256,8 @@ impl Top<'_, '_> {
         names
     }
 
-    /// Reads the rest of the header, and returns the names in its last row. New columns go after the
-    /// last of those, or of the `named` ones if they are more.
+    /// Reads the rest of the header, and returns the names in its last row. New columns go after
+    /// the last of those, or of the `named` ones if they are more.
     fn read_header(&mut self, rows: u64, named: usize) -> Result<Vec<String>, Error> {
         let rows = rows.max(self.preamble.rows + u64::from(self.table.has_names()));
         let mut last = Vec::new();
@@ -306,8 +306,8 @@ impl Top<'_, '_> {
         self.choose_delimiter().map(|()| !self.row.is_empty())
     }
 
-    /// How many fields a row may have below a header of `width`, and how many empty ones beyond them.
-    /// The first row, which was peeked at, shows how the table's writer ends its rows.
+    /// How many fields a row may have below a header of `width`, and how many empty ones beyond
+    /// them. The first row, which was peeked at, shows how the table's writer ends its rows.
     fn bounds(&self, width: usize, names_delimiter: bool) -> (usize, usize) {
         // Only names and new columns depend on the header's own width.
         let is_loose = !self.table.has_names() && self.table.appends.is_empty();
@@ -359,8 +359,8 @@ impl Top<'_, '_> {
     }
 }
 
-/// What is known of a table's dialect so far. It takes a first look at a row, while the delimiter or
-/// the line end is still unknown.
+/// What is known of a table's dialect so far. It takes a first look at a row, while the delimiter
+/// or the line end is still unknown.
 #[derive(Clone, Copy)]
 struct Survey {
     delimiter: Option<u8>,

@@ -20,8 +20,8 @@ const BATCH_BYTES: usize = 16 << 10;
 pub struct Index {
     /// Where each field starts, row after row. A field ends one byte before the next starts.
     starts: Box<[u32; 1 + BATCH_BYTES + BLOCK]>,
-    /// Which of those is the first of each row, and of the row after the last. There is room for a
-    /// last block that is all line ends.
+    /// This says which of those is the first of each row, and of the row after the last. There is
+    /// room for a last block that is all line ends.
     first_fields: [u32; 1 + BATCH + BLOCK],
     pub rows: usize,
     /// Whether a row may have several lines.
@@ -38,7 +38,7 @@ impl Default for Index {
 #[derive(Clone, Copy, Default)]
 pub struct Gathered {
     pub quoted: RowMask,
-    /// Those of the quoted fields that have a further quote in them.
+    /// These quoted fields have a further quote in them.
     pub escaped: RowMask,
     pub declined: RowMask,
 }
@@ -98,7 +98,8 @@ impl Index {
         self.starts[self.first_fields[row] as usize + kept] as usize - 1..end
     }
 
-    /// The rows that end in more fields than the header has, but only in the empty ones that it allows.
+    /// The rows that end in more fields than the header has, but only in the empty ones that it
+    /// allows.
     #[inline(never)]
     fn with_spare_fields(&self, layout: &Layout, bytes: &[u8]) -> RowMask {
         RowMask::those(Baseline, self.rows, |row| {
@@ -180,7 +181,7 @@ fn value_in(field: &[u8], quotes: bool) -> Option<(Range<usize>, bool)> {
     }
 }
 
-/// Those of the `quoted` values that have a further quote in them.
+/// Says which of the `quoted` values have a further quote in them.
 #[inline(always)]
 fn with_quotes(cpu: impl Cpu, bytes: &[u8], values: &Offsets, quoted: RowMask) -> RowMask {
     let mut before_quote = [0; BATCH];

@@ -9,7 +9,8 @@ use crate::simd::Instructions;
 pub struct Layout {
     pub dialect: CsvDialect,
     pub wiring: Wiring,
-    /// For each result of a row, the fields that it is made from. They count from 0.
+    /// Each result of a row has a binding, which lists the fields that it is made from. They count
+    /// from 0.
     pub bindings: Vec<Vec<usize>>,
     /// Results go to new columns, and not in the place of their fields.
     pub appends: bool,

@@ -58,7 +58,8 @@ pub fn for_each_block(
     false
 }
 
-/// Every block takes the same steps here, as a branch on whether it has quotes would be mispredicted.
+/// Every block takes the same steps here, as a branch on whether it has quotes would be
+/// mispredicted.
 #[inline(always)]
 fn from_first_quoted_field(
     cpu: impl Cpu,

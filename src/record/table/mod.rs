@@ -40,17 +40,18 @@ pub enum Field {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Table {
-    /// The fields to convert, of which there must be at least one. Where pairs are read, several fields
-    /// are the parts of one reference, and need one new column.
+    /// The fields to convert, of which there must be at least one. Where pairs are read, several
+    /// fields are the parts of one reference, and need one new column.
     pub fields: Vec<Field>,
-    /// For formulas: the field that holds the cell that each stands in.
+    /// For formulas, this field holds the cell that each stands in.
     pub origin_field: Option<Field>,
     /// The byte between fields, which may not be a line end, or a quote if `quotes` is on.
     /// By default it is found from the first rows.
     pub delimiter: Option<u8>,
     /// The names of new last columns. If there are any, the fields are kept and the results go
-    /// there. Each field needs one, but a field that becomes a pair may have one for each part.
-    /// A name such as `sheet`, `row`, `col`, `top`, `left`, `bottom` or `right` says which part is meant.
+    /// there. Each field needs one, but a field that becomes a pair may have one for each part. A
+    /// name such as `sheet`, `row`, `col`, `top`, `left`, `bottom` or `right` says which part is
+    /// meant.
     pub appends: Vec<String>,
     /// Whether a double quote at a field's start quotes it. On by default.
     pub quotes: bool,

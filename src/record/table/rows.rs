@@ -193,7 +193,8 @@ impl Layout {
             quote_from(start, out);
             return Ok(());
         } else if !appends && dialect.quotes && dialect.needs_quotes(&out[start..], false) {
-            // Most readers know a quote only at the very edge of a field, so the padding goes inside.
+            // Most readers know a quote only at the very edge of a field, so the padding goes
+            // inside.
             let rest = &bytes[*copied..row.end];
             let padding = split_run(rest, |&byte| byte != dialect.delimiter).0;
             out.extend_from_slice(padding);

@@ -42,8 +42,8 @@ impl Book<'_> {
         self.numbers.get(&own).or_else(|| self.numbers.get(&(None, own.1))).copied()
     }
 
-    /// Each name is a cell on a sheet after the last. So to use a name is to read a cell, and a trail
-    /// leads through names as it does through cells.
+    /// Each name is a cell on a sheet after the last. So to use a name is to read a cell, and a
+    /// trail leads through names as it does through cells.
     pub fn zone_of(&self, name: usize) -> Zone {
         let row = (name >> 10) as i32 + 1;
         let column = (name % 1024) as i32 + 1;

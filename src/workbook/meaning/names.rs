@@ -28,7 +28,8 @@ struct Links {
 }
 
 impl Links {
-    /// Offers `take` the `names` and all that use them. It returns `false` for one that it has had before.
+    /// Offers `take` the `names` and all that use them. It returns `false` for one that it has had
+    /// before.
     fn spread(&self, names: &[usize], mut take: impl FnMut(usize) -> bool) {
         let mut names = Vec::from_iter(names.iter().copied().filter(|&name| take(name)));
         while let Some(name) = names.pop() {
@@ -111,7 +112,8 @@ impl<'a> Book<'a> {
         Ok(book)
     }
 
-    /// Walks each name after those that it uses. The stack is not the thread's, as a chain may be long.
+    /// Walks each name after those that it uses. The stack is not the thread's, as a chain may be
+    /// long.
     fn link(&mut self, budget: &mut Budget<'_>) -> io::Result<Links> {
         let mut links = Links { users: vec![Vec::new(); self.names.len()], ..Links::default() };
         let mut is_seen = vec![false; self.names.len()];

@@ -97,8 +97,8 @@ impl Read {
         Self { doubt: self.doubt.or(other.doubt), ..Self::new(sheets, self.area.join(other.area)) }
     }
 
-    /// Whether it is sure, and `corner` is one of its own. A cell between the corners would not do, as it
-    /// falls outside once one of them wraps round the grid.
+    /// Whether it is sure, and `corner` is one of its own. A cell between the corners would not do,
+    /// as it falls outside once one of them wraps round the grid.
     pub fn covers(&self, corner: &Self) -> bool {
         let has_end = |own: Option<Span>, end: Option<Span>| {
             end.is_none_or(|end| {
@@ -117,8 +117,8 @@ impl Read {
         self.sheets.is_none() || self.area.moves()
     }
 
-    /// Splits `users` where an end wraps round the edge of the grid. Within each piece, the cells that
-    /// are read only move down and right as the formula does.
+    /// Splits `users` where an end wraps round the edge of the grid. Within each piece, the cells
+    /// that are read only move down and right as the formula does.
     pub fn pieces(&self, users: Zone) -> impl Iterator<Item = Zone> + use<> {
         let cut = |axis: Axis, users: Span| {
             let size = Span::all(axis).1;
@@ -149,12 +149,13 @@ impl Read {
         Zone { sheets: self.sheets.unwrap_or(piece.sheets), cells }
     }
 
-    /// Those of a `piece` of its users from which it reads some of `target`. There must be one.
+    /// Finds the users in a `piece` from which it reads some of `target`. There must be one.
     pub fn users_of(&self, piece: Zone, target: Block) -> Block {
         AXES.map(|axis| {
             let users = piece.cells[axis as usize];
             let target = target[axis as usize];
-            // An end that has yet to reach the target, or that will pass it, moves one step for each user.
+            // An end that has yet to reach the target, or that will pass it, moves one step for
+            // each user.
             let [first, last] = self.ends_at(axis, piece);
             Span(
                 if first.1 >= target.0 { users.0 } else { users.1 - (last.1 - target.0) },

@@ -6,12 +6,13 @@ use crate::workbook::place::Place;
 
 #[derive(Clone, Copy)]
 pub struct Site {
-    /// Its sheet, which is also the scope of its names.
+    /// The formula's sheet is also the scope of its names.
     pub sheet: Option<usize>,
     /// The sheet of a reference with no prefix. A name takes that of whichever formula uses it.
     pub own_sheet: Option<Span>,
     pub anchor: Anchor,
-    /// With a cell, the walk is for that user alone, and needs no guess at what differs among users.
+    /// With a cell, the walk is for that user alone, and needs no guess at what differs among
+    /// users.
     pub user: Option<Position>,
     /// A chart may have a series' title where a name would stand.
     pub is_chart: bool,

@@ -97,7 +97,8 @@ pub fn select(table: &SheetTable, brackets: &str) -> Result<Option<Read>, Fault>
     Ok((!rows.is_empty()).then_some(read))
 }
 
-/// Each item of `Net` or of `[#Totals],[Net]`, without its escapes, and whether it starts with a bare `#`.
+/// Each item of `Net` or of `[#Totals],[Net]`, without its escapes, and whether it starts with a
+/// bare `#`.
 fn items(mut rest: &str) -> impl Iterator<Item = (String, bool)> {
     let is_list = rest.trim_start().starts_with('[');
     std::iter::from_fn(move || {

@@ -11,14 +11,15 @@ use crate::workbook::entry::{EntryInfo, EntryRef};
 pub struct Listed<'a> {
     pub entry: EntryRef<'a>,
     pub formula: &'a [u8],
-    /// That of `formula`. It is `None` if the entry is a value or is invalid, and `formula` only stands in for one.
+    /// This is the notation of `formula`. It is `None` if the entry is a value or is invalid, and
+    /// `formula` only stands in for one.
     pub notation: Option<Notation>,
     /// What a search says of it.
     pub note: Option<Note>,
 }
 
 impl<'a> Listed<'a> {
-    /// Its formula in the notation that is to be printed.
+    /// Gives its formula in the notation that is to be printed.
     #[inline]
     pub fn shown(&self, printer: &mut Printer<'_>, buffer: &'a mut Vec<u8>) -> &'a [u8] {
         let to = printer.request.to;

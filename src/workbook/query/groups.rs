@@ -13,13 +13,14 @@ use crate::workbook::place::Place;
 
 #[derive(Default)]
 pub struct Groups {
-    /// For all that stands in no cell.
+    /// This lists all that stands in no cell.
     others: Each,
     /// The sheet of the cells that wait.
     sheet: Option<usize>,
     /// The last cell that was added.
     at: Option<Cell>,
-    /// From left to right: the tiles that reach the row above, and the runs of this row.
+    /// The first has the tiles that reach the row above, and the second the runs of this row. Both
+    /// go from left to right.
     above: VecDeque<Tile>,
     runs: Vec<Tile>,
     /// Tiles that can't grow, in the order of the listing: by last row, first column and arrival.

@@ -36,8 +36,8 @@ pub struct Listing<'a> {
     budget: Budget<'static>,
 }
 
-/// Opens a workbook for `list`, unless there are targets and it lacks them all. It has a `turn` if it is
-/// one of several that `threads` read side by side.
+/// Opens a workbook for `list`, unless there are targets and it lacks them all. It has a `turn` if
+/// it is one of several that `threads` read side by side.
 pub fn with_listing(
     request: &Request,
     (file, name): (impl Read + Seek + Send, &FileName),

@@ -104,8 +104,9 @@ impl Request {
             let mut sections = 0..sizes.len();
             let total = sizes.clone().fold(0, u64::saturating_add);
             let largest = sizes.max().unwrap_or(0);
-            // If the sheets can't keep more than half the threads busy, the other half inflate for them.
-            // More than a few sheets would only wait for their turn to write, with more buffers.
+            // If the sheets can't keep more than half the threads busy, the other half inflate for
+            // them. More than a few sheets would only wait for their turn to write, with more
+            // buffers.
             let few = (runner.threads as u64 / 2).min(3);
             let is_halved = largest >= XML_WORTH_THREADS && total / largest <= few;
             runner.threads >>= u8::from(is_halved);
@@ -126,8 +127,8 @@ impl Request {
     }
 }
 
-/// What the workbooks of a run have. Without this, a misspelled place would pass for one that nothing
-/// reads.
+/// What the workbooks of a run have. Without this, a misspelled place would pass for one that
+/// nothing reads.
 struct Tally<'a> {
     files: u64,
     /// How many of them could be read.

@@ -14,15 +14,15 @@ use crate::workbook::read::Detail;
 /// Which lines are wanted.
 #[derive(Clone)]
 pub enum Question {
-    /// Those of all entries.
+    /// Every entry is listed.
     All,
-    /// Those of the cells that are worth a look.
+    /// The cells that are worth a look are listed.
     Odd,
-    /// Those that have a reference which surely leads nowhere.
+    /// A line is listed if it has a reference that surely leads nowhere.
     Broken,
-    /// Those that read any of these.
+    /// A line is listed if it reads any of these.
     Reads(Vec<Target>),
-    /// Those of all that any of these is made of.
+    /// A line is listed if any of these is made of it.
     Feeds(Vec<Target>),
 }
 
@@ -99,8 +99,9 @@ pub struct FileName {
 /// How lines are written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
-    /// For `grep` and terminals: fields with tabs between them, and a space for each control character.
+    /// This suits `grep` and terminals. Tabs part the fields, and each control character becomes a
+    /// space.
     Lines,
-    /// For spreadsheets: a table of exact text, with this delimiter.
+    /// This suits spreadsheets. The text is exact, and this delimiter parts the fields.
     Table(u8),
 }

@@ -66,7 +66,8 @@ impl Target {
         if let Some((sheet, cells)) = sheet.zip(cells) {
             return Ok(vec![Resolved::Cells(Zone::on(sheet, cells))]);
         }
-        // With no sheet, and no such name of the workbook, it is the name of each sheet that has one.
+        // With no sheet, and no such name of the workbook, it is the name of each sheet that has
+        // one.
         let mut names = Vec::from_iter(book.number_of(sheet, &self.body));
         if names.is_empty() && sheet.is_none() {
             names.extend(

@@ -26,7 +26,7 @@ pub struct SheetTable {
 
 pub struct Attachments<'a> {
     parts: &'a Parts<'a>,
-    /// Those of all the sheets so far.
+    /// These are the tables of all the sheets so far.
     pub tables: Vec<SheetTable>,
     /// The sources of each pivot cache, by its path. Many pivot tables may share one large cache.
     sources: HashMap<String, Vec<String>>,

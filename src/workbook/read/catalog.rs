@@ -22,11 +22,11 @@ const OTHER_ZIP: &str = "this is a zip file, but not an xlsx workbook";
 /// How much of a workbook is read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
-    /// All that holds a reference.
+    /// All that holds a reference is read.
     References,
-    /// The formulas of cells, and the values of the cells that have none.
+    /// The formulas of cells are read, and the values of the cells that have none.
     Cells,
-    /// Both.
+    /// References and values are both read.
     All,
 }
 
@@ -95,7 +95,7 @@ impl Catalog {
         })
     }
 
-    /// Those that it has for a section, unless they could not be read.
+    /// Gives the entries that it has for a section, unless they could not be read.
     pub fn entries(&self, section: usize) -> io::Result<&EntryBatch> {
         match &self.damage {
             Some((first, cause)) if *first == section => Err(refused(cause)),

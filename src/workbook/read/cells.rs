@@ -12,7 +12,8 @@ use crate::workbook::entry::{EntryBatch, EntryInfo, EntryKind, Shared, ValueType
 use crate::workbook::place::Place;
 use crate::workbook::refusal::damaged;
 
-/// What the tag of an `f` says. A data table is an array with no text, so `table` is what Excel shows.
+/// What the tag of an `f` says. A data table is an array with no text, so `table` is what Excel
+/// shows.
 pub enum FormulaTag {
     Plain,
     Shared { number: Option<u32>, range: Option<CellRange> },
@@ -68,7 +69,7 @@ pub fn value_type(element: &Element<'_>) -> ValueType {
 pub struct CellEntries<'a> {
     sheets: &'a SheetNames,
     sheet: usize,
-    /// Those of the last row and cell. One with no `r` follows them.
+    /// These are the numbers of the last row and cell. One with no `r` follows them.
     pub row: u32,
     pub column: u32,
     bad_address: Option<io::Error>,
@@ -195,7 +196,8 @@ impl SharedFormulas {
     }
 
     pub fn insert(&mut self, number: u32, formula: Shared, last_row: u32) {
-        /// None is dropped until they count for this much, since some writers give too small a range.
+        /// None is dropped until they count for this much, since some writers give too small a
+        /// range.
         const KEPT_BYTES: usize = 6 << 20;
         if self.bytes > KEPT_BYTES + 2 * self.bytes_left {
             self.by_number.retain(|_, &mut (_, last_row)| last_row >= formula.cell.row());

@@ -1,4 +1,5 @@
-//! The fast twin of the XML parser, for the cells of a sheet as Excel writes them. It declines all else.
+//! The fast twin of the XML parser, for the cells of a sheet as Excel writes them. It declines all
+//! else.
 //!
 //! ```text
 //! <c r="A2"><v>7</v></c><c r="B2" s="1"/><c r="C2"><f>A2*2</f><v>14</v></c>
@@ -13,11 +14,11 @@ use crate::bytes::{BLOCK, Chars};
 use crate::simd::Cpu;
 use crate::workbook::entry::ValueType;
 
-/// The length of the cells at the start of `bytes` that have no formula. It leaves at least one cell
-/// with an `r` to be read, so that any cell after it can count from there.
+/// The length of the cells at the start of `bytes` that have no formula. It leaves at least one
+/// cell with an `r` to be read, so that any cell after it can count from there.
 ///
-/// It passes only `<c r=…/>` and `<c r=…><v>text</v></c>`, so no formula can hide there. For that, each
-/// tag must be whole, and each `>` must end one that the right next one follows.
+/// It passes only `<c r=…/>` and `<c r=…><v>text</v></c>`, so no formula can hide there. For that,
+/// each tag must be whole, and each `>` must end one that the right next one follows.
 #[inline(always)]
 pub fn skip_values(cpu: impl Cpu, bytes: &[u8]) -> usize {
     /// A tag is told by the last three bytes of the one before it, and by its own first five.
@@ -31,7 +32,8 @@ pub fn skip_values(cpu: impl Cpu, bytes: &[u8]) -> usize {
     let mut in_tags = u64::MAX;
     let mut in_quotes = 0u64;
     while let Some(window) = bytes[start - BEHIND..].first_chunk::<{ BEHIND + BLOCK + 5 }>() {
-        // Each mask has a bit for each byte of the block, which is set if the byte so far off is this one.
+        // Each mask has a bit for each byte of the block, which is set if the byte so far off is
+        // this one.
         let is = |offset: isize, byte| {
             cpu.byte_mask::<BLOCK>(
                 &window[BEHIND.wrapping_add_signed(offset)..].as_chunks().0[0],
@@ -80,7 +82,8 @@ pub struct WholeCell<'a> {
     pub column: u32,
     /// The tag of its `f`.
     pub formula: Option<FormulaTag>,
-    /// Its attributes after `r`, and the text of its `v`. Both are ASCII, with no escapes in the text.
+    /// These are its attributes after `r`, and the text of its `v`. Both are ASCII, with no escapes
+    /// in the text.
     attributes: &'a [u8],
     value: &'a [u8],
     /// What follows the cell.
@@ -102,8 +105,8 @@ impl<'a> WholeCell<'a> {
     }
 }
 
-/// Reads the cell that `bytes` starts with, perhaps as the first of the next row. It fills `text` with
-/// the cell's formula.
+/// Reads the cell that `bytes` starts with, perhaps as the first of the next row. It fills `text`
+/// with the cell's formula.
 #[inline(always)]
 pub fn take_cell<'a>(cpu: impl Cpu, bytes: &'a [u8], text: &mut String) -> Option<WholeCell<'a>> {
     let name = after_row_break(cpu, bytes).unwrap_or(bytes).strip_prefix(b"<c r=\"")?;
@@ -128,7 +131,8 @@ pub fn take_cell<'a>(cpu: impl Cpu, bytes: &'a [u8], text: &mut String) -> Optio
     Some(WholeCell { row, column, formula, attributes, value, rest })
 }
 
-/// Passes over the end of one row and the start of the next. To the parser, the same row is still open.
+/// Passes over the end of one row and the start of the next. To the parser, the same row is still
+/// open.
 #[inline(always)]
 fn after_row_break(cpu: impl Cpu, bytes: &[u8]) -> Option<&[u8]> {
     let (_, after_number) = split_number(bytes.strip_prefix(b"</row><row r=\"")?)?;
@@ -175,7 +179,8 @@ fn split_attributes(cpu: impl Cpu, bytes: &[u8]) -> Option<(&[u8], bool, &[u8])>
     (!is_quoted).then_some((attributes.unwrap_or(inside), attributes.is_some(), rest))
 }
 
-/// The same for an `f`. Nearly each has no attributes, or those of a cell that only shares a formula.
+/// Reads the rest of the tag of an `f`. Nearly each has no attributes, or those of a cell that only
+/// shares a formula.
 #[inline(always)]
 fn split_formula_tag(cpu: impl Cpu, bytes: &[u8]) -> Option<(FormulaTag, bool, &[u8])> {
     if let [b'>', rest @ ..] = bytes {

@@ -1,7 +1,7 @@
 //! From a zip file to entries.
 //!
-//! `zip` finds the parts, and `xml` reads one. All but the sheets is read first, into the `catalog`.
-//! After that the sheets don't depend on each other, and can be read in any order.
+//! `zip` finds the parts, and `xml` reads one. All but the sheets is read first, into the
+//! `catalog`. After that the sheets don't depend on each other, and can be read in any order.
 
 mod attachments;
 mod catalog;

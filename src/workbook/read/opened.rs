@@ -13,7 +13,8 @@ use crate::workbook::entry::{EntryBatch, EntryRef};
 /// Less XML than this is read sooner than threads start.
 pub const XML_WORTH_THREADS: u64 = 1 << 20;
 
-/// This holds some of a workbook's shared strings by their numbers. One is `None` until it has been read.
+/// This holds some of a workbook's shared strings by their numbers. One is `None` until it has been
+/// read.
 pub type SharedTexts = HashMap<usize, Option<String>>;
 
 #[derive(Clone, Copy)]
@@ -64,7 +65,8 @@ impl Opened<'_> {
         })
     }
 
-    /// Fills in the shared `texts` that are wanted, by their numbers. It reads all in one pass, and keeps no other.
+    /// Fills in the shared `texts` that are wanted, by their numbers. It reads all in one pass, and
+    /// keeps no other.
     pub fn read_shared_strings(
         &self,
         budget: &mut Budget<'_>,

@@ -1,8 +1,8 @@
 //! What lies over a sheet's cells: conditional formats, validations and sparklines.
 //!
-//! The standard has the areas of each in an attribute, and its formulas in `formula`, `formula1` and
-//! `formula2`. The extensions in `extLst` have the same elements, but with formulas in `f` and the
-//! areas last, in `sqref`. So formulas wait for the end of their overlay.
+//! The standard has the areas of each in an attribute, and its formulas in `formula`, `formula1`
+//! and `formula2`. The extensions in `extLst` have the same elements, but with formulas in `f` and
+//! the areas last, in `sqref`. So formulas wait for the end of their overlay.
 
 use std::io;
 use std::mem::take;

@@ -1,5 +1,5 @@
-//! Reads the parts that the catalog is made from, and the relationships that lead from one to another.
-//! It counts all that is remembered of them.
+//! Reads the parts that the catalog is made from, and the relationships that lead from one to
+//! another. It counts all that is remembered of them.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -41,7 +41,7 @@ impl<'a> Parts<'a> {
         xml.and_then(|xml| xml.each_element(visit)).map_err(|error| within(path, error))
     }
 
-    /// The same, but only for the first of any [`Branches`].
+    /// Shows `visit` the elements of a part, but only those in the first of any [`Branches`].
     pub fn each_element(&self, path: &str, visit: Visit<'_>) -> io::Result<()> {
         let mut branches = Branches::default();
         self.all_elements(path, &mut |element, xml| {
@@ -49,7 +49,7 @@ impl<'a> Parts<'a> {
         })
     }
 
-    /// Those of the part at `source`, which must have some.
+    /// Reads the relationships of the part at `source`, which must have some.
     pub fn relationships(&self, source: &str) -> io::Result<Relationships> {
         let (folder, path) = relationships_path(source);
         let mut found = Relationships::default();
@@ -71,7 +71,7 @@ impl<'a> Parts<'a> {
         Ok(found)
     }
 
-    /// The same for a part that may have none.
+    /// Reads the relationships of a part that may have none.
     pub fn any_relationships(&self, source: &str) -> io::Result<Relationships> {
         let has_some = self.has(&relationships_path(source).1);
         if has_some { self.relationships(source) } else { Ok(Relationships::default()) }
@@ -108,7 +108,7 @@ fn relationships_path(source: &str) -> (&str, String) {
 pub struct Relationship {
     /// The last word of its type, such as `worksheet`.
     kind: String,
-    /// As it is stored, and as the path of a part.
+    /// The `target` is as it is stored, and `path` is the part that it means.
     pub target: String,
     pub path: String,
 }

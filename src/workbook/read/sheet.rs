@@ -1,5 +1,5 @@
-//! Walks a sheet's XML. A cell's formula is an `f` in a `c` in a `row` in `sheetData`, and all that is
-//! off that path goes to `overlays`.
+//! Walks a sheet's XML. A cell's formula is an `f` in a `c` in a `row` in `sheetData`, and all that
+//! is off that path goes to `overlays`.
 
 use std::io;
 use std::mem::take;
@@ -34,8 +34,8 @@ enum Stage {
     End,
 }
 
-/// Reads one section of the listing: a sheet with all that is attached to it, or the workbook's names
-/// and links.
+/// Reads one section of the listing: a sheet with all that is attached to it, or the workbook's
+/// names and links.
 pub struct SectionReader<'a> {
     stage: Stage,
     xml: Xml<'a>,
@@ -112,7 +112,8 @@ impl<'a> SectionReader<'a> {
         Ok(())
     }
 
-    /// Replaces what `batch` holds with the next entries. Returns `false` at the end of the section.
+    /// Replaces what `batch` holds with the next entries. Returns `false` at the end of the
+    /// section.
     pub fn fill(&mut self, batch: &mut EntryBatch) -> io::Result<bool> {
         let Self { catalog, sheet, .. } = *self;
         batch.clear();
@@ -220,8 +221,8 @@ impl<'a> SectionReader<'a> {
         Ok(())
     }
 
-    /// The fast path, inside a row: it takes cells until one is declined, or the batch is full. Returns
-    /// how many bytes they had.
+    /// The fast path, inside a row: it takes cells until one is declined, or the batch is full.
+    /// Returns how many bytes they had.
     #[inline(always)]
     fn take_whole_cells(&mut self, cpu: impl Cpu, batch: &mut EntryBatch) -> io::Result<usize> {
         let unread = self.xml.unread();
@@ -240,7 +241,8 @@ impl<'a> SectionReader<'a> {
                 let (kind, value) = found.value();
                 self.cells.push_value(kind, value, batch)?;
             } else {
-                // Formulas mostly stand side by side, so it is only after a value that skipping pays.
+                // Formulas mostly stand side by side, so it is only after a value that skipping
+                // pays.
                 rest = &rest[skip_values(cpu, rest)..];
             }
         }

@@ -1,5 +1,5 @@
-//! What the fast reader takes, and which shared formulas are kept. The library's tests hold the fast
-//! reader against the XML parser.
+//! What the fast reader takes, and which shared formulas are kept. The library's tests hold the
+//! fast reader against the XML parser.
 
 use super::cells::SharedFormulas;
 use super::fast::{skip_values, take_cell};

@@ -28,7 +28,8 @@ pub enum Node<'a> {
     End,
 }
 
-/// Takes an element that has just opened, and the reader, from which it may read the element's text.
+/// Takes an element that has just opened, and the reader, from which it may read the element's
+/// text.
 pub type Visit<'a> = &'a mut dyn FnMut(&Element<'_>, &mut Xml<'_>) -> io::Result<()>;
 
 pub struct Xml<'a> {
@@ -90,7 +91,8 @@ impl<'a> Xml<'a> {
         self.parser.buffer_position()
     }
 
-    /// Some of the bytes that come next, for a fast path. There are none unless a tag was read last.
+    /// Some of the bytes that come next, for a fast path. There are none unless a tag was read
+    /// last.
     #[inline]
     pub fn unread(&self) -> &[u8] {
         if self.last == LastEvent::Tag { self.parser.get_ref().get_ref().buffer() } else { b"" }
@@ -162,8 +164,8 @@ impl<'a> Xml<'a> {
         }
     }
 
-    /// Reads to the end of the element that has just opened, and fills `text` with what it holds. It
-    /// keeps only a little more than a record may have.
+    /// Reads to the end of the element that has just opened, and fills `text` with what it holds.
+    /// It keeps only a little more than a record may have.
     pub fn read_text(&mut self, text: &mut String) -> io::Result<()> {
         text.clear();
         let depth = self.depth;
@@ -180,7 +182,7 @@ impl<'a> Xml<'a> {
         Ok(())
     }
 
-    /// The same for a cell's text, which may come in runs. Its phonetic guides are left out.
+    /// Fills `text` with a cell's text, which may come in runs. Its phonetic guides are left out.
     pub fn read_runs(&mut self, text: &mut String) -> io::Result<()> {
         text.clear();
         let depth = self.depth;
@@ -211,7 +213,7 @@ fn local(name: &str) -> &str {
 }
 
 impl<'a> Element<'a> {
-    /// One with no name.
+    /// Makes an element that has no name.
     pub fn of_attributes(attributes: &'a str) -> Self {
         Self(BytesStart::from_content(attributes, 0))
     }
@@ -237,7 +239,7 @@ impl<'a> Element<'a> {
         Ok(unescape(&self.attribute(name)?.unwrap_or_default()).into_owned())
     }
 
-    /// Its `r:id`, whatever the prefix is.
+    /// Gives its `r:id`, whatever the prefix is.
     pub fn relationship_id(&self) -> io::Result<Option<Cow<'_, str>>> {
         self.find_attribute(|key| local(key) == "id" && !key.starts_with("xmlns:"))
     }

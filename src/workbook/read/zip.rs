@@ -18,7 +18,8 @@ use crate::workbook::refusal::{damaged, refused};
 
 /// A small workbook fits in this whole, so it is read from its file only once.
 const READ_SIZE: usize = 32 << 10;
-/// A part is inflated in pieces of this size on any thread, so that damage always shows at the same place.
+/// A part is inflated in pieces of this size on any thread, so that damage always shows at the same
+/// place.
 const PIECE_SIZE: usize = 256 << 10;
 
 /// The zip file that `input` holds, perhaps in gzip. Any other format is refused by its name.
@@ -72,8 +73,8 @@ impl<R: Read + Seek + Send> Zip<R> {
         while let Some(record) = records.next_entry().map_err(damaged)? {
             let place = record.wayfinder();
             let path = path_of(record.file_path().as_ref());
-            // The directory has no checksum, and a part whose name is damaged there would pass for one
-            // that a sheet simply lacks. But the name stands before the part too, if perhaps in
+            // The directory has no checksum, and a part whose name is damaged there would pass for
+            // one that a sheet simply lacks. But the name stands before the part too, if perhaps in
             // another encoding.
             let local = archive.get_entry(place).and_then(|entry| entry.local_header(header));
             let name = local.map_err(damaged)?.file_path();
@@ -95,8 +96,8 @@ impl<R: Read + Seek + Send> Zip<R> {
     }
 }
 
-/// Whether the end record that was found is that of a file within this one, whose own is cut off. Its
-/// offsets then count from the start of the inner file.
+/// Whether the end record that was found is that of a file within this one, whose own is cut off.
+/// Its offsets then count from the start of the inner file.
 fn is_embedded(archive: &ZipArchive<impl ReaderAt>) -> io::Result<bool> {
     const DIRECTORY_OFFSET_AT: u64 = 16;
     const SEE_ZIP64_RECORD: u32 = u32::MAX;
@@ -134,7 +135,7 @@ impl<R: Read + Seek + Send> Archive for Zip<R> {
     }
 }
 
-/// As [`Archive::inflate`], but another thread does the work, a few pieces ahead. That thread ends once
+/// Inflates a part on another thread, a few pieces ahead of its reader. That thread ends once
 /// the reader is dropped.
 pub fn inflate_ahead<'a>(
     zip: &'a dyn Archive,

@@ -112,8 +112,8 @@ impl Convert for Join {
     }
 }
 
-/// The fast twin of [`Join`]. The kernel converts each corner as a pair, and each new sheet is left to
-/// the readable code.
+/// The fast twin of [`Join`]. The kernel converts each corner as a pair, and each new sheet is left
+/// to the readable code.
 struct FastJoin {
     join: Join,
     kernel: Box<dyn FastPath>,
@@ -160,7 +160,8 @@ impl FastPath for FastJoin {
             let first = firsts.extent(row..row + 1);
             let last = lasts.extent(row..row + 1);
             let is_range = !is_cell && firsts.get(row) != lasts.get(row);
-            // Each corner has its LF, so a blank one has one byte, and one that is declined has none.
+            // Each corner has its LF, so a blank one has one byte, and one that is declined has
+            // none.
             let is_blank = first.len() == 1 && last.len() == 1 && field.is_empty();
             let is_declined =
                 first.len().min(last.len()) <= 1 || (is_range && (options.expand || is_pair));

@@ -72,8 +72,8 @@ pub fn conversion(options: CellOptions, table: &Table) -> Result<Option<Conversi
     Ok(Some((Box::new(Split { options, parts: assign(named)? }), wiring)))
 }
 
-/// Gives each column that is not `named` what is left of the row and the column, or of the sheet and
-/// those if there are three in all.
+/// Gives each column that is not `named` what is left of the row and the column, or of the sheet
+/// and those if there are three in all.
 fn assign(named: Vec<Option<Part>>) -> Result<Vec<Part>, BadOptions> {
     let usual = &[Part::Sheet, Part::Row, Part::Column][usize::from(named.len() != 3)..];
     let mut left = usual.iter().copied().filter(|&part| !named.contains(&Some(part)));

@@ -22,7 +22,7 @@ use crate::simd::{Cpu, Instructions, run_on, with_cpu};
 #[derive(Clone)]
 pub struct Split {
     pub options: CellOptions,
-    /// Those of the new columns, in their order.
+    /// The new columns take these parts, in this order.
     pub(super) parts: Vec<Part>,
 }
 
@@ -133,8 +133,8 @@ impl Convert for Split {
     }
 }
 
-/// The fast twin of [`Split`]. It reads the cells a word at a time, and leaves each new prefix to the
-/// readable code.
+/// The fast twin of [`Split`]. It reads the cells a word at a time, and leaves each new prefix to
+/// the readable code.
 struct FastSplit {
     split: Split,
     instructions: Instructions,

@@ -11,8 +11,8 @@ pub const FUNCTIONS: [&str; 8] =
     ["INDIRECT", "EVALUATE", "OFFSET", "ANCHORARRAY", "SUMIF", "AVERAGEIF", "LOOKUP", "INDEX"];
 
 impl Walk<'_> {
-    /// Takes the arguments of a function, whose `name` is empty for plain brackets. If it is a defined
-    /// name, its result may be that name's `value`.
+    /// Takes the arguments of a function, whose `name` is empty for plain brackets. If it is a
+    /// defined name, its result may be that name's `value`.
     pub(super) fn call(&mut self, name: &str, mut result: Value) -> Value {
         let name = name.strip_prefix("_xlfn.").unwrap_or(name);
         let function = FUNCTIONS.into_iter().find(|known| known.eq_ignore_ascii_case(name));
@@ -128,7 +128,8 @@ impl Walk<'_> {
         }
     }
 
-    /// If LOOKUP's `results` are fewer than what is `searched`, it may read that many down and right.
+    /// If LOOKUP's `results` are fewer than what is `searched`, it may read that many down and
+    /// right.
     fn lengthen(&mut self, results: &[Read], searched: &[Read], doubt: Doubt) {
         let longest =
             |value| Some(sure_ends(value, 0)?.length()?.max(sure_ends(value, 1)?.length()?));

@@ -1,8 +1,9 @@
 //! The walk goes through a formula's tokens once, and finds what the formula reads.
 //!
-//! Each step does two things. It notes the cells that it is sure or likely to read, each as a [`Read`]. And it
-//! returns the cells that its expression may refer to, as a [`Value`], since a colon, SUMIF, OFFSET and a
-//! spill read more than their operands do. A read has a *doubt* if values decide what is read.
+//! Each step does two things. It notes the cells that it is sure or likely to read, each as a
+//! [`Read`]. And it returns the cells that its expression may refer to, as a [`Value`], since a
+//! colon, SUMIF, OFFSET and a spill read more than their operands do. A read has a *doubt* if
+//! values decide what is read.
 //!
 //! ```text
 //! =SUM(B2:INDEX(D2:D9,n))
@@ -14,11 +15,11 @@
 //! range    B2:INDEX(...)        B2:D9, with that doubt    the same
 //! ```
 //!
-//! The steps call each other in this order: `argument`, `range`, `operand`, and for a bracket `call`, which
-//! takes arguments again. Whatever the walk does not understand may read anything.
+//! The steps call each other in this order: `argument`, `range`, `operand`, and for a bracket
+//! `call`, which takes arguments again. Whatever the walk does not understand may read anything.
 //!
-//! A *user* is a cell that the formula is evaluated for. Relative references stay relative, so one walk
-//! serves all the users that the formula is filled to.
+//! A *user* is a cell that the formula is evaluated for. Relative references stay relative, so one
+//! walk serves all the users that the formula is filled to.
 
 mod calls;
 mod operands;
@@ -69,7 +70,8 @@ impl Book<'_> {
         }
         let own_doubt = reads.iter().find_map(|read| read.doubt);
         let doubt = own_doubt.or_else(|| names.iter().find_map(|&name| self.names[name].doubt));
-        // A name's fixed reads are reached through its zone. Those that move depend on the user, so they are copied.
+        // A name's fixed reads are reached through its zone. Those that move depend on the user, so
+        // they are copied.
         for name in names {
             reads.push(Read::of_zone(self.zone_of(name)));
             reads.extend(&self.names[name].moving);
@@ -146,7 +148,8 @@ impl<'a> Walk<'a> {
         self.text.get(token.start..token.end).unwrap_or_default()
     }
 
-    /// Takes all up to a separator or a closing bracket. Operators are ignored, as only the operands' cells matter.
+    /// Takes all up to a separator or a closing bracket. Operators are ignored, as only the
+    /// operands' cells matter.
     fn argument(&mut self) -> Value {
         let mut value = self.next_in_argument().map(|token| self.range(token)).unwrap_or_default();
         while let Some(token) = self.next_in_argument() {
@@ -156,7 +159,8 @@ impl<'a> Walk<'a> {
         value
     }
 
-    /// An expression may refer to `value` or to `other`, so this joins their boxes and marks them with `doubt`.
+    /// An expression may refer to `value` or to `other`, so this joins their boxes and marks them
+    /// with `doubt`.
     fn merge(&self, value: &mut Value, other: &[Read], doubt: Doubt) {
         /// A box for each of more spans of sheets would make a long formula slow.
         const MOST_BOXES: usize = 16;

@@ -28,7 +28,8 @@ impl Walk<'_> {
         prefix
     }
 
-    /// Takes a cell, or whole rows or columns. Its relative parts become offsets from the formula's cell.
+    /// Takes a cell, or whole rows or columns. Its relative parts become offsets from the formula's
+    /// cell.
     pub(super) fn reference(&mut self, prefix: &Prefix, reference: Coordinates) -> Value {
         let sheets = match *prefix {
             Prefix::None | Prefix::Workbook => None,
@@ -39,7 +40,8 @@ impl Walk<'_> {
             let size = Span::all(axis).1;
             match self.site.anchor {
                 Anchor::Cell(cell) => Some(index - cell[axis as usize]),
-                // A name is stored as if it were used in A1, so an index in the far half is a negative offset.
+                // A name is stored as if it were used in A1, so an index in the far half is a
+                // negative offset.
                 Anchor::Name => Some(index - 1 - if index > size / 2 { size } else { 0 }),
                 Anchor::Text => None,
             }
@@ -47,7 +49,8 @@ impl Walk<'_> {
         self.read(vec![Read::new(sheets, area)])
     }
 
-    /// Takes a name, which LET or LAMBDA may have declared, or which is a defined name or a whole table.
+    /// Takes a name, which LET or LAMBDA may have declared, or which is a defined name or a whole
+    /// table.
     pub(super) fn name(&mut self, prefix: &Prefix, token: &Token) -> Value {
         let name = self.text_of(token);
         let declared = self
@@ -82,7 +85,8 @@ impl Walk<'_> {
         Value::new()
     }
 
-    /// Takes the name before a `(`. It has a value only if it is a defined name, and no function of Excel's.
+    /// Takes the name before a `(`. It has a value only if it is a defined name, and no function of
+    /// Excel's.
     pub(super) fn callee(&mut self, prefix: &Prefix, token: &Token) -> Value {
         if token.kind == TokenKind::Name {
             // A space follows it, so it may also be intersected with what the brackets hold.

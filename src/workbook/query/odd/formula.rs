@@ -15,10 +15,11 @@ const TOTALS: &str = "SUM SUBTOTAL AVERAGE AVERAGEA MEDIAN MIN MAX COUNT COUNTA 
 pub struct Formula {
     kind: EntryKind,
     sheet: Option<usize>,
-    /// As it is stored, and the cell that its references are right for.
+    /// The text is as it is stored, and its references are right for the cell `written_for`.
     text: Box<str>,
     written_for: Cell,
-    /// Its other tokens, but for spaces and a leading `+`, in capitals outside strings.
+    /// This has all but its references, its spaces and a leading `+`. It is in capitals outside
+    /// strings.
     fixed: String,
     holes: Box<[AreaHole]>,
     /// Whether it reads other cells when it is copied.
@@ -102,7 +103,7 @@ impl Formula {
         OVERHEAD + 2 * self.text.len() + size_of_val(&*self.holes)
     }
 
-    /// Its range, if it is a total.
+    /// Gives its range, if it is a total.
     pub fn total(&self) -> Option<RelativeArea> {
         self.is_total.then(|| self.holes[0].area)
     }
@@ -151,7 +152,7 @@ impl Formula {
         self.kind == other.kind && (agree('+') || agree('*'))
     }
 
-    /// Its operands in a fixed order, if `sign` is its only operator.
+    /// Gives its operands in a fixed order, if `sign` is its only operator.
     fn terms(&self, sign: char) -> Option<Vec<(&str, Vec<RelativeArea>)>> {
         let mut holes = self.holes.iter().peekable();
         let mut end = 0;
@@ -176,7 +177,8 @@ impl Formula {
         self.blocks(user).any(|block| overlap(block, cells))
     }
 
-    /// Whether it could be pasted at `user`: no reference leaves the grid, or newly reads its own cell.
+    /// Whether it could be pasted at `user`: no reference leaves the grid, or newly reads its own
+    /// cell.
     pub fn fits(&self, user: Position) -> bool {
         let is_on_grid = |hole: &AreaHole| {
             AXES.into_iter().zip(hole.area.0).zip(user).all(|((axis, ends), index)| {
@@ -190,7 +192,8 @@ impl Formula {
     }
 }
 
-/// Whether `text` is like `SUM(`. SUBTOTAL has a number before its range, and any range may have a sheet.
+/// Whether `text` is like `SUM(`. SUBTOTAL has a number before its range, and any range may have a
+/// sheet.
 fn opens_total(text: &str) -> bool {
     text.split_once('(').is_some_and(|(function, rest)| {
         let rest = rest.trim_start_matches(|digit: char| digit.is_ascii_digit() || digit == ',');

@@ -1,7 +1,8 @@
 //! Finds the cells that are worth a look.
 //!
-//! No rule looks at a cell more than a few rows away, so a row is judged as soon as those below it are
-//! whole, and memory stays flat. This file passes a sheet through that window, and `rules` judges.
+//! No rule looks at a cell more than a few rows away, so a row is judged as soon as those below it
+//! are whole, and memory stays flat. This file passes a sheet through that window, and `rules`
+//! judges.
 
 mod formula;
 mod rules;
@@ -88,7 +89,8 @@ impl OddCells {
             let at = cell.position();
             let down = &mut self.columns[cell.column() as usize].last_seen;
             let around = Neighbourhood { rows, at, last_seen: [*down, across] };
-            // Only in a column does a total stop short, since along a row years stand beside their quarters.
+            // Only in a column does a total stop short, since along a row years stand beside their
+            // quarters.
             let longer = content
                 .formula()
                 .and_then(|own| own.lengthened(around.shortfall(own, 0)?, *cell, sheets));

@@ -19,7 +19,8 @@ pub enum CellContent {
     /// Where its text is among the row's `numbers`.
     Number(Range<usize>),
     Formula(Rc<Formula>),
-    /// Text, an invalid formula or a cell of a large array. It is not empty, but counts as nothing in a run.
+    /// Text, an invalid formula or a cell of a large array. It is not empty, but counts as nothing
+    /// in a run.
     Other,
 }
 
@@ -128,7 +129,8 @@ impl<'a> Neighbourhood<'a> {
             .all(|number| (number - self.at[0]).abs() <= REACH && holds_nothing(number))
     }
 
-    /// The formula of a run in which this number, and perhaps a few beside it, took a formula's place.
+    /// The formula of a run in which this number, and perhaps a few beside it, took a formula's
+    /// place.
     #[inline]
     fn typed_over(self, axis: usize) -> Option<&'a Formula> {
         let before = self.last_seen[axis].formula - self.at[axis];
@@ -141,7 +143,8 @@ impl<'a> Neighbourhood<'a> {
         let is_in_run = |steps| self.has(theirs, axis, steps);
         let reads = |user, cells: Span| theirs.reads(self.step(axis, user), self.line(axis, cells));
         let numbers = Span(before + 1, after - 1);
-        // Numbers that the run reads are its inputs, unless it reads its own cells, as a balance does.
+        // Numbers that the run reads are its inputs, unless it reads its own cells, as a balance
+        // does.
         let is_chained =
             |user, read| is_in_run(user) && is_in_run(read) && reads(user, Span::one(read));
         let is_odd = if after > 0 && is_in_run(after) {
@@ -179,9 +182,9 @@ impl<'a> Neighbourhood<'a> {
             .any(|side| reads(side) && (formula.total().is_some() || reads(2 * side)))
     }
 
-    /// Whether `own` belongs to a line that crosses the run of `theirs`, as a row of subtotals does.
-    /// A twin that is part of a run of its own shows only where `own` was copied from. A slip in a
-    /// reference could match its neighbour by chance, so there the twin must break a run too.
+    /// Whether `own` belongs to a line that crosses the run of `theirs`, as a row of subtotals
+    /// does. A twin that is part of a run of its own shows only where `own` was copied from. A slip
+    /// in a reference could match its neighbour by chance, so there the twin must break a run too.
     fn has_line_across(self, own: &Formula, theirs: &Formula, axis: usize, side: i32) -> bool {
         let steps = self.nearest(1 - axis, 0, side).filter(|&steps| self.has(own, 1 - axis, steps));
         steps.is_some_and(|steps| {
@@ -193,7 +196,8 @@ impl<'a> Neighbourhood<'a> {
         })
     }
 
-    /// The formula of the two nearest totals, if they agree and `own` has a longer or shorter range.
+    /// The formula of the two nearest totals, if they agree and `own` has a longer or shorter
+    /// range.
     #[inline]
     fn like_totals(self, own: &Formula, axis: usize) -> Option<&'a Formula> {
         let range = own.total().filter(|_| !self.has(own, axis, -1))?.at(self.at);
@@ -215,8 +219,8 @@ impl<'a> Neighbourhood<'a> {
         })
     }
 
-    /// From where to where an end of `total` should move, if its range is in this line and a typed
-    /// number stands between that and this cell.
+    /// Says from where to where an end of `total` should move, if its range is in this line and a
+    /// typed number stands between that and this cell.
     #[inline]
     pub fn shortfall(self, total: &Formula, axis: usize) -> Option<[i32; 2]> {
         let range = total.total().and_then(|_| total.blocks(self.at).next())?;

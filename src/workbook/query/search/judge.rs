@@ -89,8 +89,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// `None` if `entry` is not listed, and otherwise its note, if it has one. `shown` has its R1C1 if it
-    /// `is_valid`. For a value that is listed, it gets the value's text.
+    /// `None` if `entry` is not listed, and otherwise its note, if it has one. `shown` has its R1C1
+    /// if it `is_valid`. For a value that is listed, it gets the value's text.
     #[inline]
     pub fn judge(
         &mut self,

@@ -1,7 +1,7 @@
 //! The questions that go by what formulas read: `--broken`, `--reads` and `--feeds`.
 //!
-//! A [`Search`] first follows the trail from its targets, which gives a region. Then the workbook is
-//! listed as usual, and a [`Judge`] picks the lines that read that region, or that stand in it.
+//! A [`Search`] first follows the trail from its targets, which gives a region. Then the workbook
+//! is listed as usual, and a [`Judge`] picks the lines that read that region, or that stand in it.
 
 mod judge;
 mod region;

@@ -43,7 +43,8 @@ impl Region {
         Self::new(zones.into_iter().map(|zone| Indexed(zone, None)).collect())
     }
 
-    /// It gives `None` if `zone` is outside it, and otherwise why it is not sure to overlap it, if it is not.
+    /// It gives `None` if `zone` is outside it, and otherwise why it is not sure to overlap it, if
+    /// it is not.
     #[inline]
     pub fn meets(&self, zone: Zone) -> Option<Option<Doubt>> {
         let envelope = envelope(zone);

@@ -1,7 +1,7 @@
 //! Follows references from some zones, in either direction and to any depth.
 //!
-//! A *fill* is a block of like formulas, which are its *users*. A *link* is one of its references, and an
-//! index finds it by the cells that it covers.
+//! A *fill* is a block of like formulas, which are its *users*. A *link* is one of its references,
+//! and an index finds it by the cells that it covers.
 //!
 //! ```text
 //! B2:B9 is one fill, as each cell holds =RC[-1]*2.    Its one link is indexed by A2:A9.
@@ -25,9 +25,9 @@ use crate::workbook::meaning::Read;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
-    /// From a cell to those that read it.
+    /// The trail goes from a cell to those that read it.
     ToReaders,
-    /// From a cell to those that it surely reads.
+    /// The trail goes from a cell to those that it surely reads.
     ToSources,
 }
 
@@ -48,8 +48,8 @@ pub struct Fills {
 }
 
 impl Fills {
-    /// Adds the formula in the cell `user`, whose results are there unless they are `elsewhere`. It returns
-    /// whether that takes one more fill, which the caller counts against its budget.
+    /// Adds the formula in the cell `user`, whose results are there unless they are `elsewhere`. It
+    /// returns whether that takes one more fill, which the caller counts against its budget.
     ///
     /// Cells are first joined along a row, and such a run then joins the fill just above it.
     pub fn add(&mut self, user: Zone, elsewhere: Option<Zone>, reads: &Rc<[Read]>) -> bool {
@@ -70,7 +70,8 @@ impl Fills {
         !is_joined
     }
 
-    /// The last run can't grow along its row, so it may now join the fill above it. Returns whether it did.
+    /// The last run can't grow along its row, so it may now join the fill above it. Returns whether
+    /// it did.
     fn end_run(&mut self) -> bool {
         let Some(run) = self.all.pop() else { return false };
         let column = run.users.cells[1].0;
@@ -104,7 +105,8 @@ impl Fills {
             }
         }
         let mut links = RTree::bulk_load(links);
-        // A link is used only once, so sure zones go first. Otherwise a sure reader could be marked as doubtful.
+        // A link is used only once, so sure zones go first. Otherwise a sure reader could be marked
+        // as doubtful.
         let mut queue = VecDeque::from_iter(starts.into_iter().map(|zone| Indexed(zone, None)));
         let mut reached = Vec::new();
         while let Some(Indexed(zone, doubt)) = queue.pop_front() {
@@ -155,7 +157,8 @@ impl Fill {
         if direction == Direction::ToReaders { [&self.reads, own] } else { [own, &self.reads] }
     }
 
-    /// For each axis, whether a trail surely goes on from each cell to the one before, and to the one after.
+    /// Says for each axis whether a trail surely goes on from each cell to the one before, and to
+    /// the one after.
     fn chains(&self, direction: Direction) -> [[bool; 2]; 2] {
         let reads_neighbour = |axis: usize, step: i32| {
             let has = |read: &Read, axis: usize, offset| {
