@@ -101,7 +101,16 @@ fn rook(bencher: Bencher, route: Route) {
 }
 
 /// Converts the field `at` of a table, or goes from it to `parts`, or from those back to a reference.
-#[divan::bench(args = ["field", "to sheet,row,col", "to sheet,top,left,bottom,right", "from sheet,row,col", "from sheet,top,left,bottom,right"])]
+/// A `field` with parts is converted in place, but holds references that have those parts.
+#[divan::bench(args = [
+    "field",
+    "field sheet,row,col",
+    "field sheet,top,left,bottom,right",
+    "to sheet,row,col",
+    "to sheet,top,left,bottom,right",
+    "from sheet,row,col",
+    "from sheet,top,left,bottom,right",
+])]
 fn table(bencher: Bencher, job: &str) {
     let (way, parts) = job.split_once(' ').unwrap_or((job, ""));
     let names = || parts.split(',').map(String::from);
@@ -118,7 +127,7 @@ fn table(bencher: Bencher, job: &str) {
     if parts.contains("top") {
         cells = Spelling::Ranges.respell(&cells);
     }
-    let sheets = if way == "field" { &[""][..] } else { &["Data!", "Sheet1!", "'Q1 Data'!"] };
+    let sheets = if parts.is_empty() { &[""][..] } else { &["Data!", "Sheet1!", "'Q1 Data'!"] };
     let rows = cells
         .lines()
         .map(|at| format!("1234,Summary,{}{at},56.78,true\n", sheets[at.len() % sheets.len()]));
