@@ -213,6 +213,13 @@ fn where_values_decide_a_line_may_read_only_so_much() {
         ("=SUM(Grows)", "A1? B1? C1? A2? B2 C2? A3? B3? C3?"),
         ("=LET(x,'My Data'!H9,OFFSET(x,1,1))", all),
         ("=OFFSET(Jan!A1,'My Data'!A1,1)", "A1"),
+        // A LAMBDA may return a reference, however it is called.
+        ("=LET(f,LAMBDA(x,'My Data'!H9),OFFSET(f(1),1,1))", all),
+        ("=_xlfn.LAMBDA(_xlpm.f,OFFSET(_xlpm.f(1),1,1))(LAMBDA(x,Jan!A1))", all),
+        ("=LET(f,LAMBDA(x,'My Data'!C1),SUMIF(Jan!A1:A3,1,f(1)))", "C1 C2? C3?"),
+        ("=SUM(LAMBDA(x,'My Data'!C1)(1):'My Data'!A1)", "A1 B1? C1"),
+        ("=SUM(LAMBDA(x,LAMBDA(y,'My Data'!C1))(1)(2):'My Data'!A1)", "A1 B1? C1"),
+        ("=SUM(('My Data'!C3) ('My Data'!C1):'My Data'!A1)", "A1 B1 C1 C3"),
         ("=_xlfn.ANCHORARRAY(First)", "B2 C2? B3? C3?"),
         ("=SUM('My Data'!B2#)", "B2 C2? B3? C3?"),
         ("=SUM('My Data'!A1:INDEX('My Data'!B1:B2,H9))", "A1 B1 A2? B2"),

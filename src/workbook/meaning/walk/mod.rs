@@ -144,6 +144,11 @@ impl<'a> Walk<'a> {
         self.tokens.first().is_some_and(|next| next.kind == TokenKind::Sign(b'('))
     }
 
+    /// Whether a `(` comes next, right after a `)`. A space between them would be an intersection.
+    fn is_called_again(&self) -> bool {
+        self.is_before_parenthesis() && self.text[..self.tokens[0].start].ends_with(')')
+    }
+
     fn text_of(&self, token: &Token) -> &'a str {
         self.text.get(token.start..token.end).unwrap_or_default()
     }
@@ -214,7 +219,7 @@ impl<'a> Walk<'a> {
         }
         let text = self.text_of(token);
 
-        let value = match token.kind {
+        let mut value = match token.kind {
             // In `A2:End` the end is a column only if it is no name.
             TokenKind::Reference(Coordinates::OpenEnd { .. })
                 if self.number_of(&prefix, text).is_some() =>
@@ -246,6 +251,12 @@ impl<'a> Walk<'a> {
             }
             _ => Value::new(),
         };
+        // `LAMBDA(x,D9)(1)` calls what the first brackets give, and the result may be that D9.
+        while self.depth < MOST_DEPTH && self.is_called_again() {
+            let _parenthesis = self.tokens.split_off_first();
+            let arguments = self.call("", Value::new());
+            self.merge(&mut value, &arguments, Doubt::Computed);
+        }
         match self.take_if(|kind| kind == TokenKind::Sign(b'#')) {
             Some(_) => self.spill(value),
             None => value,

@@ -53,14 +53,8 @@ impl Walk<'_> {
     /// table.
     pub(super) fn name(&mut self, prefix: &Prefix, token: &Token) -> Value {
         let name = self.text_of(token);
-        let declared = self
-            .scopes
-            .declaration(name.as_bytes(), token.start)
-            .filter(|_| *prefix == Prefix::None);
-        if declared.is_some() || name.starts_with("_xlpm.") {
-            // A parameter of LAMBDA may be anything, but it is read where it is given.
-            let value = declared.and_then(|at| self.variables.get(&at));
-            return value.cloned().unwrap_or_else(|| vec![self.book.anything(Doubt::Computed)]);
+        if let Some(value) = self.variable(prefix, token) {
+            return value;
         } else if let Some(number) = self.number_of(prefix, name) {
             return self.use_name(number);
         } else if let Prefix::Missing(_) | Prefix::Elsewhere = prefix {
@@ -85,10 +79,31 @@ impl Walk<'_> {
         Value::new()
     }
 
-    /// Takes the name before a `(`. It has a value only if it is a defined name, and no function of
-    /// Excel's.
+    /// Gives the value of `token`, if LET or LAMBDA has declared it. A workbook stores such a name
+    /// with `_xlpm.`.
+    fn variable(&self, prefix: &Prefix, token: &Token) -> Option<Value> {
+        let name = self.text_of(token);
+        let declared = self
+            .scopes
+            .declaration(name.as_bytes(), token.start)
+            .filter(|_| *prefix == Prefix::None);
+        if declared.is_none() && !name.starts_with("_xlpm.") {
+            return None;
+        } else if declared == Some(token.start) {
+            // This is the declaration itself, which refers to nothing.
+            return Some(Value::new());
+        }
+        // A parameter of LAMBDA may be anything, but it is read where it is given.
+        let value = declared.and_then(|at| self.variables.get(&at));
+        Some(value.cloned().unwrap_or_else(|| vec![self.book.anything(Doubt::Computed)]))
+    }
+
+    /// Takes the name before a `(`, and gives what a LAMBDA of that name may return. Excel's own
+    /// functions give nothing here.
     pub(super) fn callee(&mut self, prefix: &Prefix, token: &Token) -> Value {
-        if token.kind == TokenKind::Name {
+        if let Some(value) = self.variable(prefix, token) {
+            return value;
+        } else if token.kind == TokenKind::Name {
             // A space follows it, so it may also be intersected with what the brackets hold.
             return self.name(prefix, token);
         }
