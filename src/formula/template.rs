@@ -19,7 +19,7 @@ use crate::bytes::{append, equal_start, seldom};
 use crate::invalid::Invalid;
 
 /// Fixed text is copied in blocks of this size.
-const STEP: usize = 32;
+const COPY_BLOCK: usize = 32;
 
 #[derive(Default)]
 pub struct Template {
@@ -29,8 +29,9 @@ pub struct Template {
     holes: Vec<Hole>,
     /// What the relative references of `text` count from.
     base: [i32; 2],
-    /// This is the last result if the input is A1, and the last input if that is R1C1. It is
-    /// cleared when a hole changes, which filling a formula down or across never does.
+    /// This is the formula in R1C1, or is empty if that is unknown. With A1 input it saves
+    /// spelling, and with R1C1 input it saves refilling. It is cleared when a hole changes, which
+    /// filling a formula down or across never does.
     r1c1: Vec<u8>,
     /// Whether a pinned reference may be spelled otherwise than Excel would, as `a:a` and `01:02`
     /// are.
@@ -47,6 +48,9 @@ struct Hole {
 enum Filling {
     /// Any cell fits here, since none would change how its neighbours are read.
     AnyCell([AxisPart; 2]),
+    /// Another cell here could change how the text is read, as in `Q1:Q4!B2`. Whole rows and
+    /// columns are pinned too.
+    ///
     /// A formula fits only if it has the same text here, which was read as `written`. The
     /// `reference` is that, counted from the current origin.
     Pinned { written: Coordinates, reference: Coordinates, care: Care },
@@ -70,7 +74,7 @@ impl Template {
     fn set_text(&mut self, formula: &[u8]) {
         self.text.clear();
         self.text.extend_from_slice(formula);
-        self.text.extend([0; STEP]);
+        self.text.extend([0; COPY_BLOCK]);
     }
 
     #[inline(always)]
@@ -128,10 +132,12 @@ impl Template {
             );
             return rest == Some(bytes.len() - length);
         }
-        // A filled formula repeats its R1C1 exactly.
+        // A filled formula repeats its R1C1 exactly. An empty `r1c1` is unknown, and must not
+        // match.
         if self.r1c1 == bytes[..length] && length > 0 {
             return true;
         }
+        // R1C1 already holds offsets, so its base is zero.
         let rest = self.refill(
             bytes,
             [0; 2],
@@ -163,6 +169,7 @@ impl Template {
                     compared = place.end;
                     update(cell, offsets(found, base))
                 }
+                // `compared` stays, so the pinned text is compared along with the next fixed text.
                 Filling::Pinned { written, reference, .. } => {
                     seldom();
                     update(reference, written.counted_from(base))
@@ -173,7 +180,7 @@ impl Template {
                 self.r1c1.clear();
             }
         }
-        strip_fixed(bytes, &self.text, compared..self.text.len() - STEP).map(<[u8]>::len)
+        strip_fixed(bytes, &self.text, compared..self.text.len() - COPY_BLOCK).map(<[u8]>::len)
     }
 
     /// Whether a formula in A1 that fits it is sure to be spelled as Excel would. A hole for any
@@ -211,7 +218,7 @@ impl Template {
             |out| {
                 let mut copied = 0;
                 for Hole { place, filling } in holes {
-                    out.push_range::<STEP>(text, copied..place.start);
+                    out.push_range::<COPY_BLOCK>(text, copied..place.start);
                     copied = place.end;
                     match *filling {
                         Filling::AnyCell(cell) => placement.push_cell(cell, out)?,
@@ -222,7 +229,7 @@ impl Template {
                         Filling::Quote => out.push_byte(b'\''),
                     }
                 }
-                out.push_range::<STEP>(text, copied..text.len() - STEP);
+                out.push_range::<COPY_BLOCK>(text, copied..text.len() - COPY_BLOCK);
                 Ok(())
             },
         )
@@ -247,17 +254,17 @@ fn update<T: PartialEq>(old: &mut T, new: T) -> bool {
 /// What follows in `bytes`, if they start with `text[fixed]`.
 #[inline(always)]
 fn strip_fixed<'a>(mut bytes: &'a [u8], text: &[u8], fixed: Range<usize>) -> Option<&'a [u8]> {
-    const BLOCK: usize = 16;
+    const COMPARE_BLOCK: usize = 16;
     let mut text = &text[fixed.start..];
     let mut length = fixed.end - fixed.start;
     while let (Some(&one), Some(&other)) = (bytes.first_chunk(), text.first_chunk()) {
         match equal_start(one, other) {
             equal if equal >= length => return bytes.get(length..),
-            ..BLOCK => return None,
-            _ => length -= BLOCK,
+            ..COMPARE_BLOCK => return None,
+            _ => length -= COMPARE_BLOCK,
         }
-        bytes = &bytes[BLOCK..];
-        text = &text[BLOCK..];
+        bytes = &bytes[COMPARE_BLOCK..];
+        text = &text[COMPARE_BLOCK..];
     }
     bytes.strip_prefix(&text[..length])
 }

@@ -53,6 +53,7 @@ impl Syntax<'_> {
                 b'(' => visit(&next.take(TokenKind::Sign(b'('), 1)),
                 b')' => visit(&next.take(TokenKind::Sign(b')'), 1)),
                 b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(TokenKind::Sign(byte), 1)),
+                // A colon with a dot, as in `A1:.B2`, trims its range and takes the long way.
                 b':' if !text.starts_with(b":.") => visit(&next.take(TokenKind::Colon, 1)),
                 _ => match next.usual_word(text) {
                     Some((Usual::Cell([row, column]), length)) => visit(
@@ -193,6 +194,7 @@ impl<'a> Tokenizer<'a> {
             [b' ' | b'\t' | b'\r' | b'\n', ..] => (TokenKind::Space, 1),
             [b',' | b';', ..] => (TokenKind::Separator, 1),
 
+            // Some locales separate an array's items with `\`, `|` or `.`.
             [b'\\' | b'|', ..] if self.is_in_array() => (TokenKind::Separator, 1),
             [b'.', ..] if self.is_in_array() && follows_constant => (TokenKind::Separator, 1),
             [b':', ..] | [b'.', b':', ..] => (TokenKind::Colon, split_colon(text)?.0.text().len()),
@@ -225,6 +227,7 @@ impl<'a> Tokenizer<'a> {
             byte if is_token_byte(&byte) => {
                 let (kind, length) = self.read_word(text)?;
                 match (kind, &text[length..]) {
+                    // No function has a `$`, so such a word stays a name.
                     (TokenKind::Name, rest @ [b'(', ..]) if !text[..length].contains(&b'$') => {
                         (TokenKind::Function, rest)
                     }
@@ -286,6 +289,7 @@ impl<'a> Tokenizer<'a> {
     /// A reference in A1 is an error here, since `--to` may be the wrong way round.
     fn read_r1c1(&self, text: &'a [u8], after_word: &'a [u8]) -> Result<Found<'a>, Invalid> {
         let (letters, rest) = split_run(text, u8::is_ascii_alphanumeric);
+        // A declared `c` is a name, but `c[1]` is still a column.
         if self.is_declared(letters) && !rest.starts_with(b"[") {
             return Ok(None);
         } else if let Some(found) =
@@ -294,17 +298,18 @@ impl<'a> Tokenizer<'a> {
             return Ok(Some(found));
         }
         // With no `$`, `Jan:Mar` may be a range between two names.
-        let may_be_names = |in_a1| match in_a1 {
+        let may_be_names_or_sheet = |in_a1| match in_a1 {
             Coordinates::Lines { first, last, .. } => !first.is_absolute && !last.is_absolute,
             // A cell may be a sheet, as in `Q1!RC`.
             _ => self.read_prefix(text, after_word).is_some(),
         };
-        let last_byte = |rest: &[u8]| &text[text.len() - rest.len() - 1..][..1];
+        let byte_before = |rest: &[u8]| &text[text.len() - rest.len() - 1..][..1];
         match (r1c1::read(text)?, a1::read(text, self.syntax.grid)) {
             (_, Some(_)) if is_half_r1c1_column_range(text) => Err(Invalid::AlreadyA1),
-            (None, Some((in_a1, _))) if !may_be_names(in_a1) => Err(Invalid::AlreadyA1),
-            // Each end is judged alone, and that of `C[1]:c` may be a name.
-            (Some((Coordinates::Lines { .. }, rest)), _) if self.is_declared(last_byte(rest)) => {
+            (None, Some((in_a1, _))) if !may_be_names_or_sheet(in_a1) => Err(Invalid::AlreadyA1),
+            // Each end is judged alone, and that of `C[1]:c` may be a name. Such an end is one
+            // letter.
+            (Some((Coordinates::Lines { .. }, rest)), _) if self.is_declared(byte_before(rest)) => {
                 r1c1::read_one(text)
             }
             (found, _) => Ok(found),
@@ -335,7 +340,9 @@ impl<'a> Tokenizer<'a> {
             found @ Some(_) => Ok(found),
             None => match r1c1::read(text) {
                 // A bare `RC` may be a name, so it does not prove that the input is R1C1.
-                Ok(Some((Coordinates::Cell { .. }, rest))) if text.len() - rest.len() > 2 => {
+                Ok(Some((Coordinates::Cell { .. }, rest)))
+                    if text.len() - rest.len() > "RC".len() =>
+                {
                     Err(Invalid::AlreadyR1C1)
                 }
                 _ => Ok(self.open_end(a1::read_lone(text).or_else(|| beyond_excel(text)), read)),

@@ -33,13 +33,13 @@ pub struct Areas {
     /// Item `i` is `bounds[i]..bounds[i + 1]`, with the byte that ends it. This and `marks` have
     /// room for a last block that is all items.
     bounds: [u32; 1 + BATCH + BLOCK],
-    /// A mark follows the item's `!`, or is its end if it has no prefix. They are stale unless some
-    /// has one.
+    /// A mark is the offset after the item's `!`, or after the byte that ends it if it has no
+    /// prefix. Marks are stale unless some item has a prefix.
     marks: [u32; 1 + BATCH + BLOCK],
     cells: Offsets,
     results: Vec<u8>,
     lengths: Lengths,
-    /// The items that end a line.
+    /// A `RowMask` has a bit for each item here. These items end a line.
     last: RowMask,
     /// All the items of the lines that are declined.
     declined: RowMask,
@@ -62,6 +62,7 @@ impl Default for Areas {
 impl Areas {
     /// Appends the result of each line of a piece that is not declined. It gives `None` if no batch
     /// holds the first line. Unless the text `is_trimmed`, a line that needs trimming is declined.
+    /// The `brief` says what the options allow.
     #[inline(always)]
     pub fn convert(
         &mut self,
@@ -117,10 +118,11 @@ impl Areas {
             if brief.takes_lists {
                 signs |= cpu.mask(block, |byte| (byte == b',') | (byte == b';') | (byte == b' '));
             }
+            // The 4 and the 8 are the usual counts in a block, and are no limits.
             if PREFIXES {
-                let found;
-                (signs, found) = prefixes.read(cpu, block, line_ends, signs);
-                marks += cpu.offsets::<4>(found, after, &mut self.marks[marks..]);
+                let mark_bits;
+                (signs, mark_bits) = prefixes.read(cpu, block, line_ends, signs);
+                marks += cpu.offsets::<4>(mark_bits, after, &mut self.marks[marks..]);
                 items += cpu.offsets::<4>(line_ends | signs, after, &mut self.bounds[1 + items..]);
             } else if brief.takes_prefixes && cpu.byte_mask(block, b'!') != 0 {
                 return None;
@@ -143,6 +145,7 @@ impl Areas {
     fn split(&mut self, cpu: impl Cpu, text: &[u8], found: FoundItems) -> Option<Endings> {
         let cells = &mut self.cells;
         let marks = &self.marks;
+        // The whole batch is filled, so entries past the last item are junk and may wrap.
         for (index, bounds) in self.bounds.windows(2).take(BATCH).enumerate() {
             let end = bounds[1].wrapping_sub(1);
             // A prefix alone would leave an empty cell, which would pass for a blank.
@@ -153,11 +156,13 @@ impl Areas {
         let mut endings = Endings::default();
         self.last = RowMask::all(0..found.items);
         if found.has_signs {
-            let mut signs = [0; BATCH];
-            for_each_window(text, &cells.ends, found.items, |index, &[sign]| signs[index] = sign);
-            self.last = RowMask::of(cpu, &signs, b'\n', found.items);
-            endings.before_colon = RowMask::of(cpu, &signs, b':', found.items);
-            endings.before_space = RowMask::of(cpu, &signs, b' ', found.items);
+            let mut ending_bytes = [0; BATCH];
+            for_each_window(text, &cells.ends, found.items, |index, &[byte]| {
+                ending_bytes[index] = byte
+            });
+            self.last = RowMask::of(cpu, &ending_bytes, b'\n', found.items);
+            endings.before_colon = RowMask::of(cpu, &ending_bytes, b':', found.items);
+            endings.before_space = RowMask::of(cpu, &ending_bytes, b' ', found.items);
             let has_prefix = |index: usize| cells.starts[index] != self.bounds[index];
             if found.has_prefixes {
                 endings.prefixed = RowMask::those(cpu, BATCH, has_prefix);
@@ -174,7 +179,8 @@ impl Areas {
         let count = self.cells.count;
         let last = self.last;
         let (declined, blank) = self.lengths.declined_and_blank(kernel.cpu(), count);
-        // An item is the first of its line unless the one before it lets the line go on.
+        // `successors` moves each bit to the next item. An item is the first of its line unless the
+        // one before it lets the line go on.
         let goes_on = !last;
         let first = !goes_on.successors();
 
@@ -192,8 +198,8 @@ impl Areas {
 
         // `Q1 Data!A1` may name one sheet, so a prefix can't follow a cell that has none after only
         // spaces.
-        let blank_after_comma = blank & (!before_space).successors();
-        let may_start_sheet = before_space & !prefixed & !blank_after_comma;
+        let space_after_separator = blank & (!before_space).successors();
+        let may_start_sheet = before_space & !prefixed & !space_after_separator;
         let unclear = prefixed & may_start_sheet.successors();
 
         let faulty = declined | stray_blank | bad_corner | unclear;

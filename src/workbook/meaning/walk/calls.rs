@@ -11,8 +11,8 @@ pub const FUNCTIONS: [&str; 8] =
     ["INDIRECT", "EVALUATE", "OFFSET", "ANCHORARRAY", "SUMIF", "AVERAGEIF", "LOOKUP", "INDEX"];
 
 impl Walk<'_> {
-    /// Takes the arguments of a function, whose `name` is empty for plain brackets. If it is a
-    /// defined name, its result may be that name's `value`.
+    /// Takes the arguments of a function, whose `name` is empty for plain brackets. `result` starts
+    /// as what the callee may return, if that is a LAMBDA with a name.
     pub(super) fn call(&mut self, name: &str, mut result: Value) -> Value {
         let name = name.strip_prefix("_xlfn.").unwrap_or(name);
         let function = FUNCTIONS.into_iter().find(|known| known.eq_ignore_ascii_case(name));
@@ -24,6 +24,7 @@ impl Walk<'_> {
             let tokens = self.tokens;
             let value = self.argument();
             self.merge(&mut result, &value, doubt);
+            // In LET, an argument of one token may be the name of the value after it.
             if let Some(([declared], _)) =
                 arguments.last().filter(|_| name.eq_ignore_ascii_case("LET"))
             {
@@ -38,6 +39,7 @@ impl Walk<'_> {
         self.depth -= 1;
         match (function, &arguments[..]) {
             (None, [(_, only)]) if name.is_empty() => return only.clone(),
+            // Google Sheets exports a formula that Excel lacks as a string in this function.
             (None, [(formula, _), ..]) if name.eq_ignore_ascii_case("__xludf.DUMMYFUNCTION") => {
                 return self
                     .formula_in(formula)
@@ -94,6 +96,7 @@ impl Walk<'_> {
         ))
     }
 
+    /// A spill's size is unknown, so it may reach from `cells` to the grid's last cell.
     pub(super) fn spill(&mut self, mut cells: Value) -> Value {
         let last_cell = RelativeArea::fixed(grid().map(|span| Span::one(span.1)));
         for read in &mut cells {
@@ -108,20 +111,24 @@ impl Walk<'_> {
         for &(mut read) in summed {
             let is_sure = read.doubt.is_none();
             for axis in 0..2 {
-                match (is_sure, sure_ends(tested, axis)) {
-                    // In a running sum both grow alike.
-                    (true, Some(ends)) if ends == read.area.0[axis] => {}
-                    (_, ends) => {
-                        let length = ends.and_then(Ends::length);
-                        read.extra[axis] = length.map_or(FAR, |length| length - 1);
-                        match read.area.0[axis].start().filter(|_| length.is_some() && is_sure) {
-                            Some(start) => read.area.0[axis] = start,
-                            None => {
-                                self.found.depends_on_cell |= is_sure && ends.is_some();
-                                read.doubt = Some(doubt);
-                            }
-                        }
-                    }
+                let wanted = sure_ends(tested, axis);
+                if is_sure && wanted == Some(read.area.0[axis]) {
+                    // Both have the same ends, so in a running sum they grow alike.
+                    continue;
+                }
+                // A range with one fixed end and one that moves has no single length or start.
+                let length = wanted.and_then(Ends::length);
+                let start = read.area.0[axis].start();
+                // `extra` counts the rows or columns that are read past the area.
+                read.extra[axis] = length.map_or(REST_OF_GRID, |length| length - 1);
+                if is_sure
+                    && length.is_some()
+                    && let Some(start) = start
+                {
+                    read.area.0[axis] = start;
+                } else {
+                    self.found.depends_on_cell |= is_sure && wanted.is_some();
+                    read.doubt = Some(doubt);
                 }
             }
             self.read(vec![read]);
@@ -137,7 +144,8 @@ impl Walk<'_> {
         let wanted = longest(searched);
         if had.is_none() || wanted.is_none() || had < wanted {
             self.found.depends_on_cell |= had.is_none() || wanted.is_none();
-            let extra = [wanted.map_or(FAR, |length| length - 1); 2];
+            let extra = [wanted.map_or(REST_OF_GRID, |length| length - 1); 2];
+            // Results of a known size shrink to their first cell, from which `extra` counts.
             let from_start = |read: &Read| Read {
                 area: RelativeArea(
                     read.area.0.map(|ends| ends.start().filter(|_| had.is_some()).unwrap_or(ends)),
@@ -151,8 +159,8 @@ impl Walk<'_> {
     }
 }
 
-/// It takes in all the rest of the grid.
-const FAR: i32 = 1 << 20;
+/// So many more rows or columns reach the edge from anywhere.
+const REST_OF_GRID: i32 = 1 << 20;
 
 /// The ends of `value` along an axis, if it is one sure reference.
 fn sure_ends(value: &[Read], axis: usize) -> Option<Ends> {

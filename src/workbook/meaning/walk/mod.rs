@@ -46,6 +46,7 @@ pub struct Findings {
     pub reads: Vec<Read>,
     pub names: Vec<usize>,
     pub fault: Option<Fault>,
+    /// A walk for one user would know more, so the caller may walk again.
     depends_on_cell: bool,
 }
 
@@ -70,8 +71,8 @@ impl Book<'_> {
         }
         let own_doubt = reads.iter().find_map(|read| read.doubt);
         let doubt = own_doubt.or_else(|| names.iter().find_map(|&name| self.names[name].doubt));
-        // A name's fixed reads are reached through its zone. Those that move depend on the user, so
-        // they are copied.
+        // Each name is a cell on an extra sheet, and its fixed reads are reached through that zone.
+        // Those that move depend on the user, so they are copied.
         for name in names {
             reads.push(Read::of_zone(self.zone_of(name)));
             reads.extend(&self.names[name].moving);
@@ -90,7 +91,8 @@ impl Book<'_> {
     }
 
     fn walk_into(&self, found: &mut Findings, text: &str, site: Site, depth: usize) -> Value {
-        // Only Google Sheets gives the `A2:A` in a string a meaning.
+        // `Anchor::Text` marks a formula in a string. Only Google Sheets gives the `A2:A` in a
+        // string a meaning.
         let dialect = if site.anchor == Anchor::Text { Dialect::Sheets } else { Dialect::Excel };
         let mut tokens = stored::tokens(text, dialect, self.sheets);
         tokens.retain(|token| token.kind != TokenKind::Space);

@@ -62,7 +62,8 @@ impl Walk<'_> {
         } else if self.book.tables.named(name).is_some() {
             return self.table_reference(name);
         }
-        // A function that is handed on may be given any text or cell.
+        // `_xleta.` marks a function that is passed as a value, so it may be given any text or
+        // cell.
         let handed_on = name
             .strip_prefix("_xleta.")
             .and_then(|name| FUNCTIONS.iter().find(|known| known.eq_ignore_ascii_case(name)));

@@ -36,7 +36,7 @@ struct Fill {
     /// Where its formulas stand.
     users: Zone,
     /// This locates their results: it is `RC` for cells, and a fixed zone for an array or a name.
-    own: Read,
+    results: Read,
     reads: Rc<[Read]>,
 }
 
@@ -51,7 +51,8 @@ impl Fills {
     /// Adds the formula in the cell `user`, whose results are there unless they are `elsewhere`. It
     /// returns whether that takes one more fill, which the caller counts against its budget.
     ///
-    /// Cells are first joined along a row, and such a run then joins the fill just above it.
+    /// Formulas must come row by row to be joined. Cells are first joined along a row, and such a
+    /// run then joins the fill just above it.
     pub fn add(&mut self, user: Zone, elsewhere: Option<Zone>, reads: &Rc<[Read]>) -> bool {
         let itself = Read::new(
             Some(user.sheets),
@@ -59,12 +60,14 @@ impl Fills {
         );
         let new = Fill {
             users: user,
-            own: elsewhere.map_or(itself, Read::of_zone),
+            results: elsewhere.map_or(itself, Read::of_zone),
             reads: Rc::clone(reads),
         };
+        // A run grows along its row, so it is the column that changes.
         if self.all.last_mut().is_some_and(|run| run.take_in(&new, Axis::Column)) {
             return false;
         }
+        // If the last run joins the fill above, the new one takes its place and the count stays.
         let is_joined = self.end_run();
         self.all.push(new);
         !is_joined
@@ -98,6 +101,7 @@ impl Fills {
             let [entrances, _] = fill.entrances_and_exits(direction);
             for from in entrances {
                 budget.keep(size_of::<Link<'_>>())?;
+                // A reference may wrap round the grid, so its users are split into pieces there.
                 links.extend(
                     from.pieces(fill.users)
                         .map(|users| Link { fill, from, users, chains }.indexed()),
@@ -123,7 +127,7 @@ impl Fills {
                 // `--feeds` follows only what a formula surely reads.
                 for to in exits.iter().filter(|to| to.doubt.is_none()) {
                     budget.keep(size_of::<Zone>())?;
-                    // A reference may wrap round the grid, so its users are split there.
+
                     for piece in to.pieces(users) {
                         let next = Indexed(to.zone(piece), doubt);
                         if doubt.is_none() { queue.push_front(next) } else { queue.push_back(next) }
@@ -141,9 +145,10 @@ impl Fill {
         let axis = axis as usize;
         let cells = self.users.cells;
         let more = next.users.cells;
+        // `results` holds the sheet, so fills on different sheets never join.
         let fits = cells[axis].1 + 1 == more[axis].0
             && cells[1 - axis] == more[1 - axis]
-            && self.own == next.own
+            && self.results == next.results
             && self.reads == next.reads;
         if fits {
             self.users.cells[axis].1 = more[axis].1;
@@ -153,8 +158,12 @@ impl Fill {
 
     /// A trail comes in by the first of these, and goes on by the second.
     fn entrances_and_exits(&self, direction: Direction) -> [&[Read]; 2] {
-        let own = std::slice::from_ref(&self.own);
-        if direction == Direction::ToReaders { [&self.reads, own] } else { [own, &self.reads] }
+        let results = std::slice::from_ref(&self.results);
+        if direction == Direction::ToReaders {
+            [&self.reads, results]
+        } else {
+            [results, &self.reads]
+        }
     }
 
     /// Says for each axis whether a trail surely goes on from each cell to the one before, and to
@@ -164,12 +173,15 @@ impl Fill {
             let has = |read: &Read, axis: usize, offset| {
                 read.area.0[axis].moving.is_some_and(|span| span.contains(offset))
             };
-            // The read must be sure, on this sheet, and not resized, as that of the results is.
-            let is_plain = |read: &Read| *read == Read { area: read.area, ..self.own };
+            // The read must differ from `results` only in its area, so it is sure, on this sheet
+            // and not resized.
+            let is_plain = |read: &Read| *read == Read { area: read.area, ..self.results };
             self.reads
                 .iter()
                 .any(|read| is_plain(read) && has(read, axis, step) && has(read, 1 - axis, 0))
         };
+        // A cell that reads the one before it passes a trail to readers onwards, so there the steps
+        // swap.
         let steps = if direction == Direction::ToSources { [-1, 1] } else { [1, -1] };
         [0, 1].map(|axis| steps.map(|step| reads_neighbour(axis, step)))
     }
