@@ -93,6 +93,10 @@ impl<'a> Scopes<'a> {
 
     /// Where the declaration starts that `name` has `at` a place, if it has one.
     pub fn declaration(&self, name: &[u8], at: usize) -> Option<usize> {
+        if self.names.is_empty() {
+            // Most formulas declare nothing, and a key costs an allocation.
+            return None;
+        }
         let place = (key(name), at);
         let ((found, _), &meaning) = self.meanings.range(..=&place).next_back()?;
         meaning.filter(|_| *found == place.0)

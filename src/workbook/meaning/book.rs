@@ -1,6 +1,6 @@
 //! All that a formula can name.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::reading::{Doubt, Read};
 use super::tables::Tables;

@@ -1,6 +1,6 @@
 //! Works out what each defined name stands for and reads.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io;
 use std::mem::replace;
 
@@ -28,13 +28,16 @@ struct Links {
 }
 
 impl Links {
-    /// Offers `take` the `names` and all that use them. It returns `false` for one that it has had
-    /// before.
-    fn spread(&self, names: &[usize], mut take: impl FnMut(usize) -> bool) {
-        let mut names = Vec::from_iter(names.iter().copied().filter(|&name| take(name)));
-        while let Some(name) = names.pop() {
-            names.extend(self.users[name].iter().filter(|&&user| take(user)));
+    /// Offers `take` the `names` and all that use them, and returns those that it took. It must
+    /// refuse one that it has had before.
+    fn spread(&self, names: &[usize], mut take: impl FnMut(usize) -> bool) -> Vec<usize> {
+        let mut taken = Vec::from_iter(names.iter().copied().filter(|&name| take(name)));
+        let mut next = 0;
+        while let Some(&name) = taken.get(next) {
+            taken.extend(self.users[name].iter().filter(|&&user| take(user)));
+            next += 1;
         }
+        taken
     }
 
     /// A name is broken, or in doubt, if one that it uses is.
@@ -55,22 +58,18 @@ impl Links {
         names: &mut [Name<'_>],
         budget: &mut Budget<'_>,
     ) -> io::Result<()> {
-        for (&read, holders) in &self.moving {
-            let mut takers = 0;
-            let mut has_too_many = false;
-            self.spread(holders, |name| {
-                let moving = &mut names[name].moving;
-                let is_new = moving.last() != Some(&read);
-                if is_new {
-                    moving.push(read);
-                    takers += 1;
-                    has_too_many |= moving.len() > MOST_MOVING;
+        // Names may use each other densely, so the test for each use looks only at this small
+        // array.
+        let mut last_given = vec![usize::MAX; names.len()];
+        for (number, (&read, holders)) in self.moving.iter().enumerate() {
+            let is_new = |name: usize| replace(&mut last_given[name], number) != number;
+            let takers = self.spread(holders, is_new);
+            budget.keep(takers.len() * size_of::<Read>())?;
+            for name in takers {
+                if names[name].moving.len() == MOST_MOVING {
+                    return Err(refused(TOO_MANY));
                 }
-                is_new
-            });
-            budget.keep(takers * size_of::<Read>())?;
-            if has_too_many {
-                return Err(refused(TOO_MANY));
+                names[name].moving.push(read);
             }
         }
         Ok(())
@@ -81,7 +80,7 @@ impl<'a> Book<'a> {
     pub fn new(catalog: &'a Catalog, budget: &mut Budget<'_>) -> io::Result<Self> {
         let sheets = &*catalog.sheets;
         let tables = Tables::new(&catalog.tables);
-        let mut book = Self { sheets, tables, names: Vec::new(), numbers: HashMap::new() };
+        let mut book = Self { sheets, tables, names: Vec::new(), numbers: Default::default() };
         let mut lambdas = Vec::new();
         for entry in catalog.sections[sheets.all().len()].entries.iter() {
             let Some(Place::Name(spelling)) = entry.info.place.as_deref() else { continue };
