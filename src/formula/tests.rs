@@ -216,6 +216,8 @@ fn an_open_range_needs_a_dialect() {
             "Plan!R[-3]C[-1]:Plan!C[-1]+'a b'!C[-1]:'a b'!R[-3]C[-1]",
         ),
         ("C5:END", "RC:C[3745]"),
+        ("$B:Data!$B$9", "C2:Data!R9C2"),
+        ("C:'a b'!C9", "C:'a b'!R[4]C"),
     ] {
         assert_eq!(convert(a1, Notation::R1C1, Some(Dialect::Sheets)).as_deref(), Ok(r1c1));
         assert_eq!(convert(r1c1, Notation::A1, Some(Dialect::Sheets)).as_deref(), Ok(a1));

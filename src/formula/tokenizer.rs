@@ -12,7 +12,7 @@ use super::token::{
     error, is_error_byte, prefix, skip_brackets, split_sheet,
 };
 use super::{a1, r1c1};
-use crate::address::{Grid, Notation, SheetNames, quoted_length, unquoted};
+use crate::address::{Grid, Notation, SheetNames, Sheets, quoted_length, unquoted};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
@@ -293,7 +293,7 @@ impl<'a> Tokenizer<'a> {
         if self.is_declared(letters) && !rest.starts_with(b"[") {
             return Ok(None);
         } else if let Some(found) =
-            self.open_end(r1c1::read_lone(text), |text| r1c1::read(text).ok()?)
+            self.open_end(text, r1c1::read_lone(text), |text| r1c1::read(text).ok()?)
         {
             return Ok(Some(found));
         }
@@ -345,7 +345,11 @@ impl<'a> Tokenizer<'a> {
                 {
                     Err(Invalid::AlreadyR1C1)
                 }
-                _ => Ok(self.open_end(a1::read_lone(text).or_else(|| beyond_excel(text)), read)),
+                _ => Ok(self.open_end(
+                    text,
+                    a1::read_lone(text).or_else(|| beyond_excel(text)),
+                    read,
+                )),
             },
         }
     }
@@ -353,11 +357,19 @@ impl<'a> Tokenizer<'a> {
     /// A `lone` row or column, such as the `A` of `A2:A`, is a reference only if a colon joins it
     /// to a cell. Excel has no such ranges.
     #[inline]
-    fn open_end(&self, lone: Found<'a>, read: impl Fn(&'a [u8]) -> Found<'a>) -> Found<'a> {
+    fn open_end(
+        &self,
+        text: &[u8],
+        lone: Found<'a>,
+        read: impl Fn(&'a [u8]) -> Found<'a>,
+    ) -> Found<'a> {
         let precedes_cell = |rest| {
             let (_, rest) = split_colon(rest)?;
-            // With no prefix of its own, the `Jan` of `Jan:Mar!A1` is a sheet.
-            let after_prefix = split_sheet(rest, b'!').filter(|_| self.follows_bang());
+            // In A1, the `Jan` of `Jan:Mar!A1` is a sheet, unless it has a prefix of its own.
+            let is_sheet = self.syntax.notation == Notation::A1
+                && !self.follows_bang()
+                && Sheets::read(text).is_some();
+            let after_prefix = split_sheet(rest, b'!').filter(|_| !is_sheet);
             read(after_prefix.map_or(rest, |(_, rest)| rest)).filter(|(found, _)| found.is_cell())
         };
         let lone = lone.filter(|_| self.syntax.dialect != Some(Dialect::Excel));
