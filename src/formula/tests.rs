@@ -285,6 +285,7 @@ fn what_only_a_dialect_can_settle_is_refused_without_one() {
         ..at("ZZZ10000000", Notation::A1)
     };
     assert_eq!(convert_formula("RC+R[1]C[1]", &sheets).unwrap(), "ZZZ10000000+A1");
+    assert_both_ways(&[("{Data!5:6}", "{Data!R:R[1]}")]);
     assert_eq!(to_a1("SUM(Q1:Q4!RC)").unwrap(), "SUM('Q1:Q4'!C5)");
 }
 

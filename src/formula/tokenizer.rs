@@ -330,9 +330,12 @@ impl<'a> Tokenizer<'a> {
                 Ok(None)
             }
             // In an array, Russian Excel has a colon between constants. So `1:2` is rows in Sheets,
-            // constants in Excel, and an error with no dialect.
+            // constants in Excel, and an error with no dialect. No constant has a prefix.
             found @ Some((Coordinates::Lines { axis: Axis::Row, first, last, .. }, _))
-                if self.is_in_array() && !first.is_absolute && !last.is_absolute =>
+                if self.is_in_array()
+                    && !self.follows_bang()
+                    && !first.is_absolute
+                    && !last.is_absolute =>
             {
                 let dialect = self.syntax.dialect.ok_or(Invalid::RowsInArray)?;
                 Ok(found.filter(|_| dialect == Dialect::Sheets))
