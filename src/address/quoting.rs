@@ -32,13 +32,13 @@ fn may_be_unquoted(sheets: &str) -> bool {
         && names.splitn(2, ':').all(|name| {
             name.starts_with(|c: char| c.is_alphabetic() || c == '_')
                 && is_plain(name)
-                && !is_cell(name.as_bytes())
+                && !is_cell(name.as_bytes(), Grid::EXCEL)
                 && !has_another_meaning(name.as_bytes())
         })
 }
 
-/// Whether `name` is one of Excel's cells in A1, or is a cell in R1C1, such as `RC` or `R2C`.
-pub fn is_cell<'a>(name: &'a [u8]) -> bool {
+/// Whether `name` is a cell of `grid` in A1, or is a cell in R1C1, such as `RC` or `R2C`.
+pub fn is_cell<'a>(name: &'a [u8], grid: Grid) -> bool {
     let after = |letter: u8, text: &'a [u8]| match text {
         &[first, ref rest @ ..] if first.eq_ignore_ascii_case(&letter) => {
             Some(split_run(rest, u8::is_ascii_digit).1)
@@ -46,7 +46,7 @@ pub fn is_cell<'a>(name: &'a [u8]) -> bool {
         _ => None,
     };
     after(b'R', name).and_then(|rest| after(b'C', rest)) == Some(b"")
-        || parse::corners(name, Grid::EXCEL).is_ok()
+        || parse::corners(name, grid).is_ok()
 }
 
 /// Whether `name` is a truth value, or starts like a row or a column in R1C1.

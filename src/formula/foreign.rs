@@ -106,7 +106,9 @@ fn check_word(
         }
         TokenKind::Reference(_) | TokenKind::Number | TokenKind::Fault(_) => return Ok(()),
         TokenKind::Prefix { .. }
-            if is_a1 && may_guess && is_span_of_cells(&formula[..token.start], word) =>
+            if is_a1
+                && may_guess
+                && is_span_of_cells(&formula[..token.start], word, syntax.grid) =>
         {
             Invalid::UnquotedSpan
         }
@@ -119,7 +121,7 @@ fn check_word(
         }
         _ if word.contains(&b'$') => Invalid::LibreOffice,
         TokenKind::Name | TokenKind::Field
-            if may_guess && word == text && ends_in_cell(word, syntax.notation) =>
+            if may_guess && word == text && ends_in_cell(word, syntax) =>
         {
             Invalid::DottedCell
         }
@@ -152,10 +154,10 @@ fn is_spaced_colon(text: &[u8]) -> bool {
 }
 
 /// Whether a `sheet` and the text `before` it are like `Q1:Q4`, with no prefix of their own.
-fn is_span_of_cells(before: &[u8], sheet: &[u8]) -> bool {
+fn is_span_of_cells(before: &[u8], sheet: &[u8], grid: Grid) -> bool {
     let Some(before) = before.strip_suffix(b":") else { return false };
     let start = before.iter().rposition(|byte| !is_token_byte(byte)).map_or(0, |at| at + 1);
-    let is_name_and_cell = |name: &[u8]| !name.contains(&b'$') && quoting::is_cell(name);
+    let is_name_and_cell = |name: &[u8]| !name.contains(&b'$') && quoting::is_cell(name, grid);
     !before[..start].ends_with(b"!")
         && is_name_and_cell(&before[start..])
         && is_name_and_cell(sheet)
@@ -168,10 +170,10 @@ fn goes_on_after_apostrophe(after: &[u8]) -> bool {
 }
 
 /// Whether `name` is like `Data.A1`. Excel's own `_xleta.LOG10` is not.
-fn ends_in_cell(name: &[u8], notation: Notation) -> bool {
+fn ends_in_cell(name: &[u8], syntax: &Syntax<'_>) -> bool {
     let is_cell = |text| {
-        matches!(a1::read(text, Grid::EXCEL), Some((Coordinates::Cell { .. }, [])))
-            || notation == Notation::R1C1 && quoting::is_cell(text)
+        matches!(a1::read(text, syntax.grid), Some((Coordinates::Cell { .. }, [])))
+            || syntax.notation == Notation::R1C1 && quoting::is_cell(text, syntax.grid)
     };
     !name.starts_with(b"_xl") && name.rsplit_once_str(".").is_some_and(|(_, last)| is_cell(last))
 }

@@ -285,6 +285,9 @@ fn what_only_a_dialect_can_settle_is_refused_without_one() {
         ..at("ZZZ10000000", Notation::A1)
     };
     assert_eq!(convert_formula("RC+R[1]C[1]", &sheets).unwrap(), "ZZZ10000000+A1");
+    let from_sheets = FormulaOptions { to: Notation::R1C1, ..sheets };
+    assert_eq!(convert_formula("YTD1:YTD4!B2", &from_sheets), Err(Invalid::UnquotedSpan));
+    assert_eq!(convert_formula("Data.YTD1", &from_sheets), Err(Invalid::DottedCell));
     assert_both_ways(&[("{Data!5:6}", "{Data!R:R[1]}")]);
     assert_eq!(to_a1("SUM(Q1:Q4!RC)").unwrap(), "SUM('Q1:Q4'!C5)");
 }

@@ -1,7 +1,7 @@
 //! The tokens of a formula, and the readers of those that are the same wherever they stand.
 
 use super::reference::{Coordinates, is_token_byte};
-use crate::address::{Sheets, quoted_length, quoting};
+use crate::address::{Grid, Sheets, quoted_length, quoting};
 use crate::bytes::{is_number, split_run};
 use crate::invalid::Invalid;
 
@@ -85,8 +85,8 @@ pub fn prefix<'a>(workbook: &[u8], text: &'a [u8]) -> Option<Lexed<'a>> {
     let Sheets { first, last, rest } = Sheets::read(text)?;
 
     let is_numbered = matches!(workbook, [b'[', number @ .., b']'] if is_number(number));
-    let needs_quotes =
-        !is_numbered && (quoting::is_cell(first) || last.is_some_and(quoting::is_cell));
+    let is_cell = |name| quoting::is_cell(name, Grid::EXCEL);
+    let needs_quotes = !is_numbered && (is_cell(first) || last.is_some_and(is_cell));
     Some((TokenKind::Prefix { needs_quotes }, rest))
 }
 
