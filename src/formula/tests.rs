@@ -154,6 +154,7 @@ fn a_declared_name_is_never_taken_for_a_reference() {
         "lambda(x, C ,x*C)",
         "LAMBDA(x,[c],x*c)",
         "_xlfn.LET(c,1,c)",
+        "LET (c,1,c)",
         "LET(a,MAX(1,2),b,{1,2},rc,3,a+b+rc)",
         "LET(a;LET(b;1;b);r;2;a*r)",
         "LET(x;1,5;c;2;x*c)",

@@ -7,6 +7,7 @@ use memchr::memchr;
 
 use super::options::{Dialect, FormulaOptions};
 use super::reference::{Axis, AxisPart, Coordinates, Found, is_token_byte, split_colon};
+use super::scopes::declares_names;
 use super::token::{
     BARE_PREFIX, Lexed, Token, TokenKind, after_dde_link, after_number, bracketed, ends_word,
     error, is_error_byte, prefix, skip_brackets, split_sheet,
@@ -229,6 +230,13 @@ impl<'a> Tokenizer<'a> {
                 match (kind, &text[length..]) {
                     // No function has a `$`, so such a word stays a name.
                     (TokenKind::Name, rest @ [b'(', ..]) if !text[..length].contains(&b'$') => {
+                        (TokenKind::Function, rest)
+                    }
+                    // If `LET (c,1,c)` were no call, its `c` would pass for a column.
+                    (TokenKind::Name, rest)
+                        if declares_names(&text[..length])
+                            && rest.trim_ascii_start().starts_with(b"(") =>
+                    {
                         (TokenKind::Function, rest)
                     }
                     (TokenKind::Name, rest @ [b'[', ..]) => {
