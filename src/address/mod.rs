@@ -16,4 +16,6 @@ pub use self::axis::{Absolute, Grid, Label, push_letters};
 pub use self::cell::{Cell, Form, Notation};
 pub use self::range::{CellRange, Cells};
 pub use self::reference::Reference;
-pub use self::sheet::{SheetNames, Sheets, is_name_byte, quoted_length, unquoted};
+pub use self::sheet::{
+    SheetNames, Sheets, is_name_byte, is_name_character, quoted_length, unquoted,
+};

@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 
 use super::axis::Grid;
 use super::parse;
+use super::sheet::is_name_character;
 use crate::bytes::split_run;
 
 /// Appends `sheets`, such as `Data` or `[b.xlsx]Jan:Mar`, as a prefix. An empty name gives none.
@@ -20,7 +21,10 @@ pub fn push_prefix(sheets: &[u8], out: &mut Vec<u8>) {
 /// Whether `sheets` read as themselves in both notations. Quotes are never wrong, so anything
 /// doubtful gets them.
 fn may_be_unquoted(sheets: &str) -> bool {
-    let is_plain = |name: &str| name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.'));
+    // A formula refuses `Q1²!A1`, though `²` is a kind of number.
+    let is_letter_or_digit = |c: char| c.is_alphanumeric() && is_name_character(c);
+    let is_plain =
+        |name: &str| name.chars().all(|c| is_letter_or_digit(c) || matches!(c, '_' | '.'));
     let (workbook, names) =
         sheets.strip_prefix('[').and_then(|rest| rest.split_once(']')).unwrap_or(("", sheets));
     // `ABCD1:Data!B2` would be a range from a cell.

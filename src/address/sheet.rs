@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use memchr::memchr;
+use unicode_general_category::get_general_category;
 
 use crate::bytes::split_run;
 
@@ -21,6 +22,11 @@ pub fn is_name_byte(byte: &u8) -> bool {
         table
     };
     NAME_BYTES[usize::from(*byte)]
+}
+
+/// Whether `character` is a letter, a mark or a digit.
+pub fn is_name_character(character: char) -> bool {
+    matches!(get_general_category(character).abbreviation().as_bytes(), [b'L' | b'M', _] | b"Nd")
 }
 
 /// The length of the quoted run that `text` starts with, in which a doubled quote is a plain one.

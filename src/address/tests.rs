@@ -49,7 +49,7 @@ fn a_sheet_gets_the_quotes_that_it_needs() {
         assert_eq!(on(sheet).to_string(), format!("{sheet}!C2"));
     }
     let quoted = "a b|2024|.x|a-b|a!b|a–b|a\nb|Q1|xfd1|R|c|rc|R5|C5x|R1C1|true|Jan:Q4|a:b:d|\
-                  a:|XFE1:S|[a b]S|[1]|C:\\d\\[b.xlsx]S";
+                  a:|Q1²|XFE1:S|[a b]S|[1]|C:\\d\\[b.xlsx]S";
     for sheet in quoted.split('|') {
         assert_eq!(on(sheet).to_string(), format!("'{sheet}'!C2"));
     }

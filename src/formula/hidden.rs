@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use encoding_rs::WINDOWS_1252;
-use unicode_general_category::get_general_category;
 
 use super::reference::Coordinates;
 use super::token::{Token, TokenKind};
 use super::tokenizer::Syntax;
+use crate::address::is_name_character;
 use crate::bytes::{are_all, split_run};
 use crate::invalid::Invalid;
 
@@ -95,9 +95,4 @@ fn suspect(
         ),
     };
     Ok((!is_harmless).then_some((place, cause)))
-}
-
-/// Whether a character outside ASCII is a letter, a mark or a digit.
-fn is_name_character(character: char) -> bool {
-    matches!(get_general_category(character).abbreviation().as_bytes(), [b'L' | b'M', _] | b"Nd")
 }
