@@ -327,7 +327,7 @@ pub enum Invalid {
         lines: u64,
     },
     /// The result needs quotes, and quotes are turned off.
-    #[error("the result holds the delimiter, and quoting is off")]
+    #[error("the result holds the delimiter or has a space at an end, and quoting is off")]
     NeedsQuotes,
     /// The record is over the limit of 1 MiB.
     #[error("the record is longer than 1 MiB")]

@@ -215,6 +215,10 @@ impl Layout {
         CsvDialect::COMMAS.split(&line, |_, span| {
             let start = out.len();
             span.unescape(&line, out);
+            if !self.dialect.quotes && trim(&out[start..]).len() < out.len() - start {
+                // Only quotes would keep the spaces at its ends.
+                result = Err(Invalid::NeedsQuotes);
+            }
             result = result.and(self.dialect.quote_name(start, out));
             out.push(self.dialect.delimiter);
         });

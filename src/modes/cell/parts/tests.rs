@@ -107,6 +107,11 @@ fn no_part_is_lost_in_silence() {
         cause("at\nA1 B2\n", &splitting("top", CellOptions { areas: true, ..plain })),
         Invalid::NoPair
     );
+    let mut unquoted = splitting("sheet,row,col", plain);
+    unquoted.table.as_mut().unwrap().quotes = false;
+    for at in ["'a '!B2", "' '!B2", "'\u{a0}a'!B2"] {
+        assert_eq!(cause(&format!("at\n{at}\n"), &unquoted), Invalid::NeedsQuotes);
+    }
     let bounds = "top,left,bottom,right";
     assert_eq!(cause(&format!("{bounds}\n1,2,,\n"), &joining(bounds, plain)), Invalid::NotAPair);
     for names in ["min_row,max_row", "sheet,cell", "tab,top,left", "a,b,c,d"] {
