@@ -127,6 +127,10 @@ fn by_trial(record: &BadRecord, is_value: bool, options: &Options) -> Option<Str
             let hints = flags.into_iter().chain(columns_for_parts(text, is_value, options));
             hints.reduce(|first, second| format!("{first}, or {second}"))
         }
+        // `--bare` would take the quoted formula of a table's row for a string, and convert
+        // nothing.
+        Invalid::NotAFormula if has_quoted_formula(text, options) => (table.is_none() && !is_value)
+            .then(|| "if it is a row of a table, choose its field with --field".into()),
         Invalid::NotAFormula => find_flags(text, options)
             .map(|(flags, _)| format!("{flags} converts it, and --on-error keep copies it")),
         Invalid::LooksLikeTableRow | Invalid::MissingField { .. } => {
@@ -254,6 +258,12 @@ fn columns_for_parts(text: &[u8], is_value: bool, options: &Options) -> Option<S
         // The flags alone would do, unless there is a sheet.
         _ => text.contains(&b'!').then(|| format!("{start}give --append={appends}, with {flags}")),
     }
+}
+
+/// Whether `text` has a formula in quotes, and no reference outside them.
+fn has_quoted_formula(text: &[u8], options: &Options) -> bool {
+    ["\"=", "\"'=", "\"{="].iter().any(|start| text.contains_str(start))
+        && find_flags(text, options).is_none_or(|(_, result)| result == text)
 }
 
 /// Under `--areas`, a table's row is blamed for its first field that is no area.

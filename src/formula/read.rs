@@ -28,7 +28,9 @@ pub fn body(record: &[u8], is_bare: bool) -> Result<Range<usize>, Invalid> {
         [b'{', b'=', .., b'}'] => Ok(start + 2..record.len() - 1),
         [b'{', b'=', ..] => Err(Invalid::UnclosedBrace),
         _ if is_bare => Ok(0..record.len()),
-        [b'"', b'=', .., b'"'] | [b'"', b'{', b'=', .., b'"'] => Err(Invalid::QuotedFormula),
+        [b'"', b'=', .., b'"'] | [b'"', b'{' | b'\'', b'=', .., b'"'] => {
+            Err(Invalid::QuotedFormula)
+        }
         [b'<', ..] => Err(Invalid::Markup),
         _ => Err(Invalid::NotAFormula),
     }

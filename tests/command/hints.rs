@@ -98,6 +98,8 @@ const HINTS: &[(&str, &str, &str)] = &[
     ("echo B2,RC | cellflip formula --to a1 -f 2 --origin-field 1 «¦--bare»", "--bare converts it, and --on-error keep copies it", "B2,B2"),
     ("cellflip formula --to «a1¦r1c1» -e '=$A$1'", "--to may be the wrong way round", "=R1C1"),
     ("cellflip formula --from «r1c1¦a1» --to a1 -e =a1", "--from may name the wrong notation", "=A1"),
+    ("echo '7,\"=R1C1\"' | cellflip formula --to a1 «¦--field 2»", "if it is a row of a table, choose its field with --field", "7,\"=$A$1\""),
+    ("echo \"\\\"'=R1C1\\\"\" | cellflip formula --to a1 «¦--field 1»", "--field 1 reads it as CSV", "\"'=$A$1\""),
     ("cellflip formula --to a1 «¦--bare» -e R1C1", "--bare converts it, and --on-error keep copies it", "$A$1"),
     ("cellflip formula --to a1 «¦--bare --origin B2» -e RC", "--bare --origin CELL converts it, and --on-error keep copies it", "B2"),
     ("cellflip formula --to a1 -q «¦--on-error keep» -e 'Q4 total'", "--on-error keep copies it", "Q4 total"),
@@ -225,8 +227,9 @@ fn advice_to_unpack_mends_its_command() {
 /// So a new hint can't be added without a test.
 #[test]
 fn each_fixed_hint_in_the_source_is_followed_here() {
-    let code = include_str!("../../src/cli/hints.rs").lines();
-    let code = code.filter(|line| !line.trim_start().starts_with("//"));
+    // An escaped quote ends no string.
+    let source = include_str!("../../src/cli/hints.rs").replace(r#"\""#, "");
+    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
     let strings = code.flat_map(|line| line.split('"').skip(1).step_by(2));
     // Those that are put together, from flags or with `format!`, are in the tests above too.
     let is_fixed_hint = |text: &&str| text.trim().contains(' ') && !text.contains('{');
