@@ -17,7 +17,7 @@ fn at(cell: &str) -> Place {
     Place::Cell(cell.parse().unwrap())
 }
 
-const NAMES: [(&str, Option<usize>, &str); 21] = [
+const NAMES: [(&str, Option<usize>, &str); 22] = [
     ("Rate", None, "'My Data'!$C$4"),
     ("Deep", None, "rate*2"),
     ("Twice", None, "_xlfn.LAMBDA(_xlpm.x,Deep*2)"),
@@ -39,6 +39,7 @@ const NAMES: [(&str, Option<usize>, &str); 21] = [
     ("Here", None, "!$B$2"),
     ("Lost", None, "Jan!#REF!"),
     ("Spoilt", None, "Lost*2"),
+    ("YTD2024", None, "First"),
 ];
 
 /// `Sales` has its header in B2:D2, its data in B3:D5 and its totals in B6:D6.
@@ -191,6 +192,7 @@ fn a_formula_reads_cells_that_it_does_not_spell() {
         (r#"=__xludf.DUMMYFUNCTION("FILTER(A3:"&"A,B1=""C1"")")"#, "B1 A3 A4"),
         ("=Scale(2)", "B2"),
         ("=Same(2)", "B2"),
+        (r#"=INDIRECT("ytd2024")"#, "B2"),
         ("=RESULT(2)", ""),
         ("=Q1.Sales+Here", "B2"),
     ] {
@@ -207,6 +209,7 @@ fn where_values_decide_a_line_may_read_only_so_much() {
     for (formula, expected) in [
         ("=INDIRECT(Jan!A1)", all),
         (r#"=INDIRECT("RC",FALSE)"#, all),
+        (r#"=INDIRECT("Yes:Zed")"#, all),
         (r#"=INDIRECT("A"&"1")"#, all),
         ("=_xlfn.LAMBDA(_xlop.x,OFFSET(_xlpm.x,1,1))(Jan!A1)", all),
         ("=LET(x,1,LAMBDA(x,OFFSET(x,1,1)))", all),

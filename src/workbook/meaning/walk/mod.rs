@@ -222,11 +222,15 @@ impl<'a> Walk<'a> {
         let text = self.text_of(token);
 
         let mut value = match token.kind {
-            // In `A2:End` the end is a column only if it is no name.
-            TokenKind::Reference(Coordinates::OpenEnd { .. })
-                if self.number_of(&prefix, text).is_some() =>
+            // A string is read on Sheets' grid, which takes in names such as `YTD2024` and the
+            // `End` of `A2:End`.
+            TokenKind::Reference(_)
+                if self.is_only_of_sheets(text) && self.is_defined(&prefix, text) =>
             {
                 self.name(&prefix, token)
+            }
+            TokenKind::Reference(Coordinates::Lines { .. }) if self.is_only_of_sheets(text) => {
+                self.may_read_anything(Doubt::Unreadable)
             }
             TokenKind::Reference(reference) => {
                 *corner = if prefix == Prefix::None { inherited } else { prefix };

@@ -3,7 +3,7 @@
 use super::calls::FUNCTIONS;
 use super::{Value, Walk};
 use crate::formula::stored::{Coordinates, Prefix, Token, TokenKind};
-use crate::workbook::area::{RelativeArea, Span};
+use crate::workbook::area::{RelativeArea, Span, read_area};
 use crate::workbook::meaning::reading::{Doubt, Fault, Read};
 use crate::workbook::meaning::site::Anchor;
 use crate::workbook::meaning::tables::select;
@@ -120,8 +120,18 @@ impl Walk<'_> {
         self.scopes.declaration(name.as_bytes(), token.start) == Some(token.start)
     }
 
+    /// Whether `reference` stands in a string, and is none that Excel has.
+    pub(super) fn is_only_of_sheets(&self, reference: &str) -> bool {
+        self.site.anchor == Anchor::Text && read_area(reference).is_none()
+    }
+
+    /// Whether `name` is that of a defined name or of a table.
+    pub(super) fn is_defined(&self, prefix: &Prefix, name: &str) -> bool {
+        self.number_of(prefix, name).is_some() || self.book.tables.named(name).is_some()
+    }
+
     /// Finds the defined name that `name` means after `prefix`.
-    pub(super) fn number_of(&self, prefix: &Prefix, name: &str) -> Option<usize> {
+    fn number_of(&self, prefix: &Prefix, name: &str) -> Option<usize> {
         match *prefix {
             Prefix::None => self.book.number_of(self.site.sheet, name),
             Prefix::Span(first, _) => self.book.number_of(Some(first), name),
