@@ -26,8 +26,10 @@ pub struct Name<'a> {
     pub moving: Vec<Read>,
     pub doubt: Option<Doubt>,
     pub is_broken: bool,
-    /// Only such a name counts before `(`, since `RATE(` is not the name `Rate`.
+    /// Its formula holds a LAMBDA, or is another such name.
     pub is_lambda: bool,
+    /// It uses such a name, so its result may be a function, as that of `IF(x,Double,Half)` is.
+    pub uses_lambda: bool,
 }
 
 /// Letter case does not count, and formulas may leave out the `_xlnm.` of a built-in name.

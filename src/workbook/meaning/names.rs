@@ -8,6 +8,9 @@ use super::book::{Book, Name, key};
 use super::reading::{Doubt, Read};
 use super::site::Site;
 use super::tables::Tables;
+use crate::address::SheetNames;
+use crate::formula::Dialect;
+use crate::formula::stored::{self, Token, TokenKind};
 use crate::workbook::budget::Budget;
 use crate::workbook::place::Place;
 use crate::workbook::read::Catalog;
@@ -28,23 +31,11 @@ struct Links {
 }
 
 impl Links {
-    /// Offers `take` the `names` and all that use them, and returns those that it took. It must
-    /// refuse one that it has had before.
-    fn spread(&self, names: &[usize], mut take: impl FnMut(usize) -> bool) -> Vec<usize> {
-        let mut taken = Vec::from_iter(names.iter().copied().filter(|&name| take(name)));
-        let mut next = 0;
-        while let Some(&name) = taken.get(next) {
-            taken.extend(self.users[name].iter().filter(|&&user| take(user)));
-            next += 1;
-        }
-        taken
-    }
-
     /// A name is broken, or in doubt, if one that it uses is.
     fn hand_on_faults_and_doubts(&self, names: &mut [Name<'_>]) {
-        self.spread(&self.broken, |name| !replace(&mut names[name].is_broken, true));
+        spread(&self.users, &self.broken, |name| !replace(&mut names[name].is_broken, true));
         for (&doubt, holders) in &self.doubts {
-            self.spread(holders, |name| {
+            spread(&self.users, holders, |name| {
                 let is_new = names[name].doubt.is_none();
                 names[name].doubt.get_or_insert(doubt);
                 is_new
@@ -63,7 +54,7 @@ impl Links {
         let mut last_given = vec![usize::MAX; names.len()];
         for (number, (&read, holders)) in self.moving.iter().enumerate() {
             let is_new = |name: usize| replace(&mut last_given[name], number) != number;
-            let takers = self.spread(holders, is_new);
+            let takers = spread(&self.users, holders, is_new);
             budget.keep(takers.len() * size_of::<Read>())?;
             for name in takers {
                 if names[name].moving.len() == MOST_MOVING {
@@ -81,13 +72,10 @@ impl<'a> Book<'a> {
         let sheets = &*catalog.sheets;
         let tables = Tables::new(&catalog.tables);
         let mut book = Self { sheets, tables, names: Vec::new(), numbers: Default::default() };
-        let mut lambdas = Vec::new();
+
         for entry in catalog.sections[sheets.all().len()].entries.iter() {
             let Some(Place::Name(spelling)) = entry.info.place.as_deref() else { continue };
             book.numbers.entry((entry.info.sheet, key(spelling))).or_insert(book.names.len());
-            lambdas.extend(
-                entry.text.to_ascii_uppercase().contains("LAMBDA(").then_some(book.names.len()),
-            );
             // A name that is met within its own formula has no value yet.
             let value = vec![book.anything(Doubt::Computed)];
             book.names.push(Name {
@@ -98,17 +86,36 @@ impl<'a> Book<'a> {
                 doubt: None,
                 is_broken: false,
                 is_lambda: false,
+                uses_lambda: false,
             });
         }
-        if !lambdas.is_empty() {
-            // No name counts as a function yet, so these users name a LAMBDA without calling it.
-            let links = book.link(&mut { *budget })?;
-            links.spread(&lambdas, |name| !replace(&mut book.names[name].is_lambda, true));
-        }
+        book.find_lambdas(*budget)?;
         let links = book.link(budget)?;
         links.hand_on_faults_and_doubts(&mut book.names);
         links.hand_on_moving_reads(&mut book.names, budget)?;
         Ok(book)
+    }
+
+    /// Marks the names that may be called as functions.
+    fn find_lambdas(&mut self, mut budget: Budget<'_>) -> io::Result<()> {
+        let holders = Vec::from_iter(
+            (0..self.names.len())
+                .filter(|&name| holds_lambda(self.names[name].entry.text, self.sheets)),
+        );
+        if holders.is_empty() {
+            return Ok(());
+        }
+        // No name counts as a function yet, so these links do not depend on what is a LAMBDA.
+        let links = self.link(&mut budget)?;
+        let names = &mut self.names;
+        let mut may_be_lambda =
+            Vec::from_iter(names.iter().map(|name| is_one_name(name.entry.text, self.sheets)));
+        holders.iter().for_each(|&name| may_be_lambda[name] = true);
+        spread(&links.users, &holders, |name| {
+            may_be_lambda[name] && !replace(&mut names[name].is_lambda, true)
+        });
+        spread(&links.users, &holders, |name| !replace(&mut names[name].uses_lambda, true));
+        Ok(())
     }
 
     /// Walks each name after those that it uses. The stack is not the thread's, as a chain may be
@@ -143,4 +150,38 @@ impl<'a> Book<'a> {
         }
         Ok(links)
     }
+}
+
+/// Offers `take` the `names` and all their `users`, at any depth, and returns those that it took.
+/// It must refuse one that it has had before.
+fn spread(
+    users: &[Vec<usize>],
+    names: &[usize],
+    mut take: impl FnMut(usize) -> bool,
+) -> Vec<usize> {
+    let mut taken = Vec::from_iter(names.iter().copied().filter(|&name| take(name)));
+    let mut next = 0;
+    while let Some(&name) = taken.get(next) {
+        taken.extend(users[name].iter().filter(|&&user| take(user)));
+        next += 1;
+    }
+    taken
+}
+
+fn holds_lambda(formula: &str, sheets: &SheetNames) -> bool {
+    let capitals = formula.to_ascii_uppercase();
+    let is_lambda = |token: &Token| {
+        token.kind == TokenKind::Function
+            && matches!(token.text(capitals.as_bytes()), b"LAMBDA" | b"_XLFN.LAMBDA")
+    };
+    capitals.contains("LAMBDA")
+        && stored::tokens(formula, Dialect::Excel, sheets).iter().any(is_lambda)
+}
+
+/// Whether `formula` is only another name, perhaps after a prefix.
+fn is_one_name(formula: &str, sheets: &SheetNames) -> bool {
+    let tokens = stored::tokens(formula, Dialect::Excel, sheets);
+    tokens.iter().all(|token| {
+        matches!(token.kind, TokenKind::Name | TokenKind::Prefix { .. } | TokenKind::Space)
+    })
 }

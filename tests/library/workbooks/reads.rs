@@ -17,7 +17,7 @@ fn at(cell: &str) -> Place {
     Place::Cell(cell.parse().unwrap())
 }
 
-const NAMES: [(&str, Option<usize>, &str); 22] = [
+const NAMES: [(&str, Option<usize>, &str); 26] = [
     ("Rate", None, "'My Data'!$C$4"),
     ("Deep", None, "rate*2"),
     ("Twice", None, "_xlfn.LAMBDA(_xlpm.x,Deep*2)"),
@@ -39,6 +39,10 @@ const NAMES: [(&str, Option<usize>, &str); 22] = [
     ("Here", None, "!$B$2"),
     ("Lost", None, "Jan!#REF!"),
     ("Spoilt", None, "Lost*2"),
+    ("Sum", None, "Scale+1"),
+    ("Pick", None, "IF(1,Scale,Same)"),
+    ("Spaced", None, "_xlfn.LAMBDA (x,First)"),
+    ("Len", None, r#"CONCAT("LAMBDA(",First)"#),
     ("YTD2024", None, "First"),
 ];
 
@@ -192,6 +196,9 @@ fn a_formula_reads_cells_that_it_does_not_spell() {
         (r#"=__xludf.DUMMYFUNCTION("FILTER(A3:"&"A,B1=""C1"")")"#, "B1 A3 A4"),
         ("=Scale(2)", "B2"),
         ("=Same(2)", "B2"),
+        ("=SUM(1)+LEN(1)", ""),
+        ("=Pick(2)", "B2"),
+        ("=SPACED(2)", "B2"),
         (r#"=INDIRECT("ytd2024")"#, "B2"),
         ("=RESULT(2)", ""),
         ("=Q1.Sales+Here", "B2"),

@@ -108,10 +108,17 @@ impl Walk<'_> {
             // A space follows it, so it may also be intersected with what the brackets hold.
             return self.name(prefix, token);
         }
-        match self.number_of(prefix, self.text_of(token)) {
-            Some(name) if self.book.names[name].is_lambda => self.use_name(name),
-            _ => Value::new(),
-        }
+        let text = self.text_of(token);
+        // `RATE(` is not the name `Rate`. Excel stores its own functions in capitals.
+        let may_be_excels = !text.contains(char::is_lowercase);
+        let is_called = |&number: &usize| {
+            let name = &self.book.names[number];
+            name.is_lambda || (name.uses_lambda && !may_be_excels)
+        };
+        self.number_of(prefix, text)
+            .filter(is_called)
+            .map(|name| self.use_name(name))
+            .unwrap_or_default()
     }
 
     /// LAMBDA declares an optional parameter as `[x]`, which looks like a table reference.
