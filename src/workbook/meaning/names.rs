@@ -25,6 +25,8 @@ const TOO_MANY: &str = "a defined name leads to more relative references than th
 struct Links {
     /// The names that use each name.
     users: Vec<Vec<usize>>,
+    /// These users have the name outside a string.
+    judged_users: Vec<Vec<usize>>,
     moving: BTreeMap<Read, Vec<usize>>,
     doubts: BTreeMap<Doubt, Vec<usize>>,
     broken: Vec<usize>,
@@ -33,7 +35,7 @@ struct Links {
 impl Links {
     /// A name is broken, or in doubt, if one that it uses is.
     fn hand_on_faults_and_doubts(&self, names: &mut [Name<'_>]) {
-        spread(&self.users, &self.broken, |name| !replace(&mut names[name].is_broken, true));
+        spread(&self.judged_users, &self.broken, |name| !replace(&mut names[name].is_broken, true));
         for (&doubt, holders) in &self.doubts {
             spread(&self.users, holders, |name| {
                 let is_new = names[name].doubt.is_none();
@@ -121,7 +123,8 @@ impl<'a> Book<'a> {
     /// Walks each name after those that it uses. The stack is not the thread's, as a chain may be
     /// long.
     fn link(&mut self, budget: &mut Budget<'_>) -> io::Result<Links> {
-        let mut links = Links { users: vec![Vec::new(); self.names.len()], ..Links::default() };
+        let users = vec![Vec::new(); self.names.len()];
+        let mut links = Links { judged_users: users.clone(), users, ..Links::default() };
         let mut is_seen = vec![false; self.names.len()];
         let mut stack = Vec::from_iter((0..self.names.len()).map(|name| (name, false)));
         while let Some((name, is_ready)) = stack.pop() {
@@ -136,10 +139,12 @@ impl<'a> Book<'a> {
                 continue;
             }
             budget.keep(
-                16 * found.names.len() + size_of::<Read>() * (value.len() + found.reads.len()),
+                16 * (found.names.len() + found.judged_names.len())
+                    + size_of::<Read>() * (value.len() + found.reads.len()),
             )?;
             self.names[name].value = value;
             found.names.iter().for_each(|&used| links.users[used].push(name));
+            found.judged_names.iter().for_each(|&used| links.judged_users[used].push(name));
             links.broken.extend(found.fault.and(Some(name)));
             for read in found.reads {
                 read.doubt.inspect(|&doubt| links.doubts.entry(doubt).or_default().push(name));

@@ -17,7 +17,7 @@ fn at(cell: &str) -> Place {
     Place::Cell(cell.parse().unwrap())
 }
 
-const NAMES: [(&str, Option<usize>, &str); 26] = [
+const NAMES: [(&str, Option<usize>, &str); 27] = [
     ("Rate", None, "'My Data'!$C$4"),
     ("Deep", None, "rate*2"),
     ("Twice", None, "_xlfn.LAMBDA(_xlpm.x,Deep*2)"),
@@ -39,6 +39,7 @@ const NAMES: [(&str, Option<usize>, &str); 26] = [
     ("Here", None, "!$B$2"),
     ("Lost", None, "Jan!#REF!"),
     ("Spoilt", None, "Lost*2"),
+    ("Quoted", None, r#"INDIRECT("Lost")"#),
     ("Sum", None, "Scale+1"),
     ("Pick", None, "IF(1,Scale,Same)"),
     ("Spaced", None, "_xlfn.LAMBDA (x,First)"),
@@ -366,6 +367,7 @@ fn a_line_is_broken_only_if_it_surely_leads_nowhere() {
         "=JAN!A1+sales[NET]+RATE+Loop",
         "=IF(TRUE,MyMacro(1),_xleta.SUM)+#N/A",
         "=LET(x,1,LAMBDA(y,x+y))",
+        "=Quoted",
         "=SUM (A1)+book.xlsx!Rates",
         "=[1]Gone!A1+[1]!Rates+[1]!Costs[Net]",
     ] {

@@ -45,6 +45,8 @@ type Value = Vec<Read>;
 pub struct Findings {
     pub reads: Vec<Read>,
     pub names: Vec<usize>,
+    /// These are the names that are used outside strings. Only they can make the formula broken.
+    pub judged_names: Vec<usize>,
     pub fault: Option<Fault>,
     /// A walk for one user would know more, so the caller may walk again.
     depends_on_cell: bool,
@@ -57,7 +59,7 @@ impl Book<'_> {
         EntryRef { info, text, .. }: EntryRef<'_>,
         user: Option<Position>,
     ) -> Reading {
-        let (Findings { mut reads, names, fault, depends_on_cell }, value) =
+        let (Findings { mut reads, names, fault, depends_on_cell, .. }, value) =
             self.walk(text, Site { user, ..Site::of(info) });
         if let (EntryKind::DataTable, Some(sheet), Some(cells)) =
             (info.kind, info.sheet, info.cells())

@@ -151,6 +151,9 @@ impl Walk<'_> {
     fn use_name(&mut self, number: usize) -> Value {
         let name = &self.book.names[number];
         self.found.names.push(number);
+        if self.site.anchor != Anchor::Text {
+            self.found.judged_names.push(number);
+        }
         if name.is_broken && self.found.fault.is_none() {
             self.note(Fault::BrokenName(name.spelling.to_owned()));
         }
