@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use memchr::memchr;
 use unicode_general_category::get_general_category;
 
-use crate::bytes::split_run;
+use crate::bytes::{fold_case, split_run};
 
 /// Whether `byte` can be part of a name. Every byte of a non-ASCII character can.
 #[inline]
@@ -85,7 +85,7 @@ pub struct SheetNames {
 
 impl SheetNames {
     pub fn push(&mut self, name: String) {
-        self.positions.entry(name.to_lowercase()).or_insert(self.names.len());
+        self.positions.entry(fold_case(&name)).or_insert(self.names.len());
         self.names.push(name);
     }
 
@@ -99,6 +99,6 @@ impl SheetNames {
 
     /// Where the sheet `name`, in any letter case, stands among them.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.positions.get(&name.to_lowercase()).copied()
+        self.positions.get(&fold_case(name)).copied()
     }
 }

@@ -130,3 +130,10 @@ pub fn unwrap_value(text: &[u8]) -> &[u8] {
 pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
+
+/// Spells a name so that those which differ only in letter case are equal.
+pub fn fold_case(name: &str) -> String {
+    let small = name.to_lowercase();
+    // Greek has a second small sigma, for the end of a word.
+    if small.is_ascii() { small } else { small.replace('ς', "σ") }
+}

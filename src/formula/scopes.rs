@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::reference::is_token_byte;
 use super::token::{Token, TokenKind};
-use crate::bytes::split_run;
+use crate::bytes::{fold_case, split_run};
 
 #[inline(always)]
 pub fn declares_names(function: &[u8]) -> bool {
@@ -105,7 +105,7 @@ impl<'a> Scopes<'a> {
 
 /// A workbook stores an optional parameter as `_xlop.x`, and its uses as `_xlpm.x`.
 fn key(name: &[u8]) -> String {
-    String::from_utf8_lossy(name).to_lowercase().replacen("_xlop.", "_xlpm.", 1)
+    fold_case(&String::from_utf8_lossy(name)).replacen("_xlop.", "_xlpm.", 1)
 }
 
 /// The name that `token` declares, where one is due. The last argument declares nothing.

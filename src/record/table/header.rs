@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use super::dialect::{CsvDialect, QUOTE, RowExtent, Scanner};
 use super::layout::{Layout, Wiring};
 use super::{Field, Table};
-use crate::bytes::{trim, unwrap_value};
+use crate::bytes::{fold_case, trim, unwrap_value};
 use crate::error::{BadRecord, Error, NameList};
 use crate::invalid::Invalid;
 use crate::record::framing::without_end;
@@ -141,7 +141,7 @@ fn index_of(field: &Field, names: &[String], line: u64) -> Result<usize, Error> 
 
 /// Names are compared without their letter case and the spaces round them.
 fn fold(name: &str) -> String {
-    name.trim().to_lowercase()
+    fold_case(name.trim())
 }
 
 /// Reads the rows above the records. Nothing is written until the field's names are found.

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::reading::{Doubt, Read};
 use super::tables::Tables;
 use crate::address::SheetNames;
+use crate::bytes::fold_case;
 use crate::workbook::area::{Span, Zone, grid};
 use crate::workbook::entry::EntryRef;
 
@@ -34,7 +35,7 @@ pub struct Name<'a> {
 
 /// Letter case does not count, and formulas may leave out the `_xlnm.` of a built-in name.
 pub fn key(name: &str) -> String {
-    name.strip_prefix("_xlnm.").unwrap_or(name).to_lowercase()
+    fold_case(name.strip_prefix("_xlnm.").unwrap_or(name))
 }
 
 impl Book<'_> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::reading::{Fault, Read};
+use crate::bytes::fold_case;
 use crate::formula::stored::Axis;
 use crate::workbook::area::{Ends, Position, Span, Zone, block};
 use crate::workbook::read::SheetTable;
@@ -20,7 +21,7 @@ impl<'a> Tables<'a> {
         let mut this = Self::default();
         for table in tables {
             let [rows, Span(first, last)] = block(table.cells);
-            this.by_name.insert(table.name.to_lowercase(), table);
+            this.by_name.insert(fold_case(&table.name), table);
             // Only the columns that are declared have been counted against the limit on memory.
             let columns =
                 (first..=last).take(*table.columns.values().max().unwrap_or(&0) as usize + 1);
@@ -30,7 +31,7 @@ impl<'a> Tables<'a> {
     }
 
     pub fn named(&self, name: &str) -> Option<&'a SheetTable> {
-        self.by_name.get(&name.to_lowercase()).copied()
+        self.by_name.get(&fold_case(name)).copied()
     }
 
     /// The headers of the table whose data `source` is, if there is one.
@@ -60,12 +61,12 @@ pub fn select(table: &SheetTable, brackets: &str) -> Result<Option<Read>, Fault>
     let after_at = inner
         .trim_start()
         .strip_prefix('@')
-        .filter(|_| !table.columns.contains_key(&inner.to_lowercase()));
+        .filter(|_| !table.columns.contains_key(&fold_case(inner)));
     let mut is_this_row = after_at.is_some();
     let mut rows = None;
     let mut columns = None;
     for (item, is_keyword) in items(after_at.unwrap_or(inner)) {
-        let key = item.to_lowercase();
+        let key = fold_case(&item);
         let (selected, more) = match if is_keyword { key.trim() } else { "" } {
             "#all" => (&mut rows, all),
             "#headers" => (&mut rows, Span(all.0, data.0 - 1)),

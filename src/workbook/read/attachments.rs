@@ -6,6 +6,7 @@ use std::io;
 use super::parts::Parts;
 use super::xml::{Element, push_formula};
 use crate::address::{Absolute, CellRange, Notation};
+use crate::bytes::fold_case;
 use crate::formula::stored;
 use crate::formula::{FormulaOptions, convert_formula};
 use crate::workbook::area::read_area;
@@ -95,7 +96,7 @@ impl<'a> Attachments<'a> {
                 let columns = HashMap::new();
                 table = Some(SheetTable { name, sheet, cells, header_rows, totals_rows, columns });
             } else if let ("tableColumn", Some(table)) = (element.name(), &mut table) {
-                let name = element.text("name")?.to_lowercase();
+                let name = fold_case(&element.text("name")?);
                 self.parts.remember(name.len())?;
                 table.columns.entry(name).or_insert(offsets.next().unwrap_or(u32::MAX));
             }

@@ -17,7 +17,7 @@ fn at(cell: &str) -> Place {
     Place::Cell(cell.parse().unwrap())
 }
 
-const NAMES: [(&str, Option<usize>, &str); 27] = [
+const NAMES: [(&str, Option<usize>, &str); 28] = [
     ("Rate", None, "'My Data'!$C$4"),
     ("Deep", None, "rate*2"),
     ("Twice", None, "_xlfn.LAMBDA(_xlpm.x,Deep*2)"),
@@ -39,6 +39,7 @@ const NAMES: [(&str, Option<usize>, &str); 27] = [
     ("Here", None, "!$B$2"),
     ("Lost", None, "Jan!#REF!"),
     ("Spoilt", None, "Lost*2"),
+    ("ΚοστοςΕργου", None, "First"),
     ("Quoted", None, r#"INDIRECT("Lost")"#),
     ("Sum", None, "Scale+1"),
     ("Pick", None, "IF(1,Scale,Same)"),
@@ -197,6 +198,7 @@ fn a_formula_reads_cells_that_it_does_not_spell() {
         (r#"=__xludf.DUMMYFUNCTION("FILTER(A3:"&"A,B1=""C1"")")"#, "B1 A3 A4"),
         ("=Scale(2)", "B2"),
         ("=Same(2)", "B2"),
+        ("=ΚΟΣΤΟΣΕΡΓΟΥ", "B2"),
         ("=SUM(1)+LEN(1)", ""),
         ("=Pick(2)", "B2"),
         ("=SPACED(2)", "B2"),
