@@ -26,7 +26,7 @@ pub fn split_run(text: &[u8], in_run: impl Fn(&u8) -> bool) -> (&[u8], &[u8]) {
 /// last 16 may overlap those before.
 #[inline(always)]
 pub fn are_all(text: &[u8], test: impl Fn(u8) -> bool) -> bool {
-    let pass = |bytes: &[u8]| bytes.iter().fold(true, |all, &byte| all & test(byte));
+    let pass = |bytes: &[u8]| bytes.iter().fold(0, |any, &byte| any | u8::from(!test(byte))) == 0;
     match text.last_chunk::<16>() {
         Some(last) => pass(last) && text.as_chunks::<16>().0.iter().all(|block| pass(block)),
         None => pass(text),

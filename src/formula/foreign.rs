@@ -34,14 +34,14 @@ impl Signs {
         token: &Token,
         syntax: &Syntax<'_>,
     ) -> Result<(), Invalid> {
-        let before = &formula[..token.start];
-        let after = &formula[token.end..];
+        // Most tokens need no look at their neighbours, and then should pay for no check of bounds.
+        let after = formula.get(token.end..).unwrap_or_default();
         match token.kind {
             TokenKind::Sign(b'&') if XML_QUOTES.iter().any(|quote| after.starts_with(quote)) => {
                 return Err(Invalid::XmlQuote);
             }
             TokenKind::Colon => {
-                self.follows_spaced_colon = is_spaced(before.last(), after.first());
+                self.follows_spaced_colon = is_spaced(formula[..token.start].last(), after.first());
                 return Ok(());
             }
             TokenKind::Space => return Ok(()),

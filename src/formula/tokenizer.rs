@@ -48,25 +48,26 @@ impl Syntax<'_> {
         mut visit: impl FnMut(&Token) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
         let mut next = Tokenizer::new(self, formula, start);
-        while let text @ &[byte, ..] = &formula[next.at..] {
+        while let Some(text @ &[byte, ..]) = formula.get(next.at..) {
             match byte {
-                b',' | b';' => visit(&next.take(TokenKind::Separator, 1)),
-                b'(' => visit(&next.take(TokenKind::Sign(b'('), 1)),
-                b')' => visit(&next.take(TokenKind::Sign(b')'), 1)),
-                b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(TokenKind::Sign(byte), 1)),
+                b',' | b';' => visit(&next.take(TokenKind::Separator, 1))?,
+                b'(' => visit(&next.take(TokenKind::Sign(b'('), 1))?,
+                b')' => visit(&next.take(TokenKind::Sign(b')'), 1))?,
+                b'*' | b'+' | b'-' | b'/' | b'=' => visit(&next.take(TokenKind::Sign(byte), 1))?,
                 // A colon with a dot, as in `A1:.B2`, trims its range and takes the long way.
-                b':' if !text.starts_with(b":.") => visit(&next.take(TokenKind::Colon, 1)),
+                b':' if !text.starts_with(b":.") => visit(&next.take(TokenKind::Colon, 1))?,
                 _ => match next.usual_word(text) {
-                    Some((Usual::Cell([row, column]), length)) => visit(
-                        &next.take(TokenKind::Reference(Coordinates::Cell { row, column }), length),
-                    ),
-                    Some((Usual::Function, length)) => {
-                        visit(&next.take(TokenKind::Function, length))
+                    Some((Usual::Cell([row, column]), length)) => {
+                        let cell = Coordinates::Cell { row, column };
+                        visit(&next.take(TokenKind::Reference(cell), length))?
                     }
-                    Some((Usual::Number, length)) => visit(&next.take(TokenKind::Number, length)),
-                    None => visit(&next.take_any(text)),
+                    Some((Usual::Function, length)) => {
+                        visit(&next.take(TokenKind::Function, length))?
+                    }
+                    Some((Usual::Number, length)) => visit(&next.take(TokenKind::Number, length))?,
+                    None => visit(&next.take_any(text))?,
                 },
-            }?;
+            }
         }
         Ok(())
     }
