@@ -8,6 +8,7 @@ use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 
+use super::zip::PIECE_SIZE;
 use crate::error::excerpt;
 use crate::input::decode::{self, Reader};
 use crate::invalid::Invalid;
@@ -67,9 +68,10 @@ impl<'a> Xml<'a> {
             _ => {}
         }
         let text = decode::open(Box::new(Cursor::new(head).chain(part)), true).map_err(damaged)?;
-        // A buffer is zeroed before it is used, which would take longer than to read a small part.
-        let text =
-            BufReader::with_capacity(size.clamp(1 << 8, 1 << 16) as usize, text.reader).take(0);
+        // A whole piece is inflated straight into a buffer that holds it, with no copy. But a
+        // buffer is zeroed before it is used, so a small part gets a small one.
+        let capacity = size.clamp(1 << 8, PIECE_SIZE as u64) as usize;
+        let text = BufReader::with_capacity(capacity, text.reader).take(0);
         let parser = quick_xml::Reader::from_reader(text);
         let buffer = Vec::new();
         Ok(Self {

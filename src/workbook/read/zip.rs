@@ -20,7 +20,7 @@ use crate::workbook::refusal::{damaged, refused};
 const READ_SIZE: usize = 32 << 10;
 /// A part is inflated in pieces of this size on any thread, so that damage always shows at the same
 /// place.
-const PIECE_SIZE: usize = 256 << 10;
+pub const PIECE_SIZE: usize = 256 << 10;
 
 /// The zip file that `input` holds, perhaps in gzip. Any other format is refused by its name.
 pub fn zip_bytes(input: Reader<'_>) -> io::Result<Decoded<'_>> {
