@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::axis::Grid;
 use super::cell::{Cell, Form, Notation};
 use super::parse::Area;
-use crate::bytes::{Appender, Chars, byte_mask, run_length, splat, window};
+use crate::bytes::{Appender, Chars, byte_mask, run_length, splat};
 
 /// What is to be read, and whatever follows it.
 pub type Window = [u8; 32];
@@ -58,13 +58,15 @@ pub fn read_cell(window: &Window, length: usize) -> Option<ScannedCell> {
 }
 
 /// Reads the first `length` of `bytes` as a cell, or as a range if it `takes_ranges`. All up to the
-/// last `!` is taken for a prefix, which the caller must check.
+/// last `!` is taken for a prefix, which the caller must check. It declines a cell that starts
+/// within a window of the end of `bytes`.
 #[inline(always)]
 pub fn read_area(bytes: &[u8], length: usize, grid: Grid, takes_ranges: bool) -> Option<Area<'_>> {
     // No range that is read here is longer than a window, so a prefix ends within the last one.
     let tail = length.saturating_sub(size_of::<Window>());
+    let last_window: &Window = bytes[tail..].first_chunk()?;
     let after_last = |sign| {
-        let signs = byte_mask::<32>(&window(bytes, tail), sign) & ((1 << (length - tail)) - 1);
+        let signs = byte_mask(last_window, sign) & ((1 << (length - tail)) - 1);
         signs.checked_ilog2().map_or(0, |at| tail + at as usize + 1)
     };
     let start = after_last(b'!');
@@ -84,7 +86,7 @@ pub fn read_area(bytes: &[u8], length: usize, grid: Grid, takes_ranges: bool) ->
 #[inline(always)]
 fn read_corner(bytes: &[u8], place: Range<usize>, grid: Grid) -> Option<(Cell, Notation)> {
     let ScannedCell { row, column, has_digits } =
-        read_cell(&window(bytes, place.start), place.len())?;
+        read_cell(bytes[place.start..].first_chunk()?, place.len())?;
     let cell =
         Cell::new(row.digits_value() as u32, column as u32).filter(|cell| cell.is_on(grid))?;
     Some((cell, if has_digits { Notation::R1C1 } else { Notation::A1 }))

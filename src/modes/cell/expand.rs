@@ -7,7 +7,9 @@ use crate::address::fast::{push_cell, read_area};
 use crate::address::parse::{Area, prefix_length};
 use crate::address::{Form, Grid};
 use crate::bytes::{Chars, append};
-use crate::record::{Cursor, FastPath, Results, Values, WriteResults, first_line, line_by_line};
+use crate::record::{
+    Cursor, FastPath, Results, Tail, Values, WriteResults, first_line, line_by_line,
+};
 
 /// Results are handed on once they have this many bytes, while they are still in the L1 cache.
 const RESULT_BYTES: usize = 16 << 10;
@@ -102,9 +104,10 @@ pub struct SmallRanges {
 impl FastPath for SmallRanges {
     fn lines(&mut self, lines: &[u8], cursor: &mut dyn Cursor, out: &mut Vec<u8>) {
         let Self { options, results, .. } = self;
+        let mut tail = Tail::default();
         _ = line_by_line(lines, cursor, out, |text, out| {
             let length = first_line(text).0.len();
-            let area = read_area(text, length, Grid::new(options.excel), true)?;
+            let area = read_area(tail.pad(text), length, Grid::new(options.excel), true)?;
             // A space before a prefix is to be trimmed, and some spaces are not ASCII.
             let takes_prefix = || {
                 options.to != Some(CellForm::Pair)
