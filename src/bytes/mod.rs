@@ -120,6 +120,11 @@ pub fn unwrapped_range(text: &[u8]) -> Range<usize> {
     outer.start + 1 + start..outer.start + 1 + end
 }
 
+/// Whether `text` has a space at either end.
+pub fn is_padded(text: &[u8]) -> bool {
+    trim(text).len() < text.len()
+}
+
 /// `text` without the spaces and one pair of double quotes around it.
 #[inline]
 pub fn unwrap_value(text: &[u8]) -> &[u8] {

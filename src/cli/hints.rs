@@ -127,12 +127,7 @@ fn by_trial(record: &BadRecord, is_value: bool, options: &Options) -> Option<Str
             let hints = flags.into_iter().chain(columns_for_parts(text, is_value, options));
             hints.reduce(|first, second| format!("{first}, or {second}"))
         }
-        // `--bare` would take the quoted formula of a table's row for a string, and convert
-        // nothing.
-        Invalid::NotAFormula if has_quoted_formula(text, options) => (table.is_none() && !is_value)
-            .then(|| "if it is a row of a table, choose its field with --field".into()),
-        Invalid::NotAFormula => find_flags(text, options)
-            .map(|(flags, _)| format!("{flags} converts it, and --on-error keep copies it")),
+        Invalid::NotAFormula => for_constant(text, is_value, options),
         Invalid::LooksLikeTableRow | Invalid::MissingField { .. } => {
             Some(format!("-d {} reads it", other_delimiter(record, options)?))
         }
@@ -260,10 +255,20 @@ fn columns_for_parts(text: &[u8], is_value: bool, options: &Options) -> Option<S
     }
 }
 
-/// Whether `text` has a formula in quotes, and no reference outside them.
-fn has_quoted_formula(text: &[u8], options: &Options) -> bool {
-    ["\"=", "\"'=", "\"{="].iter().any(|start| text.contains_str(start))
-        && find_flags(text, options).is_none_or(|(_, result)| result == text)
+/// Gives the hint for `text` that does not start as a formula does.
+fn for_constant(text: &[u8], is_value: bool, options: &Options) -> Option<String> {
+    let has_quoted_formula = ["\"=", "\"'=", "\"{="].iter().any(|start| text.contains_str(start));
+    match find_flags(text, options) {
+        // `--bare` would take the quoted formula of a table's row for a string, and convert
+        // nothing.
+        Some((flags, result)) if !has_quoted_formula || result != text => {
+            Some(format!("{flags} converts it, and --on-error keep copies it"))
+        }
+        _ if has_quoted_formula && options.table.is_none() && !is_value => {
+            Some("if it is a row of a table, choose its field with --field".into())
+        }
+        _ => None,
+    }
 }
 
 /// Under `--areas`, a table's row is blamed for its first field that is no area.

@@ -13,7 +13,7 @@ use super::token::{
     error, is_error_byte, prefix, skip_brackets, split_sheet,
 };
 use super::{a1, r1c1};
-use crate::address::{Grid, Notation, SheetNames, Sheets, quoted_length, unquoted};
+use crate::address::{Grid, Notation, SheetNames, quoted_length, unquoted};
 use crate::bytes::split_run;
 use crate::invalid::Invalid;
 
@@ -371,16 +371,16 @@ impl<'a> Tokenizer<'a> {
     #[inline]
     fn open_end(
         &self,
-        text: &[u8],
+        text: &'a [u8],
         lone: Found<'a>,
         read: impl Fn(&'a [u8]) -> Found<'a>,
     ) -> Found<'a> {
         let precedes_cell = |rest| {
             let (_, rest) = split_colon(rest)?;
-            // In A1, the `Jan` of `Jan:Mar!A1` is a sheet, unless it has a prefix of its own.
+            // In A1, the `Jan` of `Jan:Mar!A1` is a sheet.
+            let after_word = split_run(text, is_token_byte).1;
             let is_sheet = self.syntax.notation == Notation::A1
-                && !self.follows_bang()
-                && Sheets::read(text).is_some();
+                && self.read_prefix(text, after_word).is_some();
             let after_prefix = split_sheet(rest, b'!').filter(|_| !is_sheet);
             read(after_prefix.map_or(rest, |(_, rest)| rest)).filter(|(found, _)| found.is_cell())
         };

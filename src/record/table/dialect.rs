@@ -13,7 +13,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use memchr::{memchr, memchr_iter, memchr2, memchr2_iter};
 
-use crate::bytes::{is_float, trim, trimmed_range};
+use crate::bytes::{is_float, is_padded, trim, trimmed_range};
 use crate::invalid::Invalid;
 
 pub const QUOTE: u8 = b'"';
@@ -250,7 +250,7 @@ impl CsvDialect {
     /// 4180, which has no quote in a bare field, and quotes keep the spaces at its ends.
     pub fn quote_name(&self, start: usize, out: &mut Vec<u8>) -> Result<(), Invalid> {
         let name = &out[start..];
-        if self.quotes && (name.contains(&QUOTE) || trim(name).len() < name.len()) {
+        if self.quotes && (name.contains(&QUOTE) || is_padded(name)) {
             quote_from(start, out);
             return Ok(());
         }

@@ -9,7 +9,7 @@ use super::dialect::{CsvDialect, FieldSpan, RowExtent, Scanner, escape_from, quo
 use super::fast::Batch;
 use super::layout::{Layout, Wiring};
 use super::masks::{first_quote, whole_rows};
-use crate::bytes::{split_run, trim};
+use crate::bytes::{is_padded, split_run, trim};
 use crate::invalid::Invalid;
 use crate::record::batch::Results;
 use crate::record::convert::{Convert, Cursor, FastPath, Inputs};
@@ -215,7 +215,7 @@ impl Layout {
         CsvDialect::COMMAS.split(&line, |_, span| {
             let start = out.len();
             span.unescape(&line, out);
-            if !self.dialect.quotes && trim(&out[start..]).len() < out.len() - start {
+            if !self.dialect.quotes && is_padded(&out[start..]) {
                 // Only quotes would keep the spaces at its ends.
                 result = Err(Invalid::NeedsQuotes);
             }

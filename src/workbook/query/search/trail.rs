@@ -127,7 +127,6 @@ impl Fills {
                 // `--feeds` follows only what a formula surely reads.
                 for to in exits.iter().filter(|to| to.doubt.is_none()) {
                     budget.keep(size_of::<Zone>())?;
-
                     for piece in to.pieces(users) {
                         let next = Indexed(to.zone(piece), doubt);
                         if doubt.is_none() { queue.push_front(next) } else { queue.push_back(next) }
